@@ -1,0 +1,4 @@
+/** The user's input or options are at fault. The message names the cause and the remedy; the command exits with 2. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}

@@ -1,0 +1,59 @@
+type Numbers = ArrayLike<number>;
+type TypedNumbers = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(high, Math.max(low, value));
+}
+
+/** 0, 1, …, `count` − 1. */
+export function indices(count: number): Uint32Array {
+  const all = new Uint32Array(count);
+  for (let i = 0; i < count; i++) all[i] = i;
+  return all;
+}
+
+/** `values[rows[0]], values[rows[1]], …` in an array of the same type. */
+export function take<Values extends TypedNumbers>(values: Values, rows: Numbers): Values {
+  const taken = new (values.constructor as new (length: number) => Values)(rows.length);
+  for (let i = 0; i < rows.length; i++) taken[i] = values[rows[i]];
+  return taken;
+}
+
+export function sum(values: Numbers): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+export function mean(values: Numbers): number {
+  return sum(values) / values.length;
+}
+
+/** Sample variance, with n − 1 below the line. */
+export function variance(values: Numbers): number {
+  const centre = mean(values);
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += (values[i] - centre) ** 2;
+  return total / (values.length - 1);
+}
+
+/** Running totals that start at 0, so one longer than `values`. */
+export function cumulative(values: Numbers): Float64Array {
+  const totals = new Float64Array(values.length + 1);
+  for (let i = 0; i < values.length; i++) totals[i + 1] = totals[i] + values[i];
+  return totals;
+}
+
+/** The index of the largest of `count` values from `offset`, counted from there. */
+export function argmax(values: Numbers, offset = 0, count = values.length): number {
+  let best = 0;
+  for (let i = 1; i < count; i++) if (values[offset + i] > values[offset + best]) best = i;
+  return best;
+}
+
+/** How often each of 0, …, `size` − 1 occurs. Negative codes are skipped. */
+export function countCodes(codes: Numbers, size: number): Float64Array {
+  const counts = new Float64Array(size);
+  for (let i = 0; i < codes.length; i++) if (codes[i] >= 0) counts[codes[i]]++;
+  return counts;
+}
