@@ -1,0 +1,204 @@
+export const ASPECTS = ['fidelity', 'diversity', 'authenticity', 'utility', 'privacy'] as const;
+
+export type Aspect = (typeof ASPECTS)[number];
+
+export interface MetricInfo {
+  readonly title: string;
+  readonly aspect: Aspect;
+  /** `percent` is already multiplied by 100; `share` runs from 0 to 1. */
+  readonly unit: 'percent' | 'share' | 'auc' | 'number';
+  /** `reference` means that a figure on either side of the held-out rows' is worse. */
+  readonly better: 'lower' | 'higher' | 'reference';
+  /** One plain sentence for people who do not know the measure. */
+  readonly meaning: string;
+  /** Shown in short summaries. */
+  readonly headline?: true;
+}
+
+const CATALOGUE = {
+  shapeError: {
+    title: 'Column shape error',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    headline: true,
+    meaning: 'How far each column’s distribution is from the real one, on average.',
+  },
+  trendError: {
+    title: 'Column pair error',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    headline: true,
+    meaning: 'How far the link between two columns is from the real one, on average.',
+  },
+  trendErrorOwnBins: {
+    title: 'Column pair error, own bins',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    meaning: 'The same with each table binned over its own range, as published benchmarks do.',
+  },
+  detectionAuc: {
+    title: 'Detection by boosted trees',
+    aspect: 'fidelity',
+    unit: 'auc',
+    better: 'lower',
+    headline: true,
+    meaning: 'How well a classifier tells synthetic rows from real ones; 0.5 is guessing.',
+  },
+  logisticDetectionAuc: {
+    title: 'Detection by logistic regression',
+    aspect: 'fidelity',
+    unit: 'auc',
+    better: 'lower',
+    meaning: 'The same with a linear classifier, which sees only shifted averages.',
+  },
+  alphaPrecision: {
+    title: 'α-Precision',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'higher',
+    headline: true,
+    meaning: 'Whether synthetic rows are typical and unusual in the same proportions as real rows.',
+  },
+  precision: {
+    title: 'Precision',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'higher',
+    meaning: 'The share of synthetic rows that lie in the neighbourhood of some real row.',
+  },
+  density: {
+    title: 'Density',
+    aspect: 'fidelity',
+    unit: 'number',
+    better: 'reference',
+    meaning: 'How crowded the real data is around synthetic rows; 1 is as crowded as around real rows.',
+  },
+  frechetDistance: {
+    title: 'Fréchet distance',
+    aspect: 'fidelity',
+    unit: 'number',
+    better: 'lower',
+    meaning: 'The distance between the two tables’ means and covariances.',
+  },
+  wassersteinDistance: {
+    title: 'Joint Wasserstein distance',
+    aspect: 'fidelity',
+    unit: 'number',
+    better: 'lower',
+    meaning: 'How far synthetic rows must move, on average, to pair off with real rows.',
+  },
+  betaRecall: {
+    title: 'β-Recall',
+    aspect: 'diversity',
+    unit: 'share',
+    better: 'higher',
+    headline: true,
+    meaning: 'Whether the synthetic rows cover all the kinds of real rows.',
+  },
+  recall: {
+    title: 'Recall',
+    aspect: 'diversity',
+    unit: 'share',
+    better: 'higher',
+    meaning: 'The share of real rows that lie in the neighbourhood of some synthetic row.',
+  },
+  coverage: {
+    title: 'Coverage',
+    aspect: 'diversity',
+    unit: 'share',
+    better: 'higher',
+    meaning: 'The share of real rows with a synthetic row in their own neighbourhood.',
+  },
+  parzenLogLikelihood: {
+    title: 'Parzen log-likelihood',
+    aspect: 'diversity',
+    unit: 'number',
+    better: 'higher',
+    meaning: 'How likely real rows are under a smoothed copy of the synthetic table.',
+  },
+  authenticity: {
+    title: 'Authenticity',
+    aspect: 'authenticity',
+    unit: 'share',
+    better: 'higher',
+    headline: true,
+    meaning: 'The share of synthetic rows that are further from their nearest real row than its own neighbour is.',
+  },
+  copiedShare: {
+    title: 'Estimated copied share',
+    aspect: 'authenticity',
+    unit: 'share',
+    better: 'lower',
+    headline: true,
+    meaning: 'The share of synthetic rows that are copies or near-copies of real rows, beyond chance.',
+  },
+  mleGap: {
+    title: 'Utility lost, boosted trees',
+    aspect: 'utility',
+    unit: 'percent',
+    better: 'lower',
+    headline: true,
+    meaning: 'How much worse a model predicts real rows when it learns from synthetic rows instead of real ones.',
+  },
+  linearMleGap: {
+    title: 'Utility lost, linear model',
+    aspect: 'utility',
+    unit: 'percent',
+    better: 'lower',
+    meaning: 'The same for logistic or linear regression.',
+  },
+  exactCopies: {
+    title: 'Exact copies',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    headline: true,
+    meaning: 'The share of synthetic rows that equal a real row in every learned column.',
+  },
+  dcrShare: {
+    title: 'Closer to training rows',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    meaning: 'The share of synthetic rows nearer to a training row than to any of as many held-out rows; 0.5 is ideal.',
+  },
+  rareValues: {
+    title: 'Rare values that reappear',
+    aspect: 'privacy',
+    unit: 'percent',
+    better: 'lower',
+    meaning: 'How much more often a value held by one person reappears when that person was trained on.',
+  },
+  copiedIdentifiers: {
+    title: 'Copied identifiers',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    meaning: 'The share of real identifiers, names or texts that reappear beyond chance, in the worst such column.',
+  },
+  membershipAuc: {
+    title: 'Membership attack',
+    aspect: 'privacy',
+    unit: 'auc',
+    better: 'lower',
+    headline: true,
+    meaning: 'How well closeness to a synthetic row reveals who was in the training data; 0.5 is guessing.',
+  },
+  attributeInference: {
+    title: 'Attribute attack',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    meaning: 'How much better a hidden cell is guessed for people in the training data than for held-out people.',
+  },
+} as const satisfies Record<string, MetricInfo>;
+
+export type MetricKey = keyof typeof CATALOGUE;
+
+/** Every figure of an evaluation, in the order in which reports show them. */
+export const METRICS: Readonly<Record<MetricKey, MetricInfo>> = CATALOGUE;
+
+export const METRIC_KEYS = Object.keys(CATALOGUE) as MetricKey[];
