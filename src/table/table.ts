@@ -40,6 +40,13 @@ export class Table {
     return Array.from(codes, (code) => entries[code]);
   }
 
+  /** One plain object per row. */
+  toRows(): Record<string, unknown>[] {
+    return Array.from({ length: this.rowCount }, (_, row) =>
+      Object.fromEntries(this.columns.map(({ name, entries, codes }) => [name, entries[codes[row]]])),
+    );
+  }
+
   /** The given rows, in the given order. */
   take(rows: ArrayLike<number>): Table {
     return new Table(

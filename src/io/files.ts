@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { getSystemErrorMap } from 'node:util';
+import { InputError } from '../base/errors.js';
+
+/** The path that stands for standard input or output. */
+export const STANDARD_STREAM = '-';
+
+const NO_SPACE = 'the disk is full. Free some space or choose another folder';
+const CAUSES: Record<string, string> = {
+  EACCES: 'permission is denied. Check the permissions or choose another path',
+  EBUSY: 'another program is using it. Close it there first',
+  EDQUOT: NO_SPACE,
+  EISDIR: 'it is a folder. Give the path of a file',
+  ENOENT: 'there is no such file or folder. Check the path',
+  ENOSPC: NO_SPACE,
+  ENOTDIR: 'part of the path is not a folder. Check the path',
+  EPERM: 'permission is denied. Check the permissions, and that no other program has it open',
+};
+
+export async function readBytes(path: string): Promise<Buffer> {
+  try {
+    return await readFile(path);
+  } catch (error) {
+    throw fileError(error, 'read', path);
+  }
+}
+
+/** A file-system error as an `InputError`. Any other error is returned as it is. */
+export function fileError(error: unknown, action: 'read' | 'write', path: string): unknown {
+  if (errorCode(error) === 'ERR_FS_FILE_TOO_LARGE') return new InputError(`Cannot read ${path}: it is over 2 GB.`);
+  if (!(error instanceof Error) || !('syscall' in error)) return error;
+  const { code = '', errno = 0 } = error as NodeJS.ErrnoException;
+  const cause = CAUSES[code] ?? getSystemErrorMap().get(errno)?.[1] ?? code;
+  return new InputError(`Cannot ${action} ${path}: ${cause}.`, { cause: error });
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
