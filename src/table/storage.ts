@@ -1,11 +1,40 @@
 import { z } from 'zod';
 
+const valueType = z.enum(['boolean', 'integer', 'float', 'date', 'time', 'timestamp']);
+const unit = z.enum(['s', 'ms', 'us', 'ns']);
+
+/** What every cell of an untyped column is, so that typed formats can fix its type before they have seen all rows. */
+const meaningShape = z.object({
+  type: valueType,
+  /** Spellings that stand for a missing cell. The empty cell always does. */
+  missing: z.array(z.string()).optional(),
+  decimalComma: z.boolean().optional(),
+  /** `UTC` for timestamps that carry an offset. */
+  zone: z.string().optional(),
+});
+
 /**
  * How a file format typed a column, so that writers can restore the type. `text` is untyped, as in CSV.
  * Typed cells are spelled canonically: `true`, `-12`, `1.5e-7`, `2024-03-05`, `13:05:00`, `2024-03-05T13:05:00.250Z`.
  */
 export const storageShape = z.object({
-  type: z.enum(['text', 'string', 'boolean', 'integer', 'float', 'decimal', 'date', 'time', 'timestamp']),
+  type: z.enum(['text', 'string', 'decimal', ...valueType.options]),
+  /** Width of an integer or float; 64 if absent. */
+  bits: z.literal([8, 16, 32, 64]).optional(),
+  unsigned: z.boolean().optional(),
+  /** A decimal's digits in all, and after the point. */
+  precision: z.int().min(1).max(76).optional(),
+  scale: z.int().min(-76).max(76).optional(),
+  /** Resolution of a time or timestamp; microseconds if absent. */
+  unit: unit.optional(),
+  /** A timestamp with a zone is spelled in UTC, with `Z`. Without one it is a wall-clock time. */
+  zone: z.string().optional(),
+  /** For `text` from Excel, JSON or objects that had strings among other values: the type of those others. */
+  mixed: valueType.optional(),
+  meaning: meaningShape.optional(),
 });
 
 export type Storage = z.infer<typeof storageShape>;
+export type Meaning = z.infer<typeof meaningShape>;
+export type ValueType = z.infer<typeof valueType>;
+export type TimeUnit = z.infer<typeof unit>;
