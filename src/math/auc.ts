@@ -1,0 +1,34 @@
+import { mean, variance } from './arrays.js';
+import { normalQuantile } from './normal.js';
+import { countAtMost } from './sorting.js';
+
+type Numbers = ArrayLike<number>;
+
+export interface Auc {
+  /** P(positive > negative) + ½·P(tie). NaN if either side is empty. */
+  readonly value: number;
+  /** 95%. */
+  readonly interval: readonly [low: number, high: number];
+}
+
+/** The area under the ROC curve of scores that should be higher for `positives`. */
+export function auc(positives: Numbers, negatives: Numbers): Auc {
+  const wins = placements(positives, negatives);
+  const value = mean(wins);
+  // DeLong et al. (1988). Wilson's interval for as many trials as give that variance stays within 0 to 1.
+  const spread = variance(wins) / wins.length + variance(placements(negatives, positives)) / negatives.length;
+  const trials = spread > 0 ? (value * (1 - value)) / spread : Math.min(positives.length, negatives.length);
+  const z2 = normalQuantile(0.975) ** 2;
+  const centre = (value * trials + z2 / 2) / (trials + z2);
+  const reach = Math.sqrt(z2 * (trials * value * (1 - value) + z2 / 4)) / (trials + z2);
+  return { value, interval: [Math.max(0, centre - reach), Math.min(1, centre + reach)] };
+}
+
+/** For each of `scores`, the share of `others` that it beats, ties counting half. */
+export function placements(scores: Numbers, others: Numbers): Float64Array {
+  const ascending = new Float64Array(others).sort();
+  const negated = ascending.map((other) => -other).reverse();
+  return new Float64Array(scores).map(
+    (score) => 0.5 + (countAtMost(ascending, score) - countAtMost(negated, -score)) / (2 * others.length),
+  );
+}
