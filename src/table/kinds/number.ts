@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import type { Codec } from '../codec.js';
+import { type Precision, roundTo } from '../feature.js';
+import { columnFields, type Kind, otherMissingField } from './kind.js';
+import type { Spelled } from './labels.js';
+import { learnNumberFormat, readNumbers } from './number-format.js';
+import { type NumberFormat, numberFields, numberReader, numberWriter } from './number-text.js';
+import { orderedCodec } from './ordered.js';
+
+const fields = { ...columnFields, otherMissing: otherMissingField, ...numberFields };
+export const integerShape = z.strictObject({ kind: z.literal('integer'), ...fields });
+export const decimalShape = z.strictObject({ kind: z.literal('decimal'), ...fields });
+
+export const decimal: Kind<Spelled & NumberFormat> = {
+  version: 1,
+  ordered: true,
+  replaced: false,
+  learn(profile, given, context) {
+    const numbers = readNumbers(profile, context, given.decimalMark);
+    const format = profile.isCommon(numbers.items) ? learnNumberFormat(profile, numbers) : {};
+    // Decimals that the user asks for must not be cut off again when the number is written.
+    if (given.decimals === undefined) return format;
+    return { ...format, maxDecimals: Math.max(given.decimals, 0), significantDigits: undefined, float32: undefined };
+  },
+  codec: numberCodec,
+};
+
+/** Whole numbers, however they are spelled: `15.0` and `$15.00` are integers too. */
+export const integer: Kind<Spelled & NumberFormat> = {
+  ...decimal,
+  learn(profile, given, context) {
+    const format = decimal.learn(profile, given, context);
+    return { ...format, decimals: Math.min(format.decimals ?? 0, 0) || undefined, maxDecimals: undefined };
+  },
+  codec: (column) => numberCodec({ ...column, decimals: Math.min(column.decimals ?? 0, 0), maxDecimals: 0 }),
+};
+
+function numberCodec(column: Spelled & NumberFormat): Codec {
+  const { decimals, maxDecimals, significantDigits } = column;
+  return orderedCodec(column, {
+    noun: 'a number',
+    precision: { decimals: decimals ?? maxDecimals, significantDigits },
+    read: numberReader(column),
+    write: numberWriter(column),
+    inside: (bound, direction, strict) =>
+      inside(bound, direction, strict, {
+        decimals: maxDecimals,
+        // A step in the seventh digit survives rounding to a 32-bit float.
+        significantDigits: strict && column.float32 ? 7 : (significantDigits ?? (strict ? 15 : undefined)),
+      }),
+  });
+}
+
+function inside(bound: number, direction: 1 | -1, strict: boolean, limits: Precision): number {
+  const nearest = roundTo(bound, limits);
+  if (nearest === bound ? !strict : (nearest - bound) * direction > 0) return nearest;
+  const { decimals = Number.POSITIVE_INFINITY, significantDigits = 15 } = limits;
+  const places = Math.min(decimals, significantDigits - 1 - Math.floor(Math.log10(Math.abs(bound) || 1e-20)));
+  return roundTo(nearest + direction * 10 ** -places, limits);
+}

@@ -1,0 +1,131 @@
+import { countCodes } from '../math/arrays.js';
+import { distinctCodes, indexEntries } from './distinct.js';
+import { COMMON_PEOPLE } from './feature.js';
+import { isMissingSpelling } from './missing.js';
+import { type People, peoplePerCode } from './people.js';
+import type { Column } from './table.js';
+
+/** One distinct cell of a column. */
+export interface Value {
+  readonly text: string;
+  /** The rows that it stands for: its own, and in a sample also those of the values left out. */
+  readonly rows: number;
+  /** Some of the people who hold it: enough to tell whether a group of values is common. */
+  readonly holders: readonly number[];
+}
+
+/** Values that have something in common, and that enough people hold for it to be written into a schema. */
+export interface Group<Key, Item> {
+  readonly key: Key;
+  readonly items: Item[];
+  readonly rows: number;
+}
+
+/** What inference sees of a column: its frequent values and a sample of the others. */
+export class Profile {
+  /** Values other than missing ones. */
+  readonly values: Value[] = [];
+  /** The spellings of missing values, `null` aside. */
+  readonly absent: Value[] = [];
+  /** An estimate of how many distinct values the whole column has. */
+  readonly distinct: number = 0;
+  /** See `distinctCodes`. */
+  readonly codes: Uint32Array;
+
+  constructor(
+    readonly column: Column,
+    private readonly people: People,
+    sampleSize: number,
+    /** How many people make a value common. */
+    private readonly enough = COMMON_PEOPLE,
+  ) {
+    const { entries } = column;
+    const { hashes } = indexEntries(entries);
+    this.codes = distinctCodes(column);
+    const counts = countCodes(this.codes, entries.length);
+    const stride = strideFor(counts, sampleSize);
+    const holders: number[][] = [];
+    const openSlots = new Int32Array(entries.length).fill(-1);
+    for (let entry = 0; entry < entries.length; entry++) {
+      // Choosing by hash makes the sample independent of row order and of changes to other cells.
+      if (counts[entry] * 2 ** 32 <= hashes[entry] * stride) continue;
+      const text = entries[entry];
+      if (text === null) continue;
+      openSlots[entry] = holders.push([]) - 1;
+      const value = { text, rows: Math.max(counts[entry], stride), holders: holders[openSlots[entry]] };
+      if (isMissingSpelling(text)) this.absent.push(value);
+      else {
+        this.values.push(value);
+        this.distinct += value.rows / counts[entry];
+      }
+    }
+    for (let row = 0; row < this.codes.length; row++) {
+      const slot = openSlots[this.codes[row]];
+      if (slot < 0 || holders[slot].includes(people.ids[row])) continue;
+      if (holders[slot].push(people.ids[row]) === enough) openSlots[this.codes[row]] = -1;
+    }
+  }
+
+  /** Whether enough different people hold at least one of the values. */
+  isCommon(values: readonly Value[]): boolean {
+    const people = new Set<number>();
+    return values.some((value) => value.holders.some((holder) => people.add(holder).size >= this.enough));
+  }
+
+  /** The common groups of values with equal keys, largest first. Values without a key are left out. */
+  groups<Key, Item extends Value>(items: readonly Item[], keyOf: (item: Item) => Key | undefined): Group<Key, Item>[] {
+    const byKey = new Map<Key, Item[]>();
+    for (const item of items) {
+      const key = keyOf(item);
+      if (key !== undefined && !byKey.get(key)?.push(item)) byKey.set(key, [item]);
+    }
+    return [...byKey]
+      .filter(([, members]) => this.isCommon(members))
+      .map(([key, members]) => ({ key, items: members, rows: rowsOf(members) }))
+      .sort((a, b) => b.rows - a.rows || (String(a.key) < String(b.key) ? -1 : 1));
+  }
+
+  /** The key of the largest common group. */
+  usual<Key, Item extends Value>(items: readonly Item[], keyOf: (item: Item) => Key | undefined): Key | undefined {
+    return this.groups(items, keyOf)[0]?.key;
+  }
+
+  /** The share of the rows with a value whose value passes the test. */
+  share(test: (text: string) => boolean): number {
+    return rowsOf(this.values.filter((value) => test(value.text))) / (rowsOf(this.values) || 1);
+  }
+
+  /** Distinct values per holding: 1 where no two people share a value, and near 0 for a plain category. */
+  uniqueness(): number {
+    const counts = peoplePerCode(this.codes, this.column.entries.length, this.people);
+    let distinct = 0;
+    let holdings = 0;
+    counts.forEach((count, entry) => {
+      if (count === 0 || (count > 1 && isMissingSpelling(this.column.entries[entry]))) return;
+      distinct++;
+      holdings += count;
+    });
+    return distinct / (holdings || 1);
+  }
+}
+
+export function rowsOf(values: readonly Value[]): number {
+  return values.reduce((total, value) => total + value.rows, 0);
+}
+
+/** Values with this many rows are all kept, and the others in proportion, which leaves about `size` of them. */
+function strideFor(counts: Float64Array, size: number): number {
+  let stride = Number.POSITIVE_INFINITY;
+  for (let round = 0; round < 3; round++) {
+    let used = 0;
+    let lightRows = 0;
+    for (let entry = 0; entry < counts.length; entry++) {
+      if (counts[entry] > 0) used++;
+      if (counts[entry] < stride) lightRows += counts[entry];
+    }
+    if (used <= size) return 1;
+    stride = Math.max(1, lightRows / size);
+  }
+  // A power of two does not move when a cell changes.
+  return 2 ** Math.round(Math.log2(stride));
+}
