@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import { InputError } from '../base/errors.js';
+import { checkIn, type TaskOptions } from '../base/task.js';
+import type { Learner, Moment } from './objective.js';
+import type { Variable, Weights } from './weights.js';
+
+export const lossCurveShape = z.array(z.object({ step: z.number(), loss: z.number(), heldOut: z.number().optional() }));
+export type LossCurve = z.infer<typeof lossCurveShape>;
+
+/** All that is needed to go on from an interrupted run. */
+export const checkpointShape = z.object({
+  step: z.number(),
+  /** Halved by each recovery from a non-finite loss. */
+  caution: z.number(),
+  state: z.array(z.instanceof(Float32Array)),
+  average: z.array(z.instanceof(Float32Array)).optional(),
+  best: z.object({ step: z.number(), score: z.number(), values: z.array(z.instanceof(Float32Array)) }).optional(),
+  curve: lossCurveShape,
+});
+export type Checkpoint = z.infer<typeof checkpointShape>;
+
+export interface TrainingPlan {
+  /** Left holding the result: the best or the last weights, averaged if asked. */
+  readonly weights: Weights;
+  /** Each takes its turn in every step, as a critic and a generator do. They are released at the end. */
+  readonly learners: readonly Learner[];
+  readonly steps: number;
+  /** Squeezes the schedule into this time if the steps would take longer. */
+  readonly maxSeconds?: number;
+  readonly stage?: string;
+  /** Multiplies the learning rate. */
+  readonly schedule?: (moment: Moment) => number;
+  /** Every so many steps, the average moves this share of the way to the weights. */
+  readonly averaging?: { readonly every: number; rate(step: number): number };
+  /** Steps between points of the loss curve, and between validations. */
+  readonly interval?: number;
+  readonly validation?: {
+    /** Lower is better. The weights hold their average while it runs. Infinity rules a point out. */
+    score(moment: Moment): Promise<number>;
+    shouldStop?(step: number, bestStep: number): boolean;
+  };
+  /** Called at each point of the curve, which is the checkpoint's last. */
+  readonly onCheckpoint?: (checkpoint: Checkpoint) => void | Promise<void>;
+  readonly resume?: Checkpoint;
+}
+
+const MAX_RECOVERIES = 6;
+
+/** The one training loop. After a non-finite loss it goes back to the last sound state and halves the rate. */
+export async function train(plan: TrainingPlan, task: TaskOptions): Promise<LossCurve> {
+  try {
+    return await runSteps(plan, task);
+  } finally {
+    for (const learner of plan.learners) await learner.release();
+  }
+}
+
+/** Warms up over some steps, holds until a share of the budget, then falls linearly to zero. */
+export function trapezoid(warmUpSteps: number, holdUntil: number): (moment: Moment) => number {
+  return ({ step, fraction }) => Math.min(1, (step + 1) / (warmUpSteps + 1), (1 - fraction) / (1 - holdUntil));
+}
+
+async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurve> {
+  const { learners, steps, averaging, validation, stage = 'Training', interval = Math.ceil(steps / 40) } = plan;
+  const state = learners.flatMap((learner) => learner.state);
+  const variables = plan.weights.variables;
+  const started = performance.now();
+  const fractionAt = (step: number) =>
+    Math.max(step / steps, (performance.now() - started) / 1000 / (plan.maxSeconds ?? Number.POSITIVE_INFINITY));
+
+  let sound: Checkpoint = plan.resume ?? { step: 0, caution: 1, state: valuesOf(state), curve: [] };
+  assign(state, sound.state);
+  for (let finished = sound.step >= steps; !finished; ) {
+    let { step, average, best } = sound;
+    let total = 0;
+    do {
+      const moment = { step, fraction: Math.min(fractionAt(step), 1) };
+      const rate = sound.caution * (plan.schedule?.(moment) ?? 1);
+      for (const learner of learners) total += await learner.learn(moment, rate);
+      finished = fractionAt(++step) >= 1;
+      if (averaging && (step % averaging.every === 0 || finished)) {
+        average = blend(average, valuesOf(variables), averaging.rate(step));
+      }
+      await checkIn(task, { stage, done: Math.min(steps, Math.round(fractionAt(step) * steps)), total: steps });
+    } while (step % interval !== 0 && !finished && Number.isFinite(total));
+
+    if (!Number.isFinite(total) || !variables.every(({ value }) => allFinite(value))) {
+      if (sound.caution <= 2 ** -MAX_RECOVERIES) {
+        throw new InputError('Training diverged again and again. Try a lower learning rate, or another model.');
+      }
+      sound = { ...sound, caution: sound.caution / 2 };
+      assign(state, sound.state);
+      finished = false;
+      continue;
+    }
+
+    const point: LossCurve[number] = { step, loss: total / (step - sound.step) };
+    if (validation) {
+      const current = valuesOf(variables);
+      assign(variables, average ?? current);
+      const score = await validation.score({ step, fraction: Math.min(fractionAt(step), 1) });
+      assign(variables, current);
+      if (Number.isFinite(score)) point.heldOut = score;
+      if (score < (best?.score ?? Number.POSITIVE_INFINITY)) best = { step, score, values: average ?? current };
+      finished ||= best !== undefined && validation.shouldStop?.(step, best.step) === true;
+    }
+    sound = { step, caution: sound.caution, state: valuesOf(state), average, best, curve: [...sound.curve, point] };
+    await plan.onCheckpoint?.(sound);
+  }
+  assign(variables, sound.best?.values ?? sound.average ?? valuesOf(variables));
+  task.onProgress?.({ stage, done: steps, total: steps });
+  return sound.curve;
+}
+
+function valuesOf(variables: readonly Variable[]): Float32Array<ArrayBuffer>[] {
+  return variables.map(({ value }) => value as Float32Array<ArrayBuffer>);
+}
+
+function assign(variables: readonly Variable[], values: readonly Float32Array[]): void {
+  for (const [index, variable] of variables.entries()) variable.value = values[index];
+}
+
+function blend(average: Checkpoint['average'], latest: Checkpoint['state'], rate: number): Checkpoint['state'] {
+  if (!average) return latest;
+  return average.map((old, index) => {
+    const target = latest[index];
+    const next = new Float32Array(old.length);
+    for (let i = 0; i < old.length; i++) next[i] = old[i] + rate * (target[i] - old[i]);
+    return next;
+  });
+}
+
+function allFinite(values: Float32Array): boolean {
+  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return false;
+  return true;
+}
