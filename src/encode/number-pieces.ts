@@ -1,0 +1,151 @@
+import { countCodes, cumulative, indices, sum } from '../math/arrays.js';
+import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
+import { COMMON_PEOPLE } from '../table/feature.js';
+import { nearestPiece } from './domain.js';
+
+export interface Piece {
+  readonly low: number;
+  readonly high: number;
+  weight: number;
+}
+
+/** One distinct value, with the person behind each row that holds it. */
+interface Holding {
+  readonly value: number;
+  readonly people: readonly number[];
+  readonly common: boolean;
+}
+
+const KNOT_ROWS = 8;
+const MAX_KNOTS = 2000;
+
+/**
+ * The releasable outline of a numeric feature. Common values stay exact. The rest are clipped at the fifth
+ * person from each end, and replaced by ranges between knots that each average eight or more of them.
+ */
+export function numberPieces(values: Float64Array, people: Int32Array, keepRare: boolean) {
+  const all = holdingsOf(values, people);
+  const holdings = keepRare ? all : clipEnd(clipEnd(all).reverse()).reverse();
+  const rareRows = rowsOf(holdings.filter(({ common }) => !common));
+  const knotRows = Math.max(KNOT_ROWS, Math.ceil(rareRows / MAX_KNOTS));
+  const points = holdings.filter(({ common }) => common).map(pointAt);
+  const ranges: Piece[] = [];
+  let strays: Holding[] = [];
+  for (const run of rareRuns(holdings)) {
+    if (hidesItsValues(run, KNOT_ROWS)) ranges.push(...rangesOver(run, knotRows, keepRare));
+    else if (keepRare) points.push(...run.map(pointAt));
+    else strays.push(...run);
+  }
+  if (points.length + ranges.length === 0 && hidesItsValues(strays, KNOT_ROWS)) {
+    ranges.push(...rangesOver(strays, knotRows, keepRare));
+    strays = [];
+  }
+
+  const pieces = merge(points, ranges);
+  if (pieces.length > 0) {
+    const ends = {
+      lows: Float64Array.from(pieces, ({ low }) => low),
+      highs: Float64Array.from(pieces, ({ high }) => high),
+    };
+    for (const stray of strays) pieces[nearestPiece(ends, stray.value)].weight += stray.people.length;
+  }
+  return { pieces, rareRows: keepRare ? 0 : rareRows };
+}
+
+function holdingsOf(values: Float64Array, people: Int32Array): Holding[] {
+  const distinct = sortedNumbers(values).filter((value, i, sorted) => i === 0 || value !== sorted[i - 1]);
+  const codes = new Int32Array(values.length);
+  for (let row = 0; row < values.length; row++) {
+    codes[row] = Number.isNaN(values[row]) ? distinct.length : countAtMost(distinct, values[row]) - 1;
+  }
+  const rows = sortByKey(indices(values.length), codes, distinct.length + 1);
+  const starts = cumulative(countCodes(codes, distinct.length + 1));
+  return Array.from(distinct, (value, code) => {
+    const holders: number[] = [];
+    for (let i = starts[code]; i < starts[code + 1]; i++) holders.push(people[rows[i]]);
+    return { value, people: holders, common: holders.length >= COMMON_PEOPLE && isCrowd([{ people: holders }]) };
+  });
+}
+
+/** Moves the first values onto the one at which five people have been passed. */
+function clipEnd(holdings: Holding[]): Holding[] {
+  const seen = new Set<number>();
+  const last = holdings.findIndex(({ people }) => people.some((person) => seen.add(person).size >= COMMON_PEOPLE));
+  if (last < 0) return [];
+  const people = holdings.slice(0, last + 1).flatMap((holding) => holding.people);
+  return holdings.slice(last).with(0, { ...holdings[last], people });
+}
+
+/** Rare values in stretches that may be averaged: none spans several common values, or a gap such as a sentinel's. */
+function rareRuns(holdings: readonly Holding[]): Holding[][] {
+  const places = holdings.flatMap(({ common }, place) => (common ? [] : [place]));
+  const valueAt = (i: number) => holdings[places[Math.min(Math.max(i, 0), places.length - 1)]].value;
+  const runs: Holding[][] = [];
+  for (const [i, place] of places.entries()) {
+    const spread = Math.max(valueAt(i - 1) - valueAt(i - KNOT_ROWS), valueAt(i + KNOT_ROWS - 1) - valueAt(i));
+    if (i === 0 || place - places[i - 1] > 3 || valueAt(i) - valueAt(i - 1) > 5 * spread) runs.push([]);
+    runs[runs.length - 1].push(holdings[place]);
+  }
+  return runs;
+}
+
+function rangesOver(run: readonly Holding[], knotRows: number, exactEnds: boolean): Piece[] {
+  const groups: Holding[][] = [[]];
+  for (const holding of run) {
+    const group = groups[groups.length - 1];
+    group.push(holding);
+    if (hidesItsValues(group, knotRows)) groups.push([]);
+  }
+  const rest = groups.pop() ?? [];
+  groups.push([...(groups.pop() ?? []), ...rest]);
+
+  const rows = groups.map(rowsOf);
+  const knots = groups.map((group, i) => sum(group.map(({ value, people }) => value * people.length)) / rows[i]);
+  const end = (knot: number, value: number) => (exactEnds ? value : knot + shortOf(value - knot));
+  const edges = [end(knots[0], run[0].value), ...knots, end(knots[knots.length - 1], run[run.length - 1].value)];
+  return edges.slice(1).map((high, i) => ({
+    low: Math.min(edges[i], high),
+    high,
+    weight: ((rows[i - 1] ?? 0) + (rows[i] ?? 0)) / 2,
+  }));
+}
+
+/** A little less than a distance, and too coarse to tell the value at its far end. */
+function shortOf(distance: number): number {
+  if (distance === 0) return 0;
+  const step = 10 ** Math.floor(Math.log10(Math.abs(distance)));
+  return 0.95 * step * Math.trunc(distance / step);
+}
+
+/** One ascending list, with ranges cut wherever an exact value lies inside. */
+function merge(points: Piece[], ranges: readonly Piece[]): Piece[] {
+  const cuts = sortedNumbers(points.map(({ low }) => low));
+  const parts = ranges.flatMap((range) => {
+    const { low, high, weight } = range;
+    const inside = cuts.subarray(countAtMost(cuts, low), countAtMost(cuts, high)).filter((cut) => cut < high);
+    if (inside.length === 0) return [range];
+    const edges = [low, ...inside, high];
+    return edges
+      .slice(1)
+      .map((edge, i) => ({ low: edges[i], high: edge, weight: (weight * (edge - edges[i])) / (high - low) }));
+  });
+  return points.concat(parts).sort((a, b) => a.low - b.low || a.high - b.high);
+}
+
+function pointAt({ value, people }: Holding): Piece {
+  return { low: value, high: value, weight: people.length };
+}
+
+function rowsOf(holdings: readonly Holding[]): number {
+  return holdings.reduce((rows, { people }) => rows + people.length, 0);
+}
+
+/** Whether the mean of these values is nobody's own. */
+function hidesItsValues(holdings: readonly Holding[], leastRows: number): boolean {
+  return holdings.length > 1 && rowsOf(holdings) >= leastRows && isCrowd(holdings);
+}
+
+function isCrowd(holdings: readonly Pick<Holding, 'people'>[]): boolean {
+  const seen = new Set<number>();
+  return holdings.some(({ people }) => people.some((person) => seen.add(person).size >= COMMON_PEOPLE));
+}

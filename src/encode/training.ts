@@ -1,0 +1,33 @@
+import { indices } from '../math/arrays.js';
+import type { Random } from '../math/random.js';
+import type { Feature } from '../table/feature.js';
+import type { People } from '../table/people.js';
+import { locate } from './cells.js';
+import type { Domain, Positions } from './domain.js';
+
+/** A table as generators learn it. */
+export interface TrainingData {
+  readonly rows: number;
+  readonly domains: readonly Domain[];
+  /** One array for each domain, with no NaN. */
+  readonly positions: readonly Positions[];
+  /** For each domain, the rows whose real cell is withheld, and was replaced by a draw from the domain. */
+  readonly madeUp: readonly Uint32Array[];
+  /** Held-out rows are split off by person. */
+  readonly people: People;
+}
+
+export function trainingData(
+  features: readonly Feature[],
+  domains: readonly Domain[],
+  people: People,
+  random: Random,
+): TrainingData {
+  const rows = people.ids.length;
+  const positions = domains.map((domain, index) => locate(domain, features[index], random));
+  const madeUp = positions.map((cells) => indices(rows).filter((row) => Number.isNaN(cells[row])));
+  for (const [index, domain] of domains.entries()) {
+    for (const row of madeUp[index]) positions[index][row] = domain.positionAt(random.uniform() * domain.totalMass);
+  }
+  return { rows, domains, positions, madeUp, people };
+}

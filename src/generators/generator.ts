@@ -1,0 +1,73 @@
+import type { z } from 'zod';
+import type { TaskOptions } from '../base/task.js';
+import type { Allowance } from '../encode/allowance.js';
+import type { Domain, Positions } from '../encode/domain.js';
+import type { TrainingData } from '../encode/training.js';
+import type { Random } from '../math/random.js';
+import type { Checkpoint, LossCurve } from '../nn/train.js';
+
+export type Effort = 'quick' | 'standard' | 'best';
+
+/** A way to learn rows and draw new ones. It sees encoded features only, at least one of which varies. */
+export interface Generator<Settings = unknown, State = unknown> {
+  /** Goes up when saved states change their meaning. */
+  readonly version: number;
+  /** A strict object whose keys `--set` reaches. Every key is optional or has a default. */
+  readonly settings: z.ZodType<Settings>;
+  /** Named groups of settings, for `--preset`. */
+  readonly presets?: Readonly<Record<string, Partial<Settings>>>;
+  /** What a model file keeps: JSON values and typed arrays, with every constant that `load` needs. */
+  readonly state: z.ZodType<State>;
+  /** Whether `draw` honours constraints, as imputing and conditioning need. */
+  readonly takesConstraints: boolean;
+  /** Whether `draw` starts from real rows, which must then be given at sampling time. */
+  readonly needsRealRows?: boolean;
+  fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>>;
+  /** `settings` holds what the user set for this sampling run, such as a number of steps. */
+  load(state: State, domains: readonly Domain[], settings: Settings, task: TaskOptions): Promise<Sampler>;
+}
+
+export interface FitContext {
+  readonly random: Random;
+  readonly effort: Effort;
+  readonly maxSeconds?: number;
+  /** Present when the user named a checkpoint file. Pass both fields on to `train`. */
+  readonly checkpoints?: { readonly resume?: Checkpoint; onCheckpoint(checkpoint: Checkpoint): Promise<void> };
+  readonly task: TaskOptions;
+}
+
+export interface Fitted<State> {
+  readonly state: State;
+  readonly curve: LossCurve;
+}
+
+export interface Sampler {
+  /** How many rows to ask for at a time. It may depend on the model, but not on the machine. */
+  readonly blockRows: number;
+  /** The positions of each feature. The same request gives the same result. */
+  draw(request: DrawRequest): Promise<Positions[]>;
+  release(): Promise<void>;
+}
+
+/** Plain sampling, conditioning and imputing are this one request. */
+export interface DrawRequest {
+  readonly rows: number;
+  readonly random: Random;
+  /** One for each feature, or none at all. */
+  readonly constraints?: readonly Constraint[];
+  /** Rows must not depend on each other, even slightly. */
+  readonly independent: boolean;
+  /** The weight of classifier-free guidance. 0 gives calibrated draws. */
+  readonly guidance: number;
+  /** Give each open cell's likeliest category or expected number, not a draw. */
+  readonly bestGuess: boolean;
+  /** The real rows, for a generator that needs them. */
+  readonly real?: readonly Positions[];
+}
+
+export interface Constraint {
+  /** NaN where the cell is to be drawn. */
+  readonly known?: Positions;
+  /** Where drawn cells must lie. Never empty. */
+  readonly allowance?: Allowance;
+}
