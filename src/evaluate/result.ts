@@ -1,4 +1,7 @@
 import type { Aspect, MetricKey } from './catalogue.js';
+import type { Detection } from './learning/detection.js';
+import type { Inference } from './learning/inference.js';
+import type { Utility } from './learning/utility.js';
 import type { Metric } from './metric.js';
 
 /** What `evaluate` returns and `--json` prints. It holds no real row, rare category or extreme value. */
@@ -15,6 +18,10 @@ export interface Evaluation {
   readonly pairs: readonly PairResult[];
   /** `null` where the tables are too small. */
   readonly curves: { readonly alphaPrecision: Curve; readonly betaRecall: Curve } | null;
+  /** These three are `null` where their metrics are. */
+  readonly detection: Detection | null;
+  readonly utility: Utility | null;
+  readonly inference: Inference | null;
   /** What was sampled, left out or could not be worked out. */
   readonly notes: readonly string[];
   /** Only on request. */

@@ -26,9 +26,9 @@ export interface BinnedColumn extends BinShape {
 }
 
 /** Bins of about equal weight for numbers; for categories, one for each of the commonest and one for the rest. */
-export function learnBins({ ordered, values }: Predictor): Bins {
+export function learnBins({ ordered, values }: Predictor, maxBins = MAX_BINS): Bins {
   const runs = runsOf(sortedNumbers(values));
-  return { ordered, points: Float64Array.from(ordered ? cutPoints(runs) : commonest(runs)) };
+  return { ordered, points: Float64Array.from(ordered ? cutPoints(runs, maxBins) : commonest(runs, maxBins)) };
 }
 
 export function toBins({ ordered, points }: Bins, values: ArrayLike<number>): BinnedColumn {
@@ -62,20 +62,20 @@ function runsOf(sorted: Float64Array): Runs {
 }
 
 /** A heap such as 98% zeros takes one bin and leaves all the others to the remaining values. */
-function cutPoints({ values, counts, total }: Runs): number[] {
-  const isHeap = (count: number) => count * (MAX_BINS - 1) > total;
+function cutPoints({ values, counts, total }: Runs, maxBins: number): number[] {
+  const isHeap = (count: number) => count * (maxBins - 1) > total;
   const heaps = counts.filter(isHeap);
   let heapsLeft = heaps.length;
   let rowsLeft = heaps.reduce((rest, count) => rest - count, total);
   let filled = 0;
   const points: number[] = [];
-  for (let i = 0; i + 1 < values.length && points.length < MAX_BINS - 2; i++) {
+  for (let i = 0; i + 1 < values.length && points.length < maxBins - 2; i++) {
     if (isHeap(counts[i])) heapsLeft--;
     else {
       filled += counts[i];
       rowsLeft -= counts[i];
     }
-    const binsLeft = MAX_BINS - 1 - points.length;
+    const binsLeft = maxBins - 1 - points.length;
     const full = filled * (binsLeft - heapsLeft) >= rowsLeft + filled;
     if (full || values.length - i <= binsLeft || isHeap(counts[i]) || isHeap(counts[i + 1])) {
       const middle = values[i] / 2 + values[i + 1] / 2;
@@ -86,10 +86,10 @@ function cutPoints({ values, counts, total }: Runs): number[] {
   return points;
 }
 
-function commonest({ values, counts }: Runs): number[] {
+function commonest({ values, counts }: Runs, maxBins: number): number[] {
   return Array.from(values.keys())
     .sort((a, b) => counts[b] - counts[a])
-    .slice(0, MAX_BINS - 2)
+    .slice(0, maxBins - 2)
     .map((run) => values[run])
     .sort((a, b) => a - b);
 }

@@ -1,0 +1,64 @@
+import type { TaskOptions } from '../../base/task.js';
+import { BOOST_DEFAULTS, boost, importance, predict } from '../../trees/boosting.js';
+import type { Objective, Scores } from '../../trees/objectives.js';
+import { binnerFor, type Lesson, type Model } from './lesson.js';
+
+type Parts = readonly [training: Lesson, validation: Lesson];
+
+/** Beyond this many inputs times outputs, boosting takes fewer and longer steps. */
+const WIDE = 100;
+
+/** Boosted trees that stop early on the second lesson, and the gain of each input. */
+export async function fitBoosted(
+  objective: Objective,
+  parts: Parts,
+  rounds: number,
+  task: TaskOptions,
+): Promise<{ model: Model; gains: Float64Array }> {
+  const { training, validation, bin } = prepare(parts);
+  const [lesson] = parts;
+  const pace = lesson.inputs.length * objective.start(lesson.targets).length > WIDE ? 3 : 1;
+  const { rate, patience } = BOOST_DEFAULTS;
+  const settings = { ...BOOST_DEFAULTS, rounds: rounds / pace, rate: rate * pace, patience: patience / pace };
+  const ensemble = await boost(objective, training, validation, settings, task);
+  return {
+    model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length),
+    gains: importance(ensemble, lesson.inputs.length),
+  };
+}
+
+/** The best of the 36 XGBoost settings that Zhang et al. (2024) try, judged by `merit` on the second lesson. */
+export async function fitBoostedGrid(
+  objective: Objective,
+  parts: Parts,
+  merit: (scores: Scores, targets: Float64Array) => number,
+  task: TaskOptions,
+): Promise<Model> {
+  const { training, validation, bin } = prepare(parts);
+  const grid = [5, 10, 20].flatMap((maxDepth) =>
+    [1, 10].flatMap((minWeight) => [BOOST_DEFAULTS.minGain, 1].map((minGain) => ({ maxDepth, minWeight, minGain }))),
+  );
+  const candidates = [];
+  for (const limits of grid) {
+    const whole = await boost(
+      objective,
+      training,
+      undefined,
+      { ...BOOST_DEFAULTS, ...limits, rounds: 100, rate: 0.3 },
+      task,
+    );
+    for (const rounds of [10, 50, 100]) {
+      const ensemble = { ...whole, rounds: whole.rounds.slice(0, rounds) };
+      const scores = predict(ensemble, validation.columns, validation.targets.length);
+      candidates.push({ ensemble, merit: merit(scores, validation.targets) });
+    }
+  }
+  const { ensemble } = candidates.reduce((best, next) => (next.merit > best.merit ? next : best));
+  return ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length);
+}
+
+function prepare(parts: Parts) {
+  const bin = binnerFor(parts[0].inputs);
+  const [training, validation] = parts.map(({ inputs, targets }) => ({ columns: bin(inputs), targets }));
+  return { training, validation, bin };
+}

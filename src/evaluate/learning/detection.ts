@@ -1,0 +1,147 @@
+import { checkIn } from '../../base/task.js';
+import { clamp, sum } from '../../math/arrays.js';
+import { auc, placements } from '../../math/auc.js';
+import { Random } from '../../math/random.js';
+import { logistic } from '../../trees/objectives.js';
+import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
+import { rowCount, type Side, type Sides } from '../sides.js';
+import { fitBoosted } from './boosted.js';
+import { randomFolds, twinFolds } from './folds.js';
+import {
+  type Findings,
+  holdBack,
+  inputsOf,
+  type LearningOptions,
+  type Lesson,
+  type Model,
+  rowLimit,
+  rowsWhere,
+  stackInputs,
+  takeLesson,
+} from './lesson.js';
+import { fitLinear } from './linear.js';
+
+export interface Detection {
+  /** The real rows that the synthetic ones were told from. */
+  readonly against: 'holdout' | 'real';
+  /** From each table. */
+  readonly rows: number;
+  /** The columns that the trees leaned on most, with their shares of the gain. Empty if they only guessed. */
+  readonly giveaways: readonly { readonly name: string; readonly share: number }[];
+}
+
+const FOLDS = 3;
+/** Each fold has this many slices, of which the first stops the boosting. Twins must not straddle that line either. */
+const SLICES = 10;
+const ROUNDS = 200;
+const FEWEST_ROWS = 15;
+
+/** Real rows, with their people where rows share them. */
+interface Source {
+  readonly side: Side;
+  readonly people?: Uint32Array;
+}
+
+/** Two tables' rows, labelled 0 and 1, and each row's fold plus `FOLDS` times its slice. */
+interface Contest extends Lesson {
+  readonly folds: readonly number[];
+}
+
+/** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
+export async function measureDetection(
+  sides: Sides,
+  options: LearningOptions,
+): Promise<Findings<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
+  const real = { side: sides.real, people: sides.people };
+  const synthetic = { side: sides.synthetic };
+  const holdout = sides.holdout && rowCount(sides.holdout) >= FEWEST_ROWS ? { side: sides.holdout } : undefined;
+  const available = Math.min(rowCount((holdout ?? real).side), rowCount(sides.synthetic));
+  const rows = Math.min(available, rowLimit(500_000, sides.real.length, 10_000));
+  if (rows < FEWEST_ROWS) {
+    const metric = unmeasured(`A classifier needs at least ${FEWEST_ROWS} rows of each table.`);
+    return { metrics: { detectionAuc: metric, logisticDetectionAuc: metric }, details: null, notes: [] };
+  }
+
+  const random = new Random(options.seed, 'detection');
+  const contest = draw(holdout ?? real, synthetic, rows, !holdout, random);
+  const control = holdout ? draw(holdout, real, rows, false, random) : undefined;
+  const noControl = sides.holdout ? `It needs at least ${FEWEST_ROWS} held-out rows.` : NO_HOLDOUT;
+  const gains = new Float64Array(sides.real.length);
+  const trees = (tally: boolean) => async (lesson: Contest) => {
+    const [held, kept] = divide(lesson, (fold) => fold < FOLDS);
+    const parts =
+      held.targets.length > 0 && kept.targets.length > 0
+        ? ([kept, held] as const)
+        : holdBack(lesson, 1 / SLICES, random);
+    const fitted = await fitBoosted(logistic, parts, ROUNDS, options);
+    if (tally) for (const [input, gain] of fitted.gains.entries()) gains[lesson.inputs[input].feature] += gain;
+    return fitted.model;
+  };
+  const linear = (lesson: Lesson) => fitLinear(logistic, lesson, options);
+  let done = 0;
+  const run = async (entry: Contest, train: (lesson: Contest) => Promise<Model>) => {
+    await checkIn(options, { stage: 'Telling the tables apart', done: done++, total: control ? 4 : 2 });
+    return crossValidate(entry, train);
+  };
+
+  // Published scores set every training row against every synthetic row, in plain folds.
+  const linearContest =
+    options.protocol === 'paper' ? draw(real, synthetic, Number.POSITIVE_INFINITY, false, random) : contest;
+  const detectionAuc = beside(await run(contest, trees(true)), control ? await run(control, trees(false)) : noControl);
+  const logisticDetectionAuc = beside(
+    await run(linearContest, linear),
+    control ? await run(control, linear) : noControl,
+  );
+  const detected = (detectionAuc.interval?.[0] ?? 0) > 0.5;
+  return {
+    metrics: { detectionAuc, logisticDetectionAuc },
+    details: { against: holdout ? 'holdout' : 'real', rows, giveaways: detected ? giveaways(sides.real, gains) : [] },
+    notes: rows < available ? [`Detection used ${rows.toLocaleString('en')} random rows of each table.`] : [],
+  };
+}
+
+function draw(first: Source, second: Source, size: number, mayHoldTwins: boolean, random: Random): Contest {
+  const [firstRows, secondRows] = [first, second].map(({ side }) => random.choose(rowCount(side), size));
+  const inputs = stackInputs(inputsOf(first.side, firstRows), inputsOf(second.side, secondRows));
+  const targets = new Float64Array(firstRows.length + secondRows.length).fill(1, firstRows.length);
+  const folds =
+    mayHoldTwins && !first.people
+      ? twinFolds(inputs, targets.length, FOLDS * SLICES, random)
+      : randomFolds(firstRows, first.people, FOLDS * SLICES, random).concat(
+          randomFolds(secondRows, second.people, FOLDS * SLICES, random),
+        );
+  return { inputs, targets, folds };
+}
+
+async function crossValidate(contest: Contest, train: (lesson: Contest) => Promise<Model>): Promise<Estimate> {
+  const ranks: number[][] = [[], []];
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const [test, training] = divide(contest, (each) => each % FOLDS === fold);
+    if (training.targets.length < 2) continue;
+    const [scores] = (await train(training))(test);
+    // Each fold's model has a scale of its own, so ranks are pooled, not scores.
+    for (const [row, rank] of placements(scores, scores).entries()) ranks[test.targets[row]].push(rank);
+  }
+  const { value, interval } = auc(ranks[1], ranks[0]);
+  // Each row is both learned and tested, which up to doubles the variance. Less than 0.5 is still only guessing.
+  const [low, high] = interval.map((end) => clamp(value + Math.SQRT2 * (end - value), 0, 1));
+  const lift = Math.max(0, 0.5 - value);
+  return { value: value + lift, interval: [low + lift, Math.min(1, high + lift)] };
+}
+
+/** The rows whose fold passes the test, and the others. */
+function divide(contest: Contest, test: (fold: number) => boolean): Contest[] {
+  return [true, false].map((passes) => {
+    const rows = rowsWhere(contest.folds.length, (row) => test(contest.folds[row]) === passes);
+    return { ...takeLesson(contest, rows), folds: Array.from(rows, (row) => contest.folds[row]) };
+  });
+}
+
+function giveaways(side: Side, gains: Float64Array): Detection['giveaways'] {
+  const total = sum(gains);
+  return side
+    .map(({ name }, feature) => ({ name, share: gains[feature] / total }))
+    .filter(({ share }) => share >= 0.02)
+    .sort((a, b) => b.share - a.share)
+    .slice(0, 10);
+}

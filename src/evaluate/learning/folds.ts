@@ -1,0 +1,49 @@
+import { indices } from '../../math/arrays.js';
+import { mix32, type Random } from '../../math/random.js';
+import { sortByKey } from '../../math/sorting.js';
+import type { BinnedColumn } from '../../trees/bins.js';
+import { binnerFor, type Input } from './lesson.js';
+
+/** Rows stay together in cells of about this many. */
+const CELL = 16;
+
+/** A random fold for each of `rows`, the same for all the rows of a person. */
+export function randomFolds(rows: Uint32Array, people: Uint32Array | undefined, count: number, random: Random) {
+  const salt = random.bits();
+  return Array.from(rows, (row) => mix32((people ? people[row] : row) ^ salt) % count);
+}
+
+/**
+ * Random folds that keep a real row together with its copies and near-copies. Apart, one would be learned and the other
+ * tested, which measures memory. The cells of a k-d tree are dealt out whole; it never sees which table a row is from.
+ */
+export function twinFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
+  const columns = binnerFor(inputs)(inputs);
+  const folds = new Array<number>(rowCount);
+  const cellSize = Math.max(2, Math.min(CELL, rowCount / 50));
+  const pending = [indices(rowCount)];
+  for (let rows = pending.pop(); rows; rows = pending.pop()) {
+    const halves = rows.length > cellSize ? halve(rows, columns, random) : undefined;
+    if (halves) pending.push(...halves);
+    else {
+      // A crowd of equal rows is a common kind of row, not a twin, and every fold must hold some of it.
+      const fold = random.integer(count);
+      for (const row of rows) folds[row] = rows.length > cellSize ? random.integer(count) : fold;
+    }
+  }
+  return folds;
+}
+
+/** Cuts a random column that varies, as near its median as ties allow. Categories go first: noise does not move them. */
+function halve(rows: Uint32Array, columns: readonly BinnedColumn[], random: Random) {
+  const shuffled = random.shuffle([...columns]).sort((a, b) => Number(a.ordered) - Number(b.ordered));
+  const column = shuffled.find(({ bins }) => rows.some((row) => bins[row] !== bins[rows[0]]));
+  if (!column) return undefined;
+  const sorted = sortByKey(rows, column.bins, column.size);
+  const middle = rows.length / 2;
+  let cut = 0;
+  for (let i = 1; i < rows.length; i++) {
+    if (column.bins[sorted[i]] !== column.bins[sorted[i - 1]] && Math.abs(i - middle) < Math.abs(cut - middle)) cut = i;
+  }
+  return [sorted.subarray(0, cut), sorted.subarray(cut)];
+}

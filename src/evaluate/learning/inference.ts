@@ -1,0 +1,99 @@
+import { checkIn } from '../../base/task.js';
+import { argmax } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
+import { growCart } from '../../trees/cart.js';
+import { leafCount, leavesOf } from '../../trees/tree.js';
+import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
+import { rowCount, type Sides } from '../sides.js';
+import { binnerFor, type Findings, inputsOf, type LearningOptions, rowLimit } from './lesson.js';
+import { meanScore, toEstimate } from './scoring.js';
+
+export interface Inference {
+  /** Attacked in each of the two groups. */
+  readonly rows: number;
+  /** The share of right guesses for training rows; the reference is that for held-out rows. Largest excess first. */
+  readonly secrets: readonly { readonly name: string; readonly success: Metric }[];
+}
+
+const MOST_SECRETS = 10;
+const FEWEST_ROWS = 10;
+/** A number counts as guessed if its tenth of the distribution is. */
+const NUMBER_BINS = 11;
+const CATEGORY_BINS = 32;
+/** Enough for the known cells to single a row out. A tree with a leaf for each row pays for every bin. */
+const TOTAL_BINS = 800;
+
+/**
+ * An attacker who holds the synthetic table and knows all of a person's cells but one guesses that one, with a tree
+ * grown until it has memorised the table. What is true of everyone helps as much with held-out people, so only the
+ * excess for people in the training data is a leak (Giomi et al. 2023).
+ */
+export async function measureInference(
+  { real, synthetic, holdout }: Sides,
+  options: LearningOptions,
+): Promise<Findings<'attributeInference', Inference>> {
+  if (!holdout) return failure(NO_HOLDOUT);
+  if (real.length < 2) return failure('It needs two columns: one that is known and one to guess.');
+  const rows = Math.min(rowCount(real), rowCount(holdout), rowLimit(1_000_000, real.length, 5000));
+  const known = Math.min(rowCount(synthetic), rowLimit(2_000_000, real.length, 100_000));
+  if (Math.min(rows, known) < FEWEST_ROWS) return failure(`It needs at least ${FEWEST_ROWS} rows of each table.`);
+
+  const random = new Random(options.seed, 'inference');
+  const released = inputsOf(synthetic, random.choose(rowCount(synthetic), known));
+  const victims = [real, holdout].map((side) => inputsOf(side, random.choose(rowCount(side), rows)));
+  const bin = binnerFor(released, TOTAL_BINS);
+  const [releasedColumns, ...victimColumns] = [released, ...victims].map(bin);
+  const features = random.choose(real.length, MOST_SECRETS).sort();
+  const shareRight = victims.map(() => new Float64Array(rows));
+  const secrets = [];
+  for (const [done, feature] of features.entries()) {
+    await checkIn(options, { stage: 'Guessing hidden cells', done, total: features.length });
+    const index = released.findIndex((input) => input.feature === feature);
+    const classes = learnBins(released[index], released[index].ordered ? NUMBER_BINS : CATEGORY_BINS);
+    const others = (columns: BinnedColumn[]) => columns.filter((_, input) => released[input].feature !== feature);
+    const guess = memorise(others(releasedColumns), toBins(classes, released[index].values));
+    const [members, outsiders] = victims.map((inputs, group) => {
+      const truth = toBins(classes, inputs[index].values).bins;
+      const right = guess(others(victimColumns[group]), rows).map((label, row) => Number(label === truth[row]));
+      for (let row = 0; row < rows; row++) shareRight[group][row] += right[row] / features.length;
+      return toEstimate(meanScore(right), 0, 1);
+    });
+    secrets.push({
+      name: real[feature].name,
+      success: beside(members, outsiders),
+      excess: members.value - outsiders.value,
+    });
+  }
+
+  // The two samples are independent and of one size, so pairing their rows off gives the variance of the difference.
+  const excess: Estimate = toEstimate(meanScore(shareRight[0].map((share, row) => share - shareRight[1][row])));
+  const notes = [];
+  if (features.length < real.length) notes.push(`The attribute attack tried ${features.length} random columns.`);
+  if (known < rowCount(synthetic)) {
+    notes.push(
+      `The attribute attack learned from ${known.toLocaleString('en')} random synthetic rows, so it may understate a leak.`,
+    );
+  }
+  return {
+    metrics: { attributeInference: beside(excess, { value: 0 }) },
+    details: {
+      rows,
+      secrets: secrets.sort((a, b) => b.excess - a.excess).map(({ name, success }) => ({ name, success })),
+    },
+    notes,
+  };
+}
+
+function failure(reason: string): Findings<'attributeInference', Inference> {
+  return { metrics: { attributeInference: unmeasured(reason) }, details: null, notes: [] };
+}
+
+/** Returns what guesses the commonest class of a row's leaf. */
+function memorise(columns: readonly BinnedColumn[], { bins, size }: BinnedColumn) {
+  const { tree, leaves } = growCart(columns, { values: bins, classCount: size }, { minLeaf: 1, maxDepth: 60 });
+  const counts = new Int32Array(leafCount(tree) * size);
+  for (let row = 0; row < bins.length; row++) counts[leaves[row] * size + bins[row]]++;
+  return (rows: readonly BinnedColumn[], count: number) =>
+    new Float64Array(leavesOf(tree, rows, count)).map((leaf) => argmax(counts, leaf * size, size));
+}

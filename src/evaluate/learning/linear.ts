@@ -1,0 +1,88 @@
+import { checkIn, type TaskOptions } from '../../base/task.js';
+import { countCodes, mean, sum, variance } from '../../math/arrays.js';
+import { addScaled, dot, minimise } from '../../math/lbfgs.js';
+import { learnBins, toBins } from '../../trees/bins.js';
+import type { Objective } from '../../trees/objectives.js';
+import type { Input, Lesson, Model } from './lesson.js';
+
+const ITERATIONS = 100;
+
+/** A number with one weight, or a category with one weight for each bin. */
+type Term = { readonly values: Float64Array; readonly size: 1 } | { readonly bins: Uint8Array; readonly size: number };
+
+/** Ridge, logistic or softmax regression: minimises ½‖w‖² + Σ loss, with a free intercept. */
+export async function fitLinear(objective: Objective, { inputs, targets }: Lesson, task: TaskOptions): Promise<Model> {
+  const encoders = inputs.map(encoderFor);
+  const encode = (rows: readonly Input[]) => encoders.flatMap((encoder, index) => encoder(rows[index].values));
+  const terms = encode(inputs);
+  const start = objective.start(targets);
+  const scales = [targets.length, ...terms.flatMap(squaredNorms)].map((norm) => 1 / (1 + norm / 4));
+  const width = scales.length;
+  const part = (all: Float64Array, output: number) => all.subarray(output * width, (output + 1) * width);
+  const weights = new Float64Array(start.length * width);
+  for (const [output, score] of start.entries()) weights[output * width] = score;
+  const [slopes, curvatures] = [0, 1].map(() => start.map(() => new Float64Array(targets.length)));
+  const scoresOf = (rows: readonly Term[], count: number) =>
+    start.map((_, k) => multiply(rows, part(weights, k), count));
+
+  const evaluate = (_: Float64Array, gradient: Float64Array) => {
+    const scores = scoresOf(terms, targets.length);
+    objective.differentiate(scores, targets, slopes, curvatures);
+    gradient.set(weights);
+    for (let output = 0; output < start.length; output++) gradient[output * width] = 0;
+    const penalty = dot(gradient, gradient) / 2;
+    for (const [output, slope] of slopes.entries()) subtractProducts(part(gradient, output), terms, slope);
+    return penalty + targets.length * objective.loss(scores, targets);
+  };
+  const steps = minimise(evaluate, weights, Float64Array.from(start.flatMap(() => scales)), 1e-6);
+  for (let i = 0; i < ITERATIONS && !steps.next().done; i++) await checkIn(task);
+  return (lesson) => scoresOf(encode(lesson.inputs), lesson.targets.length);
+}
+
+/** Numbers are standardised, and missing ones take the mean and a flag. Categories are one-hot. */
+function encoderFor(input: Input): (values: Float64Array) => Term[] {
+  if (!input.ordered) {
+    const bins = learnBins(input);
+    return (values) => [toBins(bins, values)];
+  }
+  const present = input.values.filter(Number.isFinite);
+  const centre = mean(present);
+  const deviation = Math.sqrt(variance(present));
+  // The mean of a constant such as 0.1 is off by a rounding error, which must not pass for spread.
+  const varies = deviation > 1e-10 * Math.abs(centre);
+  return (values) => {
+    const terms: Term[] = [];
+    if (varies) terms.push({ size: 1, values: values.map((value) => (value - centre) / deviation || 0) });
+    if (present.length < input.values.length) {
+      terms.push({ size: 1, values: values.map((value) => Number(Number.isNaN(value))) });
+    }
+    return terms;
+  };
+}
+
+function squaredNorms(term: Term): number[] {
+  return 'values' in term ? [dot(term.values, term.values)] : [...countCodes(term.bins, term.size)];
+}
+
+/** X·w, where the first weight is the intercept. */
+function multiply(terms: readonly Term[], weights: Float64Array, rowCount: number): Float64Array {
+  const scores = new Float64Array(rowCount).fill(weights[0]);
+  let at = 1;
+  for (const term of terms) {
+    if ('values' in term) addScaled(scores, term.values, weights[at]);
+    else for (let row = 0, { bins } = term; row < rowCount; row++) scores[row] += weights[at + bins[row]];
+    at += term.size;
+  }
+  return scores;
+}
+
+/** `gradient` −= Xᵀ·`slopes`. */
+function subtractProducts(gradient: Float64Array, terms: readonly Term[], slopes: Float64Array): void {
+  gradient[0] -= sum(slopes);
+  let at = 1;
+  for (const term of terms) {
+    if ('values' in term) gradient[at] -= dot(term.values, slopes);
+    else for (let row = 0, { bins } = term; row < slopes.length; row++) gradient[at + bins[row]] -= slopes[row];
+    at += term.size;
+  }
+}

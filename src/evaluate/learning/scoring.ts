@@ -1,0 +1,89 @@
+import { argmax, countCodes, mean, sum, take } from '../../math/arrays.js';
+import { placements } from '../../math/auc.js';
+import { addScaled, dot } from '../../math/lbfgs.js';
+import { normalQuantile } from '../../math/normal.js';
+import type { Scores } from '../../trees/objectives.js';
+import type { Estimate } from '../metric.js';
+import { rowsWhere } from './lesson.js';
+
+/**
+ * A figure on test rows, with how far each row pulls it. The squared pulls add up to its variance, and two figures on
+ * the same rows can be compared pull by pull. `value` is NaN where the rows cannot give one.
+ */
+export interface Score {
+  readonly value: number;
+  readonly pulls: Float64Array;
+}
+
+/** One class against the rest, averaged over the classes that the rows hold. */
+export function macroAuc(shares: Scores, targets: Float64Array): Score {
+  const classes = presentClasses(targets, shares.length);
+  return average(
+    (shares.length === 2 ? classes.slice(1) : classes).map((label) => {
+      const [inside, outside] = [true, false].map((is) =>
+        rowsWhere(targets.length, (row) => (targets[row] === label) === is),
+      );
+      const [positives, negatives] = [inside, outside].map((rows) => take(shares[label], rows));
+      const wins = placements(positives, negatives);
+      const value = mean(wins);
+      const pulls = new Float64Array(targets.length);
+      for (const [i, won] of wins.entries()) pulls[inside[i]] = (won - value) / inside.length;
+      for (const [i, lost] of placements(negatives, positives).entries())
+        pulls[outside[i]] = (1 - lost - value) / outside.length;
+      return { value, pulls };
+    }),
+  );
+}
+
+/** F1 of class 1 if there are two classes, else its average over the classes that the rows hold. */
+export function macroF1(shares: Scores, targets: Float64Array): Score {
+  const guesses = targets.map((_, row) => argmax(shares.map((share) => share[row])));
+  return average(
+    (shares.length === 2 ? [1] : presentClasses(targets, shares.length)).map((label) => {
+      const hits = targets.map((target, row) => 2 * Number(target === label && guesses[row] === label));
+      const claims = targets.map((target, row) => Number(target === label) + Number(guesses[row] === label));
+      const total = sum(claims);
+      const value = sum(hits) / total;
+      return { value, pulls: hits.map((hit, row) => (hit - value * claims[row]) / total) };
+    }),
+  );
+}
+
+export function rmse([predictions]: Scores, targets: Float64Array): Score {
+  const squares = meanScore(targets.map((target, row) => (target - predictions[row]) ** 2));
+  const value = Math.sqrt(squares.value);
+  return { value, pulls: squares.pulls.map((pull) => pull / (2 * value) || 0) };
+}
+
+export function meanScore(values: Float64Array): Score {
+  const value = mean(values);
+  return { value, pulls: values.map((each) => (each - value) / values.length) };
+}
+
+/** By how many percent of `base` the score exceeds it, times `sign`. */
+export function percentChange(score: Score, base: Score, sign: 1 | -1): Score {
+  const ratio = score.value / base.value;
+  return {
+    value: sign * 100 * (ratio - 1) + 0,
+    pulls: score.pulls.map((pull, row) => (100 * (pull - ratio * base.pulls[row])) / base.value),
+  };
+}
+
+export function toEstimate(
+  { value, pulls }: Score,
+  low = Number.NEGATIVE_INFINITY,
+  high = Number.POSITIVE_INFINITY,
+): Estimate {
+  const reach = normalQuantile(0.975) * Math.sqrt(dot(pulls, pulls));
+  return { value, interval: [Math.max(low, value - reach), Math.min(high, value + reach)] };
+}
+
+function presentClasses(targets: Float64Array, classCount: number): number[] {
+  return [...countCodes(targets, classCount).entries()].filter(([, count]) => count > 0).map(([label]) => label);
+}
+
+function average(scores: readonly Score[]): Score {
+  const pulls = new Float64Array(scores[0]?.pulls.length ?? 0);
+  for (const score of scores) addScaled(pulls, score.pulls, 1 / scores.length);
+  return { value: mean(scores.map(({ value }) => value)), pulls };
+}
