@@ -1,30 +1,36 @@
-import { gunzipSync } from 'node:zlib';
-import { parse } from 'csv-parse/sync';
-import type { TaskOptions } from '../base/task.js';
-import { Table } from '../table/table.js';
-import { readBytes } from './files.js';
+import { InputError } from '../base/errors.js';
+import type { Table } from '../table/table.js';
+import { CSV, extensionOf, findFormat, type ReadOptions } from './formats.js';
 
-export interface ReadOptions extends TaskOptions {
-  readonly encoding?: string;
-  readonly delimiter?: string;
-  readonly sheet?: string;
-  readonly sampleSeed?: number;
-}
+export type { ReadOptions };
 
-export async function readTable(path: string, { delimiter = ',' }: ReadOptions = {}): Promise<Table> {
-  const bytes = await readBytes(path);
-  const [names, ...rows] = parse(path.endsWith('.gz') ? gunzipSync(bytes) : bytes, {
-    delimiter,
-    bom: true,
-    skip_empty_lines: true,
-  });
-  const columns = names.map((name, index) => {
-    const seen = new Map<string, number>();
-    const codes = Uint32Array.from(rows, (row) => {
-      if (!seen.has(row[index])) seen.set(row[index], seen.size);
-      return seen.get(row[index]) ?? 0;
-    });
-    return { name, storage: { type: 'text' as const }, entries: [...seen.keys()], codes };
-  });
-  return new Table(columns, { delimiter });
+const FOREIGN = [
+  '.xls',
+  '.xlsb',
+  '.xlsm',
+  '.ods',
+  '.numbers',
+  '.sav',
+  '.dta',
+  '.sas7bdat',
+  '.rds',
+  '.pkl',
+  '.zip',
+  '.xml',
+  '.html',
+  '.pdf',
+];
+
+/** Reads a table in the format that its extension names. `-` and files with other extensions are read as CSV. */
+export async function readTable(path: string, options: ReadOptions = {}): Promise<Table> {
+  options.signal?.throwIfAborted();
+  const extension = extensionOf(path);
+  if (FOREIGN.includes(extension)) {
+    throw new InputError(
+      `Cannot read ${path}: ${extension} files are not supported. Save it as .csv, .xlsx or .parquet.`,
+    );
+  }
+  if (extension === '.loom') throw new InputError(`${path} is a model, but a table is needed here.`);
+  const read = await (findFormat(path) ?? CSV).reader();
+  return read(path, options);
 }

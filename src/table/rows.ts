@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
-import type { Storage } from './storage.js';
+import { type CellType, TableBuilder } from './builder.js';
+import { trimFractions } from './cell-times.js';
 import { type Cell, type Column, Table } from './table.js';
 
 /** What the library's calls take: a `Table`, or one plain object per row. */
@@ -7,28 +8,78 @@ export type TableInput = Table | readonly object[];
 
 export function toTable(input: TableInput): Table {
   if (input instanceof Table) return input;
-  if (!Array.isArray(input)) throw new InputError('Expected a Table or an array with one object per row.');
-  const names = new Set(input.flatMap((row) => Object.keys(row)));
-  return new Table(
-    [...names].map((name) =>
-      toColumn(
-        name,
-        input.map((row) => (Object.hasOwn(row, name) ? row[name] : null)),
-      ),
-    ),
-  );
+  if (!Array.isArray(input)) throw new InputError('Expected a Table, or an array with one object per row.');
+  const rows = new KeyedRows(new TableBuilder('the table', []));
+  for (const [index, row] of input.entries()) {
+    if (typeof row !== 'object' || row === null || Symbol.iterator in row) {
+      throw new InputError(`Row ${index + 1} is not a plain object. Give one object per row, keyed by column name.`);
+    }
+    for (const [name, value] of Object.entries(row)) {
+      const type = typeOf(value, name);
+      rows.set(name, type ? spell(value) : null, type);
+    }
+    rows.endRow();
+  }
+  return new Table(rows.finish().map(inUtc));
 }
 
-function toColumn(name: string, values: unknown[]): Column {
-  const types = new Set<Storage['type']>();
-  const entries = values.map((value): Cell => {
-    if (value === null || value === undefined || Number.isNaN(value)) return null;
-    if (value instanceof Date) types.add('timestamp');
-    else if (typeof value === 'bigint' || Number.isInteger(value)) types.add('integer');
-    else types.add(typeof value === 'number' ? 'float' : typeof value === 'boolean' ? 'boolean' : 'string');
-    return value instanceof Date ? value.toISOString() : String(value);
-  });
-  if (types.has('float')) types.delete('integer');
-  const type = types.size === 1 ? [...types][0] : 'string';
-  return { name, storage: { type }, entries, codes: Uint32Array.from(entries.keys()) };
+/** Collects rows whose cells come by name, in any order. Columns are in the order in which they first appear. */
+export class KeyedRows {
+  private readonly indices = new Map<string, number>();
+  private cells: Cell[] = [];
+  private types: (CellType | undefined)[] = [];
+
+  constructor(private readonly builder: TableBuilder) {}
+
+  /** Returns false if the row already has a cell of that name. */
+  set(name: string, cell: Cell, type: CellType | undefined): boolean {
+    let index = this.indices.get(name);
+    if (index === undefined) {
+      index = this.builder.addColumn(name);
+      this.indices.set(name, index);
+    }
+    if (this.cells[index] !== undefined) return false;
+    this.cells[index] = cell;
+    this.types[index] = type;
+    return true;
+  }
+
+  endRow(): void {
+    this.builder.add(this.cells, this.types);
+    this.cells = [];
+    this.types = [];
+  }
+
+  finish(): Column[] {
+    return this.builder.finish();
+  }
+}
+
+/** JSON text of a list or object that may hold bigints. */
+export function spellNested(value: unknown): string {
+  return JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? exactNumber(item) : item));
+}
+
+function exactNumber(value: bigint): number | string {
+  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+}
+
+function typeOf(value: unknown, name: string): CellType | undefined {
+  if (value === null || value === undefined || Number.isNaN(value)) return undefined;
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : 'timestamp';
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'float';
+  if (typeof value === 'bigint') return 'integer';
+  if (typeof value === 'boolean') return 'boolean';
+  if (typeof value === 'string' || typeof value === 'object') return 'string';
+  throw new InputError(`Column "${name}" holds a ${typeof value}. Use numbers, strings, booleans, dates or null.`);
+}
+
+function spell(value: unknown): string {
+  if (value instanceof Date) return value.toISOString();
+  return typeof value === 'object' ? spellNested(value) : String(value);
+}
+
+function inUtc(column: Column): Column {
+  if (column.storage.type !== 'timestamp') return column;
+  return trimFractions({ ...column, storage: { type: 'timestamp', unit: 'ms', zone: 'UTC' } });
 }

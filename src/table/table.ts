@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { take } from '../math/arrays.js';
 import type { Layout } from './layout.js';
+import { columnValues, distinctNames, type Value } from './row-values.js';
 import type { Storage } from './storage.js';
 
 /** A cell as it is spelled. `null` is the missing value of typed formats; an empty CSV cell is `''`. */
@@ -40,10 +41,13 @@ export class Table {
     return Array.from(codes, (code) => entries[code]);
   }
 
-  /** One plain object per row. */
-  toRows(): Record<string, unknown>[] {
+  /** One plain object per row, with typed values and `null` for what is missing. A repeated name `a` becomes `a_2`. */
+  toRows(): Record<string, Value>[] {
+    const names = distinctNames(this.names);
+    const values = this.columns.map(columnValues);
+    // Unlike assignment, `fromEntries` makes `__proto__` an ordinary key.
     return Array.from({ length: this.rowCount }, (_, row) =>
-      Object.fromEntries(this.columns.map(({ name, entries, codes }) => [name, entries[codes[row]]])),
+      Object.fromEntries(names.map((name, index) => [name, values[index][row]])),
     );
   }
 

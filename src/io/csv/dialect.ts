@@ -1,0 +1,103 @@
+import { InputError } from '../../base/errors.js';
+import type { CellStyle, Layout } from '../../table/layout.js';
+import type { GridTable } from '../grid/grid.js';
+import { commonest, type GridRow } from '../grid/looks.js';
+import { escaped, quotedPattern, RecordParser, type Syntax } from './records.js';
+
+/** Where several fit equally well the first wins: commas are common inside cells, and tabs are not. */
+const DELIMITERS = ['\t', ';', '|', ','];
+const SAMPLE_LINES = 200;
+
+/** Cells that writers which quote all text still leave bare. */
+export const BARE_MISSING = ['', 'NA', 'NULL', '\\N'];
+
+/** Excel's first line that names the delimiter. */
+export const SEP_LINE = /^"?sep=([^\r\n])"?[,;\t]*(?:\r\n|\n|\r)/i;
+
+export function parseDelimiter(option: string): string {
+  const delimiter = ['tab', '\\t'].includes(option.toLowerCase()) ? '\t' : option;
+  if (/^[^\r\n"\ufeff]$/.test(delimiter)) return delimiter;
+  throw new InputError(`The delimiter must be one character other than a quote, or "tab", not "${option}".`);
+}
+
+/** The syntax under which most of the file's first rows have one number of cells. */
+export function detectSyntax(head: string, delimiter: string | undefined, fallback: string): Syntax {
+  const unquoted = head.replace(/"[^"]*"/g, '');
+  const lineEnd = (/\r?\n/.exec(unquoted)?.[0] ?? /\r/.exec(unquoted)?.[0] ?? '\n') as Syntax['lineEnd'];
+  const sample = `${head.split(lineEnd, SAMPLE_LINES).join(lineEnd)}${lineEnd}`;
+  const escapes = head.includes('\\"') ? (['"', '\\'] as const) : (['"'] as const);
+  const trials = (delimiter ? [delimiter] : DELIMITERS).flatMap((candidate) =>
+    escapes.map((mark) => trial(sample, { delimiter: candidate, lineEnd, escape: mark })),
+  );
+  const best = trials.reduce((a, b) => (b.score > a.score ? b : a));
+  if (delimiter) return best.syntax;
+  if (best.score === 0) return { ...best.syntax, delimiter: fallback };
+  // One column of numbers with decimal commas has no delimiter to find.
+  const [names, ...data] = best.rows;
+  const isNumber = ({ cells }: GridRow) => /^-?[\d.]+(?:,\d+)?$/.test(cells.join(best.syntax.delimiter));
+  return names.cells.length === 1 && data.every(isNumber) ? { ...best.syntax, delimiter: ';' } : best.syntax;
+}
+
+/** How the file quoted and padded its cells. `head` starts on line 1. */
+export function detectStyles(head: string, syntax: Syntax, { header, positions }: GridTable): Layout {
+  const newline = syntax.lineEnd.slice(-1);
+  const lines = head.split(newline, (header.data.at(-1)?.line ?? 0) + 1).slice(0, -1);
+  const delimiter = escaped(syntax.delimiter);
+  const rawCell = new RegExp(`(?<=^|${delimiter})(?: *${quotedPattern(syntax)})?[^${delimiter}\\r]*`, 'g');
+  const split = (rows: readonly GridRow[]) =>
+    rows
+      .filter(({ line, lineCount }) => line + lineCount - 1 <= lines.length)
+      .map(
+        ({ line, lineCount }) =>
+          lines
+            .slice(line - 1, line - 1 + lineCount)
+            .join(newline)
+            .match(rawCell) ?? [],
+      );
+  const styles = (rows: string[][]) => {
+    const all = positions.map((index) =>
+      styleOf(
+        rows.map((cells) => cells[index] ?? ''),
+        syntax.delimiter,
+      ),
+    );
+    return all.some((style) => style.quote || style.spaced) ? all : undefined;
+  };
+  const [names, data] = [split(header.names ? [header.names] : []), split(header.data)];
+  const nameStyles = styles(names);
+  const cellStyles = styles(data);
+  const trailing = [...names, ...data].every((cells) => cells.length > (positions.at(-1) ?? 0) + 1);
+  return {
+    ...(nameStyles && { nameStyles }),
+    ...(cellStyles && { cellStyles }),
+    ...(trailing && data.length > 0 && { trailingDelimiter: true }),
+  };
+}
+
+function trial(sample: string, syntax: Syntax): { syntax: Syntax; rows: GridRow[]; score: number } {
+  const rows: GridRow[] = [];
+  try {
+    new RecordParser(syntax, '', (row) => rows.push(row)).write(sample);
+  } catch (error) {
+    // The rows before a misplaced quote still count.
+    if (!(error instanceof InputError)) throw error;
+  }
+  const lengths = rows.map(({ cells }) => cells.length).filter((length) => length > 1);
+  const plausible =
+    rows[0]?.cells.length > 1 ||
+    (lengths.length > 1 &&
+      lengths.length >= 0.8 * (rows.length - rows.findIndex(({ cells }) => cells.length > 1)) &&
+      lengths.length >= 0.3 * rows.length);
+  return { syntax, rows, score: plausible ? commonest(lengths).count : 0 };
+}
+
+function styleOf(raw: readonly string[], delimiter: string): CellStyle {
+  const cells = raw.map((cell) => cell.trim());
+  const bare = cells.filter((cell) => !cell.startsWith('"'));
+  const needless = cells.filter((cell) => /^"[^"\s](?:[^"\r\n]*[^"\s])?"$/.test(cell) && !cell.includes(delimiter));
+  const quoted =
+    needless.length > bare.filter((cell) => !BARE_MISSING.includes(cell)).length ||
+    (raw.length > 0 && bare.length === 0 && cells.includes('""'));
+  const spaced = raw.some((cell) => cell) && raw.every((cell) => !cell || cell.startsWith(' '));
+  return { ...(quoted && { quote: bare.length === 0 ? 'always' : 'values' }), ...(spaced && { spaced }) };
+}

@@ -1,0 +1,90 @@
+import readWorkbook from 'read-excel-file/node';
+import { InputError } from '../../base/errors.js';
+import type { CellType } from '../../table/builder.js';
+import { DAY_MILLISECONDS, trimFractions } from '../../table/cell-times.js';
+import { LIMITS } from '../../table/limits.js';
+import { type Column, Table } from '../../table/table.js';
+import type { ReadOptions } from '../formats.js';
+import { Grid } from '../grid/grid.js';
+import { decoding, readWhole } from '../source.js';
+import { surveyWorkbook } from './workbook.js';
+
+interface Sheet {
+  readonly sheet: string;
+  readonly data: readonly (readonly unknown[])[];
+}
+
+/** A first sheet with fewer rows than this is taken for a cover page. */
+const COVER_ROWS = 20;
+const SHIFT_1904 = 1462 * DAY_MILLISECONDS;
+
+export async function readExcel(path: string, options: ReadOptions): Promise<Table> {
+  const bytes = await readWhole(path, LIMITS.documentBytes, options);
+  return decoding(path, 'Excel', options, async () => {
+    const { hidden, unnoticed1904 } = surveyWorkbook(bytes, path);
+    const { data } = chooseSheet(await readWorkbook(bytes), hidden, path, options);
+    options.signal?.throwIfAborted();
+    const grid = new Grid(path, 'row', options);
+    for (const [index, values] of data.entries()) {
+      const types = values.map(typeOf);
+      if (!types.some((type) => type)) continue;
+      const cells = values.map((value) => spell(value, unnoticed1904 ? SHIFT_1904 : 0));
+      grid.add({ line: index + 1, lineCount: 1, cells, types });
+    }
+    const { columns, header } = grid.finish();
+    return new Table(columns.map(narrowTimes), header.names ? {} : { headerless: true });
+  });
+}
+
+function chooseSheet(sheets: Sheet[], hidden: boolean[], path: string, { sheet: wanted, onNote }: ReadOptions): Sheet {
+  const list = (some: Sheet[]) => some.map(({ sheet }) => `"${sheet}"`).join(', ');
+  if (wanted !== undefined) {
+    const found =
+      sheets.find(({ sheet }) => sheet.toLowerCase() === wanted.toLowerCase()) ?? sheets[Number(wanted) - 1];
+    if (!found) throw new InputError(`${path} has no sheet "${wanted}". Its sheets are: ${list(sheets)}.`);
+    return found;
+  }
+  const visible = sheets.filter(({ data }, index) => !hidden[index] && data.length > 0);
+  const longest = visible.reduce((a, b) => (b.data.length > a.data.length ? b : a), visible[0] ?? sheets[0]);
+  const chosen = visible.find(({ data }) => data.length >= COVER_ROWS) ?? longest;
+  const others = visible.filter((sheet) => sheet !== chosen);
+  if (others.length > 0)
+    onNote?.(`In ${path}, sheet "${chosen.sheet}" was read. Use --sheet for another: ${list(others)}.`);
+  return chosen;
+}
+
+function typeOf(value: unknown): CellType | undefined {
+  if (value === null) return undefined;
+  if (value instanceof Date) return 'timestamp';
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'float';
+  return typeof value === 'boolean' ? 'boolean' : 'string';
+}
+
+function spell(value: unknown, shift: number): string {
+  if (!(value instanceof Date)) return String(value ?? '');
+  // Times are fractions of a day, which the reader rounds down: 13:05:00 can arrive as 13:04:59.999.
+  const time = value.getTime() + Number(value.getUTCMilliseconds() % 10 === 9);
+  return new Date(time + shift).toISOString().replace(/(?:T00:00:00\.000)?Z$/, '');
+}
+
+/** Excel has one type for dates, times and timestamps, so the column's cells decide. */
+function narrowTimes(column: Column): Column {
+  const { storage, entries } = column;
+  if ((storage.mixed ?? storage.type) !== 'timestamp') return column;
+  const stamps = entries.filter((cell): cell is string => cell !== null && /^\d{4}-\d\d-\d\d(?:T|$)/.test(cell));
+  const dayZero = /^(?:1899-12-30|1904-01-01)T?/;
+  const type = stamps.every((cell) => dayZero.test(cell))
+    ? 'time'
+    : stamps.some((cell) => cell.includes('T'))
+      ? 'timestamp'
+      : 'date';
+  const respell = (cell: string) => {
+    const full = type === 'date' ? cell : cell.replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00:00.000');
+    return type === 'time' ? full.replace(dayZero, '') : full;
+  };
+  return trimFractions({
+    ...column,
+    storage: storage.mixed ? { type: 'text', mixed: type } : { type },
+    entries: entries.map((cell) => cell && respell(cell)),
+  });
+}

@@ -1,0 +1,167 @@
+import { InputError } from '../../base/errors.js';
+import { type BuilderOptions, TableBuilder } from '../../table/builder.js';
+import type { Column } from '../../table/table.js';
+import { noRows } from '../source.js';
+import { isFootnote, isTotal, mayBeTotal } from './footer.js';
+import { findHeader, type Header } from './header.js';
+import { extent, type GridRow, sameCells } from './looks.js';
+
+/** The header is found from this many rows, and footers among the last few. */
+const HEAD_ROWS = 200;
+const TAIL_ROWS = 12;
+
+export interface GridTable {
+  readonly columns: Column[];
+  readonly header: Header;
+  /** Where each of `columns` is in a row. */
+  readonly positions: number[];
+}
+
+/** Finds the table in the rows of a CSV file or a sheet, as they stream by, and says what it left out. */
+export class Grid {
+  private readonly head: GridRow[] = [];
+  private body: Body | undefined;
+
+  /** `unit` is what the file's user calls a row. */
+  constructor(
+    private readonly source: string,
+    private readonly unit: 'line' | 'row',
+    private readonly options: BuilderOptions,
+  ) {}
+
+  /** Blank rows are not added: they show as gaps in the line numbers. */
+  add(row: GridRow): void {
+    if (this.body) this.body.add(row);
+    else if (this.head.push(row) === HEAD_ROWS) this.start();
+  }
+
+  finish(): GridTable {
+    if (this.head.length === 0) throw noRows(this.source, 'is empty');
+    return (this.body ?? this.start()).finish();
+  }
+
+  private start(): Body {
+    this.body = new Body(findHeader(this.head), this.source, this.unit, this.options);
+    return this.body;
+  }
+}
+
+/** The rows below the header. */
+class Body {
+  private readonly names: string[];
+  private readonly builder: TableBuilder;
+  private readonly tail: GridRow[] = [];
+  private readonly skipped = new Map<string, { first: number; count: number }>();
+  /** The line on which the next row starts if no blank one comes first. */
+  private nextLine: number;
+  /** The first row with empty cells past the last column, and whether another row ends on an empty last column. */
+  private overhanging: GridRow | undefined;
+  private endsEmpty = false;
+
+  constructor(
+    private readonly header: Header,
+    private readonly source: string,
+    private readonly unit: string,
+    private readonly options: BuilderOptions,
+  ) {
+    const { titles, names, units, data } = header;
+    const first = names ?? data[0];
+    const used = data.reduce((most, row) => Math.max(most, extent(row)), extent(first));
+    const width = Math.max(1, Math.min(first.cells.length, used));
+    this.names = Array.from({ length: width }, (_, index) => names?.cells[index] ?? `column${index + 1}`);
+    this.builder = new TableBuilder(source, this.names, options);
+    const above = units ?? names;
+    this.nextLine = above ? lineAfter(above) : first.line;
+    for (const title of titles) this.skip('title', title.line);
+    if (units) this.skip('units', units.line);
+    if (!names)
+      options.onNote?.(`${source} seems to have no header, so its columns are called column1, column2 and so on.`);
+    for (const row of data) this.add(row);
+  }
+
+  add(row: GridRow): void {
+    this.tail.push(row);
+    const oldest = this.tail.length > TAIL_ROWS && this.tail.shift();
+    if (oldest) this.keep(oldest);
+  }
+
+  finish(): GridTable {
+    const { tail, builder, header } = this;
+    const footer: GridRow[] = [];
+    const firstGap = tail.findIndex(
+      (row, index) => row.line > (index > 0 ? lineAfter(tail[index - 1]) : this.nextLine),
+    );
+    for (let last = tail.length - 1; last > 0; last--) {
+      const row = tail[last];
+      if (isFootnote(row, firstGap > 0 && firstGap <= last, this.names.length) && footer.length === 0)
+        this.skip('footnote', row.line);
+      else if (mayBeTotal(row)) footer.unshift(row);
+      else break;
+      tail.pop();
+    }
+    for (const row of tail) this.keep(row);
+    for (const row of footer) {
+      if (isTotal(row, builder.columns)) this.skip('total', row.line);
+      else this.keep(row);
+    }
+    // Either the extra delimiter is harmless, or a cell holds a bare one and has pushed an empty last cell out.
+    if (this.overhanging && this.endsEmpty) throw this.ragged(this.overhanging);
+    const all = builder.finish();
+    if (all[0].codes.length === 0) throw noRows(this.source, 'has a header but no rows');
+    const unused = (column: Column, index: number) =>
+      !header.names?.cells[index] && column.entries.every((cell) => !cell);
+    // An unnamed and empty column is a margin or a spacer.
+    const positions = [...all.keys()].filter(
+      (index) => !header.names || all.length === 1 || !unused(all[index], index),
+    );
+    this.noteSkipped(all.length - positions.length);
+    return { columns: positions.map((index) => all[index]), header, positions };
+  }
+
+  private keep(row: GridRow): void {
+    const { cells, types } = row;
+    const width = this.names.length;
+    for (; this.nextLine < row.line; this.nextLine++) {
+      // With one column, a blank line is how a missing cell looks.
+      if (width === 1) this.builder.add([types ? null : '']);
+      else this.skip('blank', this.nextLine);
+    }
+    this.nextLine = lineAfter(row);
+    if (cells.length === width) this.endsEmpty ||= cells[width - 1] === '';
+    else if (cells.length < width || extent(row) > width) throw this.ragged(row);
+    else this.overhanging ??= row;
+    if (width > 1 && sameCells(this.names, cells) && this.names.some((name) => /\p{L}/u.test(name)))
+      this.skip('repeated header', row.line);
+    else this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
+  }
+
+  private ragged({ line, cells }: GridRow): InputError {
+    const { names, unit, source } = this;
+    const remedy =
+      cells.length < names.length
+        ? 'Complete or remove it, or check --delimiter'
+        : 'Put quotes around any cell that holds the delimiter, or give every column a name';
+    const count = `${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}`;
+    return new InputError(`In ${source}, ${unit} ${line} has ${count}, but the header has ${names.length}. ${remedy}.`);
+  }
+
+  private skip(kind: string, line: number): void {
+    const { first, count } = this.skipped.get(kind) ?? { first: line, count: 0 };
+    this.skipped.set(kind, { first: Math.min(first, line), count: count + 1 });
+  }
+
+  private noteSkipped(emptyColumns: number): void {
+    const parts = [...this.skipped]
+      .sort(([, a], [, b]) => a.first - b.first)
+      .map(([kind, { first, count }]) =>
+        count === 1 ? `a ${kind} row (${this.unit} ${first})` : `${count} ${kind} rows (from ${this.unit} ${first})`,
+      );
+    if (emptyColumns > 0) parts.push(emptyColumns === 1 ? 'an empty column' : `${emptyColumns} empty columns`);
+    if (parts.length > 0)
+      this.options.onNote?.(`In ${this.source}, skipped ${new Intl.ListFormat('en').format(parts)}.`);
+  }
+}
+
+function lineAfter({ line, lineCount }: GridRow): number {
+  return line + lineCount;
+}

@@ -1,0 +1,114 @@
+import {
+  cellsBelow,
+  commonest,
+  extent,
+  filledCount,
+  type GridRow,
+  isAbsent,
+  isFigure,
+  mostlyFigures,
+  sameCells,
+} from './looks.js';
+
+export interface Header {
+  readonly titles: readonly GridRow[];
+  /** Absent if the file starts with data. */
+  readonly names?: GridRow;
+  /** Units or a rule of dashes, just below the names. */
+  readonly units?: GridRow;
+  readonly data: readonly GridRow[];
+}
+
+const MOST_TITLES = 40;
+
+const UNITS = [
+  '[kmµμunp]?(?:g|m|l|s|mol|v|w|a|pa|hz|j)|[cd][ml]|m[23²³]|kwh|hpa|bar|psi|mm ?hg|bpm|k?cal|pp[mb]|iu|lbs?|oz|ft|in',
+  'h|hrs?|mins?|secs?|yrs?|(?:second|minute|hour|day|week|month|year|degree|point|unit|count|dollar|euro)s?|percent',
+  'jahre|tage|ans|años|k?(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud)|[ymd./-]{8,10}',
+].join('|');
+const UNIT = new RegExp(String.raw`^(?:[([].+[)\]]|[%‰°\p{Sc}]\D{0,2}|(?:${UNITS})(?:/.{1,8})?)$`, 'iu');
+
+/** Tells the first rows of a file apart. */
+export function findHeader(rows: readonly GridRow[]): Header {
+  const width = rows.reduce((most, row) => Math.max(most, filledCount(row)), 0);
+  const length = commonest(rows.map((row) => row.cells.length)).value;
+  let start = 0;
+  while (start < Math.min(MOST_TITLES, rows.length - 2) && isTitle(rows.slice(start), width, length)) start++;
+  // What seemed a title was a header with few names, or a sparse first row.
+  while (start > 0 && isData(rows[start], rows.slice(start + 1)) && !isProse(rows[start - 1], length)) start--;
+  const titles = rows.slice(0, start);
+  const [names, ...below] = rows.slice(start);
+  if (isData(names, below)) return { titles, data: rows.slice(start) };
+  if (below.length > 1 && isUnits(below[0], below.slice(1)))
+    return { titles, names, units: below[0], data: below.slice(1) };
+  return { titles, names, data: below };
+}
+
+function isTitle([row, next, ...below]: readonly GridRow[], width: number, length: number): boolean {
+  const filled = filledCount(row);
+  const apart = next.line > row.line + row.lineCount;
+  if (width === 1) return isNames(next, below) && !isFigure(row.cells[0]) && (apart || isProse(row, 2));
+  if (filled === 1 ? extent(row) === 1 || width > 2 : filled <= width / 2 && !isNames(row, [next, ...below]))
+    return true;
+  if (row.cells.length <= length / 2 || (row.cells[0].startsWith('#') && row.cells.length !== length)) return true;
+  // A line such as "Exported,2024-03-05", or names of column groups, right above the real names.
+  const weaker = filled < filledCount(next) || (apart && row.cells.some(isFigure));
+  return weaker && isNames(next, below) && !isUnits(next, below);
+}
+
+/** A few words alone on their line. */
+function isProse(row: GridRow, length: number): boolean {
+  return length > 1 && extent(row) === 1 && /\p{L}\S* \S/u.test(row.cells[0]) && !/^[^ ]+ [([]/.test(row.cells[0]);
+}
+
+/** Words above every column of figures. */
+function isNames(row: GridRow, below: readonly GridRow[]): boolean {
+  const aboveFigures = row.cells.filter((_, index) => mostlyFigures(cellsBelow(below, index)));
+  const words = aboveFigures.filter((cell) => !isAbsent(cell) && !isFigure(cell));
+  return words.length > 0 && words.length >= aboveFigures.length - 1 && !row.cells.some(isFigure);
+}
+
+/** Taking a real row for the header would copy it into every output. */
+function isData(row: GridRow, rows: readonly GridRow[]): boolean {
+  const below = rows.filter(({ cells }) => !sameCells(row.cells, cells));
+  const figures: string[] = [];
+  let words = 0;
+  let recurring = 0;
+  for (const [index, cell] of row.cells.entries()) {
+    if (isAbsent(cell)) continue;
+    const column = cellsBelow(below, index);
+    if (mostlyFigures(column)) {
+      if (!isFigure(cell)) return false;
+      figures.push(cell);
+    } else {
+      words++;
+      if (column.includes(cell) && column.some((other) => other !== cell)) recurring++;
+    }
+  }
+  if (figures.length > 0) return recurring > 0 || !isSeries(figures);
+  return recurring > 0 && recurring >= words / 2;
+}
+
+/** Column names that are figures: years, dates, 0, 1, 2 and so on, or evenly rising marks such as wavelengths. */
+function isSeries(cells: readonly string[]): boolean {
+  if (cells.every((cell) => /^(?:19|20)\d\d$/.test(cell))) return new Set(cells).size === cells.length;
+  if (cells.every((cell, index) => cell === String(index))) return true;
+  const numbers = cells.map(Number);
+  if (numbers.some(Number.isNaN))
+    return cells.length > 2 && cells.every((cell) => /^\d+[/.-]\d+[/.-]\d+$|^\d{4}-\d\d$/.test(cell));
+  const steps = numbers.slice(1).map((value, index) => value - numbers[index]);
+  const even = steps.length > 1 && steps[0] !== 0 && steps.every((step) => Math.abs(step / steps[0] - 1) < 0.1);
+  return even || (steps.length > 6 && steps.every((step) => step > 0));
+}
+
+function isUnits(row: GridRow, below: readonly GridRow[]): boolean {
+  if (row.cells.some((cell) => cell.startsWith('---')) && row.cells.every((cell) => /^-*$/.test(cell))) return true;
+  let units = 0;
+  for (const [index, cell] of row.cells.entries()) {
+    if (isAbsent(cell)) continue;
+    const column = cellsBelow(below, index);
+    if (isFigure(cell) || column.includes(cell)) return false;
+    if (mostlyFigures(column) && UNIT.test(cell)) units++;
+  }
+  return units > 0;
+}

@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
+import { checkLimit } from '../table/limits.js';
+import { errorCode, fileError, STANDARD_STREAM } from './files.js';
+
+/** Small enough that a chunk's cells die young, which the garbage collector does for free. */
+const CHUNK_BYTES = 1 << 16;
+/** Smaller files are read before a progress bar could be seen. */
+const PROGRESS_BYTES = 10_000_000;
+
+/** What messages call an input. */
+export function sourceName(path: string): string {
+  return path === STANDARD_STREAM ? 'standard input' : path;
+}
+
+/** A file's bytes, unpacked if they are gzipped, and at most `limit` of them. */
+export async function* readChunks(path: string, limit: number, task: TaskOptions): AsyncGenerator<Buffer> {
+  const name = sourceName(path);
+  const file = path === STANDARD_STREAM ? undefined : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const input: Readable = file ?? process.stdin;
+  const stop = () => input.destroy(task.signal?.reason);
+  task.signal?.addEventListener('abort', stop);
+  try {
+    const start = await peek(input, 3);
+    const total = file ? (await stat(path)).size : 0;
+    const check = (bytes: number) => checkLimit(bytes, limit, name, 'bytes unpacked', 'Split it, or convert it to CSV');
+    check(total);
+    let bytes = 0;
+    for await (const chunk of start[0] === 0x1f && start[1] === 0x8b
+      ? pipeline(input, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
+      : input) {
+      task.signal?.throwIfAborted();
+      bytes += chunk.length;
+      check(bytes);
+      if (file && total > PROGRESS_BYTES) task.onProgress?.({ stage: 'Reading', done: file.bytesRead, total });
+      yield chunk;
+    }
+  } catch (error) {
+    task.signal?.throwIfAborted();
+    if (errorCode(error)?.startsWith('Z_')) throw damaged(error, name, 'gzip');
+    throw fileError(error, 'read', name);
+  } finally {
+    task.signal?.removeEventListener('abort', stop);
+    file?.destroy();
+  }
+}
+
+export async function readWhole(path: string, limit: number, task: TaskOptions): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of readChunks(path, limit, task)) chunks.push(chunk);
+  if (chunks.length === 0) throw noRows(path, 'is empty');
+  return Buffer.concat(chunks);
+}
+
+/** Runs a format's library, which may fail in any way on a broken file. */
+export async function decoding<Result>(
+  path: string,
+  format: string,
+  task: TaskOptions,
+  decode: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await decode();
+  } catch (error) {
+    task.signal?.throwIfAborted();
+    const known = fileError(error, 'read', path);
+    throw known instanceof InputError ? known : damaged(error, path, format);
+  }
+}
+
+export function noRows(path: string, problem: string): InputError {
+  return new InputError(`${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
+}
+
+function damaged(cause: unknown, name: string, format: string): InputError {
+  const detail = (cause instanceof Error ? cause.message : String(cause)).split('\n')[0].slice(0, 200);
+  const problem = `it is cut short, damaged or in another format (${detail})`;
+  return new InputError(`Cannot read ${name} as ${format}: ${problem}. Copy or export it again.`, { cause });
+}
+
+/** The first bytes of a stream, which are left in it. */
+async function peek(input: Readable, count: number): Promise<Buffer> {
+  while (!input.readableEnded) {
+    const start: Buffer | null = input.read(count);
+    if (start) {
+      input.unshift(start);
+      return start;
+    }
+    const waiting = new AbortController();
+    await Promise.race(['readable', 'end'].map((event) => once(input, event, waiting))).finally(() => waiting.abort());
+  }
+  return Buffer.alloc(0);
+}

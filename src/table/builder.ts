@@ -1,0 +1,159 @@
+import { Random } from '../math/random.js';
+import { checkColumnCount, checkLimit, LIMITS } from './limits.js';
+import type { Storage, ValueType } from './storage.js';
+import type { Cell, Column } from './table.js';
+
+export type CellType = ValueType | 'string';
+
+export interface BuilderOptions {
+  /** With a seed, a table past the limits on size is sampled; without one it is refused. */
+  readonly sampleSeed?: number;
+  readonly onNote?: (note: string) => void;
+}
+
+/** The share of rows that stays each time a sampled table reaches a limit. */
+const THINNING = 0.75;
+const DICTIONARY_SIZE = 1 << 16;
+/** A string's header and padding, and the pointer to it. */
+const ENTRY_BYTES = 28;
+/** V8 copies substrings shorter than this; a longer one keeps the whole text that it was cut from alive. */
+const SLICED_LENGTH = 13;
+
+/** Collects rows into dictionary-coded columns, within the stated limits. */
+export class TableBuilder {
+  private builders: ColumnBuilder[] = [];
+  private readonly random: Random | undefined;
+  private rowsKept = 0;
+  private rowsSeen = 0;
+  private keptShare = 1;
+
+  constructor(
+    private readonly source: string,
+    names: readonly string[],
+    private readonly options: BuilderOptions = {},
+  ) {
+    if (options.sampleSeed !== undefined) this.random = new Random(options.sampleSeed, 'rows');
+    for (const name of names) this.addColumn(name);
+  }
+
+  /** Adds a column that is missing in all rows so far, and returns its index. */
+  addColumn(name: string): number {
+    checkColumnCount(this.builders.length + 1, this.source);
+    checkLimit(name.length, LIMITS.cellLength, `A column name in ${this.source}`, 'characters', 'Shorten it');
+    const builder = new ColumnBuilder(name);
+    for (let row = 0; row < this.rowsKept; row++) builder.add(null);
+    const index = this.builders.push(builder) - 1;
+    this.keepWithinLimits(this.builders.reduce((bytes, column) => bytes + column.bytes, 0));
+    return index;
+  }
+
+  /** Cells that the row lacks are missing. `types` are for formats that type each cell, not each column. */
+  add(cells: readonly (Cell | undefined)[], types?: readonly (CellType | undefined)[]): void {
+    this.rowsSeen++;
+    if (this.keptShare < 1 && this.random && this.random.uniform() >= this.keptShare) return;
+    let bytes = 0;
+    for (let index = 0; index < this.builders.length; index++) {
+      const builder = this.builders[index];
+      const cell = cells[index] ?? null;
+      if (cell !== null && cell.length > LIMITS.cellLength) {
+        const place = `In ${this.source}, row ${this.rowsSeen} of column "${builder.name}"`;
+        checkLimit(cell.length, LIMITS.cellLength, place, 'characters', 'Shorten the cell or drop the column');
+      }
+      builder.add(cell);
+      const type = types?.[index];
+      if (type) builder.types.add(type);
+      bytes += builder.bytes;
+    }
+    this.rowsKept++;
+    this.keepWithinLimits(bytes);
+  }
+
+  /** The columns so far. */
+  get columns(): Column[] {
+    return this.builders.map((builder) => builder.column());
+  }
+
+  finish(): Column[] {
+    if (this.keptShare < 1) {
+      const [kept, seen] = [this.rowsKept, this.rowsSeen].map((count) => count.toLocaleString('en'));
+      this.options.onNote?.(`${this.source} is too large to hold, so a random ${kept} of its ${seen} rows are used.`);
+    }
+    return this.columns;
+  }
+
+  /** Thinning old and new rows at one rate gives every row the same chance, in one pass and in the file's order. */
+  private keepWithinLimits(bytes: number): void {
+    const { random, rowsKept, source } = this;
+    if (rowsKept <= LIMITS.rows && rowsKept * this.builders.length <= LIMITS.cells && bytes <= LIMITS.tableBytes)
+      return;
+    if (!random) {
+      checkTableSize(rowsKept, this.builders.length, source);
+      checkLimit(bytes, LIMITS.tableBytes, source, 'bytes of cells', SPLIT);
+      return;
+    }
+    const keep = Uint8Array.from({ length: rowsKept }, () => Number(random.uniform() < THINNING));
+    for (let index = 0; index < this.builders.length; index++) this.builders[index] = this.builders[index].thin(keep);
+    this.rowsKept = keep.reduce((count, kept) => count + kept, 0);
+    this.keptShare *= THINNING;
+  }
+}
+
+const SPLIT = 'Split it into smaller tables';
+
+export function checkTableSize(rows: number, columns: number, source: string): void {
+  checkLimit(rows, LIMITS.rows, source, 'rows', SPLIT);
+  checkLimit(rows * columns, LIMITS.cells, source, 'cells', SPLIT);
+}
+
+class ColumnBuilder {
+  bytes = 0;
+  private readonly entries: Cell[] = [];
+  private codes = new Uint32Array(64);
+  private length = 0;
+  private dictionary: Map<Cell, number> | undefined = new Map();
+
+  constructor(
+    readonly name: string,
+    readonly types = new Set<CellType>(),
+  ) {}
+
+  add(cell: Cell): void {
+    if (this.length === this.codes.length) {
+      const codes = new Uint32Array(2 * this.length);
+      codes.set(this.codes);
+      this.codes = codes;
+    }
+    this.codes[this.length++] = this.dictionary?.get(cell) ?? this.addEntry(cell);
+    this.bytes += 4;
+  }
+
+  thin(keep: Uint8Array): ColumnBuilder {
+    const thinned = new ColumnBuilder(this.name, this.types);
+    for (let row = 0; row < this.length; row++) if (keep[row]) thinned.add(this.entries[this.codes[row]]);
+    return thinned;
+  }
+
+  column(): Column {
+    const { name, entries } = this;
+    return { name, storage: storageOf(this.types), entries, codes: this.codes.subarray(0, this.length) };
+  }
+
+  private addEntry(cell: Cell): number {
+    // Joining copies the characters, which frees the chunk of the file that they came from.
+    const entry = cell === null || cell.length < SLICED_LENGTH ? cell : [cell[0], cell.slice(1)].join('');
+    const code = this.entries.push(entry) - 1;
+    this.bytes += ENTRY_BYTES + (entry?.length ?? 0);
+    if (code < DICTIONARY_SIZE) this.dictionary?.set(entry, code);
+    // Where nearly every cell is new, looking cells up costs time and saves no memory.
+    else if (code === DICTIONARY_SIZE && code > 0.75 * this.length) this.dictionary = undefined;
+    return code;
+  }
+}
+
+function storageOf(seen: ReadonlySet<CellType>): Storage {
+  const types = [...seen].filter((type): type is ValueType => type !== 'string');
+  const type = types.includes('float') ? 'float' : types[0];
+  if (!type) return { type: seen.size > 0 ? 'string' : 'text' };
+  const numeric = types.every((other) => other === 'integer' || other === 'float');
+  return seen.has('string') || (types.length > 1 && !numeric) ? { type: 'text', mixed: type } : { type };
+}

@@ -1,0 +1,43 @@
+import { splitTimestamp } from './cell-types.js';
+import type { TimeUnit } from './storage.js';
+import type { Column } from './table.js';
+
+export const DAY_MILLISECONDS = 86_400_000;
+
+const FRACTION_DIGITS: Record<TimeUnit, number> = { s: 0, ms: 3, us: 6, ns: 9 };
+
+/** Units since 1970, exactly. A timestamp without an offset counts as UTC. */
+export function timestampTicks(cell: string, unit: TimeUnit): bigint {
+  const { date, time, offset = 'Z' } = splitTimestamp(cell);
+  const digits = offset.replace(/\D/g, '');
+  const shift = (offset[0] === '-' ? -60 : 60) * (60 * Number(digits.slice(0, 2)) + Number(digits.slice(2)));
+  return BigInt(Date.parse(date) / 1000 - shift) * 10n ** BigInt(FRACTION_DIGITS[unit]) + timeTicks(time, unit);
+}
+
+/** Units since midnight. */
+export function timeTicks(cell: string, unit: TimeUnit): bigint {
+  const [hours, minutes, seconds = '0', fraction = ''] = cell.split(/[:.]/);
+  const digits = FRACTION_DIGITS[unit];
+  const whole = 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds);
+  return BigInt(whole + fraction.padEnd(digits, '0').slice(0, digits));
+}
+
+export function spellTimestamp(ticks: bigint, unit: TimeUnit): string {
+  const digits = FRACTION_DIGITS[unit];
+  const perSecond = 10n ** BigInt(digits);
+  const fraction = ((ticks % perSecond) + perSecond) % perSecond;
+  const whole = new Date(1000 * Number((ticks - fraction) / perSecond)).toISOString().slice(0, -5);
+  return digits === 0 ? whole : `${whole}.${String(fraction).padStart(digits, '0')}`;
+}
+
+/** Drops the groups of three zeros that end every time in the column, so that it is spelled in one short format. */
+export function trimFractions(column: Column): Column {
+  const type = column.storage.mixed ?? column.storage.type;
+  if (type !== 'time' && type !== 'timestamp') return column;
+  let { entries } = column;
+  while (entries.some((cell) => cell && /:\d\d\.\d+Z?$/.test(cell))) {
+    if (entries.some((cell) => cell && /:\d\d\.\d+(?<!000)Z?$/.test(cell))) break;
+    entries = entries.map((cell) => cell?.replace(/(:\d\d)(?:\.000|(\.\d+)000)(Z?)$/, '$1$2$3') ?? null);
+  }
+  return { ...column, entries };
+}

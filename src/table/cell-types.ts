@@ -1,0 +1,133 @@
+import { InputError } from '../base/errors.js';
+import type { Meaning, Storage, ValueType } from './storage.js';
+import type { Cell, Column } from './table.js';
+
+const DATE = String.raw`(?:\d{4}|[+-]\d{6})-\d\d-\d\d`;
+const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?`;
+const OFFSET = String.raw`Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?`;
+
+/** The plain spelling of each type. Numbers have no leading zero, since `007` is a code. */
+const SPELLINGS: Record<ValueType, RegExp> = {
+  boolean: /^(?:true|false)$/i,
+  integer: /^-?(?:0|[1-9]\d*)$/,
+  float: /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i,
+  date: new RegExp(`^${DATE}$`),
+  time: new RegExp(`^${TIME}$`),
+  timestamp: new RegExp(`^(${DATE})[T ](${TIME})(${OFFSET})?$`),
+};
+const TYPES = Object.keys(SPELLINGS) as ValueType[];
+
+/** The one type that holds all of `cells` without loss, if there is one. */
+export function inferMeaning(cells: Iterable<Cell>, missing: readonly string[] = []): Meaning | undefined {
+  const filled = Array.from(cells).filter((cell): cell is string => !!cell && !missing.includes(cell));
+  const type = filled.length > 0 && TYPES.find((candidate) => filled.every((cell) => isExactly(candidate, cell)));
+  if (!type) return undefined;
+  const meaning = { type, ...(missing.length > 0 && { missing: [...missing] }) };
+  if (type !== 'timestamp') return meaning;
+  const zoned = filled.filter((cell) => splitTimestamp(cell).offset).length;
+  if (zoned === 0) return meaning;
+  return zoned === filled.length ? { ...meaning, zone: 'UTC' } : undefined;
+}
+
+/** Marks an untyped column by its cells. Only for whole columns: a later block could break what one block suggests. */
+export function withMeaning(column: Column): Column {
+  const { storage, entries, codes } = column;
+  if (storage.type !== 'text') return column;
+  const used = new Uint8Array(entries.length);
+  for (const code of codes) used[code] = 1;
+  const cells = entries.filter((_, code) => used[code]);
+  const known = storage.meaning;
+  if (known && cells.every((cell) => holds(known.type, plainCell(cell, storage)))) return column;
+  return { ...column, storage: { ...storage, meaning: inferMeaning(cells) } };
+}
+
+/** The type under which a column goes into a typed format. */
+export function typedStorage({ storage }: Column): Storage {
+  if (storage.type !== 'text') return storage;
+  return storage.meaning ? { type: storage.meaning.type, zone: storage.meaning.zone } : { type: 'string' };
+}
+
+/** One value per row. `convert` gets only filled cells that are plainly spelled for the column's `typedStorage`. */
+export function typedValues<Value>(column: Column, convert: (cell: string) => Value): (Value | null)[] {
+  const { type } = typedStorage(column);
+  return mapCells(column, (entry) => {
+    const cell = plainCell(entry, column.storage);
+    if (!holds(type, cell)) throw misfit(column, entry, type);
+    return cell === null ? null : convert(cell);
+  });
+}
+
+/** As `typedValues`, for formats that type each cell: words among numbers or dates stay what they were. */
+export function looseValues<Value>(
+  column: Column,
+  convert: (cell: string, storage: Storage) => Value,
+): (Value | null)[] {
+  const { mixed } = column.storage;
+  if (!mixed) {
+    const storage = typedStorage(column);
+    return typedValues(column, (cell) => convert(cell, storage));
+  }
+  return mapCells(column, (cell) =>
+    cell === null ? null : convert(cell, { type: isExactly(mixed, cell) ? mixed : 'string' }),
+  );
+}
+
+/** One value per row, converting each distinct cell once. */
+export function mapCells<Value>({ entries, codes }: Column, convert: (cell: Cell) => Value): Value[] {
+  const values = new Array<Value>(codes.length);
+  const known = entries.length < codes.length ? new Array<Value | undefined>(entries.length) : undefined;
+  for (let row = 0; row < codes.length; row++) {
+    const code = codes[row];
+    let value = known?.[code];
+    if (value === undefined) value = convert(entries[code]);
+    if (known) known[code] = value;
+    values[row] = value;
+  }
+  return values;
+}
+
+export function misfit({ name }: Column, cell: Cell, type: string): InputError {
+  return new InputError(`"${cell}" does not fit the type of column "${name}", which is ${type}. Write CSV instead.`);
+}
+
+export function splitTimestamp(cell: string): { date: string; time: string; offset?: string } {
+  const [, date, time, offset] = SPELLINGS.timestamp.exec(cell) ?? [];
+  return { date, time, offset };
+}
+
+/** Whether a double keeps all the digits of a number. */
+export function fitsDouble(cell: string): boolean {
+  if (SPELLINGS.integer.test(cell)) return Number.isSafeInteger(Number(cell));
+  if (cell.length < 18 && !/e/i.test(cell)) return true;
+  const digits = significantDigits(cell);
+  const value = Number(cell);
+  return digits <= 17 && Number.isFinite(value) && (value !== 0 || digits === 0);
+}
+
+export function significantDigits(cell: string): number {
+  const digits = cell.replace(/e.*|\D/gi, '');
+  return /[1-9](?:\d*[1-9])?/.exec(digits)?.[0].length ?? 0;
+}
+
+function plainCell(cell: Cell, { type, meaning }: Storage): Cell {
+  if (type === 'string') return cell;
+  if (!cell || meaning?.missing?.includes(cell)) return null;
+  const plain = meaning?.decimalComma ? cell.replace(',', '.') : cell;
+  return (meaning?.type ?? type) === 'boolean' ? plain.toLowerCase() : plain;
+}
+
+function holds(type: Storage['type'], cell: Cell): boolean {
+  if (cell === null || type === 'string' || type === 'text') return true;
+  if (type === 'float' && /^-?Infinity$/.test(cell)) return true;
+  return SPELLINGS[type === 'decimal' ? 'float' : type].test(cell);
+}
+
+function isExactly(type: ValueType, cell: string): boolean {
+  if (!SPELLINGS[type].test(cell)) return false;
+  if (type === 'integer') return cell.length < 19 || BigInt.asIntN(64, BigInt(cell)) === BigInt(cell);
+  if (type === 'float') return fitsDouble(cell);
+  if (type === 'boolean') return true;
+  // Inferred times are stored in microseconds.
+  if (/\.\d{7}/.test(cell)) return false;
+  return type === 'time' || new Date(cell.slice(0, 10)).getUTCDate() === Number(cell.slice(8, 10));
+}

@@ -1,0 +1,39 @@
+import { timestampTicks } from './cell-times.js';
+import { fitsDouble, looseValues, significantDigits, withMeaning } from './cell-types.js';
+import type { Column } from './table.js';
+
+export type Value = string | number | bigint | boolean | Date | null;
+
+/** A column as JavaScript values. What no such value can hold exactly stays a string. */
+export function columnValues(column: Column): Value[] {
+  const exactly = (test: (cell: string) => boolean) => once(() => column.entries.every((cell) => !cell || test(cell)));
+  const fitsNumbers = exactly(fitsDouble);
+  const fitsDecimals = exactly((cell) => significantDigits(cell) <= 15);
+  const fitsDates = exactly((cell) => !/\.\d{3}0*[1-9]/.test(cell));
+  return looseValues(withMeaning(column), (cell, { type, zone }): Value => {
+    if (type === 'boolean') return cell.toLowerCase() === 'true';
+    if (type === 'integer') return fitsNumbers() ? Number(cell) : BigInt(cell);
+    if (type === 'float' || (type === 'decimal' && fitsDecimals())) return Number(cell);
+    if (type === 'timestamp' && zone && fitsDates()) return new Date(Number(timestampTicks(cell, 'ms')));
+    return cell;
+  });
+}
+
+/** Names for formats that find columns by name: a repeated `a` becomes `a_2`. */
+export function distinctNames(names: readonly string[]): string[] {
+  const given = new Set(names);
+  const used = new Set<string>();
+  return names.map((name) => {
+    let distinct = name;
+    for (let copy = 2; used.has(distinct) || (distinct !== name && given.has(distinct)); copy++) {
+      distinct = `${name}_${copy}`;
+    }
+    used.add(distinct);
+    return distinct;
+  });
+}
+
+function once(compute: () => boolean): () => boolean {
+  let result: boolean | undefined;
+  return () => (result ??= compute());
+}
