@@ -181,6 +181,7 @@ describe('utility', () => {
           [0, 1, 2].map((label) => targets.map((y) => Number(y === label) + random.normal())),
           targets,
         ),
+        [0, 1],
       );
     });
     const claimed = mean(estimates.map(({ value, interval }) => (Number(interval?.[1]) - value) / 1.96));

@@ -1,12 +1,12 @@
 import { checkIn } from '../../base/task.js';
-import { clamp, sum } from '../../math/arrays.js';
-import { auc, placements } from '../../math/auc.js';
+import { clamp, mean, sum } from '../../math/arrays.js';
+import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { logistic } from '../../trees/objectives.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
 import { rowCount, type Side, type Sides } from '../sides.js';
 import { fitBoosted } from './boosted.js';
-import { randomFolds, twinFolds } from './folds.js';
+import { foldsOf } from './folds.js';
 import {
   type Findings,
   holdBack,
@@ -33,6 +33,7 @@ export interface Detection {
 const FOLDS = 3;
 /** Each fold has this many slices, of which the first stops the boosting. Twins must not straddle that line either. */
 const SLICES = 10;
+const MOST_REPEATS = 4;
 const ROUNDS = 200;
 const FEWEST_ROWS = 15;
 
@@ -54,17 +55,23 @@ export async function measureDetection(
 ): Promise<Findings<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
   const real = { side: sides.real, people: sides.people };
   const synthetic = { side: sides.synthetic };
-  const holdout = sides.holdout && rowCount(sides.holdout) >= FEWEST_ROWS ? { side: sides.holdout } : undefined;
+  const holdout =
+    sides.holdout && rowCount(sides.holdout) >= FEWEST_ROWS
+      ? { side: sides.holdout, people: sides.holdoutPeople }
+      : undefined;
   const available = Math.min(rowCount((holdout ?? real).side), rowCount(sides.synthetic));
-  const rows = Math.min(available, rowLimit(500_000, sides.real.length, 10_000));
+  const limit = rowLimit(500_000, sides.real.length, 10_000, options);
+  const rows = Math.min(available, limit);
   if (rows < FEWEST_ROWS) {
     const metric = unmeasured(`A classifier needs at least ${FEWEST_ROWS} rows of each table.`);
     return { metrics: { detectionAuc: metric, logisticDetectionAuc: metric }, details: null, notes: [] };
   }
 
   const random = new Random(options.seed, 'detection');
-  const contest = draw(holdout ?? real, synthetic, rows, !holdout, random);
-  const control = holdout ? draw(holdout, real, rows, false, random) : undefined;
+  // A small table's score swings with the draw and the folds, and is cheap to repeat.
+  const repeats = { length: Math.min(MOST_REPEATS, Math.floor(limit / rows)) };
+  const contest = Array.from(repeats, () => draw(holdout ?? real, synthetic, rows, !holdout, random));
+  const control = holdout && Array.from(repeats, () => draw(holdout, real, rows, false, random));
   const noControl = sides.holdout ? `It needs at least ${FEWEST_ROWS} held-out rows.` : NO_HOLDOUT;
   const gains = new Float64Array(sides.real.length);
   const trees = (tally: boolean) => async (lesson: Contest) => {
@@ -79,14 +86,16 @@ export async function measureDetection(
   };
   const linear = (lesson: Lesson) => fitLinear(logistic, lesson, options);
   let done = 0;
-  const run = async (entry: Contest, train: (lesson: Contest) => Promise<Model>) => {
+  const run = async (draws: readonly Contest[], train: (lesson: Contest) => Promise<Model>) => {
     await checkIn(options, { stage: 'Telling the tables apart', done: done++, total: control ? 4 : 2 });
-    return crossValidate(entry, train);
+    const results: Auc[] = [];
+    for (const each of draws) results.push(await crossValidate(each, train));
+    return summarise(results);
   };
 
   // Published scores set every training row against every synthetic row, in plain folds.
   const linearContest =
-    options.protocol === 'paper' ? draw(real, synthetic, Number.POSITIVE_INFINITY, false, random) : contest;
+    options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : contest;
   const detectionAuc = beside(await run(contest, trees(true)), control ? await run(control, trees(false)) : noControl);
   const logisticDetectionAuc = beside(
     await run(linearContest, linear),
@@ -101,19 +110,18 @@ export async function measureDetection(
 }
 
 function draw(first: Source, second: Source, size: number, mayHoldTwins: boolean, random: Random): Contest {
-  const [firstRows, secondRows] = [first, second].map(({ side }) => random.choose(rowCount(side), size));
-  const inputs = stackInputs(inputsOf(first.side, firstRows), inputsOf(second.side, secondRows));
-  const targets = new Float64Array(firstRows.length + secondRows.length).fill(1, firstRows.length);
-  const folds =
-    mayHoldTwins && !first.people
-      ? twinFolds(inputs, targets.length, FOLDS * SLICES, random)
-      : randomFolds(firstRows, first.people, FOLDS * SLICES, random).concat(
-          randomFolds(secondRows, second.people, FOLDS * SLICES, random),
-        );
-  return { inputs, targets, folds };
+  const [top, bottom] = [first, second].map(({ side, people }) => {
+    const rows = random.choose(rowCount(side), size);
+    return { rows, people, inputs: inputsOf(side, rows) };
+  });
+  return {
+    inputs: stackInputs(top.inputs, bottom.inputs),
+    targets: new Float64Array(top.rows.length + bottom.rows.length).fill(1, top.rows.length),
+    folds: foldsOf(top, bottom, FOLDS * SLICES, mayHoldTwins, random),
+  };
 }
 
-async function crossValidate(contest: Contest, train: (lesson: Contest) => Promise<Model>): Promise<Estimate> {
+async function crossValidate(contest: Contest, train: (lesson: Contest) => Promise<Model>): Promise<Auc> {
   const ranks: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
     const [test, training] = divide(contest, (each) => each % FOLDS === fold);
@@ -122,7 +130,12 @@ async function crossValidate(contest: Contest, train: (lesson: Contest) => Promi
     // Each fold's model has a scale of its own, so ranks are pooled, not scores.
     for (const [row, rank] of placements(scores, scores).entries()) ranks[test.targets[row]].push(rank);
   }
-  const { value, interval } = auc(ranks[1], ranks[0]);
+  return auc(ranks[1], ranks[0]);
+}
+
+function summarise(results: readonly Auc[]): Estimate {
+  const value = mean(results.map((result) => result.value));
+  const interval = [0, 1].map((end) => mean(results.map((result) => result.interval[end])));
   // Each row is both learned and tested, which up to doubles the variance. Less than 0.5 is still only guessing.
   const [low, high] = interval.map((end) => clamp(value + Math.SQRT2 * (end - value), 0, 1));
   const lift = Math.max(0, 0.5 - value);

@@ -1,8 +1,8 @@
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Side, Sides } from '../sides.js';
-import { randomFolds, twinFolds } from './folds.js';
-import { inputsOf, type LearningOptions, type Lesson, rowLimit, rowsWhere, stackInputs, takeLesson } from './lesson.js';
+import { foldsOf } from './folds.js';
+import { inputsOf, type LearningOptions, type Lesson, rowLimit, rowsWhere, takeLesson } from './lesson.js';
 import type { Target } from './target.js';
 
 /** Two tables to learn from, each in random order, and the real rows on which both are tested. */
@@ -12,6 +12,8 @@ export interface Exam {
   readonly test: Lesson;
   /** Where the test rows are in the holdout, or without one in the real table. */
   readonly testRows: Uint32Array;
+  /** Their people, where rows share them. */
+  readonly testPeople?: Uint32Array;
   readonly notes: readonly string[];
 }
 
@@ -26,7 +28,7 @@ const NO_HOLDOUT_NOTE =
 /** Picks the rows that have a target, as many as time allows, or says why there are too few. */
 export function examOf(sides: Sides, targetIndex: number, target: Target, options: LearningOptions): Exam | string {
   const random = new Random(options.seed, 'utility');
-  const most = rowLimit(2_500_000, sides.real.length * target.outputs, 65_000);
+  const most = rowLimit(2_500_000, sides.real.length * target.outputs, 65_000, options);
   const limit = options.protocol === 'paper' ? Number.POSITIVE_INFINITY : most;
   let sampled = false;
   const draw = (side: Side) => {
@@ -43,11 +45,7 @@ export function examOf(sides: Sides, targetIndex: number, target: Target, option
   if (holdout) exam = { real, synthetic, test: holdout, testRows: holdout.rows, notes };
   else {
     const size = real.rows.length;
-    const folds = sides.people
-      ? randomFolds(real.rows, sides.people, PARTS, random).concat(
-          randomFolds(synthetic.rows, undefined, PARTS, random),
-        )
-      : twinFolds(stackInputs(real.inputs, synthetic.inputs), size + synthetic.rows.length, PARTS, random);
+    const folds = foldsOf({ ...real, people: sides.people }, synthetic, PARTS, true, random);
     const tested = rowsWhere(size, (row) => folds[row] === 0);
     exam = {
       real: takeLesson(
@@ -64,5 +62,7 @@ export function examOf(sides: Sides, targetIndex: number, target: Target, option
     };
   }
   const short = (['real', 'synthetic', 'test'] as const).find((part) => exam[part].targets.length < FEWEST_ROWS);
-  return short ? `It needs at least ${FEWEST_ROWS} ${short} rows with a usable target.` : exam;
+  if (short) return `It needs at least ${FEWEST_ROWS} ${short} rows with a usable target.`;
+  const people = holdout ? sides.holdoutPeople : sides.people;
+  return { ...exam, testPeople: people && take(people, exam.testRows) };
 }

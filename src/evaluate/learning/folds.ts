@@ -1,23 +1,40 @@
-import { indices } from '../../math/arrays.js';
+import { indices, take } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
 import type { BinnedColumn } from '../../trees/bins.js';
-import { binnerFor, type Input } from './lesson.js';
+import { binnerFor, type Input, stackInputs } from './lesson.js';
 
 /** Rows stay together in cells of about this many. */
 const CELL = 16;
 
-/** A random fold for each of `rows`, the same for all the rows of a person. */
-export function randomFolds(rows: Uint32Array, people: Uint32Array | undefined, count: number, random: Random) {
-  const salt = random.bits();
-  return Array.from(rows, (row) => mix32((people ? people[row] : row) ^ salt) % count);
+/** Some rows of a table, and where rows share people, the person of every row of that table. */
+export interface Drawn {
+  readonly rows: Uint32Array;
+  readonly inputs: readonly Input[];
+  readonly people?: Uint32Array;
+}
+
+/** A random fold for each row of `first`, then of `second`. A person's rows share one, or else twins do. */
+export function foldsOf(first: Drawn, second: Drawn, count: number, mayHoldTwins: boolean, random: Random): number[] {
+  if (mayHoldTwins && !repeatsPeople(first)) {
+    return twinFolds(stackInputs(first.inputs, second.inputs), first.rows.length + second.rows.length, count, random);
+  }
+  return [first, second].flatMap(({ rows, people }) => {
+    const salt = random.bits();
+    return Array.from(rows, (row) => mix32((people ? people[row] : row) ^ salt) % count);
+  });
+}
+
+/** A few repeated records do not count: they are twins of each other. */
+function repeatsPeople({ rows, people }: Drawn): boolean {
+  return people !== undefined && new Set(take(people, rows)).size < 0.9 * rows.length;
 }
 
 /**
  * Random folds that keep a real row together with its copies and near-copies. Apart, one would be learned and the other
  * tested, which measures memory. The cells of a k-d tree are dealt out whole; it never sees which table a row is from.
  */
-export function twinFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
+function twinFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
   const columns = binnerFor(inputs)(inputs);
   const folds = new Array<number>(rowCount);
   const cellSize = Math.max(2, Math.min(CELL, rowCount / 50));

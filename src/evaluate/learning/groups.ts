@@ -1,7 +1,7 @@
-import { argmax, indices } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature } from '../../table/feature.js';
 import { peoplePerValue } from '../../table/people.js';
+import { asPeople } from '../sides.js';
 import { plainValues } from './lesson.js';
 
 export interface Grouping {
@@ -14,10 +14,9 @@ const MOST_GROUPS = 24;
 const MOST_NUMBERS = 12;
 
 /** The common values of a real column, or the quarters of one with many numbers; then the rest, and missing cells. */
-export function groupingOf(real: Feature, people: ArrayLike<number> | undefined): Grouping {
+export function groupingOf(real: Feature, people: Uint32Array | undefined): Grouping {
   const values = plainValues(real);
-  const ids = new Int32Array(people ?? indices(values.length));
-  const held = peoplePerValue(values, { ids, count: ids[argmax(ids)] + 1 });
+  const held = peoplePerValue(values, asPeople(values.length, people));
   const named =
     real.kind === 'number' && held.values.length > MOST_NUMBERS
       ? quarters(sortedNumbers(values))

@@ -1,13 +1,13 @@
 import { checkIn } from '../../base/task.js';
-import { argmax } from '../../math/arrays.js';
+import { argmax, sum } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
-import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
-import { rowCount, type Sides } from '../sides.js';
+import { meanOf, share } from '../intervals.js';
+import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
+import { rowCount, type Side, type Sides } from '../sides.js';
 import { binnerFor, type Findings, inputsOf, type LearningOptions, rowLimit } from './lesson.js';
-import { meanScore, toEstimate } from './scoring.js';
 
 export interface Inference {
   /** Attacked in each of the two groups. */
@@ -30,18 +30,19 @@ const TOTAL_BINS = 800;
  * excess for people in the training data is a leak (Giomi et al. 2023).
  */
 export async function measureInference(
-  { real, synthetic, holdout }: Sides,
+  { real, synthetic, holdout, people, holdoutPeople }: Sides,
   options: LearningOptions,
 ): Promise<Findings<'attributeInference', Inference>> {
   if (!holdout) return failure(NO_HOLDOUT);
   if (real.length < 2) return failure('It needs two columns: one that is known and one to guess.');
-  const rows = Math.min(rowCount(real), rowCount(holdout), rowLimit(1_000_000, real.length, 5000));
-  const known = Math.min(rowCount(synthetic), rowLimit(2_000_000, real.length, 100_000));
-  if (Math.min(rows, known) < FEWEST_ROWS) return failure(`It needs at least ${FEWEST_ROWS} rows of each table.`);
-
   const random = new Random(options.seed, 'inference');
+  const candidates = [onePerPerson(real, people, random), onePerPerson(holdout, holdoutPeople, random)];
+  const rows = Math.min(candidates[0].length, candidates[1].length, rowLimit(1_000_000, real.length, 5000, options));
+  const known = Math.min(rowCount(synthetic), rowLimit(2_000_000, real.length, 100_000, options));
+  if (Math.min(rows, known) < FEWEST_ROWS) return failure(`It needs at least ${FEWEST_ROWS} people in each table.`);
+
   const released = inputsOf(synthetic, random.choose(rowCount(synthetic), known));
-  const victims = [real, holdout].map((side) => inputsOf(side, random.choose(rowCount(side), rows)));
+  const victims = [real, holdout].map((side, group) => inputsOf(side, candidates[group].subarray(0, rows)));
   const bin = binnerFor(released, TOTAL_BINS);
   const [releasedColumns, ...victimColumns] = [released, ...victims].map(bin);
   const features = random.choose(real.length, MOST_SECRETS).sort();
@@ -57,7 +58,7 @@ export async function measureInference(
       const truth = toBins(classes, inputs[index].values).bins;
       const right = guess(others(victimColumns[group]), rows).map((label, row) => Number(label === truth[row]));
       for (let row = 0; row < rows; row++) shareRight[group][row] += right[row] / features.length;
-      return toEstimate(meanScore(right), 0, 1);
+      return share(sum(right), rows);
     });
     secrets.push({
       name: real[feature].name,
@@ -67,7 +68,7 @@ export async function measureInference(
   }
 
   // The two samples are independent and of one size, so pairing their rows off gives the variance of the difference.
-  const excess: Estimate = toEstimate(meanScore(shareRight[0].map((share, row) => share - shareRight[1][row])));
+  const excess = meanOf(shareRight[0].map((each, row) => each - shareRight[1][row]));
   const notes = [];
   if (features.length < real.length) notes.push(`The attribute attack tried ${features.length} random columns.`);
   if (known < rowCount(synthetic)) {
@@ -87,6 +88,14 @@ export async function measureInference(
 
 function failure(reason: string): Findings<'attributeInference', Inference> {
   return { metrics: { attributeInference: unmeasured(reason) }, details: null, notes: [] };
+}
+
+/** Rows in random order. A second row of one person would not be a second trial. */
+function onePerPerson(side: Side, people: Uint32Array | undefined, random: Random): Uint32Array {
+  const rows = random.choose(rowCount(side));
+  if (!people) return rows;
+  const seen = new Uint32Array(rows.length);
+  return rows.filter((row) => seen[people[row]]++ === 0);
 }
 
 /** Returns what guesses the commonest class of a row's leaf. */

@@ -12,6 +12,8 @@ import { type Side, takeRows } from '../sides.js';
 export interface LearningOptions extends TaskOptions {
   readonly seed: number;
   readonly protocol?: Protocol;
+  /** The most rows of a table that any one model uses. */
+  readonly sampleLimit?: number;
   /** The column that utility models predict. */
   readonly target?: string;
   /** Utility is also measured within each group of this column. */
@@ -91,6 +93,6 @@ export function binnerFor(inputs: readonly Input[], totalBins = 16_000): (inputs
 }
 
 /** How many rows of this width fit in `cells`, within limits that keep a figure meaningful and its cost bounded. */
-export function rowLimit(cells: number, width: number, most: number): number {
-  return clamp(Math.floor(cells / width), 1000, most);
+export function rowLimit(cells: number, width: number, most: number, { sampleLimit = most }: LearningOptions): number {
+  return Math.min(sampleLimit, clamp(Math.floor(cells / width), 1000, most));
 }

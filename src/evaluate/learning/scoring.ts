@@ -1,9 +1,9 @@
 import { argmax, countCodes, mean, sum, take } from '../../math/arrays.js';
 import { placements } from '../../math/auc.js';
 import { addScaled, dot } from '../../math/lbfgs.js';
-import { normalQuantile } from '../../math/normal.js';
 import type { Scores } from '../../trees/objectives.js';
-import type { Estimate } from '../metric.js';
+import { around, Z_95 } from '../intervals.js';
+import type { Estimate, Interval } from '../metric.js';
 import { rowsWhere } from './lesson.js';
 
 /**
@@ -55,7 +55,7 @@ export function rmse([predictions]: Scores, targets: Float64Array): Score {
   return { value, pulls: squares.pulls.map((pull) => pull / (2 * value) || 0) };
 }
 
-export function meanScore(values: Float64Array): Score {
+function meanScore(values: Float64Array): Score {
   const value = mean(values);
   return { value, pulls: values.map((each) => (each - value) / values.length) };
 }
@@ -69,13 +69,12 @@ export function percentChange(score: Score, base: Score, sign: 1 | -1): Score {
   };
 }
 
-export function toEstimate(
-  { value, pulls }: Score,
-  low = Number.NEGATIVE_INFINITY,
-  high = Number.POSITIVE_INFINITY,
-): Estimate {
-  const reach = normalQuantile(0.975) * Math.sqrt(dot(pulls, pulls));
-  return { value, interval: [Math.max(low, value - reach), Math.min(high, value + reach)] };
+/** With `people`, one for each row, a person's rows pull together. */
+export function toEstimate({ value, pulls }: Score, limits: Interval, people?: Uint32Array): Estimate {
+  const totals = new Map<number, number>();
+  for (const [row, person] of people?.entries() ?? []) totals.set(person, (totals.get(person) ?? 0) + pulls[row]);
+  const independent = people ? Float64Array.from(totals.values()) : pulls;
+  return around(value, Z_95 * Math.sqrt(dot(independent, independent)), limits);
 }
 
 function presentClasses(targets: Float64Array, classCount: number): number[] {

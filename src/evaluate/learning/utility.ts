@@ -78,7 +78,7 @@ export async function measureUtility(sides: Sides, options: LearningOptions): Pr
   const measures = target.task === 'regression' ? (['rmse'] as const) : (['auc', 'f1'] as const);
   const all = indices(exam.test.targets.length);
   const [boostedResults, linearResults] = [boosted, linear].map((answers) =>
-    measures.map((measure) => ({ measure, ...compare(answers, exam.test.targets, all, measure) })),
+    measures.map((measure) => ({ measure, ...compare(answers, exam, all, measure) })),
   );
   return {
     metrics: { mleGap: boostedResults[0].gap, linearMleGap: linearResults[0].gap },
@@ -134,11 +134,11 @@ async function answer(
   return { synthetic, real, matched };
 }
 
-function compare(answers: Answers, targets: Float64Array, rows: Uint32Array, measure: UtilityScore['measure']) {
+function compare(answers: Answers, exam: Exam, rows: Uint32Array, measure: UtilityScore['measure']) {
   const scoreOf = (scores: Scores) =>
     MEASURES[measure](
       scores.map((output) => take(output, rows)),
-      take(targets, rows),
+      take(exam.test.targets, rows),
     );
   const [synthetic, real] = [answers.synthetic, answers.real].map(scoreOf);
   const matched = answers.matched === answers.real ? real : scoreOf(answers.matched);
@@ -146,8 +146,10 @@ function compare(answers: Answers, targets: Float64Array, rows: Uint32Array, mea
     const metric = unmeasured('The test rows hold only one class of the target.');
     return { score: metric, gap: metric };
   }
-  const estimate = (score: Score) => toEstimate(score, 0, measure === 'rmse' ? undefined : 1);
-  const gap = (score: Score) => toEstimate(percentChange(score, real, measure === 'rmse' ? 1 : -1));
+  const people = exam.testPeople && take(exam.testPeople, rows);
+  const estimate = (score: Score) => toEstimate(score, [0, measure === 'rmse' ? Infinity : 1], people);
+  const gap = (score: Score) =>
+    toEstimate(percentChange(score, real, measure === 'rmse' ? 1 : -1), [-Infinity, Infinity], people);
   return {
     score: beside(estimate(synthetic), estimate(real)),
     gap:
@@ -162,8 +164,7 @@ function byGroup(sides: Sides, index: number, exam: Exam, answers: Answers, meas
   const members = take(plainValues((sides.holdout ?? sides.real)[index]), exam.testRows).map(groupOf);
   const groups = labels.flatMap((label, group): UtilityGroup[] => {
     const rows = rowsWhere(members.length, (row) => members[row] === group);
-    if (rows.length >= FEWEST_ROWS)
-      return [{ label, testRows: rows.length, ...compare(answers, exam.test.targets, rows, measure) }];
+    if (rows.length >= FEWEST_ROWS) return [{ label, testRows: rows.length, ...compare(answers, exam, rows, measure) }];
     const metric = unmeasured(`The group has under ${FEWEST_ROWS} test rows.`);
     return rows.length < COMMON_PEOPLE ? [] : [{ label, testRows: rows.length, score: metric, gap: metric }];
   });
