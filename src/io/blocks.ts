@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { checkIn, type TaskOptions } from '../base/task.js';
+import { changeColumn } from '../table/entries.js';
 import { Table } from '../table/table.js';
 
 /** Bounds what a writer holds at once, and how long it keeps Ctrl-C waiting. */
@@ -20,7 +21,9 @@ export async function* toBlocks(
     const size = Math.ceil(BLOCK_CELLS / table.columns.length);
     for (let start = 0; start < table.rowCount; start += size) {
       await checkIn(task);
-      const columns = table.columns.map((column) => ({ ...column, codes: column.codes.subarray(start, start + size) }));
+      const columns = table.columns.map((column) =>
+        changeColumn(column, { codes: column.codes.subarray(start, start + size) }),
+      );
       yield new Table(columns, table.layout);
     }
   }

@@ -3,6 +3,7 @@ import { createGzip } from 'node:zlib';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
 import { withMeaning } from '../table/cell-types.js';
+import { changeColumn } from '../table/entries.js';
 import { distinctNames } from '../table/row-values.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
@@ -57,7 +58,7 @@ async function* withDistinctNames(
       task.onNote?.(`Names cannot repeat in ${path}, so repeated ones became ${changed.join(', ')}.`);
     distinct = names;
     yield new Table(
-      block.columns.map((column, index) => ({ ...column, name: names[index] })),
+      block.columns.map((column, index) => changeColumn(column, { name: names[index] })),
       block.layout,
     );
   }

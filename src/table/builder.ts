@@ -1,4 +1,5 @@
 import { Random } from '../math/random.js';
+import { makeColumn, PackedEntries } from './entries.js';
 import { checkColumnCount, checkLimit, LIMITS } from './limits.js';
 import type { Storage, ValueType } from './storage.js';
 import type { Cell, Column } from './table.js';
@@ -14,7 +15,7 @@ export interface BuilderOptions {
 /** The share of rows that stays each time a sampled table reaches a limit. */
 const THINNING = 0.75;
 const DICTIONARY_SIZE = 1 << 16;
-/** A string's header and padding, and the pointer to it. */
+/** A string's header and padding, and the pointer to it. Packed cells count in full, as they may be unpacked. */
 const ENTRY_BYTES = 28;
 /** V8 copies substrings shorter than this; a longer one keeps the whole text that it was cut from alive. */
 const SLICED_LENGTH = 13;
@@ -107,7 +108,7 @@ export function checkTableSize(rows: number, columns: number, source: string): v
 
 class ColumnBuilder {
   bytes = 0;
-  private readonly entries: Cell[] = [];
+  private entries: Cell[] | PackedEntries = [];
   private codes = new Uint32Array(64);
   private length = 0;
   private dictionary: Map<Cell, number> | undefined = new Map();
@@ -129,23 +130,28 @@ class ColumnBuilder {
 
   thin(keep: Uint8Array): ColumnBuilder {
     const thinned = new ColumnBuilder(this.name, this.types);
-    for (let row = 0; row < this.length; row++) if (keep[row]) thinned.add(this.entries[this.codes[row]]);
+    for (let row = 0; row < this.length; row++) if (keep[row]) thinned.add(this.entries.at(this.codes[row]) ?? null);
     return thinned;
   }
 
   column(): Column {
-    const { name, entries } = this;
-    return { name, storage: storageOf(this.types), entries, codes: this.codes.subarray(0, this.length) };
+    return makeColumn(this.name, storageOf(this.types), this.entries, this.codes.subarray(0, this.length));
   }
 
   private addEntry(cell: Cell): number {
+    this.bytes += ENTRY_BYTES + (cell?.length ?? 0);
+    const { entries, dictionary } = this;
+    if (entries instanceof PackedEntries) return entries.push(cell) - 1;
     // Joining copies the characters, which frees the chunk of the file that they came from.
     const entry = cell === null || cell.length < SLICED_LENGTH ? cell : [cell[0], cell.slice(1)].join('');
-    const code = this.entries.push(entry) - 1;
-    this.bytes += ENTRY_BYTES + (entry?.length ?? 0);
-    if (code < DICTIONARY_SIZE) this.dictionary?.set(entry, code);
-    // Where nearly every cell is new, looking cells up costs time and saves no memory.
-    else if (code === DICTIONARY_SIZE && code > 0.75 * this.length) this.dictionary = undefined;
+    const code = entries.push(entry) - 1;
+    dictionary?.set(entry, code);
+    if (entries.length === DICTIONARY_SIZE) {
+      this.entries = new PackedEntries();
+      for (const known of entries) this.entries.push(known);
+      // Where nearly every cell is new, looking cells up costs time and saves no memory.
+      if (code > 0.75 * this.length) this.dictionary = undefined;
+    }
     return code;
   }
 }

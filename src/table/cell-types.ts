@@ -1,4 +1,6 @@
 import { InputError } from '../base/errors.js';
+import { changeColumn, entriesOf } from './entries.js';
+import { isMissingSpelling } from './missing.js';
 import type { Meaning, Storage, ValueType } from './storage.js';
 import type { Cell, Column } from './table.js';
 
@@ -31,14 +33,20 @@ export function inferMeaning(cells: Iterable<Cell>, missing: readonly string[] =
 
 /** Marks an untyped column by its cells. Only for whole columns: a later block could break what one block suggests. */
 export function withMeaning(column: Column): Column {
-  const { storage, entries, codes } = column;
+  const { storage, codes } = column;
   if (storage.type !== 'text') return column;
+  const entries = entriesOf(column);
   const used = new Uint8Array(entries.length);
-  for (const code of codes) used[code] = 1;
-  const cells = entries.filter((_, code) => used[code]);
+  const cells: Cell[] = [];
+  for (const code of codes) {
+    if (!used[code]) cells.push(entries.at(code) ?? null);
+    used[code] = 1;
+  }
   const known = storage.meaning;
   if (known && cells.every((cell) => holds(known.type, plainCell(cell, storage)))) return column;
-  return { ...column, storage: { ...storage, meaning: inferMeaning(cells) } };
+  // `NA` is missing among numbers or dates; among words it is a word, and no type is found.
+  const missing = [...new Set(cells.filter((cell): cell is string => !!cell && isMissingSpelling(cell)))];
+  return changeColumn(column, { storage: { ...storage, meaning: inferMeaning(cells, missing) } });
 }
 
 /** The type under which a column goes into a typed format. */
@@ -73,13 +81,15 @@ export function looseValues<Value>(
 }
 
 /** One value per row, converting each distinct cell once. */
-export function mapCells<Value>({ entries, codes }: Column, convert: (cell: Cell) => Value): Value[] {
+export function mapCells<Value>(column: Column, convert: (cell: Cell) => Value): Value[] {
+  const { codes } = column;
+  const entries = entriesOf(column);
   const values = new Array<Value>(codes.length);
   const known = entries.length < codes.length ? new Array<Value | undefined>(entries.length) : undefined;
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row];
     let value = known?.[code];
-    if (value === undefined) value = convert(entries[code]);
+    if (value === undefined) value = convert(entries.at(code) ?? null);
     if (known) known[code] = value;
     values[row] = value;
   }

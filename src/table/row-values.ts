@@ -1,12 +1,15 @@
 import { timestampTicks } from './cell-times.js';
 import { fitsDouble, looseValues, significantDigits, withMeaning } from './cell-types.js';
+import { entriesOf } from './entries.js';
+import { isMissingSpelling } from './missing.js';
 import type { Column } from './table.js';
 
 export type Value = string | number | bigint | boolean | Date | null;
 
 /** A column as JavaScript values. What no such value can hold exactly stays a string. */
 export function columnValues(column: Column): Value[] {
-  const exactly = (test: (cell: string) => boolean) => once(() => column.entries.every((cell) => !cell || test(cell)));
+  const exactly = (test: (cell: string) => boolean) =>
+    once(() => entriesOf(column).every((cell) => isMissingSpelling(cell) || test(cell ?? '')));
   const fitsNumbers = exactly(fitsDouble);
   const fitsDecimals = exactly((cell) => significantDigits(cell) <= 15);
   const fitsDates = exactly((cell) => !/\.\d{3}0*[1-9]/.test(cell));

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { take } from '../math/arrays.js';
+import { changeColumn } from './entries.js';
 import type { Layout } from './layout.js';
 import { columnValues, distinctNames, type Value } from './row-values.js';
 import type { Storage } from './storage.js';
@@ -54,7 +55,7 @@ export class Table {
   /** The given rows, in the given order. */
   take(rows: ArrayLike<number>): Table {
     return new Table(
-      this.columns.map((column) => ({ ...column, codes: take(column.codes, rows) })),
+      this.columns.map((column) => changeColumn(column, { codes: take(column.codes, rows) })),
       this.layout,
     );
   }

@@ -3,6 +3,7 @@ import { checkIn, type TaskOptions } from '../../base/task.js';
 import type { TableBuilder } from '../../table/builder.js';
 import { DAY_MILLISECONDS, spellTimestamp, timestampTicks, timeTicks, trimFractions } from '../../table/cell-times.js';
 import { misfit, typedValues } from '../../table/cell-types.js';
+import { changeColumn } from '../../table/entries.js';
 import { spellNested } from '../../table/rows.js';
 import type { Storage } from '../../table/storage.js';
 import { type Cell, type Column, Table } from '../../table/table.js';
@@ -38,7 +39,7 @@ export async function addStored(
 
 export function finishStored(builder: TableBuilder, storages: readonly Storage[], path: string): Table {
   const table = new Table(
-    builder.finish().map((column, index) => trimFractions({ ...column, storage: storages[index] })),
+    builder.finish().map((column, index) => trimFractions(changeColumn(column, { storage: storages[index] }))),
   );
   if (table.rowCount === 0) throw noRows(path, 'has no rows');
   return table;

@@ -1,3 +1,5 @@
+import { mapCells } from '../../table/cell-types.js';
+import { entriesOf } from '../../table/entries.js';
 import type { Column } from '../../table/table.js';
 import { extent, type GridRow, isAbsent, isFigure } from './looks.js';
 
@@ -29,15 +31,15 @@ export function isTotal({ cells }: GridRow, columns: readonly Column[]): boolean
   const label = cells.findIndex((cell) => !isAbsent(cell) && !isFigure(cell));
   const figures = [...columns.keys()].filter((index) => isFigure(cells[index] ?? ''));
   const sums = figures.filter((index) => isSum(cells[index], columns[index])).length;
-  if (label < 0) return sums > 0 && sums >= figures.length / 2 && columns[0].entries.every((cell) => cell);
-  if (!columns[label] || columns[label].entries.includes(cells[label])) return false;
+  if (label < 0) return sums > 0 && sums >= figures.length / 2 && entriesOf(columns[0]).every((cell) => cell);
+  if (!columns[label] || !entriesOf(columns[label]).every((cell) => cell !== cells[label])) return false;
   if (sums > 0) return true;
-  const amongFigures = columns[label].entries.every((cell) => !cell || isFigure(cell));
-  const gaps = columns.filter(({ entries }, index) => !cells[index] && entries.every((cell) => cell)).length;
+  const amongFigures = entriesOf(columns[label]).every((cell) => !cell || isFigure(cell));
+  const gaps = columns.filter((column, index) => !cells[index] && entriesOf(column).every((cell) => cell)).length;
   return columns.length > 1 && (amongFigures || gaps > 0);
 }
 
-function isSum(total: string, { entries, codes }: Column): boolean {
+function isSum(total: string, column: Column): boolean {
   return [/[^\d.-]/g, /[^\d,-]/g].some((decoration) => {
     const value = (cell: string) =>
       Number(
@@ -46,12 +48,11 @@ function isSum(total: string, { entries, codes }: Column): boolean {
           .replace(',', '.')
           .replace(/^/, cell[0] === '(' ? '-' : ''),
       ) || 0;
-    const values = entries.map((cell) => (cell ? value(cell) : 0));
     let sum = 0;
     let terms = 0;
-    for (const code of codes) {
-      sum += values[code];
-      if (values[code] !== 0) terms++;
+    for (const term of mapCells(column, (cell) => (cell ? value(cell) : 0))) {
+      sum += term;
+      if (term !== 0) terms++;
     }
     return terms > 2 && sum !== 0 && Math.abs(sum - value(total)) <= 1e-4 * Math.abs(sum);
   });

@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import { type BuilderOptions, TableBuilder } from '../../table/builder.js';
+import { entriesOf } from '../../table/entries.js';
 import type { Column } from '../../table/table.js';
 import { noRows } from '../source.js';
 import { isFootnote, isTotal, mayBeTotal } from './footer.js';
@@ -109,7 +110,7 @@ class Body {
     const all = builder.finish();
     if (all[0].codes.length === 0) throw noRows(this.source, 'has a header but no rows');
     const unused = (column: Column, index: number) =>
-      !header.names?.cells[index] && column.entries.every((cell) => !cell);
+      !header.names?.cells[index] && entriesOf(column).every((cell) => !cell);
     // An unnamed and empty column is a margin or a spacer.
     const positions = [...all.keys()].filter(
       (index) => !header.names || all.length === 1 || !unused(all[index], index),

@@ -1,4 +1,5 @@
 import type { CellType } from '../../table/builder.js';
+import { isMissingSpelling } from '../../table/missing.js';
 
 /** A row that is not blank, before it is known to be a title, the header, data or a footer. */
 export interface GridRow {
@@ -18,7 +19,7 @@ export function isFigure(cell: string): boolean {
 }
 
 export function isAbsent(cell: string | undefined): boolean {
-  return !cell || /^(?:n\/?a|#n\/a|nan|null|none|\\N|[?.-])$/i.test(cell);
+  return isMissingSpelling(cell ?? null);
 }
 
 export function filledCount({ cells }: GridRow): number {

@@ -95,7 +95,7 @@ class JsonRows {
   finish(): Column[] {
     return this.rows
       .finish()
-      .filter(({ name, entries }) => !this.parents.has(name) || entries.some((cell) => cell !== null));
+      .filter((column) => !this.parents.has(column.name) || column.entries.some((cell) => cell !== null));
   }
 
   /** Nested objects become columns such as `address.city`, so that each part is understood by itself. */
