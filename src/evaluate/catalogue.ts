@@ -163,7 +163,7 @@ const CATALOGUE = {
     aspect: 'privacy',
     unit: 'share',
     better: 'lower',
-    meaning: 'The share of synthetic rows nearer to a training row than to any of as many held-out rows; 0.5 is ideal.',
+    meaning: 'How often synthetic rows lie nearer to a training row than to a held-out one; 0.5 is ideal, 1 a copy.',
   },
   rareValues: {
     title: 'Rare values that reappear',
@@ -177,7 +177,7 @@ const CATALOGUE = {
     aspect: 'privacy',
     unit: 'share',
     better: 'lower',
-    meaning: 'The share of real identifiers, names or texts that reappear beyond chance, in the worst such column.',
+    meaning: 'The share of synthetic rows that carry a real identifier, name or text, beyond chance.',
   },
   membershipAuc: {
     title: 'Membership attack',

@@ -1,3 +1,6 @@
+import type { TaskOptions } from '../base/task.js';
+import type { MetricKey } from './catalogue.js';
+
 export type Interval = readonly [low: number, high: number];
 
 /** One figure of an evaluation. No field is ever NaN. */
@@ -19,10 +22,26 @@ export interface Estimate {
   readonly interval?: Interval;
 }
 
+export interface MeasureOptions extends TaskOptions {
+  readonly seed: number;
+  /** The most rows of each table that the costly measures sample. */
+  readonly sampleLimit?: number;
+}
+
+/** What one family of measures found. */
+export interface Measured<Key extends MetricKey> {
+  readonly metrics: Readonly<Record<Key, Metric>>;
+  readonly notes: readonly string[];
+}
+
 export const NO_HOLDOUT = 'It needs real rows that the generator never saw: give --holdout.';
 
 export function unmeasured(reason: string): Metric {
   return { value: null, reference: null, reason };
+}
+
+export function unmeasuredAll<Key extends MetricKey>(keys: readonly Key[], reason: string): Record<Key, Metric> {
+  return Object.fromEntries(keys.map((key) => [key, unmeasured(reason)])) as Record<Key, Metric>;
 }
 
 /** Puts a figure beside its reference. A string in the reference's place says why there is none. */

@@ -65,7 +65,7 @@ export interface ColumnPlot {
 
 export interface ReplacedColumnResult {
   readonly name: string;
-  /** The share of the column's rare real values that reappear, beyond chance. */
+  /** The share of synthetic rows that carry one of the column's rare real values, beyond chance. */
   readonly copied: Metric;
 }
 

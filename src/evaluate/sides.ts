@@ -1,4 +1,8 @@
-import { type Feature, featureLength, takeFeature } from '../table/feature.js';
+import { indices } from '../math/arrays.js';
+import type { Random } from '../math/random.js';
+import { sortByKey } from '../math/sorting.js';
+import { type Feature, featureLength, NO_LABEL, takeFeature } from '../table/feature.js';
+import type { People } from '../table/people.js';
 
 /** One table as the metrics see it: a feature for each learned column. */
 export type Side = readonly Feature[];
@@ -13,8 +17,9 @@ export interface Sides {
   readonly synthetic: Side;
   /** Real rows that the generator never saw. */
   readonly holdout?: Side;
-  /** Where rows share a person: each real row's person, numbered from 0. */
+  /** Where some rows share a person, by an entity column or as repeated records: each row's person, from 0. */
   readonly people?: Uint32Array;
+  readonly holdoutPeople?: Uint32Array;
 }
 
 export function rowCount(side: Side): number {
@@ -23,4 +28,37 @@ export function rowCount(side: Side): number {
 
 export function takeRows(side: Side, rows: ArrayLike<number>): Side {
   return side.map((feature) => takeFeature(feature, rows));
+}
+
+/** The people of `rows` rows; without `ids`, each row is its own. */
+export function asPeople(rows: number, ids: Uint32Array = indices(rows)): People {
+  return { ids: new Int32Array(ids), count: ids.reduce((count, id) => Math.max(count, id + 1), 0) };
+}
+
+/** All the rows in random order, with each person's together, so that a slice holds whole people. */
+export function shuffleByPerson({ ids, count }: People, random: Random): Uint32Array {
+  const places = random.choose(count);
+  return sortByKey(
+    random.choose(ids.length),
+    ids.map((id) => places[id]),
+    count,
+  );
+}
+
+export const MISSING = 0;
+export const NUMBER = 1;
+
+/** Each cell's state: `MISSING`, then a category's labels, or `NUMBER` and a number feature's words. */
+export function statesOf(feature: Feature): { codes: Int32Array; count: number } {
+  const codes = new Int32Array(featureLength(feature));
+  if (feature.kind === 'category') {
+    for (let row = 0; row < codes.length; row++) codes[row] = feature.codes[row] - NO_LABEL;
+    return { codes, count: feature.labels.length + 1 };
+  }
+  const { values, words } = feature;
+  for (let row = 0; row < codes.length; row++) {
+    if (!Number.isNaN(values[row])) codes[row] = NUMBER;
+    else if (words && words.codes[row] !== NO_LABEL) codes[row] = NUMBER + 1 + words.codes[row];
+  }
+  return { codes, count: NUMBER + 1 + (words?.labels.length ?? 0) };
 }

@@ -1,0 +1,26 @@
+import { type Audit, type AuditSettings, prepareAudit } from '../evaluate/audit/auditor.js';
+import { type TableInput, toTable } from '../table/rows.js';
+
+export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit'> {
+  /** Real rows that the generator never saw, to calibrate on. Without them, each real row is held out in turn. */
+  readonly holdout?: TableInput;
+  /** Defaults to a fixed one. */
+  readonly seed?: number;
+}
+
+export interface Auditor {
+  /** Blocks are judged one at a time, as parts of one table. */
+  judge(block: TableInput): Promise<Audit>;
+}
+
+/** Drops the copies, near-copies and outliers from a synthetic table, and says why for each row. */
+export async function audit(real: TableInput, synthetic: TableInput, options: AuditOptions = {}): Promise<Audit> {
+  return (await createAuditor(real, options)).judge(synthetic);
+}
+
+/** Learns the real table once, to judge a generator's output as it is drawn. */
+export async function createAuditor(real: TableInput, options: AuditOptions = {}): Promise<Auditor> {
+  const { holdout, seed = 0, ...settings } = options;
+  const judge = await prepareAudit(toTable(real), holdout && toTable(holdout), { ...settings, seed });
+  return { judge: (block) => judge(toTable(block)) };
+}

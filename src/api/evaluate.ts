@@ -1,0 +1,20 @@
+import { type EvaluationSettings, evaluateTables } from '../evaluate/evaluation.js';
+import type { Evaluation } from '../evaluate/result.js';
+import { type TableInput, toTable } from '../table/rows.js';
+
+export interface EvaluateOptions extends Omit<EvaluationSettings, 'seed'> {
+  /** Real rows that the generator never saw. The privacy attacks need them. */
+  readonly holdout?: TableInput;
+  /** Defaults to a fixed one, so that an evaluation can be repeated. */
+  readonly seed?: number;
+}
+
+/** Measures how faithful, diverse, new, useful and private a synthetic table is. `real` is what its generator learned from. */
+export async function evaluate(
+  real: TableInput,
+  synthetic: TableInput,
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
+  const { holdout, seed = 0, ...settings } = options;
+  return evaluateTables(toTable(real), toTable(synthetic), holdout && toTable(holdout), { ...settings, seed });
+}

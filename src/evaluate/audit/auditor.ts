@@ -1,0 +1,160 @@
+import { InputError } from '../../base/errors.js';
+import { checkIn } from '../../base/task.js';
+import { indices, take } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import type { Table } from '../../table/table.js';
+import { fitEmbedding } from '../embeddings/one-class.js';
+import { checkSizes, type TableOptions } from '../evaluation.js';
+import { type Cloud, takeCloud } from '../geometry/cloud.js';
+import { IndexedCloud, type Proximity } from '../geometry/indexed.js';
+import type { MeasureOptions } from '../metric.js';
+import type { RowScores } from '../result.js';
+import { rowScorer } from '../samples/scores.js';
+import { learnView } from '../view.js';
+import { CalibratedRule, COARSE, type Evidence } from './calibrated.js';
+import { identifierCheck, rangeCheck } from './cells.js';
+
+export const AUDIT_RULES = ['calibrated', 'paper'] as const;
+export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;
+
+export type Reason = (typeof REASONS)[number];
+
+/** Why a row was dropped. */
+export interface Finding {
+  readonly reason: Reason;
+  /** Where a single cell is at fault. */
+  readonly column?: string;
+}
+
+export interface AuditSettings extends TableOptions, MeasureOptions {
+  /** `paper` keeps the authentic rows within the real α-support, and so also drops many honest rows. */
+  readonly rule?: (typeof AUDIT_RULES)[number];
+  /** For the `paper` rule. Defaults to 0.95. */
+  readonly alpha?: number;
+}
+
+export interface Audit {
+  /** The rows that passed, in their order and spelling. */
+  readonly kept: Table;
+  /** For each row, `null` if it was kept. All the rows of a series share its finding and its scores. */
+  readonly findings: readonly (Finding | null)[];
+  readonly scores: RowScores;
+  /** Rows by reason. */
+  readonly dropped: Readonly<Record<Reason, number>>;
+}
+
+const CALIBRATION_ROWS = 4000;
+const FEWEST_HELD_OUT = 200;
+const BLOCK_ROWS = 16_384;
+
+/** Learns the real table once, and gives the function that judges one table after another. */
+export async function prepareAudit(
+  real: Table,
+  holdout: Table | undefined,
+  settings: AuditSettings,
+): Promise<(table: Table) => Promise<Audit>> {
+  checkSizes(real, holdout);
+  const { rule = 'calibrated', alpha = 0.95 } = settings;
+  if (!(alpha > 0 && alpha <= 1)) throw new InputError(`--alpha must be above 0 and at most 1, not ${alpha}.`);
+  if (settings.alpha !== undefined && rule !== 'paper') throw new InputError('--alpha applies only with --rule paper.');
+  const view = await learnView(real, settings);
+  const embedding = await fitEmbedding(view.real.cloud, settings.embedding, settings);
+  const embed = async (cloud: Cloud) => (await embedding.apply?.(cloud)) ?? cloud;
+  const index = new IndexedCloud(embedding.real, settings);
+  const score = rowScorer(embedding.real.points, embedding);
+  const cellChecks = [identifierCheck(view.real), ...(view.isTabular ? [rangeCheck(view.real)] : [])];
+
+  const heldOut = holdout && (await embed((await view.see(holdout, 'holdout')).cloud));
+  const random = new Random(settings.seed, 'audit');
+  const calibrated =
+    rule === 'calibrated' ? new CalibratedRule(await honestEvidence(index, heldOut, random), random) : undefined;
+  for (const note of [...view.notes, ...embedding.notes]) settings.onNote?.(note);
+  if (calibrated && calibrated.chanceOfMatch >= COARSE) {
+    settings.onNote?.(
+      `About ${Math.round(100 * calibrated.chanceOfMatch)}% of honest rows equal a rare real row by chance, so only matches ` +
+        'beyond that rate are dropped. Dropping them all would leave holes that point at the real rows.',
+    );
+  }
+
+  return async (table) => {
+    const seen = await view.see(table, 'synthetic');
+    const cloud = await embed(seen.cloud);
+    const near = await searchAll(index, cloud, settings);
+    const scores = score(cloud.points, near);
+    const reasons = calibrated?.judge(evidenceOf(index, near)) ?? paperRule(scores, alpha);
+
+    const cellFaults = cellChecks.map((check) => check(seen));
+    const pointOfRow = indices(table.rowCount);
+    const findings = reasons.map((reason, point): Finding | null => {
+      const rows = seen.series?.[point] ?? [point];
+      let inCell: Finding | undefined;
+      for (const row of rows) {
+        pointOfRow[row] = point;
+        for (const faultIn of cellFaults) inCell ??= faultIn(row);
+      }
+      return reason && (reason !== 'outlier' || !inCell) ? { reason } : (inCell ?? null);
+    });
+    const byRow = <Value>(values: readonly Value[]) => Array.from(pointOfRow, (point) => values[point]);
+    const rowFindings = byRow(findings);
+    const count = (reason: Reason) => rowFindings.filter((finding) => finding?.reason === reason).length;
+    return {
+      kept: table.take(indices(table.rowCount).filter((row) => rowFindings[row] === null)),
+      findings: rowFindings,
+      scores: {
+        alpha: byRow(scores.alpha),
+        authentic: byRow(scores.authentic),
+        distance: byRow(scores.distance),
+        distanceRatio: byRow(scores.distanceRatio),
+      },
+      dropped: Object.fromEntries(REASONS.map((reason) => [reason, count(reason)])) as Audit['dropped'],
+    };
+  };
+}
+
+/** From the holdout if it is large enough, else from real rows, each held out in turn. */
+async function honestEvidence(index: IndexedCloud, holdout: Cloud | undefined, random: Random): Promise<Evidence> {
+  if (holdout && holdout.points.count >= FEWEST_HELD_OUT) {
+    return evidenceOf(
+      index,
+      await index.proximity(takeCloud(holdout, random.choose(holdout.points.count, CALIBRATION_ROWS))),
+    );
+  }
+  const evidence = evidenceOf(
+    index,
+    await index.leaveOneOut(random.choose(index.cloud.points.count, CALIBRATION_ROWS)),
+  );
+  // A row that is held out is no longer one of its own holders.
+  return {
+    ...evidence,
+    holders: evidence.holders.map((holders, row) => Math.max(1, holders - Number(evidence.distances[row] === 0))),
+  };
+}
+
+function evidenceOf({ distinct }: IndexedCloud, near: Proximity): Evidence {
+  return { ...near, holders: take(distinct.peopleCounts, near.rows) };
+}
+
+/** In blocks, for the sake of progress reports. */
+async function searchAll(index: IndexedCloud, cloud: Cloud, settings: AuditSettings): Promise<Proximity> {
+  const { count } = cloud.points;
+  const all = {
+    rows: new Uint32Array(count),
+    distances: new Float64Array(count),
+    ties: new Float64Array(count),
+    ratios: new Float64Array(count),
+  };
+  const rows = indices(count);
+  for (let first = 0; first < count; first += BLOCK_ROWS) {
+    const block = await index.proximity(takeCloud(cloud, rows.subarray(first, first + BLOCK_ROWS)));
+    for (const key of ['rows', 'distances', 'ties', 'ratios'] as const) all[key].set(block[key], first);
+    await checkIn(settings, { stage: 'Auditing', done: first + block.rows.length, total: count });
+  }
+  return all;
+}
+
+function paperRule({ alpha, authentic, distance }: RowScores, limit: number): (Reason | null)[] {
+  return authentic.map((isAuthentic, row) => {
+    if (!isAuthentic) return distance[row] === 0 ? 'copy' : 'near-copy';
+    return alpha[row] > limit ? 'outlier' : null;
+  });
+}

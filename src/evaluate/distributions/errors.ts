@@ -1,0 +1,55 @@
+import { clamp, mean } from '../../math/arrays.js';
+import { BATCHES, batched, mapEstimate } from '../intervals.js';
+import type { Estimate } from '../metric.js';
+import type { Side } from '../sides.js';
+
+/** Two tables to set against each other, each with its rows shuffled. */
+export type Contrast = readonly [real: Side, other: Side];
+
+/** Errors from 0 to 1, one for each column or pair and NaN where there is none: on all rows, and on each batch. */
+export interface Errors {
+  readonly whole: Float64Array;
+  readonly batches: readonly Float64Array[];
+}
+
+/** `errorOf` gets no batch for the whole. */
+export function tabulate(count: number, errorOf: (unit: number, batch?: number) => number): Errors {
+  const whole = new Float64Array(count);
+  const batches = Array.from({ length: BATCHES }, () => new Float64Array(count));
+  for (let unit = 0; unit < count; unit++) {
+    whole[unit] = errorOf(unit);
+    for (const [batch, errors] of batches.entries()) errors[unit] = errorOf(unit, batch);
+  }
+  return { whole, batches };
+}
+
+/** The mean of the errors that exist. */
+export function average(errors: Float64Array): number {
+  return mean(errors.filter(Number.isFinite));
+}
+
+/** One figure of the errors, in %. */
+export function percent({ whole, batches }: Errors, figure: (errors: Float64Array) => number): Estimate {
+  return batched(100 * figure(whole), (batch) => 100 * figure(batches[batch]), [0, 100]);
+}
+
+/**
+ * What to multiply a figure between real tables by, to get that at the sizes of the real and the synthetic table.
+ * `growth` is the ratio of their 1/n + 1/m. Sampling error follows its square root, but more slowly in sparse tables,
+ * and a true shift not at all. So the power is read from how much larger the figure is in the batches.
+ */
+export function sizeFactor(
+  { whole, batches }: Errors,
+  figure: (errors: Float64Array) => number,
+  growth: number,
+): number {
+  if (growth === 1) return 1;
+  const inBatches = mean(batches.map(figure).filter(Number.isFinite));
+  const power = Math.log(inBatches / figure(whole)) / Math.log(BATCHES);
+  return growth ** (Number.isNaN(power) ? 0.5 : clamp(power, 0, 0.5));
+}
+
+export function matchedPercent(errors: Errors, figure: (errors: Float64Array) => number, growth: number): Estimate {
+  const factor = sizeFactor(errors, figure, growth);
+  return mapEstimate(percent(errors, figure), (value) => Math.min(100, factor * value));
+}

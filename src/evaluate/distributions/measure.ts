@@ -1,0 +1,129 @@
+import { checkIn } from '../../base/task.js';
+import { take } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { around } from '../intervals.js';
+import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
+import type { ColumnResult, PairResult } from '../result.js';
+import { asPeople, rowCount, type Sides, shuffleByPerson, takeRows } from '../sides.js';
+import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
+import { allPairs, pairMeasure } from './pairs.js';
+import { plotColumn } from './plots.js';
+import { columnDistances, finiteOrNull, shapeErrors } from './shapes.js';
+
+const SHAPE_CELLS = 4e6;
+const PAIR_CELLS = 5e7;
+const FEWEST_SAMPLED_ROWS = 400;
+const FEWEST_HELD_OUT = 16;
+
+/** How closely the synthetic table follows the real one, column by column and pair by pair. */
+export async function measureDistributions(
+  sides: Sides,
+  spell: (feature: number, values: readonly number[]) => string[],
+  options: MeasureOptions,
+): Promise<
+  Measured<'shapeError' | 'trendError' | 'trendErrorOwnBins'> & { columns: ColumnResult[]; pairs: PairResult[] }
+> {
+  const width = sides.real.length;
+  const pairs = allPairs(width);
+  const [shapeRows, pairRows] = [SHAPE_CELLS / width, Math.min(SHAPE_CELLS / width, PAIR_CELLS / pairs.length)].map(
+    (rows) => Math.max(FEWEST_SAMPLED_ROWS, Math.floor(rows)),
+  );
+  const largest = Math.max(rowCount(sides.real), rowCount(sides.synthetic));
+  const sampled = (what: string, rows: number) =>
+    rows < largest ? [`${what} were compared on ${rows.toLocaleString('en')} random rows of each table.`] : [];
+
+  await checkIn(options, { stage: 'Comparing columns', done: 0, total: 2 });
+  const forShapes = drawContrasts(sides, shapeRows, options.seed);
+  const [shapes, shapeControl] = [forShapes.contrast, forShapes.control].map(shapeErrors);
+  const columns = forShapes.contrast[0].map((real, column): ColumnResult => {
+    const synthetic = forShapes.contrast[1][column];
+    const figure = (errors: Float64Array) => errors[column];
+    return {
+      name: real.name,
+      kind: real.kind,
+      shapeError: Number.isNaN(shapes.whole[column])
+        ? unmeasured(`Column "${real.name}" holds no number in one of the tables.`)
+        : beside(percent(shapes, figure), matchedPercent(shapeControl, figure, forShapes.growth)),
+      ...columnDistances(real, synthetic),
+      plot: plotColumn(real, synthetic, forShapes.people, (values) => spell(column, values)),
+    };
+  });
+
+  await checkIn(options, { stage: 'Comparing columns', done: 1, total: 2 });
+  const { contrast, control, growth } =
+    pairRows >= Math.min(shapeRows, largest) ? forShapes : drawContrasts(sides, pairRows, options.seed);
+  const [trends, trendControl] = [contrast, control].map((tables) => {
+    const errorOf = pairMeasure(tables, false);
+    return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
+  });
+  const [trend, trendReference] = [percent(trends, average), matchedPercent(trendControl, average, growth)];
+  const factor = sizeFactor(trendControl, average, growth);
+  const ownBins = (tables: Contrast, shared: Float64Array) => {
+    const errorOf = pairMeasure(tables, true);
+    const isMixed = ([first, second]: readonly number[]) => sides.real[first].kind !== sides.real[second].kind;
+    return 100 * average(shared.map((error, pair) => (isMixed(pairs[pair]) ? errorOf(pairs[pair]) : error)));
+  };
+  const noPairs = Number.isNaN(trend.value) && unmeasured('It needs two columns that vary.');
+  await checkIn(options, { stage: 'Comparing columns', done: 2, total: 2 });
+
+  return {
+    metrics: {
+      shapeError: beside(percent(shapes, average), matchedPercent(shapeControl, average, forShapes.growth)),
+      trendError: noPairs || beside(trend, trendReference),
+      trendErrorOwnBins:
+        noPairs ||
+        beside(withMarginOf(trend, ownBins(contrast, trends.whole)), {
+          value: Math.min(100, factor * ownBins(control, trendControl.whole)),
+        }),
+    },
+    columns,
+    pairs: pairs.flatMap(([first, second], pair) => {
+      const reference = finiteOrNull(Math.min(100, 100 * factor * trendControl.whole[pair]));
+      return Number.isNaN(trends.whole[pair]) ? [] : [{ first, second, error: 100 * trends.whole[pair], reference }];
+    }),
+    notes: [
+      ...sampled('Columns', shapeRows),
+      ...sampled('Pairs of columns', pairRows),
+      ...columns.flatMap(({ shapeError }) =>
+        shapeError.value === null ? [`${shapeError.reason} It has no shape error.`] : [],
+      ),
+    ],
+  };
+}
+
+/** The real rows against the synthetic ones and, as a control, against held-out rows or else half against half. */
+function drawContrasts(sides: Sides, limit: number, seed: number) {
+  const random = new Random(seed, 'contrasts');
+  const people = asPeople(rowCount(sides.real), sides.people);
+  const order = shuffleByPerson(people, random);
+  const realRows = order.subarray(0, limit);
+  const real = takeRows(sides.real, realRows);
+  const synthetic = takeRows(sides.synthetic, random.choose(rowCount(sides.synthetic), limit));
+  const half = Math.min(limit, Math.ceil(order.length / 2));
+  const { holdout } = sides;
+  const control: Contrast =
+    holdout && rowCount(holdout) >= FEWEST_HELD_OUT
+      ? [
+          real,
+          takeRows(
+            holdout,
+            shuffleByPerson(asPeople(rowCount(holdout), sides.holdoutPeople), random).subarray(0, rowCount(synthetic)),
+          ),
+        ]
+      : [
+          takeRows(sides.real, order.subarray(0, half)),
+          takeRows(sides.real, order.subarray(half, half + rowCount(synthetic))),
+        ];
+  const contrast: Contrast = [real, synthetic];
+  const noise = ([a, b]: Contrast) => 1 / rowCount(a) + 1 / rowCount(b);
+  return {
+    contrast,
+    control,
+    growth: noise(contrast) / noise(control),
+    people: { ...people, ids: take(people.ids, realRows) },
+  };
+}
+
+function withMarginOf({ interval }: Estimate, value: number): Estimate {
+  return interval ? around(value, (interval[1] - interval[0]) / 2, [0, 100]) : { value };
+}

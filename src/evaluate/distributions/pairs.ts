@@ -1,0 +1,142 @@
+import { mean } from '../../math/arrays.js';
+import { countAtMost } from '../../math/sorting.js';
+import type { Feature, NumberFeature } from '../../table/feature.js';
+import { batchBounds } from '../intervals.js';
+import { MISSING, NUMBER, rowCount, statesOf } from '../sides.js';
+import type { Contrast } from './errors.js';
+
+export interface Levels {
+  readonly codes: Int32Array;
+  readonly count: number;
+}
+
+export type Pair = readonly [first: number, second: number];
+type Span = readonly [start: number, end: number];
+
+const BINS = 10;
+const DENSE_CELLS = 2 ** 18;
+
+export function allPairs(columns: number): Pair[] {
+  const pairs: Pair[] = [];
+  for (let first = 0; first < columns; first++) {
+    for (let second = first + 1; second < columns; second++) pairs.push([first, second]);
+  }
+  return pairs;
+}
+
+/**
+ * The error of one pair: half the change in correlation for two numbers, else the total variation of their joint table.
+ * With `ownBins` each table is binned over its own range, as in the benchmarks, and not over the real one.
+ */
+export function pairMeasure([real, other]: Contrast, ownBins: boolean): (pair: Pair, batch?: number) => number {
+  const [x, y] = [real, other].map((side) =>
+    side.map((feature, column) => ({
+      levels: ownBins ? benchmarkLevels(feature) : levelsOf(feature, real[column]),
+      numbers: feature.kind === 'number' ? centred(feature.values) : undefined,
+    })),
+  );
+  const table = new Float64Array(DENSE_CELLS);
+  return ([first, second], batch) => {
+    const [xSpan, ySpan] = [batchBounds(rowCount(real), batch), batchBounds(rowCount(other), batch)];
+    const [xa, xb, ya, yb] = [x[first].numbers, x[second].numbers, y[first].numbers, y[second].numbers];
+    if (xa && xb && ya && yb) return Math.abs(correlation(xa, xb, xSpan) - correlation(ya, yb, ySpan)) / 2;
+    if (xSpan[0] === xSpan[1] || ySpan[0] === ySpan[1]) return Number.NaN;
+    const cells = x[first].levels.count * x[second].levels.count;
+    if (cells > DENSE_CELLS) {
+      return sparseVariation(
+        keysOf(x[first].levels, x[second].levels, xSpan),
+        keysOf(y[first].levels, y[second].levels, ySpan),
+      );
+    }
+    addShares(table, x[first].levels, x[second].levels, xSpan, 1);
+    addShares(table, y[first].levels, y[second].levels, ySpan, -1);
+    let total = 0;
+    for (let cell = 0; cell < cells; cell++) {
+      total += Math.abs(table[cell]);
+      table[cell] = 0;
+    }
+    return total / 2;
+  };
+}
+
+/** A feature's states, with numbers in ten equal bins over the range of `ruler` and a bin beyond each end. */
+export function levelsOf(feature: Feature, ruler: Feature): Levels {
+  const { codes, count } = statesOf(feature);
+  if (feature.kind === 'category') return { codes, count };
+  const edges = edgesOf((ruler as NumberFeature).values);
+  for (let row = 0; row < codes.length; row++) {
+    if (codes[row] === NUMBER) codes[row] = count + countAtMost(edges, feature.values[row]);
+  }
+  return { codes, count: count + BINS + 2 };
+}
+
+/** The benchmarks put missing numbers in the bin of the maximum. */
+function benchmarkLevels(feature: Feature): Levels {
+  const { codes, count } = levelsOf(feature, feature);
+  return {
+    codes: feature.kind === 'number' ? codes.map((code) => (code === MISSING ? count - 1 : code)) : codes,
+    count,
+  };
+}
+
+function edgesOf(values: Float64Array): number[] {
+  let [low, high] = [Infinity, -Infinity];
+  for (let row = 0; row < values.length; row++) {
+    if (values[row] < low) low = values[row];
+    if (values[row] > high) high = values[row];
+  }
+  if (low === high) [low, high] = [low - 0.5, high + 0.5];
+  return Array.from({ length: BINS + 1 }, (_, edge) => (edge === BINS ? high : low + edge * ((high - low) / BINS)));
+}
+
+function centred(values: Float64Array): Float64Array {
+  const centre = mean(values.subarray(0, 1000).filter(Number.isFinite)) || 0;
+  return values.map((value) => value - centre);
+}
+
+/** Pearson's, on rows where both are present. NaN if either is constant. */
+function correlation(a: Float64Array, b: Float64Array, [start, end]: Span): number {
+  let n = 0;
+  let sa = 0;
+  let sb = 0;
+  let saa = 0;
+  let sbb = 0;
+  let sab = 0;
+  for (let row = start; row < end; row++) {
+    const u = a[row];
+    const v = b[row];
+    if (Number.isNaN(u + v)) continue;
+    n++;
+    sa += u;
+    sb += v;
+    saa += u * u;
+    sbb += v * v;
+    sab += u * v;
+  }
+  const [spreadA, spreadB] = [saa - (sa * sa) / n, sbb - (sb * sb) / n];
+  // Rounding leaves a constant column a spread that is tiny but not zero.
+  if (!(spreadA > 1e-10 * saa && spreadB > 1e-10 * sbb)) return Number.NaN;
+  return (sab - (sa * sb) / n) / Math.sqrt(spreadA * spreadB);
+}
+
+function addShares(table: Float64Array, a: Levels, b: Levels, [start, end]: Span, sign: number): void {
+  const [first, second, width, weight] = [a.codes, b.codes, b.count, sign / (end - start)];
+  for (let row = start; row < end; row++) table[first[row] * width + second[row]] += weight;
+}
+
+function keysOf(a: Levels, b: Levels, [start, end]: Span): Float64Array {
+  return new Float64Array(end - start).map((_, i) => a.codes[start + i] * b.count + b.codes[start + i]).sort();
+}
+
+/** The total variation of two sorted lists of keys. */
+function sparseVariation(x: Float64Array, y: Float64Array): number {
+  let [i, j, overlap] = [0, 0, 0];
+  while (i < x.length && j < y.length) {
+    const key = Math.min(x[i], y[j]);
+    const [fromX, fromY] = [i, j];
+    while (i < x.length && x[i] === key) i++;
+    while (j < y.length && y[j] === key) j++;
+    overlap += Math.min((i - fromX) / x.length, (j - fromY) / y.length);
+  }
+  return Math.max(0, 1 - overlap);
+}

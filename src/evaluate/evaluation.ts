@@ -1,0 +1,189 @@
+import { InputError } from '../base/errors.js';
+import type { SchemaInput } from '../table/schema.js';
+import type { Table } from '../table/table.js';
+import { METRIC_KEYS } from './catalogue.js';
+import { measureDistributions } from './distributions/measure.js';
+import { type EmbeddingName, fitEmbedding } from './embeddings/one-class.js';
+import type { Clouds } from './geometry/cloud.js';
+import { measureDetection } from './learning/detection.js';
+import { measureInference } from './learning/inference.js';
+import { measureUtility } from './learning/utility.js';
+import { type MeasureOptions, unmeasuredAll } from './metric.js';
+import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
+import { copiedIdentifiers } from './privacy/identifiers.js';
+import { rareValues } from './privacy/rare-values.js';
+import { shareWords } from './reader.js';
+import type { Evaluation, Protocol } from './result.js';
+import { measureAuthenticity } from './samples/authenticity.js';
+import { measureAsPublished } from './samples/paper.js';
+import { probe, probeSize } from './samples/probe.js';
+import { rowScorer } from './samples/scores.js';
+import { measureSupports } from './samples/supports.js';
+import type { Sides } from './sides.js';
+import { judge } from './verdict.js';
+import { type DataOptions, learnView, type View, type Viewed } from './view.js';
+
+/** What `evaluate` and `audit` both need to know about the tables. */
+export interface TableOptions extends DataOptions {
+  /** Overrides how the real table's columns are understood. */
+  readonly schema?: SchemaInput;
+  /** The column that says whose row it is. */
+  readonly entity?: string;
+  /** Where α-Precision, β-Recall and Authenticity are measured. Defaults to `plain`. */
+  readonly embedding?: EmbeddingName;
+}
+
+export interface EvaluationSettings extends TableOptions, MeasureOptions {
+  /** Utility is also measured within each group of this column. */
+  readonly groupBy?: string;
+  /** `paper` follows the procedure of the TabSyn and TabDiff papers. */
+  readonly protocol?: Protocol;
+  /** Adds a score for every synthetic row. */
+  readonly rowScores?: boolean;
+}
+
+const FEWEST_REAL_ROWS = 20;
+// Real rows that a classifier tells from the held-out ones this well are not a fair control.
+const SHIFTED_AUC = 0.6;
+
+export async function evaluateTables(
+  real: Table,
+  synthetic: Table,
+  holdout: Table | undefined,
+  settings: EvaluationSettings,
+): Promise<Evaluation> {
+  checkSizes(real, holdout);
+  if (synthetic.rowCount === 0) throw new InputError('The synthetic table has no rows.');
+  const view = await learnView(real, settings);
+  if (settings.protocol === 'paper' && !view.isTabular)
+    throw new InputError('--protocol paper applies to plain tables only.');
+  const seen = {
+    real: view.real,
+    synthetic: await view.see(synthetic, 'synthetic'),
+    holdout: holdout && (await view.see(holdout, 'holdout')),
+  };
+  const sides = sidesOf(seen.real, seen.synthetic, seen.holdout);
+  const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
+
+  // Utility goes first, because it refuses a mistyped column name.
+  const utility = await measureUtility(sides, settings);
+  const columnwise = view.isTabular ? await measureColumnwise(sides, view, settings) : undefined;
+  const rowwise = await measureRowwise(clouds, settings);
+  const published = settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, settings) : undefined;
+  const identifiers = copiedIdentifiers(
+    seen.real.replaced,
+    seen.real.people,
+    seen.synthetic.replaced,
+    seen.holdout?.replaced,
+  );
+
+  const metrics = {
+    ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
+    ...utility.metrics,
+    ...columnwise?.metrics,
+    ...rowwise.metrics,
+    ...published?.metrics,
+    copiedIdentifiers: identifiers.worst,
+  };
+  const findings = {
+    rows: {
+      real: clouds.real.points.count,
+      synthetic: clouds.synthetic.points.count,
+      holdout: clouds.holdout?.points.count ?? null,
+    },
+    protocol: settings.protocol ?? 'default',
+    metrics,
+    columns: columnwise?.columns ?? [],
+    replacedColumns: identifiers.columns,
+    pairs: columnwise?.pairs ?? [],
+    curves: (published ?? rowwise).curves,
+    detection: columnwise?.detection ?? null,
+    utility: utility.details,
+    inference: columnwise?.inference ?? null,
+    notes: [
+      ...holdoutNotes(clouds, metrics),
+      ...[view, columnwise, rowwise, published, utility].flatMap((part) => part?.notes ?? []),
+    ],
+    ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
+  };
+  return { verdict: judge(findings), ...findings };
+}
+
+export function checkSizes(real: Table, holdout: Table | undefined): void {
+  if (holdout?.rowCount === 0) throw new InputError('The holdout table has no rows. Give one with rows, or none.');
+  if (real.rowCount + Math.min(holdout?.rowCount ?? 0, FEWEST_REAL_ROWS / 2) < FEWEST_REAL_ROWS) {
+    throw new InputError(`The real table has ${real.rowCount} rows, and at least ${FEWEST_REAL_ROWS} are needed.`);
+  }
+}
+
+function sidesOf(real: Viewed, synthetic: Viewed, holdout: Viewed | undefined): Sides {
+  const sides = shareWords([real, synthetic, holdout].flatMap((viewed) => (viewed ? [viewed.side] : [])));
+  const sharedPeople = ({ people: { ids, count } }: Viewed) => (count < ids.length ? new Uint32Array(ids) : undefined);
+  return {
+    real: sides[0],
+    synthetic: sides[1],
+    holdout: sides[2],
+    people: sharedPeople(real),
+    holdoutPeople: holdout && sharedPeople(holdout),
+  };
+}
+
+async function measureColumnwise(sides: Sides, { reader }: View, settings: EvaluationSettings) {
+  const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
+  const detection = await measureDetection(sides, settings);
+  const inference = await measureInference(sides, settings);
+  return {
+    ...distributions,
+    metrics: { ...distributions.metrics, ...detection.metrics, ...inference.metrics, rareValues: rareValues(sides) },
+    detection: detection.details,
+    inference: inference.details,
+    notes: [distributions, detection, inference].flatMap(({ notes }) => notes),
+  };
+}
+
+/** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */
+async function measureRowwise(plain: Clouds, settings: EvaluationSettings) {
+  const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
+  const { apply } = embedding;
+  const clouds = apply
+    ? {
+        real: embedding.real,
+        synthetic: await apply(plain.synthetic),
+        holdout: plain.holdout && (await apply(plain.holdout)),
+      }
+    : plain;
+  const supports = await measureSupports(clouds, embedding, settings);
+  const plainProbe = await probe(plain, settings);
+  const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
+  const searched = probeSize(plain, settings);
+  const sampling = `Near-copies were sought for ${searched.toLocaleString('en')} random rows among all the real ones; exact copies, for every row.`;
+  return {
+    metrics: {
+      ...supports.metrics,
+      ...measureAuthenticity(embeddedProbe),
+      exactCopies: exactCopies(plain, plainProbe.index),
+      dcrShare: await closerToTraining(plain, plainProbe, settings),
+      membershipAuc: await membershipAttack(plain, plainProbe, settings),
+    },
+    curves: supports.curves,
+    notes: [...embedding.notes, ...supports.notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
+    rowScores:
+      settings.rowScores &&
+      rowScorer(clouds.real.points, embedding)(
+        clouds.synthetic.points,
+        await embeddedProbe.index.proximity(clouds.synthetic),
+      ),
+  };
+}
+
+function holdoutNotes({ holdout }: Clouds, { detectionAuc }: Evaluation['metrics']): string[] {
+  if (!holdout) {
+    return [
+      'There is no holdout. References come from setting real rows against each other, and the privacy attacks, which need people whom the generator never saw, were not run.',
+    ];
+  }
+  if ((detectionAuc.referenceInterval?.[0] ?? 0) <= SHIFTED_AUC) return [];
+  return [
+    'The held-out rows differ from the real ones, as after a split by date. References then flatter the synthetic table, and the attacks overstate leaks. Use a random split.',
+  ];
+}

@@ -1,0 +1,131 @@
+import { countCodes, cumulative, indices } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { sortByKey } from '../../math/sorting.js';
+import { blocksOf, type Points } from './points.js';
+
+/** A node of a k-d tree, with the tightest box around its points. */
+export type Cell = Leaf | Branch;
+
+interface Box {
+  readonly low: Float32Array;
+  readonly high: Float32Array;
+}
+
+export interface Leaf extends Box {
+  readonly id: number;
+  rows: Uint32Array;
+}
+
+interface Branch extends Box {
+  readonly axis: number;
+  readonly cut: number;
+  readonly children: readonly [Cell, Cell];
+}
+
+export interface Partition {
+  readonly root: Cell;
+  readonly leaves: readonly Leaf[];
+  readonly squaredNorms: Float64Array;
+}
+
+// Leaves are large, so that comparing queries with one is a matrix product worth calling.
+const LEAF_ROWS = 384;
+const SAMPLED_PER_LEAF = 24;
+const MAX_DEPTH = 48;
+
+/** Cuts are chosen on a sample; every point then drops through them. */
+export function partition(points: Points): Partition {
+  const { count, width } = points;
+  const sampled = new Random('cells').choose(count, Math.ceil((count * SAMPLED_PER_LEAF) / LEAF_ROWS));
+  const sample = points.read(sampled);
+  const leaves: Leaf[] = [];
+
+  const grow = (members: Uint32Array, depth: number): Cell => {
+    const box = { low: new Float32Array(width).fill(Infinity), high: new Float32Array(width).fill(-Infinity) };
+    if (members.length > SAMPLED_PER_LEAF && depth < MAX_DEPTH) {
+      const { axis, cut } = widestAxis(sample, members, width);
+      const below = members.filter((row) => sample[row * width + axis] <= cut);
+      const above = members.filter((row) => sample[row * width + axis] > cut);
+      if (below.length > 0 && above.length > 0) {
+        return { ...box, axis, cut, children: [grow(below, depth + 1), grow(above, depth + 1)] };
+      }
+    }
+    leaves.push({ ...box, id: leaves.length, rows: new Uint32Array() });
+    return leaves[leaves.length - 1];
+  };
+  const root = grow(indices(sampled.length), 0);
+
+  const homes = new Uint32Array(count);
+  const squaredNorms = new Float64Array(count);
+  for (const { first, count: size, block } of blocksOf(points)) {
+    for (let i = 0; i < size; i++) {
+      const { id, low, high } = homeOf(root, block, i * width);
+      let norm = 0;
+      for (let axis = 0; axis < width; axis++) {
+        const value = block[i * width + axis];
+        if (value < low[axis]) low[axis] = value;
+        if (value > high[axis]) high[axis] = value;
+        norm += value * value;
+      }
+      homes[first + i] = id;
+      squaredNorms[first + i] = norm;
+    }
+  }
+  for (const [id, rows] of groupRows(homes, leaves.length).entries()) leaves[id].rows = rows;
+  enclose(root);
+  return { root, leaves, squaredNorms };
+}
+
+export function homeOf(root: Cell, coordinates: Float32Array, offset: number): Leaf {
+  let cell = root;
+  while ('children' in cell) cell = cell.children[coordinates[offset + cell.axis] <= cell.cut ? 0 : 1];
+  return cell;
+}
+
+/** Whether the box comes within the squared distance `reach` of a point. */
+export function isWithin({ low, high }: Box, coordinates: Float32Array, offset: number, reach: number): boolean {
+  let total = 0;
+  for (let axis = 0; axis < low.length; axis++) {
+    const value = coordinates[offset + axis];
+    const gap = value < low[axis] ? low[axis] - value : value - high[axis];
+    if (gap > 0) {
+      total += gap * gap;
+      if (total > reach) return false;
+    }
+  }
+  return true;
+}
+
+/** For each key, the rows that have it. */
+export function groupRows(keys: Uint32Array, keyCount: number): Uint32Array[] {
+  const sorted = sortByKey(indices(keys.length), keys, keyCount);
+  const starts = cumulative(countCodes(keys, keyCount));
+  return Array.from({ length: keyCount }, (_, key) => sorted.subarray(starts[key], starts[key + 1]));
+}
+
+function widestAxis(sample: Float32Array, members: Uint32Array, width: number): { axis: number; cut: number } {
+  const sums = new Float64Array(width);
+  const squares = new Float64Array(width);
+  for (const row of members) {
+    for (let axis = 0; axis < width; axis++) {
+      const value = sample[row * width + axis];
+      sums[axis] += value;
+      squares[axis] += value * value;
+    }
+  }
+  const spread = (axis: number) => squares[axis] - sums[axis] ** 2 / members.length;
+  let widest = 0;
+  for (let axis = 1; axis < width; axis++) if (spread(axis) > spread(widest)) widest = axis;
+  return { axis: widest, cut: sums[widest] / members.length };
+}
+
+function enclose(cell: Cell): void {
+  if (!('children' in cell)) return;
+  const [left, right] = cell.children;
+  enclose(left);
+  enclose(right);
+  for (let axis = 0; axis < cell.low.length; axis++) {
+    cell.low[axis] = Math.min(left.low[axis], right.low[axis]);
+    cell.high[axis] = Math.max(left.high[axis], right.high[axis]);
+  }
+}

@@ -1,0 +1,141 @@
+import { checkIn, type TaskOptions } from '../../base/task.js';
+import { indices } from '../../math/arrays.js';
+import { matmul } from '../../nn/products.js';
+import { compile } from '../../nn/program.js';
+import { ANY } from '../../nn/shape.js';
+import { input } from '../../nn/tensor.js';
+import { type Cell, groupRows, homeOf, isWithin, type Leaf, type Partition, partition } from './cells.js';
+import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, storedPoints } from './points.js';
+
+/** Rules a row out as a neighbour of a query, such as the query itself. */
+export type Skip = (query: number, row: number) => boolean;
+
+/** One entry for each query. A query with no neighbour has an infinite distance. */
+export interface Closest {
+  readonly rows: Uint32Array;
+  readonly distances: Float64Array;
+  /** The total weight of all the rows at that distance. */
+  readonly ties: Float64Array;
+}
+
+const TILE = 512;
+// Covers the rounding of a float32 product, as a share of the two squared norms.
+const SLACK = 2e-5;
+
+/**
+ * Exact neighbour search. A k-d tree rules out distant leaves; within a leaf, one matrix product screens all pairs,
+ * and those that pass are measured directly. So no result depends on rounding in the product, or on the device.
+ */
+export class NeighbourIndex {
+  private readonly partition: Partition;
+
+  /** `measure` must never be less than the Euclidean distance, which does the screening. */
+  constructor(
+    readonly points: Points,
+    private readonly task: TaskOptions,
+    private readonly measure: SquaredDistance = squaredEuclidean,
+  ) {
+    this.partition = partition(points);
+  }
+
+  async closest(
+    queries: Points,
+    { skip, weights }: { skip?: Skip; weights?: ArrayLike<number> } = {},
+  ): Promise<Closest> {
+    const rows = new Uint32Array(queries.count);
+    const ties = new Float64Array(queries.count);
+    const reach = new Float64Array(queries.count).fill(Infinity);
+    await this.search(queries, reach, (query, row, squared) => {
+      if (skip?.(query, row)) return;
+      if (squared < reach[query]) {
+        reach[query] = squared;
+        rows[query] = row;
+        ties[query] = 0;
+      }
+      ties[query] += weights?.[row] ?? 1;
+    });
+    return { rows, ties, distances: reach.map(Math.sqrt) };
+  }
+
+  /** The distance from each query to its `k`-th nearest row. */
+  async kthDistances(queries: Points, k: number, skip?: Skip): Promise<Float64Array> {
+    const best = new Float64Array(queries.count * k).fill(Infinity);
+    const reach = new Float64Array(queries.count).fill(Infinity);
+    await this.search(queries, reach, (query, row, squared) => {
+      if (skip?.(query, row)) return;
+      let slot = (query + 1) * k - 1;
+      for (; slot > query * k && best[slot - 1] > squared; slot--) best[slot] = best[slot - 1];
+      best[slot] = squared;
+      reach[query] = best[(query + 1) * k - 1];
+    });
+    return reach.map(Math.sqrt);
+  }
+
+  /** Visits every row within the squared distance `reach[query]` of each query. `visit` may shrink the reach. */
+  async search(
+    queries: Points,
+    reach: Float64Array,
+    visit: (query: number, row: number, squared: number) => void,
+  ): Promise<void> {
+    const { width } = this.points;
+    const { root, leaves, squaredNorms } = this.partition;
+    const inputs = { asked: input([ANY, width]), held: input([ANY, width]) };
+    const outputs = { products: matmul(inputs.asked, inputs.held, { transposeB: true }) };
+    const program = await compile({ inputs, outputs }, this.task);
+    const origin = new Float32Array(width);
+    try {
+      for (const { first, count, block } of blocksOf(queries)) {
+        const stored = storedPoints(block, width);
+        const norms = Float64Array.from(indices(count), (i) => squaredEuclidean(block, i * width, origin, 0, width));
+        const homes = indices(count).map((i) => homeOf(root, block, i * width).id);
+
+        const scan = async (leaf: Leaf, members: Uint32Array) => {
+          for (const rows of members.length > 0 ? tiles(leaf.rows) : []) {
+            const held = this.points.read(rows);
+            const halves = Float64Array.from(rows, (row) => ((1 - SLACK) * squaredNorms[row]) / 2);
+            for (const tile of tiles(members)) {
+              const { products } = await program.run({ asked: stored.read(tile), held });
+              for (let i = 0; i < tile.length; i++) {
+                const query = first + tile[i];
+                const norm = (1 - SLACK) * norms[tile[i]];
+                // |q − x|² ≤ reach exactly when q·x − |x|²/2 ≥ (|q|² − reach)/2.
+                for (let j = 0; ; j++) {
+                  j = nextPassing(products, i * rows.length, halves, j, (norm - reach[query]) / 2);
+                  if (j === rows.length) break;
+                  const squared = this.measure(block, tile[i] * width, held, j * width, width);
+                  if (squared <= reach[query]) visit(query, rows[j], squared);
+                }
+              }
+              await checkIn(this.task);
+            }
+          }
+        };
+        const descend = async (cell: Cell, candidates: Uint32Array): Promise<void> => {
+          const near = candidates.filter((i) => isWithin(cell, block, i * width, reach[first + i]));
+          if (!('children' in cell))
+            await scan(
+              cell,
+              near.filter((i) => homes[i] !== cell.id),
+            );
+          else if (near.length > 0) for (const child of cell.children) await descend(child, near);
+        };
+
+        // A query's own leaf goes first, because it shrinks the reach most.
+        for (const [id, members] of groupRows(homes, leaves.length).entries()) await scan(leaves[id], members);
+        await descend(root, indices(count));
+      }
+    } finally {
+      await program.release();
+    }
+  }
+}
+
+function* tiles(rows: Uint32Array): Generator<Uint32Array> {
+  for (let start = 0; start < rows.length; start += TILE) yield rows.subarray(start, start + TILE);
+}
+
+function nextPassing(products: Float32Array, offset: number, halves: Float64Array, from: number, bar: number): number {
+  let j = from;
+  while (j < halves.length && products[offset + j] - halves[j] < bar) j++;
+  return j;
+}

@@ -1,0 +1,76 @@
+import { indices, take } from '../../math/arrays.js';
+
+/** Rows as points in a Euclidean space. Coordinates are made on demand, so a large table is never expanded whole. */
+export interface Points {
+  readonly count: number;
+  readonly width: number;
+  /** The coordinates of `rows`, row by row, in a new array. */
+  read(rows: Uint32Array): Float32Array;
+}
+
+const BLOCK_VALUES = 2 ** 22;
+
+export function storedPoints(coordinates: Float32Array, width: number): Points {
+  return {
+    count: coordinates.length / width,
+    width,
+    read(rows) {
+      const block = new Float32Array(rows.length * width);
+      for (let i = 0; i < rows.length; i++) {
+        block.set(coordinates.subarray(rows[i] * width, (rows[i] + 1) * width), i * width);
+      }
+      return block;
+    },
+  };
+}
+
+export function takePoints(points: Points, rows: Uint32Array): Points {
+  return { count: rows.length, width: points.width, read: (inner) => points.read(take(rows, inner)) };
+}
+
+export function readAll(points: Points): Float32Array {
+  return points.read(indices(points.count));
+}
+
+/** All the points, in consecutive blocks of bounded size. */
+export function* blocksOf(
+  points: Points,
+  size = Math.ceil(BLOCK_VALUES / points.width),
+): Generator<{ first: number; count: number; block: Float32Array }> {
+  for (let first = 0; first < points.count; first += size) {
+    const count = Math.min(size, points.count - first);
+    yield { first, count, block: points.read(indices(count).map((row) => first + row)) };
+  }
+}
+
+export function centreOf(points: Points): Float32Array {
+  const { width } = points;
+  const totals = new Float64Array(width);
+  for (const { count, block } of blocksOf(points)) {
+    for (let row = 0; row < count; row++)
+      for (let axis = 0; axis < width; axis++) totals[axis] += block[row * width + axis];
+  }
+  return Float32Array.from(totals, (total) => total / points.count);
+}
+
+export function distancesFrom(centre: Float32Array, points: Points): Float64Array {
+  const { width } = points;
+  const distances = new Float64Array(points.count);
+  for (const { first, count, block } of blocksOf(points)) {
+    for (let i = 0; i < count; i++)
+      distances[first + i] = Math.sqrt(squaredEuclidean(block, i * width, centre, 0, width));
+  }
+  return distances;
+}
+
+/** The squared distance between the points that start at `a[i]` and `b[j]`. */
+export type SquaredDistance = (a: Float32Array, i: number, b: Float32Array, j: number, width: number) => number;
+
+export const squaredEuclidean: SquaredDistance = (a, i, b, j, width) => {
+  let total = 0;
+  for (let axis = 0; axis < width; axis++) {
+    const difference = a[i + axis] - b[j + axis];
+    total += difference * difference;
+  }
+  return total;
+};

@@ -1,0 +1,148 @@
+import { clamp, countCodes, indices, mean, variance } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { argsort, sortedNumbers } from '../../math/sorting.js';
+import type { Feature, NumberFeature } from '../../table/feature.js';
+import { rowCount, type Side, statesOf } from '../sides.js';
+import type { Points } from './points.js';
+
+/** Places any side's rows in the space that was fitted to the real rows. */
+export type Space = (side: Side) => Points;
+
+/**
+ * - `standard`: a number counts 1 for three standard deviations, and a differing category counts 1.
+ * - `paper`: numbers run from 0 to 1 over their range and categories are plain one-hot codes, as in the benchmarks.
+ * - `centred` and `unchanged`: numbers keep their own unit, for vectors whose coordinates share one.
+ */
+export type Scaling = 'standard' | 'paper' | 'centred' | 'unchanged';
+
+/** Some of a point's axes. `bind` gives the function that writes one row's coordinates from `out[at]`. */
+interface Axes {
+  readonly width: number;
+  bind(feature: Feature): (row: number, out: Float32Array, at: number) => void;
+}
+
+const MAX_AXES_PER_COLUMN = 24;
+const CATEGORY_AXES_IN_ALL = 2048;
+const PAPER_AXES_PER_COLUMN = 1024;
+const DEVIATIONS_PER_UNIT = 3;
+// Beyond this many units a number's coordinate grows as a logarithm, so that one wild value cannot swamp a mean.
+const LINEAR_UNITS = 4;
+
+export function fitSpace(real: Side, scaling: Scaling = 'standard'): Space {
+  const categories = real.filter((feature) => feature.kind === 'category').length;
+  const maxAxes =
+    scaling === 'paper'
+      ? PAPER_AXES_PER_COLUMN
+      : clamp(Math.floor(CATEGORY_AXES_IN_ALL / categories), 6, MAX_AXES_PER_COLUMN);
+  const parts = real.flatMap((feature, column) => {
+    const hasStates = feature.kind === 'category' || feature.values.some(Number.isNaN);
+    const all = [
+      ...(feature.kind === 'number' ? [numberAxis(feature, scaling, hasStates)] : []),
+      ...(hasStates ? [stateAxes(feature, scaling, maxAxes)] : []),
+    ];
+    return all.map((axes) => ({ axes, column }));
+  });
+  const width = parts.reduce((total, { axes }) => total + axes.width, 0);
+
+  return (side) => {
+    const writers = parts.map(({ axes, column }) => ({ write: axes.bind(side[column]), width: axes.width }));
+    return {
+      count: rowCount(side),
+      width,
+      read(rows) {
+        const out = new Float32Array(rows.length * width);
+        let offset = 0;
+        for (const writer of writers) {
+          for (let i = 0; i < rows.length; i++) writer.write(rows[i], out, i * width + offset);
+          offset += writer.width;
+        }
+        return out;
+      },
+    };
+  };
+}
+
+function numberAxis(real: NumberFeature, scaling: Scaling, hasStates: boolean): Axes {
+  const { centre, unit } = rulerOf(sortedNumbers(real.values), scaling);
+  // Without axes of its own, a gap in a column that had none must still land far from every real row.
+  const absent = hasStates ? 0 : LINEAR_UNITS;
+  const linearUnits = scaling === 'standard' ? LINEAR_UNITS : 1e15;
+  return {
+    width: 1,
+    bind(feature) {
+      const { values } = feature as NumberFeature;
+      return (row, out, at) => {
+        const units = (values[row] - centre) / unit;
+        const excess = Math.abs(units) - linearUnits;
+        if (excess <= 0) out[at] = units;
+        else out[at] = excess > 0 ? Math.sign(units) * (linearUnits + Math.log1p(Math.min(excess, 1e300))) : absent;
+      };
+    },
+  };
+}
+
+function rulerOf(sorted: Float64Array, scaling: Scaling): { centre: number; unit: number } {
+  if (sorted.length === 0 || scaling === 'unchanged') return { centre: 0, unit: 1 };
+  if (scaling === 'centred') return { centre: mean(sorted), unit: 1 };
+  const range = sorted[sorted.length - 1] - sorted[0];
+  if (scaling === 'paper') return { centre: sorted[0], unit: range || 1 };
+  const trimmed = sorted.length < 20 ? 0 : Math.ceil(sorted.length / 1000);
+  const tamed = sorted.map((value) => clamp(value, sorted[trimmed], sorted[sorted.length - 1 - trimmed]));
+  const varies = tamed[0] < tamed[tamed.length - 1];
+  const unit = varies ? DEVIATIONS_PER_UNIT * Math.sqrt(variance(tamed)) : range || Math.abs(sorted[0]);
+  return { centre: mean(tamed), unit: unit || 1 };
+}
+
+/**
+ * The commonest states get an axis each. Where there are too many, the others share the last third of the axes as
+ * random directions, which are about as far apart. States that the real rows lack are random directions too.
+ */
+function stateAxes(real: Feature, scaling: Scaling, maxAxes: number): Axes {
+  const { codes, count } = statesOf(real);
+  const counts = countCodes(codes, count);
+  const seen = argsort(counts.map((held) => -held)).filter((state) => counts[state] > 0);
+  const ranks = new Int32Array(count).fill(-1);
+  for (const [rank, state] of seen.entries()) ranks[state] = rank;
+
+  if (seen.length <= 2 && scaling !== 'paper') {
+    return {
+      width: 1,
+      bind(feature) {
+        const states = statesOf(feature).codes;
+        return (row, out, at) => {
+          out[at] = ranks[states[row]] ?? -1;
+        };
+      },
+    };
+  }
+
+  const width = Math.min(seen.length, maxAxes);
+  const own = seen.length <= maxAxes ? width : Math.floor((2 * width) / 3);
+  const shared = own < width ? width - own : width;
+  const length = scaling === 'paper' ? 1 : Math.SQRT1_2;
+  const directions = randomDirections(Math.min(count + 64, 2 ** 16), shared, length);
+  return {
+    width,
+    bind(feature) {
+      const states = statesOf(feature).codes;
+      return (row, out, at) => {
+        const rank = ranks[states[row]] ?? -1;
+        if (rank >= 0 && rank < own) out[at + rank] = length;
+        else {
+          const start = (states[row] * shared) % directions.length;
+          for (let axis = 0; axis < shared; axis++) out[at + width - shared + axis] = directions[start + axis];
+        }
+      };
+    },
+  };
+}
+
+function randomDirections(count: number, width: number, length: number): Float32Array {
+  const directions = new Random('directions').normals(count * width);
+  for (const index of indices(count)) {
+    const direction = directions.subarray(index * width, (index + 1) * width);
+    const scale = length / Math.hypot(...direction);
+    for (let axis = 0; axis < width; axis++) direction[axis] *= scale;
+  }
+  return directions;
+}

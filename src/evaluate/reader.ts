@@ -1,0 +1,129 @@
+import { InputError } from '../base/errors.js';
+import type { Codec } from '../table/codec.js';
+import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../table/feature.js';
+import { type InferOptions, inferSchema } from '../table/infer.js';
+import { codecFor } from '../table/kinds/index.js';
+import { type People, peopleOf } from '../table/people.js';
+import type { Schema } from '../table/schema.js';
+import { type Column, Table } from '../table/table.js';
+import { asPeople, type Side } from './sides.js';
+
+/** One table, read by the real table's schema. */
+export interface Reading {
+  /** With its columns in the real table's order. */
+  readonly table: Table;
+  readonly side: Side;
+  /** Identifiers, names and free text. */
+  readonly replaced: readonly Column[];
+  readonly people: People;
+}
+
+interface LearnedColumn {
+  readonly position: number;
+  readonly codec: Codec;
+  /** Grows as tables bring new labels, so a code means the same in all of them. */
+  readonly book: { readonly labels: string[]; readonly places: Map<string, number> };
+}
+
+/** Reads any number of tables as the real one is read: same columns, same kinds and one code book. */
+export class Reader {
+  readonly real: Reading;
+  private readonly learned: LearnedColumn[];
+
+  static async learn(real: Table, options: InferOptions): Promise<Reader> {
+    const schema = await inferSchema(real, options);
+    return new Reader(real, schema, await Promise.all(schema.columns.map(codecFor)));
+  }
+
+  private constructor(
+    table: Table,
+    private readonly schema: Schema,
+    private readonly codecs: readonly Codec[],
+  ) {
+    this.learned = codecs.flatMap((codec, position) =>
+      codec.replaced ? [] : [{ position, codec, book: { labels: [], places: new Map() } }],
+    );
+    if (this.learned.length === 0) {
+      throw new InputError(
+        'Every column holds identifiers, names or free text, so there is nothing to compare. ' +
+          'If that is wrong, set the columns’ kinds with --schema.',
+      );
+    }
+    this.real = this.parse(table, peopleOf(table, schema.entity));
+  }
+
+  /** The rows of a synthetic table are nobody's, so each counts as a person of its own. */
+  read(table: Table, role: 'synthetic' | 'holdout'): Reading {
+    const aligned = alignColumns(table, this.real.table.names, role);
+    return this.parse(aligned, role === 'holdout' ? peopleOf(aligned, this.schema.entity) : asPeople(table.rowCount));
+  }
+
+  /** Numbers as the real table would spell them in the column of one feature. */
+  spell(feature: number, values: readonly number[]): string[] {
+    const cells = {
+      ...(this.real.side[feature] as NumberFeature),
+      values: Float64Array.from(values),
+      words: undefined,
+    };
+    const { entries, codes } = this.learned[feature].codec.format(cells, { seed: 0, firstRow: 0, rows: values.length });
+    return Array.from(codes, (code) => entries[code] ?? '');
+  }
+
+  private parse(table: Table, people: People): Reading {
+    const side = this.learned.map(({ position, codec, book }): Feature => {
+      const column = table.columns[position];
+      const feature = codec.parse(column) ?? { kind: 'category', name: column.name, ...unlabelled(table.rowCount) };
+      if (feature.kind === 'category') return { ...feature, ...recode(feature, book) };
+      return { ...feature, words: feature.words && recode(feature.words, book) };
+    });
+    return { table, side, people, replaced: table.columns.filter((_, position) => this.codecs[position].replaced) };
+  }
+}
+
+/** Gives every side `words` wherever one of them has any. */
+export function shareWords(sides: readonly Side[]): Side[] {
+  return sides.map((side) =>
+    side.map((feature, column) => {
+      if (feature.kind === 'category' || feature.words) return feature;
+      const words = sides.map((other) => (other[column] as NumberFeature).words).find(Boolean);
+      return words ? { ...feature, words: { ...unlabelled(feature.values.length), labels: words.labels } } : feature;
+    }),
+  );
+}
+
+function unlabelled(rows: number): Labelled {
+  return { labels: [], codes: new Int32Array(rows).fill(NO_LABEL) };
+}
+
+function recode({ labels, codes }: Labelled, book: LearnedColumn['book']): Labelled {
+  const places = labels.map((label) => {
+    if (!book.places.has(label)) book.places.set(label, book.labels.push(label) - 1);
+    return book.places.get(label) ?? NO_LABEL;
+  });
+  return { labels: book.labels, codes: codes.map((code) => (code === NO_LABEL ? code : places[code])) };
+}
+
+/** Columns with one name are paired in order. */
+function alignColumns(table: Table, names: readonly string[], role: string): Table {
+  const spare = [...table.columns];
+  const lacking: string[] = [];
+  const columns = names.flatMap((name) => {
+    const position = spare.findIndex((column) => column.name === name);
+    if (position < 0) lacking.push(name);
+    return position < 0 ? [] : spare.splice(position, 1);
+  });
+  const faults = [
+    lacking.length > 0 && `lacks ${listColumns(lacking)} of the real table`,
+    spare.length > 0 && `has ${listColumns(spare.map(({ name }) => name))}, which the real table lacks`,
+  ].filter(Boolean);
+  if (faults.length > 0) {
+    throw new InputError(`The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order.`);
+  }
+  return new Table(columns, table.layout);
+}
+
+function listColumns(names: readonly string[]): string {
+  const shown = names.slice(0, 8).map((name) => `"${name}"`);
+  const rest = names.length > shown.length ? ` and ${names.length - shown.length} more` : '';
+  return `the column${names.length > 1 ? 's' : ''} ${shown.join(', ')}${rest}`;
+}

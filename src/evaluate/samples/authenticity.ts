@@ -1,0 +1,55 @@
+import { clamp } from '../../math/arrays.js';
+import type { Proximity } from '../geometry/indexed.js';
+import { difference, mapEstimate, shareWhere } from '../intervals.js';
+import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
+import type { Probe } from './probe.js';
+
+// Authenticity draws its line at a ratio of 1. Copies with little noise show more sharply at the lower lines.
+const LINES = [0, 0.1, 0.25, 0.5, 0.75, 1];
+const CLOSE = 0.5;
+const FEWEST_BEYOND = 0.05;
+
+/** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain its shortfall. */
+export function measureAuthenticity({
+  synthetic,
+  holdout,
+  real,
+}: Probe): Record<'authenticity' | 'copiedShare', Metric> {
+  const copied = copiedShare(synthetic.near, real.near);
+  return {
+    authenticity: beside(beyond(synthetic.near, 1), beyond((holdout ?? real).near, 1)),
+    copiedShare: copied
+      ? beside(copied, (holdout && copiedShare(holdout.near, real.near)) ?? NO_HOLDOUT)
+      : unmeasured(
+          'The table has so few distinct rows that nearly every honest row equals a real one, just as a copy does.',
+        ),
+  };
+}
+
+function beyond({ ratios }: Proximity, line: number) {
+  return shareWhere(ratios.length, (row) => ratios[row] > line);
+}
+
+/**
+ * If a share π are copies, which all fall within a line, then 1 − π times as many rows lie beyond it as honest ones do.
+ * The line with the highest lower bound on π is used, after Garg et al. (2021).
+ */
+function copiedShare(candidate: Proximity, honest: Proximity): Estimate | undefined {
+  const estimates = LINES.flatMap((line) => {
+    const [expected, seen] = [beyond(honest, line), beyond(candidate, line)];
+    if (expected.value < FEWEST_BEYOND) return [];
+    // The error of a ratio: that of the denominator counts in proportion to the ratio itself.
+    const kept = seen.value / expected.value;
+    const { interval } = difference(
+      mapEstimate(expected, (share) => share * kept),
+      seen,
+    );
+    const [low, high] = interval.map((end) => 1 - kept + end / expected.value);
+    return [{ line, value: 1 - kept, low, high }];
+  });
+  if (estimates.length === 0) return undefined;
+  const best = estimates.reduce((a, b) => (b.low > a.low ? b : a));
+  // A tight bound on exact copies must not pass for one on near-copies.
+  const high = Math.max(best.high, ...estimates.filter(({ line }) => line <= CLOSE).map((estimate) => estimate.high));
+  return mapEstimate({ value: best.value, interval: [best.low, high] }, (share) => clamp(share, 0, 1));
+}

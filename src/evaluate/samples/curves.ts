@@ -1,0 +1,39 @@
+import { sum } from '../../math/arrays.js';
+import { countAtMost, quantile } from '../../math/sorting.js';
+import { batched, inBatch } from '../intervals.js';
+import type { Estimate } from '../metric.js';
+
+export const LEVELS = Array.from({ length: 30 }, (_, step) => step / 29);
+
+/** A curve over `LEVELS`, and 1 − 2∫|curve − diagonal|. */
+export interface Scored extends Estimate {
+  readonly curve: number[];
+}
+
+/** P_α: the share of candidate rows inside the ball that holds a share α of the real rows. Takes distances from its centre. */
+export function alphaPrecision(real: Float64Array, candidate: Float64Array): Scored {
+  return scored((batch) => {
+    const [radii, distances] = [real, candidate].map((all) => inBatch(all, batch).toSorted());
+    return LEVELS.map((alpha) => countAtMost(distances, quantile(radii, alpha)) / distances.length);
+  });
+}
+
+/**
+ * R_β: the share of real rows whose nearest candidate row is both in their neighbourhood (`covered`) and among the
+ * share β of those nearest rows that are most central. `outness` is that row's distance from the candidates' centre.
+ */
+export function betaRecall(outness: Float64Array, covered: Uint32Array): Scored {
+  return scored((batch) => {
+    const [all, flags] = [inBatch(outness, batch), inBatch(covered, batch)];
+    const [radii, reached] = [all.toSorted(), all.filter((_, row) => flags[row] === 1).sort()];
+    return LEVELS.map((beta) => countAtMost(reached, quantile(radii, beta)) / all.length);
+  });
+}
+
+function scored(curveOf: (batch?: number) => number[]): Scored {
+  // The levels add up to 15, so a curve that stays at 0 scores 0.
+  const score = (curve: number[]) =>
+    Math.max(0, 1 - sum(curve.map((value, i) => Math.abs(value - LEVELS[i]))) / sum(LEVELS));
+  const curve = curveOf();
+  return { ...batched(score(curve), (batch) => score(curveOf(batch)), [0, 1]), curve };
+}

@@ -1,0 +1,74 @@
+import { clamp, take } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import type { Cloud, Clouds } from '../geometry/cloud.js';
+import { NeighbourIndex } from '../geometry/neighbours.js';
+import { centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
+import type { MeasureOptions } from '../metric.js';
+import { shuffleByPerson } from '../sides.js';
+
+/** Some rows in random order, indexed, each with the distance to its `K`-th neighbour among other people's rows. */
+export interface Sample {
+  readonly points: Points;
+  readonly index: NeighbourIndex;
+  readonly radii: Float64Array;
+}
+
+/** Three samples of one size. `fresh` holds held-out rows, topped up with real rows that are not in `real`. */
+export type Matched = Readonly<Record<'real' | 'synthetic' | 'fresh', Sample>>;
+
+export const K = 5;
+export const FEWEST_MATCHED = 2 * K;
+
+const PRODUCT_BUDGET = 2.5e9;
+const JITTER = 1e-4;
+
+/** `pool` lists the real rows that may be used, shuffled by person. */
+export async function drawMatched(
+  { real, synthetic, holdout }: Clouds,
+  pool: Uint32Array,
+  options: MeasureOptions,
+): Promise<Matched | undefined> {
+  const random = new Random(options.seed, 'matched');
+  const { width } = real.points;
+  const size = Math.min(
+    options.sampleLimit ?? Infinity,
+    clamp(Math.floor(Math.sqrt(PRODUCT_BUDGET / width)), 1500, 5000),
+    synthetic.points.count,
+    pool.length,
+    Math.floor((pool.length + (holdout?.points.count ?? 0)) / 2),
+  );
+  if (size < FEWEST_MATCHED) return undefined;
+
+  const realRows = pool.subarray(0, size);
+  const spread = typicalSpread(storedPoints(real.points.read(realRows), width));
+  const sample = async (...parts: [Cloud, Uint32Array][]): Promise<Sample> => {
+    // A tiny jitter breaks ties at random. Without it, tables with repeated rows have radii of zero and stepped curves.
+    const coordinates = random.uniforms(size * width, -JITTER * spread, JITTER * spread);
+    const people = new Float64Array(size);
+    let first = 0;
+    for (const [part, [cloud, rows]] of parts.entries()) {
+      const block = cloud.points.read(rows);
+      for (let i = 0; i < block.length; i++) coordinates[first * width + i] += block[i];
+      people.set(
+        Array.from(take(cloud.people.ids, rows), (person) => person * parts.length + part),
+        first,
+      );
+      first += rows.length;
+    }
+    const points = storedPoints(coordinates, width);
+    const index = new NeighbourIndex(points, options);
+    return { points, index, radii: await index.kthDistances(points, K, (query, row) => people[query] === people[row]) };
+  };
+  const heldOut = holdout ? shuffleByPerson(holdout.people, random).subarray(0, size) : new Uint32Array();
+  return {
+    real: await sample([real, realRows]),
+    synthetic: await sample([synthetic, random.choose(synthetic.points.count, size)]),
+    fresh: await sample([holdout ?? real, heldOut], [real, pool.subarray(size, 2 * size - heldOut.length)]),
+  };
+}
+
+/** The median distance from the centre, for each axis. */
+function typicalSpread(points: Points): number {
+  const distances = distancesFrom(centreOf(points), points).sort();
+  return distances[distances.length >> 1] / Math.sqrt(points.width) || 1;
+}

@@ -1,0 +1,52 @@
+import { checkIn } from '../../base/task.js';
+import { clamp } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { type Cloud, type Clouds, takeCloud } from '../geometry/cloud.js';
+import { IndexedCloud, onePerPerson, type Proximity } from '../geometry/indexed.js';
+import type { SquaredDistance } from '../geometry/points.js';
+import type { MeasureOptions } from '../metric.js';
+import { shuffleByPerson } from '../sides.js';
+
+/** Some rows of one table, and how near each lies to the real rows. */
+export interface Probed {
+  readonly rows: Uint32Array;
+  readonly near: Proximity;
+}
+
+/** Samples of every table, each searched against all the real rows, so that sampling hides no copy's original. */
+export interface Probe {
+  readonly index: IndexedCloud;
+  readonly synthetic: Probed;
+  readonly holdout?: Probed;
+  /** Each against the other people's rows. */
+  readonly real: Probed;
+}
+
+const PRODUCT_BUDGET = 1.5e10;
+
+/** How many rows of each table are searched for. */
+export function probeSize({ real }: Clouds, { sampleLimit = Infinity }: MeasureOptions): number {
+  const affordable = Math.floor(PRODUCT_BUDGET / (real.points.count * real.points.width));
+  return Math.min(sampleLimit, clamp(affordable, 1000, 4000));
+}
+
+export async function probe(clouds: Clouds, options: MeasureOptions, measure?: SquaredDistance): Promise<Probe> {
+  const random = new Random(options.seed, 'probe');
+  const size = probeSize(clouds, options);
+  const draw = (cloud: Cloud) => onePerPerson(cloud, shuffleByPerson(cloud.people, random), size);
+  const index = new IndexedCloud(clouds.real, options, measure);
+  let done = 0;
+  const step = () => checkIn(options, { stage: 'Looking for copies', done: done++, total: clouds.holdout ? 3 : 2 });
+  const search = async (cloud: Cloud): Promise<Probed> => {
+    await step();
+    const rows = draw(cloud);
+    return { rows, near: await index.proximity(takeCloud(cloud, rows)) };
+  };
+  const synthetic = await search(clouds.synthetic);
+  const holdout = clouds.holdout && (await search(clouds.holdout));
+  await step();
+  const rows = draw(clouds.real);
+  const real = { rows, near: await index.leaveOneOut(rows) };
+  await step();
+  return { index, synthetic, holdout, real };
+}
