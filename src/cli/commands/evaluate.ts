@@ -1,0 +1,77 @@
+import { type Command, Option } from 'commander';
+import { InputError } from '../../base/errors.js';
+import { parseRequirement, unmetRequirements } from '../../evaluate/requirements.js';
+import type { Protocol } from '../../evaluate/result.js';
+import {
+  type ComparisonFlags,
+  readComparison,
+  withComparisonOptions,
+  withTableArguments,
+} from '../comparison-options.js';
+import { checkOutputs } from '../inputs.js';
+import { repeated, wholeNumber } from '../options.js';
+import { printable, runTask } from '../run.js';
+
+interface Flags extends ComparisonFlags {
+  readonly groupBy?: string;
+  readonly json?: boolean;
+  readonly report?: string;
+  readonly scores?: string;
+  readonly require?: string[];
+  readonly protocol?: Protocol;
+  readonly sampleLimit?: number;
+}
+
+const REQUIREMENT_FAILED = 1;
+
+export function register(program: Command): void {
+  const command = withTableArguments(program.command('evaluate'))
+    .description('measure how faithful, useful and private a synthetic table is')
+    .option('--target <column>', 'column to predict, which measures utility')
+    .option('--group-by <column>', 'also measure utility within each group of this column')
+    .option('--json', 'print every figure as JSON')
+    .option('--report <file>', 'write an HTML report')
+    .option('--scores <table>', 'write a score for every synthetic row')
+    .option(
+      '--require <bound>',
+      "exit with 1 unless a figure meets it, like 'detectionAuc<=0.55'; may be repeated",
+      repeated,
+    )
+    .addOption(
+      new Option('--protocol <name>', "paper: the TabSyn and TabDiff papers' procedure").choices(['default', 'paper']),
+    )
+    .option('--sample-limit <rows>', 'most rows of a table that the costly measures sample', wholeNumber(100));
+  withComparisonOptions(command).action((realPath: string, syntheticPath: string, flags: Flags) =>
+    runTask(flags, async (task) => {
+      const requirements = (flags.require ?? []).map(parseRequirement);
+      const outputs = [flags.report, flags.scores];
+      if (outputs.includes('-'))
+        throw new InputError('Standard output takes the verdict. Give --report and --scores a file.');
+      await checkOutputs(outputs, [realPath, syntheticPath, flags.holdout, flags.schema, flags.network]);
+      const { checkTableFormat, writeTable } = await import('../../io/write.js');
+      const { real, synthetic, options } = await readComparison(realPath, syntheticPath, flags, task);
+      if (flags.scores !== undefined) checkTableFormat(flags.scores, synthetic.rowCount);
+
+      const { evaluate } = await import('../../api/evaluate.js');
+      const { groupBy, protocol, sampleLimit } = flags;
+      const wanted = { groupBy, protocol, sampleLimit, rowScores: flags.scores !== undefined };
+      const { rowScores, ...evaluation } = await evaluate(real, synthetic, { ...options, ...wanted });
+
+      if (flags.scores !== undefined && rowScores) {
+        const { scoreTable } = await import('../../evaluate/score-table.js');
+        await writeTable(flags.scores, scoreTable(rowScores), task);
+      }
+      if (flags.report !== undefined) {
+        const { renderReport } = await import('../../report/html.js');
+        const { writeAtomically } = await import('../../io/atomic.js');
+        await writeAtomically(flags.report, await renderReport(evaluation));
+      }
+      if (flags.json) task.print(JSON.stringify(evaluation, null, 2));
+      else task.print((await import('../../report/terminal.js')).formatEvaluation(evaluation));
+      for (const failure of unmetRequirements(evaluation, requirements)) {
+        console.error(`failed: ${printable(failure)}`);
+        process.exitCode = REQUIREMENT_FAILED;
+      }
+    }),
+  );
+}

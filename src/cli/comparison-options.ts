@@ -1,0 +1,68 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../base/errors.js';
+import type { TableOptions } from '../evaluate/evaluation.js';
+import { readInput, readSchema } from './inputs.js';
+import {
+  type CommonFlags,
+  commaList,
+  type ReadFlags,
+  type SchemaFlags,
+  withCommonOptions,
+  withReadOptions,
+  withSchemaOptions,
+} from './options.js';
+import type { CommandTask } from './run.js';
+
+/** What `evaluate` and `audit` both take. */
+export interface ComparisonFlags extends Omit<TableOptions, 'schema'>, SchemaFlags, ReadFlags, CommonFlags {
+  readonly holdout?: string;
+}
+
+export function withTableArguments(command: Command): Command {
+  return command
+    .argument('<real>', 'the table that the generator learned from')
+    .argument('<synthetic>', 'the table to judge, from any generator')
+    .option('--holdout <table>', 'real rows that the generator never saw');
+}
+
+export function withComparisonOptions(command: Command): Command {
+  command
+    .addOption(
+      new Option('--embedding <name>', 'where whole rows are compared (default: plain)').choices([
+        'plain',
+        'one-class',
+      ]),
+    )
+    .option('--vectors', 'each row is a vector, such as an embedding or the pixels of an image')
+    .option('--network <file>', 'ONNX model that turns each row of numbers into features')
+    .option('--series <id,time>', 'the rows are time series in long form, with these two columns', seriesColumns);
+  return withCommonOptions(withReadOptions(withSchemaOptions(command)));
+}
+
+/** Reads the tables, and gives the options that both library calls take. */
+export async function readComparison(
+  realPath: string,
+  syntheticPath: string,
+  flags: ComparisonFlags,
+  task: CommandTask,
+) {
+  if ([realPath, syntheticPath, flags.holdout].filter((path) => path === '-').length > 1) {
+    throw new InputError('Only one table can come from standard input. Give the others as files.');
+  }
+  const { entity, embedding, vectors, network, series, target } = flags;
+  const schema = await readSchema(flags.schema);
+  const real = await readInput(realPath, flags, task);
+  const synthetic = await readInput(syntheticPath, flags, task);
+  const holdout = flags.holdout === undefined ? undefined : await readInput(flags.holdout, flags, task);
+  return {
+    real,
+    synthetic,
+    options: { ...task, holdout, schema, entity, embedding, vectors, network, series, target },
+  };
+}
+
+function seriesColumns(text: string): TableOptions['series'] {
+  const [id, time, ...rest] = commaList(text);
+  if (id && time && rest.length === 0) return { id, time };
+  throw new InvalidArgumentError('It must name two columns, like patient,date.');
+}
