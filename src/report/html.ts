@@ -1,3 +1,4 @@
+import type { Comparison } from '../evaluate/ranking.js';
 import type { Evaluation } from '../evaluate/result.js';
 import type { ReportOptions } from './wording.js';
 
@@ -5,4 +6,10 @@ import type { ReportOptions } from './wording.js';
 export async function renderReport(evaluation: Evaluation, options: ReportOptions = {}): Promise<string> {
   const { evaluationPage } = await import('./html/evaluation.js');
   return evaluationPage(evaluation, options);
+}
+
+/** A comparison as one HTML page that works offline. */
+export async function renderComparison(comparison: Comparison, options: ReportOptions = {}): Promise<string> {
+  const { comparisonPage } = await import('./html/comparison.js');
+  return comparisonPage(comparison, options);
 }

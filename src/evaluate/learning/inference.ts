@@ -38,7 +38,7 @@ export async function measureInference(
   const random = new Random(options.seed, 'inference');
   const candidates = [onePerPerson(real, people, random), onePerPerson(holdout, holdoutPeople, random)];
   const rows = Math.min(candidates[0].length, candidates[1].length, rowLimit(1_000_000, real.length, 5000, options));
-  const known = Math.min(rowCount(synthetic), rowLimit(2_000_000, real.length, 100_000, options));
+  const known = Math.min(rowCount(synthetic), rowLimit(1_000_000, real.length, 50_000, options));
   if (Math.min(rows, known) < FEWEST_ROWS) return failure(`It needs at least ${FEWEST_ROWS} people in each table.`);
 
   const released = inputsOf(synthetic, random.choose(rowCount(synthetic), known));

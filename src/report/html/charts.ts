@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
+import type { Summary } from '../../evaluate/ranking.js';
 import type { ColumnPlot, Curve } from '../../evaluate/result.js';
-import { figure, shortName } from '../wording.js';
+import { figure, shortName, type Unit } from '../wording.js';
 import { Markup } from './markup.js';
 
-const { document } = parseHTML('');
+const { document } = parseHTML('<html></html>');
 
 const REAL = 'var(--real)';
 const SYNTHETIC = 'var(--synthetic)';
@@ -113,6 +114,35 @@ export function curveChart({ levels, values, reference }: Curve, x: string, y: s
       Plot.line([0, 1], { x: [0, 1], y: [0, 1], strokeDasharray: '3 4', strokeWidth: 1 }),
       reference && Plot.line(levels, { x: levels, y: reference, stroke: REAL, strokeWidth: 5 }),
       Plot.line(levels, { x: levels, y: values, stroke: SYNTHETIC, strokeWidth: 2 }),
+    ],
+  });
+}
+
+/** A dot with its interval for each row, and a tick at its reference. */
+export function rangeChart(title: string, rows: readonly (Summary & { readonly name: string })[], unit: Unit): Markup {
+  const names = rows.map(({ name }) => shortName(name, 22));
+  const y = [...rows.keys()];
+  const ends = (sign: number) => rows.map(({ value, margin }) => (value === null ? null : value + sign * margin));
+  return draw(title, {
+    width: CARD_WIDTH,
+    height: 24 + 22 * rows.length,
+    marginTop: 2,
+    marginBottom: 22,
+    marginRight: 16,
+    marginLeft: textWidth(names) + 8,
+    x: {
+      label: null,
+      ticks: 3,
+      tickSize: 0,
+      grid: true,
+      inset: 6,
+      tickFormat: (value: number) => `${value}${unit === 'percent' ? '%' : ''}`,
+    },
+    y: { type: 'band', domain: y, label: null, tickSize: 0, tickFormat: (row: number) => names[row] },
+    marks: [
+      Plot.tickX(rows, { x: 'reference', y, stroke: 'var(--ink)', strokeWidth: 1.5 }),
+      Plot.ruleY(rows, { x1: ends(-1), x2: ends(1), y, stroke: SYNTHETIC, strokeWidth: 2 }),
+      Plot.dot(rows, { x: 'value', y, fill: SYNTHETIC, r: 4, title: ({ value }: Summary) => figure(value, unit) }),
     ],
   });
 }

@@ -41,6 +41,9 @@ a:hover { text-decoration: underline; }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(var(--cell, 300px), 100%), 1fr)); gap: 24px 36px; }
 table + table, .grid + .grid, table + .grid, table + h3, table + .note { margin-top: 24px; }
 .aspects { --cell: 180px; gap: 12px; margin-top: 22px; }
+.verdict { margin-top: 20px; break-inside: avoid; }
+.verdict .aspects { margin-top: 8px; }
+.scroll + h3 { margin-top: 20px; }
 .plots { grid-template-columns: repeat(auto-fill, minmax(min(290px, 100%), 1fr)); gap: 12px; }
 .card { margin: 0; padding: 14px; border-radius: 8px; background: var(--card); break-inside: avoid; }
 .aspects .card { border-top: 4px solid var(--grade); }

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { type Entrant, parseRankKey, rank } from '../../src/evaluate/ranking.js';
+import { type Invention, inventEvaluation, metric } from '../support/evaluation.js';
+
+function entrant(
+  name: string,
+  [shape, recall, copied, gap, attack]: number[],
+  seconds = 1,
+  grades: Invention['grades'] = {},
+): Entrant {
+  const metrics = {
+    shapeError: metric(shape, 1, 0.2),
+    betaRecall: metric(recall, 0.95),
+    copiedShare: metric(copied, 0),
+    mleGap: metric(gap, 0, 0.5),
+    membershipAuc: metric(attack, 0.5, 0.02),
+  };
+  return { name, runs: [{ evaluation: inventEvaluation({ metrics, grades }), seconds }] };
+}
+
+const copy = entrant('copy', [0, 1, 1, 0, 1], 0.1, { privacy: 'poor' });
+const noise = entrant('noise', [30, 0.1, 0, 40, 0.49], 2);
+const decent = entrant('decent', [2, 0.9, 0.005, 2, 0.51], 3);
+const names = ({ candidates }: ReturnType<typeof rank>) => candidates.map(({ name }) => name);
+
+test('neither a copy nor noise wins overall', () => {
+  const ranking = rank([copy, noise, decent], 'overall');
+  expect(names(ranking)).toEqual(['decent', 'noise', 'copy']);
+  expect(ranking).toMatchObject({ winner: 'decent', decisive: true });
+  expect(ranking.candidates[0].ranks).toEqual({
+    fidelity: 2,
+    diversity: 2,
+    authenticity: 1,
+    utility: 2,
+    privacy: 1,
+    time: 3,
+  });
+});
+
+test.each([
+  ['shapeError', ['copy', 'decent', 'noise']],
+  ['betaRecall', ['copy', 'decent', 'noise']],
+  ['privacy', ['noise', 'decent', 'copy']],
+  ['time', ['copy', 'noise', 'decent']],
+])('ranks by %s', (key, order) => {
+  expect(names(rank([decent, noise, copy], parseRankKey(key)))).toEqual(order);
+});
+
+test('a difference within noise shares the rank, and only breaks the tie', () => {
+  const ranking = rank([decent, entrant('twin', [1.9, 0.9, 0.005, 2, 0.51])], 'overall');
+  expect(ranking).toMatchObject({ winner: 'twin', decisive: false });
+  expect(ranking.candidates.map(({ ranks }) => ranks.fidelity)).toEqual([1, 1]);
+});
+
+test('repeats give a mean and a deviation', () => {
+  const runs = [1, 2, 6].flatMap((shape) => entrant('', [shape, 1, 0, 0, 0.5], shape).runs);
+  const [{ metrics, seconds }] = rank([{ name: 'a', runs }], 'overall').candidates;
+  expect([metrics.shapeError.value, seconds]).toEqual([3, 3]);
+  expect(metrics.shapeError.deviation).toBeCloseTo(Math.sqrt(7), 12);
+});
+
+test('there is no winner on a figure that nobody has, or with nobody', () => {
+  expect(rank([copy, decent], 'density').winner).toBeNull();
+  expect(rank([], 'overall')).toEqual({ winner: null, decisive: false, candidates: [] });
+  expect(() => parseRankKey('shape')).toThrow('shapeError');
+});
