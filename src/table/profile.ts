@@ -21,50 +21,10 @@ export interface Group<Key, Item> {
   readonly rows: number;
 }
 
-/** What inference sees of a column: its frequent values and a sample of the others. */
-export class Profile {
-  /** Values other than missing ones. */
-  readonly values: Value[] = [];
-  /** The spellings of missing values, `null` aside. */
-  readonly absent: Value[] = [];
-  /** An estimate of how many distinct values the whole column has. */
-  readonly distinct: number = 0;
-  /** See `distinctCodes`. */
-  readonly codes: Uint32Array;
-
-  constructor(
-    readonly column: Column,
-    private readonly people: People,
-    sampleSize: number,
-    /** How many people make a value common. */
-    private readonly enough = COMMON_PEOPLE,
-  ) {
-    const { entries } = column;
-    const { hashes } = indexEntries(entries);
-    this.codes = distinctCodes(column);
-    const counts = countCodes(this.codes, entries.length);
-    const stride = strideFor(counts, sampleSize);
-    const holders: number[][] = [];
-    const openSlots = new Int32Array(entries.length).fill(-1);
-    for (let entry = 0; entry < entries.length; entry++) {
-      // Choosing by hash makes the sample independent of row order and of changes to other cells.
-      if (counts[entry] * 2 ** 32 <= hashes[entry] * stride) continue;
-      const text = entries[entry];
-      if (text === null) continue;
-      openSlots[entry] = holders.push([]) - 1;
-      const value = { text, rows: Math.max(counts[entry], stride), holders: holders[openSlots[entry]] };
-      if (isMissingSpelling(text)) this.absent.push(value);
-      else {
-        this.values.push(value);
-        this.distinct += value.rows / counts[entry];
-      }
-    }
-    for (let row = 0; row < this.codes.length; row++) {
-      const slot = openSlots[this.codes[row]];
-      if (slot < 0 || holders[slot].includes(people.ids[row])) continue;
-      if (holders[slot].push(people.ids[row]) === enough) openSlots[this.codes[row]] = -1;
-    }
-  }
+/** Tells what is common from what only a few people hold. */
+export class Census {
+  /** `enough` people make a thing common. */
+  constructor(private readonly enough = COMMON_PEOPLE) {}
 
   /** Whether enough different people hold at least one of the values. */
   isCommon(values: readonly Value[]): boolean {
@@ -89,14 +49,81 @@ export class Profile {
   usual<Key, Item extends Value>(items: readonly Item[], keyOf: (item: Item) => Key | undefined): Key | undefined {
     return this.groups(items, keyOf)[0]?.key;
   }
+}
+
+/** What inference sees of a column: its frequent values and a sample of the others. */
+export class Profile extends Census {
+  /** Values other than missing ones. */
+  readonly values: Value[] = [];
+  /** The spellings of missing values, `null` aside. */
+  readonly absent: Value[] = [];
+  /** `null`, if the column has it. */
+  readonly nulls: Value[] = [];
+  /** An estimate of how many distinct values the whole column has. */
+  readonly distinct: number = 0;
+  /** See `distinctCodes`. */
+  readonly codes: Uint32Array;
+  private knownUniqueness?: number;
+
+  constructor(
+    readonly column: Column,
+    readonly people: People,
+    sampleSize: number,
+    enough = COMMON_PEOPLE,
+  ) {
+    super(enough);
+    const { entries } = column;
+    const { hashes } = indexEntries(entries);
+    this.codes = distinctCodes(column);
+    const counts = countCodes(this.codes, entries.length);
+    const stride = strideFor(counts, sampleSize);
+    const holders: number[][] = [];
+    const openSlots = new Int32Array(entries.length).fill(-1);
+    for (let entry = 0; entry < entries.length; entry++) {
+      // Choosing by hash makes the sample independent of row order and of changes to other cells.
+      if (counts[entry] * 2 ** 32 <= hashes[entry] * stride) continue;
+      const text = entries[entry];
+      openSlots[entry] = holders.push([]) - 1;
+      const value = { text: text ?? '', rows: Math.max(counts[entry], stride), holders: holders[openSlots[entry]] };
+      if (text === null) this.nulls.push(value);
+      else if (isMissingSpelling(text)) this.absent.push(value);
+      else {
+        this.values.push(value);
+        this.distinct += value.rows / counts[entry];
+      }
+    }
+    for (let row = 0; row < this.codes.length; row++) {
+      const slot = openSlots[this.codes[row]];
+      if (slot < 0 || holders[slot].includes(people.ids[row])) continue;
+      if (holders[slot].push(people.ids[row]) === enough) openSlots[this.codes[row]] = -1;
+    }
+  }
 
   /** The share of the rows with a value whose value passes the test. */
   share(test: (text: string) => boolean): number {
     return rowsOf(this.values.filter((value) => test(value.text))) / (rowsOf(this.values) || 1);
   }
 
+  /** The same among a hundred or so of the values, which is enough to tell what sort of text a column holds. */
+  roughShare(test: (text: string) => boolean): number {
+    const step = Math.ceil(this.values.length / 100);
+    const least = rowsOf(this.values) / 100;
+    let [passed, all] = [0, 0];
+    this.values.forEach(({ text, rows }, index) => {
+      const weight = rows > least ? rows : index % step === 0 ? rows * step : 0;
+      all += weight;
+      if (weight > 0 && test(text)) passed += weight;
+    });
+    return passed / (all || 1);
+  }
+
   /** Distinct values per holding: 1 where no two people share a value, and near 0 for a plain category. */
-  uniqueness(): number {
+  get uniqueness(): number {
+    this.knownUniqueness ??= this.measureUniqueness();
+    return this.knownUniqueness;
+  }
+
+  private measureUniqueness(): number {
     const counts = peoplePerCode(this.codes, this.column.entries.length, this.people);
     let distinct = 0;
     let holdings = 0;

@@ -25,6 +25,8 @@ export interface Kind<Column> extends KindFacts {
 /** What the rest of the table says about cells that could be read in two ways. */
 export interface Context {
   readonly decimalComma: boolean;
+  /** Whole numbers among decimals are written `15.0`. */
+  readonly pointZero: boolean;
   readonly dayFirst?: boolean;
 }
 

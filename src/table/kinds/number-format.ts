@@ -28,14 +28,14 @@ export function readNumbers(profile: Profile, context: Context, givenMark?: Deci
   const marks: DecimalMark[] = givenMark ? [givenMark] : ['.', ','];
   const isTyped = !['text', 'string'].includes(profile.column.storage.type);
   const hasMarks = profile.values.some(({ text }) => text.includes(',') || /\.\d{3}(?!\d)/.test(text));
-  const [point, comma] = marks.slice(0, isTyped || !hasMarks ? 1 : 2).map((mark) => readWith(profile, mark));
+  const [point, comma] = marks.slice(0, isTyped || !hasMarks ? 1 : 2).map((mark) => remembered(profile, mark));
   if (!comma) return { ...point, isMarkCertain: false };
   const lead = rowsOf(comma.items) - rowsOf(point.items);
   const isComma = lead === 0 ? isCommaLikelier(point.items, context) : lead > 0;
   return { ...(isComma ? comma : point), isMarkCertain: lead !== 0 };
 }
 
-export function learnNumberFormat(profile: Profile, { mark, items }: Numbers): NumberFormat {
+export function learnNumberFormat(profile: Profile, { mark, items }: Numbers, context: Context): NumberFormat {
   const exponent = learnExponent(profile, items);
   const isScientific = exponent !== undefined && exponent.plain === undefined;
   const padded = items.filter((item) => isScientific === (item.exponent !== ''));
@@ -46,7 +46,7 @@ export function learnNumberFormat(profile: Profile, { mark, items }: Numbers): N
   const frame = positive ?? negative?.replace(/[-−()]/g, '') ?? '#';
   return {
     ...learnPrecision(profile, items, isScientific),
-    ...learnPadding(profile, padded),
+    ...learnPadding(profile, padded, context),
     bareFractions:
       profile.usual(padded, (item) => (Math.abs(item.value) < 1 && item.value ? !item.whole : undefined)) || undefined,
     decimalMark: mark === ',' ? mark : undefined,
@@ -56,6 +56,15 @@ export function learnNumberFormat(profile: Profile, { mark, items }: Numbers): N
     negative: negative === `-${frame}` ? undefined : negative,
     exponent,
   };
+}
+
+const readings = new WeakMap<Profile, Partial<Record<DecimalMark, ReturnType<typeof readWith>>>>();
+
+function remembered(profile: Profile, mark: DecimalMark): ReturnType<typeof readWith> {
+  const known = readings.get(profile) ?? {};
+  readings.set(profile, known);
+  known[mark] ??= readWith(profile, mark);
+  return known[mark];
 }
 
 function readWith(profile: Profile, mark: DecimalMark): Omit<Numbers, 'isMarkCertain'> {
@@ -111,12 +120,14 @@ function learnPrecision(profile: Profile, items: readonly NumberValue[], isScien
       covering(items, (item) => item.places),
     ),
   );
-  // A limit on digits shows as large numbers having fewer decimals than small ones.
-  const cut = items.filter((item) => item.value !== 0 && item.digits - item.places + decimals > digits);
-  if (decimals <= 0 || cut.length < 0.1 * items.length || !profile.isCommon(cut)) return { decimals, maxDecimals };
-  const long = items.filter((item) => item.digits >= 8);
+  const long = items.filter((item) => item.digits >= 8 && item.places > 0);
   if (long.length >= 20 && digits <= 9 && mostly(long, (item) => shortestFloat32(item.value) === item.value)) {
-    return { significantDigits: 9, float32: 'shortest' };
+    return { decimals, significantDigits: 9, float32: 'shortest' };
+  }
+  // A limit on digits shows as large numbers having fewer decimals than small ones.
+  const cut = items.filter((item) => item.digits === digits && item.places < decimals);
+  if (decimals <= 0 || digits < 3 || cut.length < 0.1 * items.length || !profile.isCommon(cut)) {
+    return { decimals, maxDecimals };
   }
   // The smallest numbers have the most decimals, so a limit on those is real only where many numbers meet it.
   const atLimit = items.filter((item) => item.places === maxDecimals && item.digits < digits);
@@ -125,7 +136,7 @@ function learnPrecision(profile: Profile, items: readonly NumberValue[], isScien
 }
 
 /** Zeros at the end of a fraction show how far numbers are padded. */
-function learnPadding(profile: Profile, items: readonly NumberValue[]): NumberFormat {
+function learnPadding(profile: Profile, items: readonly NumberValue[], context: Context): NumberFormat {
   const nonZero = items.filter((item) => item.value !== 0);
   const needed = (item: NumberValue) => item.fraction.replace(/0+$/, '').length;
   const lengths = profile.groups(nonZero.length > 0 ? nonZero : items, (item) => item.fraction.length || undefined);
@@ -136,6 +147,9 @@ function learnPadding(profile: Profile, items: readonly NumberValue[]): NumberFo
   const isPadded = (item: NumberValue) => item.fraction.length >= minDecimals;
   const [wholes, others] = [true, false].map((isWhole) => short.filter((item) => (needed(item) === 0) === isWhole));
   const isBare = (group: NumberValue[]) => rowsOf(group.filter(isPadded)) < rowsOf(group) / 2;
+  if (minDecimals === 0 && context.pointZero) {
+    return profile.isCommon(items.filter((item) => item.fraction === '')) ? {} : { minDecimals: 1 };
+  }
   if (minDecimals === 0 || isBare(others) || (others.length === 0 && isBare(wholes))) return {};
   return { minDecimals, bareWholes: (isBare(wholes) && profile.isCommon(wholes)) || undefined };
 }

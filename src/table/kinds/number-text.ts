@@ -91,6 +91,9 @@ export function numberWriter(format: NumberFormat): (value: number) => string {
   const frames = [positive, format.negative ?? `-${positive.replace('+', '')}`].map((frame) => frame.split('#'));
   const groups = format.lakhs ? /\B(?=(?:\d\d)*\d{3}$)/g : /\B(?=(?:\d{3})+$)/g;
 
+  const rounders = { shortest: shortestFloat32, widened: widenedFloat32 };
+  const round = format.float32 ? rounders[format.float32] : (value: number) => roundTo(value, limits);
+
   function writeDigits(digits: string): string {
     const point = digits.indexOf('.');
     if (point < 0 && groupMark === undefined && minDecimals === 0) return digits;
@@ -113,11 +116,14 @@ export function numberWriter(format: NumberFormat): (value: number) => string {
   }
 
   return (value) => {
-    let rounded = roundTo(value, limits);
-    if (format.float32) rounded = format.float32 === 'widened' ? Math.fround(value) : shortestFloat32(rounded);
+    const rounded = round(value);
     const [before, after] = frames[rounded < 0 ? 1 : 0];
     return before + writeSize(Math.abs(rounded)) + after;
   };
+}
+
+function widenedFloat32(value: number): number {
+  return Number.isFinite(Math.fround(value)) ? Math.fround(value) : value;
 }
 
 /** The number with the fewest digits that is the same 32-bit float. */

@@ -17,7 +17,7 @@ export const decimal: Kind<Spelled & NumberFormat> = {
   replaced: false,
   learn(profile, given, context) {
     const numbers = readNumbers(profile, context, given.decimalMark);
-    const format = profile.isCommon(numbers.items) ? learnNumberFormat(profile, numbers) : {};
+    const format = profile.isCommon(numbers.items) ? learnNumberFormat(profile, numbers, context) : {};
     // Decimals that the user asks for must not be cut off again when the number is written.
     if (given.decimals === undefined) return format;
     return { ...format, maxDecimals: Math.max(given.decimals, 0), significantDigits: undefined, float32: undefined };

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { learnPattern } from '../pattern.js';
+import type { Profile } from '../profile.js';
+import type { Kind } from './kind.js';
+import { isPattern, patternSequence } from './pattern-sequence.js';
+import { learnPresence, REPLACED, replacedCodec, replacedFields } from './replaced.js';
+
+export const identifierShape = z.strictObject({
+  kind: z.literal('identifier'),
+  ...replacedFields,
+  pattern: z
+    .string()
+    .refine(isPattern, 'expected a pattern such as "C-[0-9]{6}"')
+    .optional()
+    .describe('What fresh identifiers look like, such as "C-[0-9]{6}". Without one, rows are counted.'),
+  countsFrom: z.int().min(0).optional().describe('The number of the first row.'),
+});
+
+/** Fresh, unique values that look like the real ones and have nothing to do with them. */
+export const identifier: Kind<z.infer<typeof identifierShape>> = {
+  ...REPLACED,
+  learn(profile, given) {
+    const countsFrom = given.pattern === undefined ? (given.countsFrom ?? countingStart(profile)) : undefined;
+    const pattern = countsFrom === undefined ? learnPattern(profile, profile.values) : undefined;
+    return { ...learnPresence(profile), countsFrom, pattern };
+  },
+  codec(column) {
+    const { pattern, countsFrom = 1 } = column;
+    return replacedCodec(column, (random) =>
+      pattern === undefined ? (row) => String(countsFrom + row) : patternSequence(pattern, random),
+    );
+  },
+};
+
+/** 0 or 1 if the column's values are, in any order and give or take a few, the numbers counted from there. */
+export function countingStart(profile: Profile): number | undefined {
+  const limit = 1.25 * profile.distinct + 2;
+  const counted = profile.values.filter(({ text }) => /^(?:0|[1-9]\d*)$/.test(text) && Number(text) <= limit);
+  if (counted.length === 0 || counted.length < 0.9 * profile.values.length) return undefined;
+  const zero = profile.column.entries.indexOf('0');
+  return zero >= 0 && profile.codes.includes(zero) ? 0 : 1;
+}
+
+/** Whether nearly every row holds the number of the row before, plus one. */
+export function countsUp({ column: { entries, codes } }: Profile): boolean {
+  const step = Math.ceil(codes.length / 500);
+  let [rises, pairs] = [0, 0];
+  for (let row = 1; row < codes.length; row += step, pairs++) {
+    if (Number(entries[codes[row]]) - Number(entries[codes[row - 1]]) === 1) rises++;
+  }
+  return rises > 0.85 * pairs;
+}

@@ -1,0 +1,87 @@
+import { nameSays } from '../names.js';
+import type { Profile } from '../profile.js';
+import { fakerFor, isEastAsian, namesIn, scriptOf } from './personal-scripts.js';
+
+export const DETAILS = [
+  'fullName',
+  'firstName',
+  'lastName',
+  'userName',
+  'email',
+  'phone',
+  'address',
+  'ip',
+  'url',
+] as const;
+export type Detail = (typeof DETAILS)[number];
+
+const EMAIL = /[^\s@]@[^\s@]+\.\p{L}{2,}/u;
+const IP = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|$)){4}(?<!\.)$|^(?=.*(?:::|(?::.*){7}))[\da-f:]{6,39}$/i;
+const PHONE = /^[+(]?(?:[-. ()/]{0,3}\d){7,15}(?:\s*(?:x|ext\.?)\s*\d+)?$/i;
+const SURELY_PHONE =
+  /^\+\d(?!\d*[.,]\d+$)(?:[-. ()]{0,2}\d){8}|^(?:1[-. ])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}|^0\d{1,4}[ -]\d{3,4}[ -]?\d{3,4}$/;
+const STREET = new RegExp(
+  [
+    '^\\d+\\w?,? .*\\b(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place|close|terrace)\\b',
+    '(?:stra(?:ß|ss)e|str\\.|weg|gasse|platz|allee|straat|laan|gatan) ?\\d',
+    '^(?:\\d+,? )?(?:rue|avenue|calle|avenida|rua|via|ul\\.|ул\\.|улица) ',
+    '[路街].{0,8}\\d+号|\\d丁目|[로길] \\d',
+  ].join('|'),
+  'iu',
+);
+const NAME = /^[\p{L}\p{M}'’.-]+(?:[, ・·\u3000]+[\p{L}\p{M}'’.-]+){0,5}$/u;
+
+/** Which personal detail a column holds, judged by its name and its cells together. */
+export async function detailOf(profile: Profile): Promise<Detail | undefined> {
+  const says = (hint: Parameters<typeof nameSays>[1]) => nameSays(profile.column.name, hint);
+  const mostly = (pattern: RegExp, share = 0.5) =>
+    profile.roughShare((text) => text.length < 300 && pattern.test(text)) >= share;
+  if (profile.roughShare((text) => text.length < 100 && EMAIL.test(text)) >= 0.3) return 'email';
+  // Groups of thousands look like both: 1.234.123.123.
+  if (mostly(IP, 0.8) && !mostly(/^\d+(?:\.\d{3}){3}$/, 0.8) && !/version/i.test(profile.column.name)) return 'ip';
+  if (
+    mostly(PHONE) &&
+    !mostly(/^\d+\.\d{1,2}$/) &&
+    (says('phone') ? !says('measure') || says('id') : mostly(SURELY_PHONE))
+  ) {
+    return 'phone';
+  }
+  if (mostly(/^(?:https?:\/\/|www\.)\S+$/i) && profile.uniqueness >= 0.5) return 'url';
+  if (!mostly(/\p{L}/u)) return undefined;
+  if (says('firstName')) return 'firstName';
+  if (says('lastName')) return 'lastName';
+  if (says('userName') && profile.distinct >= 10) return 'userName';
+  if (says('fullName') && !says('thing')) return 'fullName';
+  const isAddress =
+    says('address') && !says('thing') && (mostly(/\d.*\p{L}|\p{L}.*\d/u, 0.3) || profile.distinct >= 20);
+  if (isAddress || mostly(STREET)) return 'address';
+  if (says('thing') || !mostly(NAME, 0.7)) return undefined;
+  return nameDetail(profile, says('name'), says('someone'));
+}
+
+/** Decides words that could be names: `Ann Lee` is one, and `Never married` is not. */
+async function nameDetail(profile: Profile, saysName: boolean, saysSomeone: boolean): Promise<Detail | undefined> {
+  const script = scriptOf(profile);
+  const isFull = profile.roughShare((text) => /\s/.test(text) || (isEastAsian(script) && text.length >= 2)) >= 0.5;
+  const detail = isFull ? 'fullName' : 'firstName';
+  const isVaried = profile.distinct >= 50 || profile.uniqueness >= 0.5;
+  if ((saysName && saysSomeone) || ((saysName || saysSomeone) && isVaried)) return detail;
+  if (profile.distinct < (saysName || saysSomeone ? 2 : isFull ? 8 : 20)) return undefined;
+
+  const faker = await fakerFor(script);
+  const [first, last] = (['first_name', 'last_name'] as const).map(
+    (part) => new Set(namesIn(faker, part).map((name) => name.toLowerCase())),
+  );
+  const shareOf = (test: (text: string) => boolean) =>
+    profile.values.filter(({ text }) => test(text.toLowerCase())).length / profile.values.length;
+  if (isEastAsian(script)) {
+    const startsWithSurname = (text: string) =>
+      text.length <= 6 && [1, 2, 3].some((end) => last.has(text.slice(0, end)));
+    return shareOf(startsWithSurname) >= (saysName || saysSomeone ? 0.3 : 0.6) ? 'fullName' : undefined;
+  }
+  const least = saysName || saysSomeone ? 0.3 : 0.45;
+  // A given name comes first, or after a title or the surname; further on it is likelier to be chance.
+  const hasGivenName = (text: string) => text.split(/[\s,]+/, 2).some((word) => first.has(word));
+  if (shareOf(hasGivenName) >= least) return detail;
+  return !isFull && shareOf((text) => last.has(text)) >= least ? 'lastName' : undefined;
+}

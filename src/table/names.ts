@@ -1,0 +1,90 @@
+/** `_` is an optional space. Words are matched whole, but those in scripts that are written without spaces match anywhere. */
+function words(list: string): string {
+  const all = list.trim().split(/\s+/);
+  const isUnspaced = (word: string) => /[\p{sc=Han}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u.test(word);
+  const spaced = all.filter((word) => !isUnspaced(word)).join('|');
+  return `(?:${[`(?<= )(?:${spaced})(?= )`, ...all.filter(isUnspaced)].join('|')})`;
+}
+
+/** The people that a table is about. */
+const SUBJECTS = `patient pat pt customer cust client user member person individual subject subj participant respondent
+  employee emp student pupil player applicant borrower beneficiary claimant policy_holder card_holder holder insured
+  donor guest visitor passenger resident citizen candidate subscriber buyer account acct household child mother kunde
+  kunden mitarbeiter personal cliente paciente usuario utente paziente utilisateur klant`;
+const SUBJECTS_ELSEWHERE = `пациент\\S* клиент\\S* сотрудник\\S* 患者 病人 客户 顧客 用户 会员 会員 员工 社員 学生 환자 고객 회원`;
+/** Other people that a table names. */
+const OTHERS = `doctor physician surgeon nurse provider clinician manager agent rep salesperson author owner contact teacher
+  driver reviewer approver assignee guardian spouse father parent kin recipient sender payee by arzt medico врач 医生 医師`;
+const ID_ENDINGS = 'id|ids|uuid|guid|no|nr|nbr|num|number|nummer|numero|key|ref|identifier|hash';
+const OF_SUBJECT = `(?:${SUBJECTS.trim().split(/\s+/).join('|')})`;
+
+const HINTS = {
+  /** Names each row, or something that rows refer to. */
+  id: `${words('id uuid guid identifier ид 编号 編號 番号 번호')}|(?<=\\S) (?:${ID_ENDINGS}) $|^ (?:no|nr|key|номер) |\\Snummer $`,
+  bareId: '^ (?:id|pid|uid|eid|seqn|usubjid) $',
+  rowNumber: '^ (?:|no|nr|n|row|rownames?|row (?:no|num|number|id)|index|idx|unnamed 0|s no|serial|序号) $',
+  subjectId:
+    ` ${OF_SUBJECT} ?(?:${ID_ENDINGS}|code) | (?:id|no|num|numero|cod|codigo)(?: d[eiou]l?)? ${OF_SUBJECT} |` +
+    `${words(SUBJECTS_ELSEWHERE)}.*(?:id|号|號|번호)|(?:id|номер|код) ${words(SUBJECTS_ELSEWHERE)}|` +
+    words('mrn usubjid subjid medical_record 病历号 住院号'),
+  subject: `^ ${words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`)} $`,
+  /** Numbers that identify a person even when they repeat. */
+  document: words(`ssn sin nino nhs social_security passport national_id tax_id iban card_(?:no|number|num) credit_card
+    licen[cs]e_(?:no|number|plate) cpf dni bsn aadhaar imei mac_address снилс паспорт\\S* инн 身份证 주민등록번호`),
+  /** The end of the name says that its numbers are labels. */
+  code: `${words('code cd type kind class category cat group status region channel cluster zone typ тип код id key 类型 代码 コード')} ?$`,
+  codeList: words(
+    'zip_code zip post_code postal plz fips icd\\S* cpt drg diag diagnosis dx naics sku индекс 邮编 郵便番号',
+  ),
+  /** It counts or measures what the rest of the name says, as in `number_of_codes` or `age_at_diagnosis`. */
+  count: `${words('count of per age days years? months time at since total score')}|^ (?:n|num|number|nb) \\S`,
+  measure: words(`count total sum amount amt price cost balance salary income revenue sales value weight population size
+    bytes time timestamp ts epoch at date duration score rate days age year of per`),
+  /** What it names is not a person. */
+  thing: words(`product item article sku brand model company firm employer organi[sz]ation org business vendor supplier
+    merchant store shop branch team franch\\S* club league park school college university hospital clinic ward site
+    department dept city town county district state province region country nationality place location station airport
+    category type class group drug medication diagnosis disease procedure test course file host event campaign project
+    plan title job occupation colou?r species breed month day zip order invoice 产品 商品 公司 会社 城市 部门 товар\\S* город`),
+  other: words(OTHERS),
+  someone: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE} ${OTHERS}`),
+  name: words('name names nm nom nombre nome naam navn namn имя όνομα ονομα اسم الاسم שם नाम 名 이름 ชื่อ'),
+  fullName: words(`full_name ${OF_SUBJECT}name nombre_completo nom_complet фио 姓名 氏名 名前 성명`),
+  firstName: `${words(`first_name f_name given_name name_first name_given middle_name forename nick_name vorname prenom
+    voornaam imie отчество`)}|^ 名 $`,
+  lastName: `${words(`last_name l_name name_last surname family_name maiden_name nachname familienname apellidos? cognome
+    sobrenome achternaam nazwisko фамилия επωνυμο`)}|^ 姓 $`,
+  userName: words('user_name login screen_name handle benutzername логин 用户名'),
+  phone:
+    words(`phone telephone phone_(?:no|number) mobile cell_phone cell tel fax msisdn telefon\\S* handy portable celular
+    movil телефон\\S* τηλεφωνο هاتف الهاتف טלפון 电话 電話 手机 携帯 전화 휴대폰 โทร`),
+  address:
+    words(`address addr street adresse anschrift strasse straße direccion domicilio endereco indirizzo adres адрес
+    улица διευθυνση عنوان العنوان כתובת 地址 住址 住所 주소 ที่อยู่`),
+  notes: words(`notes? comments? remarks? description text message feedback review narrative summary memo bemerkung\\S*
+    kommentar commentaires? comentarios? комментарии 备注 備考 메모`),
+  birth: words('birth\\S* dob born geburt\\S* naissance nacimiento рождения 出生 生年月日 생년월일'),
+  sex: words('sex gender geschlecht sexe sexo пол 性别 性別 성별'),
+};
+
+const patterns = new Map<string, RegExp>();
+
+/** Whether a column's name, in any of the usual styles and many languages, hints at something. */
+export function nameSays(name: string, hint: keyof typeof HINTS): boolean {
+  const pattern = patterns.get(hint) ?? new RegExp(HINTS[hint].replaceAll('_', ' ?'), 'u');
+  patterns.set(hint, pattern);
+  return pattern.test(spacedOut(name));
+}
+
+/** `patientID2` becomes ` patient id 2 `. */
+function spacedOut(name: string): string {
+  const spaced = name
+    .slice(0, 200)
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\d)|(?<=\p{Lo})(?=[a-zA-Z])/gu, ' ')
+    .replace(/#|№/g, ' no ')
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC');
+  return ` ${spaced.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim()} `;
+}
