@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import type { TaskOptions } from '../../base/task.js';
+import type { Domain } from '../../encode/domain.js';
+import { MixedView, mixedViewShape } from '../../encode/mixed.js';
+import type { TrainingData } from '../../encode/training.js';
+import { clamp, indices, take } from '../../math/arrays.js';
+import { perceptron } from '../../nn/layers.js';
+import { learner } from '../../nn/objective.js';
+import { adamW } from '../../nn/optimisers.js';
+import { ANY } from '../../nn/shape.js';
+import { concat, input, type Tensor } from '../../nn/tensor.js';
+import { train } from '../../nn/train.js';
+import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
+import type { DrawRequest, FitContext, Fitted, Generator, Sampler } from '../generator.js';
+import { type Game, logisticGame, wassersteinGame } from '../shared/adversarial.js';
+import { batchesOf } from '../shared/batches.js';
+import { epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { Noise } from '../shared/noise.js';
+import { codesPerColumn, OneHotRows } from '../shared/one-hot-rows.js';
+
+const plainSettings = z.strictObject({
+  ...epochSettings,
+  /** Updates of the critic for each of the generator. */
+  criticSteps: z.int().min(1).max(100).optional(),
+});
+const adsSettings = plainSettings.extend({
+  /** How hard each output is pushed away from the real row that it starts from. */
+  lambda: z.number().min(0).max(1000).default(0.1),
+});
+type Settings = z.infer<typeof plainSettings> & { readonly lambda?: number };
+
+interface Sizes {
+  readonly width: number;
+  readonly latent: number;
+}
+
+interface State extends Sizes {
+  readonly view: MixedView['saved'];
+  /** The generator's alone. */
+  readonly weights: SavedWeights;
+}
+
+interface Variant {
+  readonly game: Game;
+  readonly criticSteps: number;
+  readonly rate: number;
+  readonly needsRealRows: boolean;
+}
+
+/** The original GAN (Goodfellow et al. 2014). */
+export const gan = generatorOf({ game: logisticGame, criticSteps: 1, rate: 1e-3, needsRealRows: false });
+
+/** The Wasserstein GAN with a gradient penalty (Gulrajani et al. 2017). */
+export const wganGp = generatorOf({ game: wassersteinGame, criticSteps: 3, rate: 2e-3, needsRealRows: false });
+
+/** ADS-GAN (Yoon et al. 2020): a WGAN-GP that turns a real row into one that is unlike it. */
+export const adsgan = generatorOf({ game: wassersteinGame, criticSteps: 3, rate: 2e-3, needsRealRows: true });
+
+function generatorOf(variant: Variant): Generator<Settings, State> {
+  const { needsRealRows } = variant;
+  return {
+    version: 1,
+    settings: needsRealRows ? adsSettings : plainSettings,
+    state: z.object({ view: mixedViewShape, width: layerWidth, latent: layerWidth, weights: savedWeightsShape }),
+    takesConstraints: false,
+    needsRealRows,
+    fit: (data, settings, context) => fit(variant, data, settings, context),
+    load: (state, domains, _, task) => load(variant, state, domains, task),
+  };
+}
+
+/** G(z), or ADS-GAN's G(x, z). */
+function generate(weights: Weights, layout: OneHotRows, { width }: Sizes, z: Tensor, x?: Tensor) {
+  const widths = [width, width, width, layout.width];
+  const output = perceptron(weights.scope('generator'), x ? concat([x, z]) : z, widths, (h) => h.relu());
+  return layout.read(output, (numbers) => numbers.sigmoid());
+}
+
+async function fit(
+  variant: Variant,
+  data: TrainingData,
+  settings: Settings,
+  context: FitContext,
+): Promise<Fitted<State>> {
+  const { random, task } = context;
+  const view = MixedView.of(data.domains, 'unit', codesPerColumn(data.domains));
+  const layout = new OneHotRows(view);
+  const encoded = view.encode(data.positions, random);
+  const {
+    width = 96,
+    latent = clamp(data.domains.length, 10, 128),
+    batch = Math.round(clamp(data.rows / 16, 16, 128)),
+    rate = variant.rate,
+    criticSteps = variant.criticSteps,
+    lambda = 0,
+  } = settings;
+
+  const weights = new Weights(random.fork());
+  const noise = new Noise(random.fork());
+  const real = input([batch, layout.width]);
+  const z = noise.normal([batch, latent]);
+  const source = variant.needsRealRows ? real : undefined;
+  const fake = layout.relaxedDraw(generate(weights, layout, { width, latent }, z, source), noise);
+  const critic = (rows: Tensor) => perceptron(weights.scope('critic'), rows, [width, width, 1], (h) => h.relu());
+  const criticLoss = variant.game.criticLoss(critic, real, fake, noise);
+  const fooling = variant.game.generatorLoss(critic, fake);
+  const generatorLoss = source ? fooling.sub(source.sub(fake).square().mean().sqrt().mul(lambda)) : fooling;
+
+  const nextRows = batchesOf(indices(data.rows), batch, random.fork());
+  const player = (name: string, loss: Tensor, repeats: number) =>
+    learner(
+      {
+        inputs: { real, ...noise.inputs },
+        loss,
+        parameters: weights.scope(name).parameters,
+        optimiser: adamW({ rate, betas: [0.5, 0.9] }),
+        batch: () => ({ real: layout.take(encoded, nextRows()), ...noise.draw() }),
+        repeats,
+      },
+      task,
+    );
+  const learners = [await player('critic', criticLoss, criticSteps), await player('generator', generatorLoss, 1)];
+  const budget = {
+    rows: data.rows,
+    batch,
+    epochs: settings.epochs,
+    usualEpochs: 100,
+    work: 1.5e6 * Math.max(data.rows, 7000),
+  };
+  const curve = await train({ ...epochPlan(weights, budget, context), learners }, task);
+  return { state: { view: view.saved, width, latent, weights: weights.scope('generator').save() }, curve };
+}
+
+function load(variant: Variant, state: State, domains: readonly Domain[], task: TaskOptions): Promise<Sampler> {
+  const view = new MixedView(domains, state.view);
+  const layout = new OneHotRows(view);
+  const inputs = { z: input([ANY, state.latent]), x: input([ANY, layout.width]) };
+  const source = variant.needsRealRows ? inputs.x : undefined;
+  const feed = ({ rows, random, real }: DrawRequest) => {
+    const z = random.normals(rows * state.latent);
+    if (!real) return { z, x: new Float32Array() };
+    const chosen = indices(rows).map(() => random.integer(real[0].length));
+    const starts = real.map((positions) => take(positions, chosen));
+    return { z, x: layout.take(view.encode(starts, random), indices(rows)) };
+  };
+  return layout.sampler(inputs, generate(new Weights(state.weights), layout, state, inputs.z, source), feed, task);
+}

@@ -1,0 +1,103 @@
+import type { TaskOptions } from '../../base/task.js';
+import type { Domain } from '../../encode/domain.js';
+import type { MixedRows, MixedView } from '../../encode/mixed.js';
+import { clamp } from '../../math/arrays.js';
+import { compile, type DataFor, type Tensors } from '../../nn/program.js';
+import { concat, type Tensor } from '../../nn/tensor.js';
+import type { DrawRequest, Sampler } from '../generator.js';
+import type { Noise } from './noise.js';
+import { LOGIT_BOUND, Softmaxes } from './softmaxes.js';
+
+type View = Pick<MixedView, 'numberCount' | 'categorySizes' | 'decode'>;
+
+/** About the most codes in a row. Wide tables get fewer for each column. */
+const WIDTH = 4096;
+/** Of the Gumbel-softmax: low enough for its output to pass for a one-hot code. */
+const TEMPERATURE = 0.2;
+
+/** How many codes one column may take. */
+export function codesPerColumn(domains: readonly Domain[]): number {
+  return clamp(Math.floor(WIDTH / domains.length), 4, 200);
+}
+
+/** Rows as GANs and autoencoders read and write them: the numbers, then one one-hot block for each category. */
+export class OneHotRows {
+  readonly width: number;
+  readonly softmaxes: Softmaxes;
+
+  constructor(readonly view: View) {
+    this.softmaxes = new Softmaxes(view.categorySizes);
+    this.width = view.numberCount + this.softmaxes.width;
+  }
+
+  /** The chosen rows, as [rows, width]. */
+  take({ numbers, categories }: MixedRows, rows: ArrayLike<number>): Float32Array {
+    const { width } = this;
+    const { offsets } = this.softmaxes;
+    const { numberCount } = this.view;
+    const blocks = offsets.length - 1;
+    const data = new Float32Array(rows.length * width);
+    for (let i = 0; i < rows.length; i++) {
+      for (let j = 0; j < numberCount; j++) data[i * width + j] = numbers[rows[i] * numberCount + j];
+      for (let j = 0; j < blocks; j++)
+        data[i * width + numberCount + offsets[j] + categories[rows[i] * blocks + j]] = 1;
+    }
+    return data;
+  }
+
+  /** The numbers and the blocks of a row. Either may be empty. */
+  parts(row: Tensor): Tensor[] {
+    return row.split([this.view.numberCount, this.softmaxes.width]);
+  }
+
+  /** Reads a network's output as numbers, passed through `squash`, and the logarithms of each block's probabilities. */
+  read(output: Tensor, squash: (x: Tensor) => Tensor): RowDistribution {
+    const [numbers, logits] = this.parts(output);
+    if (logits.width === 0) return { numbers: squash(numbers), logProbabilities: logits };
+    const bounded = logits.guard(-LOGIT_BOUND, LOGIT_BOUND);
+    const logTotals = this.softmaxes.spread(this.softmaxes.totals(bounded.exp()).log());
+    return { numbers: squash(numbers), logProbabilities: bounded.sub(logTotals) };
+  }
+
+  /** A draw that gradients pass through, by the Gumbel-softmax of Jang et al. (2017). */
+  relaxedDraw({ numbers, logProbabilities }: RowDistribution, noise: Noise): Tensor {
+    if (logProbabilities.width === 0) return numbers;
+    const perturbed = logProbabilities.add(noise.gumbel(logProbabilities.shape));
+    return concat([numbers, this.softmaxes.probabilities(perturbed.mul(1 / TEMPERATURE))]);
+  }
+
+  /** A sampler that runs a network on what `feed` gives, then draws each block from its probabilities. */
+  async sampler<Inputs extends Tensors>(
+    inputs: Inputs,
+    { numbers, logProbabilities }: RowDistribution,
+    feed: (request: DrawRequest) => DataFor<Inputs>,
+    task: TaskOptions,
+  ): Promise<Sampler> {
+    const { view } = this;
+    const { offsets } = this.softmaxes;
+    const sizes = view.categorySizes;
+    const outputs = { numbers, probabilities: logProbabilities.exp() };
+    const program = await compile({ inputs, outputs, frozen: true }, task);
+    return {
+      blockRows: Math.floor(clamp(2 ** 20 / this.width, 256, 4096)),
+      async draw(request) {
+        const { rows, random } = request;
+        const { numbers, probabilities } = await program.run(feed(request));
+        const categories = new Int32Array(rows * sizes.length);
+        for (let row = 0; row < rows; row++) {
+          for (let block = 0; block < sizes.length; block++) {
+            const start = row * logProbabilities.width + offsets[block];
+            categories[row * sizes.length + block] = random.weighted(probabilities, start, sizes[block]);
+          }
+        }
+        return view.decode({ rows, numbers, categories }, random);
+      },
+      release: program.release,
+    };
+  }
+}
+
+export interface RowDistribution {
+  readonly numbers: Tensor;
+  readonly logProbabilities: Tensor;
+}
