@@ -26,6 +26,8 @@ export interface Codec {
   format(feature: Feature | undefined, block: Block): Column;
   /** The cells of the parsed feature that meet all the conditions. */
   allow(conditions: readonly Condition[]): Allowed;
+  /** The spacing of the values that `format` can spell, where it is coarser than the feature's precision says. */
+  readonly grain?: number;
   /** For kinds that are learned better in several parts, such as a date's day, weekday and time. */
   readonly parts?: Parts;
 }

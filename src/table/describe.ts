@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { sum } from '../math/arrays.js';
 import { mix32 } from '../math/random.js';
 import { indexEntries } from './distinct.js';
+import { entriesOf } from './entries.js';
 import { COMMON_PEOPLE, type Labelled, type NumberFeature, roundTo } from './feature.js';
 import { codecFor } from './kinds/index.js';
 import { type People, peopleOf, peoplePerCode, peoplePerValue } from './people.js';
@@ -36,12 +37,12 @@ export async function withPublicFacts(table: Table, schema: Schema): Promise<Sch
  * and says next to nothing about any row.
  */
 export function digestOf(table: Table): string {
-  const totals = table.columns.map(({ entries, codes }) => {
-    const { hashes } = indexEntries(entries);
-    let total = 0;
+  const totals = table.columns.map((column) => {
+    const entries = entriesOf(column);
     // Typed formats have null where CSV has an empty cell.
-    for (let row = 0; row < codes.length; row++)
-      total = (total + (entries[codes[row]] ? mix32(hashes[codes[row]]) : 0)) >>> 0;
+    const hashes = indexEntries(entries).hashes.map((hash, entry) => (entries.at(entry) ? mix32(hash) : 0));
+    let total = 0;
+    for (const code of column.codes) total = (total + hashes[code]) >>> 0;
     return total;
   });
   return createHash('sha256').update(totals.sort().join()).digest('hex').slice(0, 8);

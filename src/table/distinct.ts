@@ -1,4 +1,6 @@
+import { take } from '../math/arrays.js';
 import { mix32 } from '../math/random.js';
+import { type Entries, entriesOf } from './entries.js';
 import type { Cell, Column } from './table.js';
 
 /** Which entries of a column spell the same text. */
@@ -7,26 +9,27 @@ export interface EntryIndex {
   readonly first: Uint32Array;
   /** For each entry, a hash of its text. */
   readonly hashes: Uint32Array;
+  readonly hasRepeats: boolean;
 }
 
 // Tables taken from one table share their entries, so the index is built once for all of them.
-const indexes = new WeakMap<readonly Cell[], EntryIndex>();
+const indexes = new WeakMap<Entries, EntryIndex>();
 
-export function indexEntries(entries: readonly Cell[]): EntryIndex {
+export function indexEntries(entries: Entries): EntryIndex {
   const known = indexes.get(entries);
   if (known?.first.length === entries.length) return known;
   const hashes = new Uint32Array(entries.length);
-  for (let entry = 0; entry < entries.length; entry++) hashes[entry] = hashCell(entries[entry]);
-  const index = { hashes, first: firstEqual(hashes, (a, b) => entries[a] === entries[b]) };
+  for (let entry = 0; entry < entries.length; entry++) hashes[entry] = hashCell(entries.at(entry) ?? null);
+  const first = firstEqual(hashes, (a, b) => entries.at(a) === entries.at(b));
+  const index = { hashes, first, hasRepeats: first.some((same, entry) => same !== entry) };
   indexes.set(entries, index);
   return index;
 }
 
 /** The column's codes, changed so that rows have the same code exactly when they have the same text. */
-export function distinctCodes({ entries, codes }: Column): Uint32Array {
-  const { first } = indexEntries(entries);
-  if (first.every((same, entry) => same === entry)) return codes;
-  return codes.map((code) => first[code]);
+export function distinctCodes(column: Column): Uint32Array {
+  const { first, hasRepeats } = indexEntries(entriesOf(column));
+  return hasRepeats ? take(first, column.codes) : column.codes;
 }
 
 /** For each item, the first item equal to it. On a million items this is several times quicker than a `Map`. */

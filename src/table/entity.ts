@@ -2,7 +2,7 @@ import { countCodes } from '../math/arrays.js';
 import { COMMON_PEOPLE } from './feature.js';
 import { detailOf } from './kinds/personal-detect.js';
 import { isMissingSpelling } from './missing.js';
-import { nameSays } from './names.js';
+import { type Hint, nameSays } from './names.js';
 import type { Profile } from './profile.js';
 
 /** Without a name that says so, a column is not taken for people if they would have more rows than this each. */
@@ -13,14 +13,16 @@ const MOST_ROWS_EACH = 50;
  * person's number, a bare `id`, a code that settles people's own details, and last an e-mail address or a full name.
  */
 export async function findEntity(profiles: readonly Profile[]): Promise<Profile | undefined> {
-  const says = ({ column }: Profile, hint: Parameters<typeof nameSays>[1]) => nameSays(column.name, hint);
+  const says = ({ column }: Profile, hint: Hint) => nameSays(column.name, hint);
   const isOfSomeoneElse = (profile: Profile) => says(profile, 'thing') || says(profile, 'other');
   const isCode = (profile: Profile) => profile.roughShare((text) => /^(?!-?\d+\.\d*[1-9]$)\S*\d\S*$/.test(text)) >= 0.8;
+  // `child_number` with six values in a large table is a position in the family.
+  const isOrdinal = (profile: Profile) => profile.distinct < 30 && !isFine(profile) && !says(profile, 'code');
   const candidates = profiles.filter((profile) => profile.distinct >= COMMON_PEOPLE);
 
   const named = candidates.filter(
     (profile) =>
-      (says(profile, 'subjectId') && !says(profile, 'count')) ||
+      (says(profile, 'subjectId') && !says(profile, 'count') && !isOrdinal(profile)) ||
       (profile.distinct >= 10 && (says(profile, 'subject') || says(profile, 'bareId')) && isCode(profile)) ||
       (says(profile, 'document') && profile.roughShare((text) => /\d.*\d.*\d.*\d.*\d/.test(text)) >= 0.8),
   );
@@ -30,10 +32,7 @@ export async function findEntity(profiles: readonly Profile[]): Promise<Profile 
     .sort((a, b) => Number(says(b, 'subjectId')) - Number(says(a, 'subjectId')) || a.distinct - b.distinct);
   if (byName.length > 0 || named.some((profile) => says(profile, 'subjectId'))) return byName[0];
 
-  const fine = candidates.filter(
-    (profile) =>
-      profile.distinct >= 10 && profile.codes.length <= MOST_ROWS_EACH * profile.distinct && !isOfSomeoneElse(profile),
-  );
+  const fine = candidates.filter((profile) => profile.distinct >= 10 && isFine(profile) && !isOfSomeoneElse(profile));
   const details = new Map<Profile, string | undefined>();
   for (const profile of fine) details.set(profile, await detailOf(profile));
   const traits = profiles.filter((profile) => details.get(profile) ?? (says(profile, 'sex') || says(profile, 'birth')));
@@ -47,24 +46,28 @@ export async function findEntity(profiles: readonly Profile[]): Promise<Profile 
   return settling ?? holding('email') ?? holding('userName') ?? holding('fullName') ?? holding('phone');
 }
 
-function repeats({ column, codes }: Profile): boolean {
-  return countCodes(codes, column.entries.length).some(
-    (count, entry) => count > 1 && !isMissingSpelling(column.entries[entry]),
+function isFine({ codes, distinct }: Profile): boolean {
+  return codes.length <= MOST_ROWS_EACH * distinct;
+}
+
+function repeats({ entries, codes }: Profile): boolean {
+  return countCodes(codes, entries.length).some(
+    (count, entry) => count > 1 && !isMissingSpelling(entries.at(entry) ?? null),
   );
 }
 
 /** Whether rows with the same key nearly always agree on the trait, far more often than chance would have it. */
 function settles(key: Profile, trait: Profile): boolean {
-  const seen = new Int32Array(key.column.entries.length).fill(-1);
+  const seen = new Int32Array(key.entries.length).fill(-1);
   let [repeated, agreeing] = [0, 0];
   key.codes.forEach((code, row) => {
     if (seen[code] < 0) seen[code] = trait.codes[row];
-    else if (key.column.entries[code]) {
+    else if (key.entries.at(code)) {
       repeated++;
       if (seen[code] === trait.codes[row]) agreeing++;
     }
   });
-  const counts = countCodes(trait.codes, trait.column.entries.length);
+  const counts = countCodes(trait.codes, trait.entries.length);
   const byChance = counts.reduce((total, count) => total + (count / trait.codes.length) ** 2, 0);
   return agreeing >= 0.98 * repeated && byChance < 0.8 && byChance ** repeated < 1e-6;
 }

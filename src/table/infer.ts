@@ -143,7 +143,12 @@ function describeColumn(
 async function checkReadable(profile: Profile, column: ColumnSchema): Promise<void> {
   if (!KINDS[column.kind].ordered || !profile.isCommon(profile.values)) return;
   const entries = profile.values.map(({ text }) => text);
-  const feature = (await codecFor(column)).parse({ ...profile.column, entries, codes: indices(entries.length) });
+  const feature = (await codecFor(column)).parse({
+    name: column.name,
+    storage: column.storage,
+    entries,
+    codes: indices(entries.length),
+  });
   if (feature?.kind === 'number' && !feature.values.every(Number.isNaN)) return;
   throw new InputError(
     `The schema gives column "${column.name}" the kind "${column.kind}", but none of its cells can be read that way. ` +

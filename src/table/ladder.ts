@@ -100,7 +100,12 @@ function identifiers(profile: Profile, context: Context): Decision | undefined {
   const isMeasure = nameSays(name, 'measure');
   const isYears = mostly(/^(?:1[89]|20)\d\d$/);
   if (countsUp(profile) && !isMeasure && (!isYears || nameSays(name, 'id'))) return because('counts the rows');
-  if (nameSays(name, 'rowNumber') || (nameSays(name, 'id') && !nameSays(name, 'count'))) {
+  const width = profile.usual(profile.values, ({ text }) => text.length) ?? 0;
+  const atWidth = profile.roughShare((text) => text.length === width);
+  // `order_number` and `staff_number` differ in that counts come in many sizes.
+  const isNamed =
+    nameSays(name, 'id') && !nameSays(name, 'count') && (nameSays(name, 'code') || (!isMeasure && atWidth >= 0.7));
+  if (isNamed || nameSays(name, 'rowNumber')) {
     return because('named like an identifier, and hardly repeats');
   }
   if (!isMeasure && profile.distinct >= 100 && countingStart(profile) !== undefined) return because('numbers the rows');
@@ -111,8 +116,7 @@ function identifiers(profile: Profile, context: Context): Decision | undefined {
   ) {
     return because('digits that are a code, and hardly repeat');
   }
-  const width = profile.usual(profile.values, ({ text }) => text.length) ?? 0;
-  const isFixedWidth = width >= 8 && profile.roughShare((text) => text.length === width) >= 0.95;
+  const isFixedWidth = width >= 8 && atWidth >= 0.95;
   const isEpoch = mostly(/^1\d{9}(?:\d{3})?$/);
   return isFixedWidth && !isMeasure && !isEpoch ? because('long numbers of one length that hardly repeat') : undefined;
 }

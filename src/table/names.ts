@@ -13,16 +13,19 @@ const SUBJECTS = `patient pat pt customer cust client user member person individ
   kunden mitarbeiter personal cliente paciente usuario utente paziente utilisateur klant`;
 const SUBJECTS_ELSEWHERE = `пациент\\S* клиент\\S* сотрудник\\S* 患者 病人 客户 顧客 用户 会员 会員 员工 社員 学生 환자 고객 회원`;
 /** Other people that a table names. */
-const OTHERS = `doctor physician surgeon nurse provider clinician manager agent rep salesperson author owner contact teacher
-  driver reviewer approver assignee guardian spouse father parent kin recipient sender payee by arzt medico врач 医生 医師`;
+const OTHERS = `doctor physician surgeon nurse provider clinician manager agent rep salesperson author owner teacher
+  driver reviewer approver assignee captain lead worker guardian spouse father parent kin recipient sender payee by arzt medico врач 医生 医師`;
 const ID_ENDINGS = 'id|ids|uuid|guid|no|nr|nbr|num|number|nummer|numero|key|ref|identifier|hash';
 const OF_SUBJECT = `(?:${SUBJECTS.trim().split(/\s+/).join('|')})`;
+
+const SOMEONE = words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE} ${OTHERS} contact`);
+const NAME = words('name names nm nom nombre nome naam navn namn имя όνομα ονομα اسم الاسم שם नाम 名 이름 ชื่อ');
 
 const HINTS = {
   /** Names each row, or something that rows refer to. */
   id: `${words('id uuid guid identifier ид 编号 編號 番号 번호')}|(?<=\\S) (?:${ID_ENDINGS}) $|^ (?:no|nr|key|номер) |\\Snummer $`,
   bareId: '^ (?:id|pid|uid|eid|seqn|usubjid) $',
-  rowNumber: '^ (?:|no|nr|n|row|rownames?|row (?:no|num|number|id)|index|idx|unnamed 0|s no|serial|序号) $',
+  rowNumber: '^ (?:|no|nr|row|rownames?|row (?:no|num|number|id)|idx|unnamed 0|s no|serial|序号) $',
   subjectId:
     ` ${OF_SUBJECT} ?(?:${ID_ENDINGS}|code) | (?:id|no|num|numero|cod|codigo)(?: d[eiou]l?)? ${OF_SUBJECT} |` +
     `${words(SUBJECTS_ELSEWHERE)}.*(?:id|号|號|번호)|(?:id|номер|код) ${words(SUBJECTS_ELSEWHERE)}|` +
@@ -47,8 +50,10 @@ const HINTS = {
     category type class group drug medication diagnosis disease procedure test course file host event campaign project
     plan title job occupation colou?r species breed month day zip order invoice 产品 商品 公司 会社 城市 部门 товар\\S* город`),
   other: words(OTHERS),
-  someone: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE} ${OTHERS}`),
-  name: words('name names nm nom nombre nome naam navn namn имя όνομα ονομα اسم الاسم שם नाम 名 이름 ชื่อ'),
+  someone: `${SOMEONE} $`,
+  name: NAME,
+  bareName: `^ ${NAME} $`,
+  someonesName: `${SOMEONE}(?: s)? ?${NAME}|${NAME}(?: of| d[eiou]l?)? ${SOMEONE}`,
   fullName: words(`full_name ${OF_SUBJECT}name nombre_completo nom_complet фио 姓名 氏名 名前 성명`),
   firstName: `${words(`first_name f_name given_name name_first name_given middle_name forename nick_name vorname prenom
     voornaam imie отчество`)}|^ 名 $`,
@@ -67,10 +72,12 @@ const HINTS = {
   sex: words('sex gender geschlecht sexe sexo пол 性别 性別 성별'),
 };
 
+export type Hint = keyof typeof HINTS;
+
 const patterns = new Map<string, RegExp>();
 
 /** Whether a column's name, in any of the usual styles and many languages, hints at something. */
-export function nameSays(name: string, hint: keyof typeof HINTS): boolean {
+export function nameSays(name: string, hint: Hint): boolean {
   const pattern = patterns.get(hint) ?? new RegExp(HINTS[hint].replaceAll('_', ' ?'), 'u');
   patterns.set(hint, pattern);
   return pattern.test(spacedOut(name));

@@ -2,6 +2,7 @@ import { countCodes, indices } from '../math/arrays.js';
 import { mix32, type Random } from '../math/random.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
 import { distinctCodes, firstEqual } from './distinct.js';
+import { entriesOf } from './entries.js';
 import { isMissingSpelling } from './missing.js';
 import type { Column, Table } from './table.js';
 
@@ -91,8 +92,11 @@ function rowsByPerson({ ids, count }: People): Uint32Array {
 
 function firstRowsOfEntity(table: Table, column: Column): Uint32Array {
   const codes = distinctCodes(column);
-  const firstRows = new Int32Array(column.entries.length).fill(-1);
-  const isAnonymous = column.entries.map(isMissingSpelling);
+  const entries = entriesOf(column);
+  const firstRows = new Int32Array(entries.length).fill(-1);
+  const isAnonymous = new Uint8Array(entries.length).map((_, entry) =>
+    Number(isMissingSpelling(entries.at(entry) ?? null)),
+  );
   let identical: Uint32Array | undefined;
   return codes.map((code, row) => {
     if (isAnonymous[code]) {
@@ -121,7 +125,7 @@ function firstIdenticalRows(table: Table): Uint32Array {
   const expected = new Float64Array(repeated.length).fill(rowCount);
   const rarest = new Float64Array(repeated.length).fill(1);
   columns.forEach((codes, index) => {
-    const counts = countCodes(codes, table.columns[index].entries.length);
+    const counts = countCodes(codes, entriesOf(table.columns[index]).length);
     repeated.forEach((row, group) => {
       const share = counts[codes[row]] / rowCount;
       expected[group] *= Math.max(share, rarest[group]);

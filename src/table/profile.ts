@@ -1,5 +1,6 @@
 import { countCodes } from '../math/arrays.js';
 import { distinctCodes, indexEntries } from './distinct.js';
+import { type Entries, entriesOf } from './entries.js';
 import { COMMON_PEOPLE } from './feature.js';
 import { isMissingSpelling } from './missing.js';
 import { type People, peoplePerCode } from './people.js';
@@ -61,6 +62,7 @@ export class Profile extends Census {
   readonly nulls: Value[] = [];
   /** An estimate of how many distinct values the whole column has. */
   readonly distinct: number = 0;
+  readonly entries: Entries;
   /** See `distinctCodes`. */
   readonly codes: Uint32Array;
   private knownUniqueness?: number;
@@ -72,7 +74,8 @@ export class Profile extends Census {
     enough = COMMON_PEOPLE,
   ) {
     super(enough);
-    const { entries } = column;
+    const entries = entriesOf(column);
+    this.entries = entries;
     const { hashes } = indexEntries(entries);
     this.codes = distinctCodes(column);
     const counts = countCodes(this.codes, entries.length);
@@ -82,7 +85,7 @@ export class Profile extends Census {
     for (let entry = 0; entry < entries.length; entry++) {
       // Choosing by hash makes the sample independent of row order and of changes to other cells.
       if (counts[entry] * 2 ** 32 <= hashes[entry] * stride) continue;
-      const text = entries[entry];
+      const text = entries.at(entry) ?? null;
       openSlots[entry] = holders.push([]) - 1;
       const value = { text: text ?? '', rows: Math.max(counts[entry], stride), holders: holders[openSlots[entry]] };
       if (text === null) this.nulls.push(value);
@@ -124,14 +127,14 @@ export class Profile extends Census {
   }
 
   private measureUniqueness(): number {
-    const counts = peoplePerCode(this.codes, this.column.entries.length, this.people);
+    const counts = peoplePerCode(this.codes, this.entries.length, this.people);
     let distinct = 0;
     let holdings = 0;
-    counts.forEach((count, entry) => {
-      if (count === 0 || (count > 1 && isMissingSpelling(this.column.entries[entry]))) return;
+    for (let entry = 0; entry < counts.length; entry++) {
+      if (counts[entry] === 0 || (counts[entry] > 1 && isMissingSpelling(this.entries.at(entry) ?? null))) continue;
       distinct++;
-      holdings += count;
-    });
+      holdings += counts[entry];
+    }
     return distinct / (holdings || 1);
   }
 }

@@ -92,9 +92,9 @@ function chooseSpelling(profile: Profile, dayFirst: boolean | undefined, context
 }
 
 /** The spellings that read the most entries. The sample may lack the few dates that decide between them. */
-function fitWholeColumn({ column, codes }: Profile, spellings: readonly DateSpelling[]): readonly DateSpelling[] {
+function fitWholeColumn({ entries, codes }: Profile, spellings: readonly DateSpelling[]): readonly DateSpelling[] {
   if (spellings.length < 2) return spellings;
-  const used = [...new Set(codes)].map((code) => column.entries[code] ?? '');
+  const used = [...new Set(codes)].map((code) => entries.at(code) ?? '');
   const counts = spellings.map(momentReader).map((read) => used.filter((text) => read(text)).length);
   return spellings.filter((_, index) => counts[index] === Math.max(...counts));
 }

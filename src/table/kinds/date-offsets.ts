@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { cumulative } from '../../math/arrays.js';
-import { mix32 } from '../../math/random.js';
+
 import { countAtMost } from '../../math/sorting.js';
 import { type Profile, rowsOf, type Value } from '../profile.js';
 import { offsetSeconds, zoneOffsets } from './calendar.js';
@@ -20,6 +20,9 @@ export const offsetFields = {
 };
 
 type Offsets = z.infer<z.ZodObject<typeof offsetFields>>;
+
+/** Its multiples spread evenly over the unit interval. */
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 /** One zone for each pair of offsets and rule for summer time that is in wide use. */
 const ZONES = [
@@ -59,7 +62,7 @@ export function clockOf({ offsets = [{ text: 'Z', share: 1 }], zone }: Offsets):
   if (zone === undefined && offsets.length > 1) {
     const bounds = cumulative(offsets.map(({ share }) => share));
     // The draw depends on the row alone, so that columns with the same offsets agree within a row.
-    const draw = (row: number) => (mix32(row + 1) / 2 ** 32) * bounds[offsets.length];
+    const draw = (row: number) => ((row * GOLDEN_RATIO) % 1) * bounds[offsets.length];
     return {
       localTime: ({ seconds }) => seconds,
       offsetAt: (_, row) => offsets[countAtMost(bounds, draw(row)) - 1].text,

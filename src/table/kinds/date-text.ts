@@ -36,6 +36,12 @@ export function tokensOf(format: string): string[] {
   return format.split(TOKEN).filter((_, index) => index % 2 === 1);
 }
 
+/** The decimals of a second that a format shows. A float holds no more than six beside the date. */
+export function decimalsOf(format: string): number {
+  const fraction = tokensOf(format).find((token) => /^[.,]/.test(token));
+  return fraction ? Math.min(6, fraction.length - 1) : 0;
+}
+
 /** Reads valid dates in the format. Padding, case and the length of a fraction of a second may differ from it. */
 export function momentReader(spelling: DateSpelling): (text: string) => Moment | undefined {
   const { format, language = 'en', firstYear = DEFAULT_FIRST_YEAR } = spelling;
@@ -95,11 +101,12 @@ export function momentWriter(spelling: DateSpelling): (seconds: number, offset: 
   const writers = spelling.format
     .split(TOKEN)
     .flatMap((piece, index) => (index % 2 === 1 ? [tokenWriter(piece, spelling)] : piece ? [() => piece] : []));
+  const ticks = 10 ** decimalsOf(spelling.format);
   return (value, offset) => {
     const seconds = clamp(value, LIMITS[0], LIMITS[1]);
     const whole = Math.floor(seconds);
     const days = Math.floor(whole / DAY_SECONDS);
-    const microseconds = Math.min(999_999, Math.round((seconds - whole) * 1e6));
+    const microseconds = Math.min(ticks - 1, Math.round((seconds - whole) * ticks)) * (1e6 / ticks);
     const fields = { days, date: calendarDate(days), time: whole - days * DAY_SECONDS, microseconds, offset };
     let text = '';
     for (const write of writers) text += write(fields);

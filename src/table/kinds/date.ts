@@ -7,7 +7,7 @@ import { lenientReader } from './date-format.js';
 import { learnDates } from './date-learn.js';
 import { clockOf, offsetFields } from './date-offsets.js';
 import { dateParts } from './date-parts.js';
-import { momentWriter, tokensOf } from './date-text.js';
+import { decimalsOf, momentWriter, tokensOf } from './date-text.js';
 import { columnFields, type Kind, otherMissingField } from './kind.js';
 import { orderedCodec } from './ordered.js';
 
@@ -69,12 +69,7 @@ const NOUNS = {
 function dateCodec(column: DateColumn): Codec {
   const { kind, name, format } = column;
   const unit = kind === 'date' ? DAY_SECONDS : 1;
-  const decimals = Math.min(
-    6,
-    tokensOf(format)
-      .find((token) => /[SF]$/.test(token))
-      ?.slice(1).length ?? 0,
-  );
+  const decimals = decimalsOf(format);
   const finest = format.includes('ss') ? 10 ** -decimals : format.includes('mm') ? 60 : DAY_SECONDS;
   const step =
     kind === 'date' ? DAY_SECONDS : Math.max(column.step ?? 0, /h/i.test(format) ? Math.min(finest, 3600) : finest);
@@ -113,14 +108,15 @@ function dateCodec(column: DateColumn): Codec {
       return grid.at(direction > 0 ? index + 1 : isOn ? index - 1 : index) / unit;
     },
   });
-  if (kind === 'time' || column.whole || dayOfMonth !== undefined) return codec;
+  const grain = step > unit ? step / unit : undefined;
+  if (kind === 'time' || column.whole || dayOfMonth !== undefined) return { ...codec, grain };
   const heaps = new Map(column.heaps?.map((text) => [text, read(text)] as const).filter(([, at]) => !Number.isNaN(at)));
   const period = [
     monthStart(column.firstMonth, 0) ?? Number.NEGATIVE_INFINITY,
     (monthStart(column.lastMonth, 1) ?? Number.POSITIVE_INFINITY) - 1,
   ] as const;
   const parts = dateParts({ name, precision, dayLength: DAY_SECONDS / unit, step: step / unit, heaps, period });
-  return { ...codec, parts };
+  return { ...codec, grain, parts };
 }
 
 function evenGrid(step: number, decimals: number): Grid {

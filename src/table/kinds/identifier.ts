@@ -37,16 +37,15 @@ export function countingStart(profile: Profile): number | undefined {
   const limit = 1.25 * profile.distinct + 2;
   const counted = profile.values.filter(({ text }) => /^(?:0|[1-9]\d*)$/.test(text) && Number(text) <= limit);
   if (counted.length === 0 || counted.length < 0.9 * profile.values.length) return undefined;
-  const zero = profile.column.entries.indexOf('0');
-  return zero >= 0 && profile.codes.includes(zero) ? 0 : 1;
+  return profile.codes.some((code) => profile.entries.at(code) === '0') ? 0 : 1;
 }
 
 /** Whether nearly every row holds the number of the row before, plus one. */
-export function countsUp({ column: { entries, codes } }: Profile): boolean {
+export function countsUp({ entries, codes }: Profile): boolean {
   const step = Math.ceil(codes.length / 500);
   let [rises, pairs] = [0, 0];
   for (let row = 1; row < codes.length; row += step, pairs++) {
-    if (Number(entries[codes[row]]) - Number(entries[codes[row - 1]]) === 1) rises++;
+    if (Number(entries.at(codes[row])) - Number(entries.at(codes[row - 1])) === 1) rises++;
   }
   return rises > 0.85 * pairs;
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { countCodes } from '../../math/arrays.js';
 import type { Codec, Condition } from '../codec.js';
+import { entriesOf } from '../entries.js';
 import { type Allowed, type Labelled, NO_LABEL } from '../feature.js';
 import { isBlank } from '../missing.js';
 import type { Storage } from '../storage.js';
@@ -20,7 +21,7 @@ export function labelCodec(column: Spelled, respell: (text: string) => string | 
   const labelOf = (cell: Cell) => (isBlank(cell) || cell === missing ? undefined : respell(cell));
   return {
     replaced: false,
-    parse: (cells) => ({ kind: 'category', name, ...labelCells(cells, (entry) => labelOf(cells.entries[entry])) }),
+    parse: (cells) => ({ kind: 'category', name, ...labelCells(cells, labelOf) }),
     format(feature) {
       if (feature?.kind !== 'category') throw new Error(`Column "${name}" needs a category feature.`);
       const codes = new Uint32Array(feature.codes.length);
@@ -43,12 +44,13 @@ export function labelCodec(column: Spelled, respell: (text: string) => string | 
 }
 
 /** Labels in order of first entry. Unused entries get none, so that a part of a table carries nothing of the rest. */
-export function labelCells(column: Column, labelOf: (entry: number) => string | undefined): Labelled {
-  const used = countCodes(column.codes, column.entries.length);
+export function labelCells(column: Column, labelOf: (cell: Cell, entry: number) => string | undefined): Labelled {
+  const entries = entriesOf(column);
+  const used = countCodes(column.codes, entries.length);
   const places = new Map<string, number>();
   const entryCodes = new Int32Array(used.length).fill(NO_LABEL);
   for (let entry = 0; entry < used.length; entry++) {
-    const label = used[entry] > 0 ? labelOf(entry) : undefined;
+    const label = used[entry] > 0 ? labelOf(entries.at(entry) ?? null, entry) : undefined;
     if (label === undefined) continue;
     entryCodes[entry] = places.get(label) ?? places.set(label, places.size).size - 1;
   }
@@ -95,7 +97,7 @@ export function allowsLabel({ labels }: Allowed, label: string): boolean {
   return 'only' in labels ? labels.only.includes(label) : !labels.except.includes(label);
 }
 
-function intersect(a: Allowed, b: Allowed): Allowed {
+export function intersect(a: Allowed, b: Allowed): Allowed {
   const ranges = a.ranges
     .flatMap(([low, high]) => b.ranges.map(([from, to]) => [Math.max(low, from), Math.min(high, to)] as const))
     .filter(([low, high]) => low <= high);

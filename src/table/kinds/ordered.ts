@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { take } from '../../math/arrays.js';
 import type { Codec, Condition } from '../codec.js';
+import { entriesOf } from '../entries.js';
 import { type Allowed, NO_LABEL, type NumberFeature, type Precision } from '../feature.js';
 import { isMissingSpelling } from '../missing.js';
 import type { Cell, Column } from '../table.js';
@@ -31,17 +32,19 @@ export function orderedCodec(column: Spelled, scale: Scale): Codec {
   return {
     replaced: false,
     parse(cells) {
-      const numbers = new Float64Array(cells.entries.length);
+      const entries = entriesOf(cells);
+      const numbers = new Float64Array(entries.length);
       let hasWords = false;
       for (let entry = 0; entry < numbers.length; entry++) {
-        numbers[entry] = read(cells.entries[entry]);
-        hasWords ||= Number.isNaN(numbers[entry]) && wordOf(column, cells.entries[entry]) !== undefined;
+        const cell = entries.at(entry) ?? null;
+        numbers[entry] = read(cell);
+        hasWords ||= Number.isNaN(numbers[entry]) && wordOf(column, cell) !== undefined;
       }
       const { name } = column;
       const feature = { kind: 'number', name, values: take(numbers, cells.codes), precision: scale.precision } as const;
       if (!hasWords) return feature;
-      const words = labelCells(cells, (entry) =>
-        Number.isNaN(numbers[entry]) ? wordOf(column, cells.entries[entry]) : undefined,
+      const words = labelCells(cells, (cell, entry) =>
+        Number.isNaN(numbers[entry]) ? wordOf(column, cell) : undefined,
       );
       return words.labels.length > 0 ? { ...feature, words } : feature;
     },

@@ -1,4 +1,4 @@
-import { nameSays } from '../names.js';
+import { type Hint, nameSays } from '../names.js';
 import type { Profile } from '../profile.js';
 import { fakerFor, isEastAsian, namesIn, scriptOf } from './personal-scripts.js';
 
@@ -33,7 +33,7 @@ const NAME = /^[\p{L}\p{M}'’.-]+(?:[, ・·\u3000]+[\p{L}\p{M}'’.-]+){0,5}$/
 
 /** Which personal detail a column holds, judged by its name and its cells together. */
 export async function detailOf(profile: Profile): Promise<Detail | undefined> {
-  const says = (hint: Parameters<typeof nameSays>[1]) => nameSays(profile.column.name, hint);
+  const says = (hint: Hint) => nameSays(profile.column.name, hint);
   const mostly = (pattern: RegExp, share = 0.5) =>
     profile.roughShare((text) => text.length < 300 && pattern.test(text)) >= share;
   if (profile.roughShare((text) => text.length < 100 && EMAIL.test(text)) >= 0.3) return 'email';
@@ -55,18 +55,21 @@ export async function detailOf(profile: Profile): Promise<Detail | undefined> {
   const isAddress =
     says('address') && !says('thing') && (mostly(/\d.*\p{L}|\p{L}.*\d/u, 0.3) || profile.distinct >= 20);
   if (isAddress || mostly(STREET)) return 'address';
-  if (says('thing') || !mostly(NAME, 0.7)) return undefined;
-  return nameDetail(profile, says('name'), says('someone'));
+  return mostly(NAME, 0.7) ? nameDetail(profile) : undefined;
 }
 
 /** Decides words that could be names: `Ann Lee` is one, and `Never married` is not. */
-async function nameDetail(profile: Profile, saysName: boolean, saysSomeone: boolean): Promise<Detail | undefined> {
+async function nameDetail(profile: Profile): Promise<Detail | undefined> {
+  const says = (hint: Hint) => nameSays(profile.column.name, hint);
   const script = scriptOf(profile);
   const isFull = profile.roughShare((text) => /\s/.test(text) || (isEastAsian(script) && text.length >= 2)) >= 0.5;
   const detail = isFull ? 'fullName' : 'firstName';
   const isVaried = profile.distinct >= 50 || profile.uniqueness >= 0.5;
-  if ((saysName && saysSomeone) || ((saysName || saysSomeone) && isVaried)) return detail;
-  if (profile.distinct < (saysName || saysSomeone ? 2 : isFull ? 8 : 20)) return undefined;
+  if (says('someonesName') || (isVaried && (says('bareName') || says('someone')))) return detail;
+  const isHinted = says('someone') || (says('name') && !says('thing'));
+  const isDoubted = says('thing') && !isHinted;
+  if (profile.distinct < (isHinted ? 2 : isFull ? 8 : 20) || (isDoubted && (!isFull || isEastAsian(script))))
+    return undefined;
 
   const faker = await fakerFor(script);
   const [first, last] = (['first_name', 'last_name'] as const).map(
@@ -75,11 +78,13 @@ async function nameDetail(profile: Profile, saysName: boolean, saysSomeone: bool
   const shareOf = (test: (text: string) => boolean) =>
     profile.values.filter(({ text }) => test(text.toLowerCase())).length / profile.values.length;
   if (isEastAsian(script)) {
+    // Most Korean syllables are some family's name, but a full name has three of them and a common word two.
+    const shortest = script === 'korean' ? 3 : 2;
     const startsWithSurname = (text: string) =>
-      text.length <= 6 && [1, 2, 3].some((end) => last.has(text.slice(0, end)));
-    return shareOf(startsWithSurname) >= (saysName || saysSomeone ? 0.3 : 0.6) ? 'fullName' : undefined;
+      text.length >= shortest && text.length <= 6 && [1, 2, 3].some((end) => last.has(text.slice(0, end)));
+    return shareOf(startsWithSurname) >= (isHinted ? 0.3 : 0.6) ? 'fullName' : undefined;
   }
-  const least = saysName || saysSomeone ? 0.3 : 0.45;
+  const least = isHinted ? 0.3 : isDoubted ? 0.7 : 0.45;
   // A given name comes first, or after a title or the surname; further on it is likelier to be chance.
   const hasGivenName = (text: string) => text.split(/[\s,]+/, 2).some((word) => first.has(word));
   if (shareOf(hasGivenName) >= least) return detail;

@@ -86,15 +86,22 @@ async function standInMaker(column: PersonalColumn): Promise<(choose: Choose, ro
       isEastAsian(script) ? firsts[choose(1, firsts.length)] : lasts[choose(1, lasts.length)];
     return (choose) => STREETS[script].replace('#', String(1 + choose(0, 999))).replace('*', street(choose));
   }
-  const fill = (template: string, choose: Choose) =>
-    template.replace(/first|last/gi, (word) => {
-      const name = /^f/i.test(word) ? firsts[choose(0, firsts.length)] : lasts[choose(1, lasts.length)];
-      return word === word.toUpperCase() ? name.toUpperCase() : word === word.toLowerCase() ? name.toLowerCase() : name;
-    });
+  const template = detail === 'email' ? 'first.last' : detail === 'userName' ? 'first' : layout;
+  const fill = nameFiller(template ?? defaultLayout(detail), firsts, lasts);
   // The row number makes these unique, as the real ones usually are.
-  if (detail === 'userName') return (choose, row) => fill('first', choose) + (row + 1);
-  if (detail === 'email') return (choose, row) => `${fill('first.last', choose)}${row + 1}@${DOMAINS[choose(2, 3)]}`;
-  return (choose) => fill(layout ?? defaultLayout(detail), choose);
+  if (detail === 'email') return (choose, row) => `${fill(choose)}${row + 1}@${DOMAINS[choose(-1, DOMAINS.length)]}`;
+  return detail === 'userName' ? (choose, row) => fill(choose) + (row + 1) : fill;
+}
+
+/** Puts names where the layout says `First` and `Last`, in the case of those words. */
+function nameFiller(layout: string, firsts: readonly string[], lasts: readonly string[]): (choose: Choose) => string {
+  const pools = layout.split(/(first|last)/i).flatMap((piece, index) => {
+    if (index % 2 === 0) return piece ? [[piece]] : [];
+    const names = /^f/i.test(piece) ? firsts : lasts;
+    if (piece === piece.toUpperCase()) return [names.map((name) => name.toUpperCase())];
+    return [piece === piece.toLowerCase() ? names.map((name) => name.toLowerCase()) : names];
+  });
+  return (choose) => pools.reduce((text, pool, draw) => text + pool[choose(draw, pool.length)], '');
 }
 
 /** Splices the start of one name to the end of another. Names from a list would be those of real people in the table. */

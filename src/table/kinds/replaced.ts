@@ -37,7 +37,7 @@ export function replacedCodec(
       return {
         kind: 'category',
         name,
-        ...labelCells(cells, (entry) => (isMissing(cells.entries[entry]) ? undefined : PRESENT)),
+        ...labelCells(cells, (cell) => (isMissing(cell) ? undefined : PRESENT)),
       };
     },
     format(feature, { seed, firstRow, rows }) {
