@@ -1,3 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } });
+// Biome's check for focused tests mistakes our `fit` for one, so the runner refuses them instead.
+export default defineConfig({
+  test: { allowOnly: false, include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
+});

@@ -1,5 +1,6 @@
 import { clamp, cumulative } from '../math/arrays.js';
 import { countAtMost } from '../math/sorting.js';
+import { unitAt } from '../math/spacing.js';
 import { type Allowed, type Precision, roundTo } from '../table/feature.js';
 import { type Domain, LAST_FRACTION } from './domain.js';
 
@@ -80,13 +81,6 @@ export class Allowance {
     this.starts[piece] = (from - low) / (high - low);
     this.shares[piece] = Math.max((to - from) / (high - low), LEAST_SHARE);
   }
-}
-
-/** The distance between neighbouring numbers of this precision near a value. */
-function unitAt(value: number, { decimals, significantDigits }: Precision): number {
-  const byDigits = significantDigits && Number.isFinite(value) && value !== 0;
-  const digitUnit = byDigits ? 10 ** (Math.floor(Math.log10(Math.abs(value))) + 1 - significantDigits) : 0;
-  return Math.max(decimals === undefined ? 0 : 10 ** -decimals, digitUnit);
 }
 
 function roundInward(bound: number, inward: 1 | -1, precision: Precision): number {

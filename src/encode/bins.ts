@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { int32Shape } from '../base/array-shapes.js';
 import { indices } from '../math/arrays.js';
 import type { Allowance } from './allowance.js';
 import type { Domain, Positions } from './domain.js';
@@ -6,7 +6,7 @@ import type { Domain, Positions } from './domain.js';
 /** The token of a cell that is not known. */
 export const UNKNOWN = -1;
 
-export const edgesShape = z.instanceof(Int32Array);
+export const edgesShape = int32Shape;
 
 /** A feature's pieces in consecutive groups, each of which a generator treats as one token. */
 export class Bins {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { float64Shape } from '../base/array-shapes.js';
 import { clamp, cumulative } from '../math/arrays.js';
 import { countAtMost } from '../math/sorting.js';
 
-const numbers = z.instanceof(Float64Array).refine((values) => values.every(Number.isFinite));
+const numbers = float64Shape.refine((values) => values.every(Number.isFinite));
 
 export const domainShape = z
   .object({
@@ -25,11 +26,7 @@ export const domainShape = z
     return lows.length === highs.length && weights.length === lows.length + labels.length + (pool ? 1 : 0);
   });
 
-export interface DomainData extends Omit<z.infer<typeof domainShape>, 'lows' | 'highs' | 'weights'> {
-  readonly lows: Float64Array;
-  readonly highs: Float64Array;
-  readonly weights: Float64Array;
-}
+export type DomainData = z.infer<typeof domainShape>;
 
 /**
  * A cell is a piece's index plus how far into that piece it lies; among ties that fraction is random.
@@ -54,6 +51,11 @@ export class Domain {
 
   get pieces(): number {
     return this.data.weights.length;
+  }
+
+  /** False where every row is the same, so that there is nothing to learn. */
+  get varies(): boolean {
+    return this.pieces > 1 || this.data.lows[0] < this.data.highs[0];
   }
 
   get totalMass(): number {

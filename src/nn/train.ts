@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { float32Shape } from '../base/array-shapes.js';
 import { InputError } from '../base/errors.js';
 import { checkIn, type TaskOptions } from '../base/task.js';
 import type { Learner, Moment } from './objective.js';
@@ -12,9 +13,9 @@ export const checkpointShape = z.object({
   step: z.number(),
   /** Halved by each recovery from a non-finite loss. */
   caution: z.number(),
-  state: z.array(z.instanceof(Float32Array)),
-  average: z.array(z.instanceof(Float32Array)).optional(),
-  best: z.object({ step: z.number(), score: z.number(), values: z.array(z.instanceof(Float32Array)) }).optional(),
+  state: z.array(float32Shape),
+  average: z.array(float32Shape).optional(),
+  best: z.object({ step: z.number(), score: z.number(), values: z.array(float32Shape) }).optional(),
   curve: lossCurveShape,
 });
 export type Checkpoint = z.infer<typeof checkpointShape>;
@@ -112,8 +113,8 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
   return sound.curve;
 }
 
-function valuesOf(variables: readonly Variable[]): Float32Array<ArrayBuffer>[] {
-  return variables.map(({ value }) => value as Float32Array<ArrayBuffer>);
+function valuesOf(variables: readonly Variable[]): Float32Array[] {
+  return variables.map(({ value }) => value);
 }
 
 function assign(variables: readonly Variable[], values: readonly Float32Array[]): void {

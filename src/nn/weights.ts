@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { float32Shape } from '../base/array-shapes.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../math/random.js';
 import { type Shape, sizeOf } from './shape.js';
@@ -22,7 +23,7 @@ export class Variable extends Tensor<'float32'> {
   }
 }
 
-export const savedWeightsShape = z.record(z.string(), z.instanceof(Float32Array));
+export const savedWeightsShape = z.record(z.string(), float32Shape);
 export type SavedWeights = Record<string, Float32Array>;
 
 export type Initialiser = (size: number, random: Random) => Float32Array;

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { InputError } from '../base/errors.js';
+import { checkIn, type TaskOptions } from '../base/task.js';
+import type { Domain } from '../encode/domain.js';
+import { fitDomain } from '../encode/fit-domain.js';
+import { trainingData } from '../encode/training.js';
+import type { Effort } from '../generators/generator.js';
+import { DEFAULT_MODEL, generatorNamed, type ModelName } from '../generators/registry.js';
+import { freshSeed, Random } from '../math/random.js';
+import { withRules } from '../rules/discover.js';
+import { featureMap } from '../rules/feature-map.js';
+import { inferSchema } from '../table/infer.js';
+import { peopleOf } from '../table/people.js';
+import { type TableInput, toTable } from '../table/rows.js';
+import type { SchemaInput } from '../table/schema.js';
+import type { Table } from '../table/table.js';
+import { openCheckpoints } from './checkpoint.js';
+import { Model } from './model.js';
+import { checkOptions, type Settings, settingsFor } from './settings.js';
+import { withheldNotes } from './withheld.js';
+
+export const LEAST_ROWS = 20;
+
+export interface SchemaOptions extends TaskOptions {
+  /** Overrides what would be inferred. */
+  readonly schema?: SchemaInput;
+  /** The column that says whose row each row is. */
+  readonly entity?: string;
+  /** Releases rare categories and extreme numbers too. */
+  readonly keepRare?: boolean;
+}
+
+export interface FitOptions extends SchemaOptions {
+  readonly model?: ModelName;
+  readonly effort?: Effort;
+  /** Ends training within this time, with the best model that fits into it. */
+  readonly maxSeconds?: number;
+  readonly preset?: string;
+  readonly settings?: Settings;
+  /** A file in which training saves its state, and from which it resumes. */
+  readonly checkpoint?: string;
+  readonly seed?: number;
+}
+
+/** Learns a model of a table. */
+export async function fit(input: TableInput, options: FitOptions = {}): Promise<Model> {
+  const started = performance.now();
+  checkOptions(options, { effort: z.enum(['quick', 'standard', 'best']), maxSeconds: z.number().positive() });
+  const { model: name = DEFAULT_MODEL, effort = 'standard', keepRare = false } = options;
+  const generator = await generatorNamed(name);
+  const settings = settingsFor(generator, name, options.settings, options.preset);
+  const table = toTable(input);
+  const { schema, people, features } = await understand(table, options);
+
+  const given = { seed: options.seed ?? freshSeed(), checkpoints: undefined };
+  const recipe = { name, effort, keepRare, settings, schema, features, seed: options.seed };
+  const { seed, checkpoints } = options.checkpoint
+    ? await openCheckpoints(options.checkpoint, recipe, given.seed, options)
+    : given;
+  const domains: Domain[] = [];
+  for (const [index, feature] of features.entries()) {
+    domains.push(fitDomain(feature, people, keepRare, new Random(seed, 'domain', index)));
+    await checkIn(options);
+  }
+  for (const note of withheldNotes(domains.map(({ data }) => data))) options.onNote?.(note);
+
+  const learned = domains.filter((domain) => domain.varies);
+  const random = new Random(seed, 'fit');
+  const data = trainingData(
+    features.filter((_, index) => domains[index].varies),
+    learned,
+    people,
+    random,
+  );
+  const maxSeconds =
+    options.maxSeconds && Math.max(options.maxSeconds - (performance.now() - started) / 1000, options.maxSeconds / 4);
+  const context = { random, effort, maxSeconds, checkpoints, task: options };
+  const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
+  return new Model({
+    schema,
+    layout: table.layout,
+    rows: table.rowCount,
+    keepRare,
+    domains: domains.map(({ data }) => data),
+    generator: { name, version: generator.version, state: fitted?.state },
+    curve: fitted?.curve ?? [],
+  });
+}
+
+/** Works out a table's columns, rules and people, and the features that would be learned. */
+export async function understand(table: Table, options: SchemaOptions) {
+  if (table.rowCount < LEAST_ROWS) {
+    throw new InputError(`The table has ${table.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
+  }
+  const schema = await withRules(table, await inferSchema(table, options), options);
+  const people = peopleOf(table, schema.entity);
+  return { schema, people, features: (await featureMap(schema)).encode(table) };
+}

@@ -1,0 +1,28 @@
+import type { DomainData } from '../encode/domain.js';
+import { fitDomain } from '../encode/fit-domain.js';
+import { Random } from '../math/random.js';
+import type { Inspection, ModelInspection, Withheld } from '../report/inspection.js';
+import { withPublicFacts } from '../table/describe.js';
+import { type TableInput, toTable } from '../table/rows.js';
+import { type SchemaOptions, understand } from './fit.js';
+import type { Model } from './model.js';
+
+/** How each column of a table is understood, and why. */
+export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
+  const table = toTable(input);
+  const { schema, people, features } = await understand(table, options);
+  const domains = features.map((feature) => fitDomain(feature, people, options.keepRare ?? false, new Random(0)).data);
+  return { rows: table.rowCount, schema: await withPublicFacts(table, schema), withheld: withheldIn(domains) };
+}
+
+/** What a model holds. */
+export function inspectModel({ contents }: Model): ModelInspection {
+  const { generator, rows, keepRare, schema, domains, curve } = contents;
+  return { model: generator.name, rows, keepRare, schema, withheld: withheldIn(domains), lossCurve: curve };
+}
+
+function withheldIn(domains: readonly DomainData[]): Withheld[] {
+  return domains.flatMap(({ name, kind, withheld }) =>
+    withheld > 0 ? [{ feature: name, kind, share: withheld }] : [],
+  );
+}

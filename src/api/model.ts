@@ -1,0 +1,51 @@
+import { writeAtomically } from '../io/atomic.js';
+import { readBytes } from '../io/files.js';
+import { packContainer, unpackContainer } from '../io/model-container.js';
+import type { TableInput } from '../table/rows.js';
+import type { Schema } from '../table/schema.js';
+import { Table } from '../table/table.js';
+import { type ImputeOptions, imputations } from './impute.js';
+import { checkContents, type ModelContents } from './model-contents.js';
+import { type SampleOptions, sampleBlocks } from './sample.js';
+
+/** A fitted model. It holds no real row and no native memory. */
+export class Model {
+  constructor(readonly contents: ModelContents) {}
+
+  get schema(): Schema {
+    return this.contents.schema;
+  }
+
+  save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
+    return writeAtomically(path, packContainer(this.contents), options.signal);
+  }
+
+  async sample(options: SampleOptions = {}): Promise<Table> {
+    return Table.concat(await collect(this.sampleBlocks(options)));
+  }
+
+  /** The same rows as `sample`, a block at a time. `writeTable` takes them as they come. */
+  sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table> {
+    return sampleBlocks(this.contents, options);
+  }
+
+  /** Fills the missing cells of a table. Every other cell comes back as it was. */
+  async impute(table: TableInput, options: ImputeOptions = {}): Promise<Table> {
+    return (await this.imputeMany(table, 1, options))[0];
+  }
+
+  /** Several independent completions, for multiple imputation. */
+  imputeMany(table: TableInput, draws: number, options: ImputeOptions = {}): Promise<Table[]> {
+    return collect(imputations(this.contents, table, draws, options));
+  }
+}
+
+export async function loadModel(path: string): Promise<Model> {
+  return new Model(await checkContents(unpackContainer(await readBytes(path), path), path));
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}

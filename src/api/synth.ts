@@ -1,0 +1,97 @@
+import type { Evaluation } from '../evaluate/result.js';
+import { freshSeed, Random } from '../math/random.js';
+import { inferSchema } from '../table/infer.js';
+import { peopleOf, splitByPerson } from '../table/people.js';
+import { type TableInput, toTable } from '../table/rows.js';
+import { Table } from '../table/table.js';
+import { type FitOptions, fit, LEAST_ROWS } from './fit.js';
+import { collect, type Model } from './model.js';
+import type { SampleOptions } from './sample.js';
+
+export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 'real'> {
+  /** Replaces rows that fail an audit against the real table. */
+  readonly audit?: boolean;
+  /** The column that the evaluation tries to predict. */
+  readonly target?: string;
+}
+
+export interface Synthesis {
+  readonly model: Model;
+  readonly evaluation: Evaluation;
+}
+
+const HELD_OUT = { share: 0.15, mostRows: 3000 };
+const EVALUATED_ROWS = 100_000;
+
+/** Fits a model, samples from it and evaluates the result against real rows that were held back. */
+export async function synth(real: TableInput, options: SynthOptions = {}): Promise<Synthesis & { synthetic: Table }> {
+  let blocks: Table[] = [];
+  const synthesis = await synthInto(real, options, async (stream) => {
+    blocks = await collect(stream);
+  });
+  return { ...synthesis, synthetic: Table.concat(blocks) };
+}
+
+/** `synth` for any number of rows: `consume` gets them a block at a time, before the evaluation starts. */
+export async function synthInto(
+  real: TableInput,
+  options: SynthOptions,
+  consume: (blocks: AsyncIterable<Table>) => Promise<void>,
+): Promise<Synthesis> {
+  const { seed = freshSeed(), target, signal, onProgress, onNote, threads, device } = options;
+  const task = { signal, onProgress, onNote, threads, device };
+  const table = toTable(real);
+  for (const name of [target, typeof options.balance === 'object' ? options.balance.column : options.balance]) {
+    if (name !== undefined) table.column(name);
+  }
+  const { training, holdout } = await holdBack(table, options, new Random(seed, 'holdout'));
+  const model = await fit(training, { ...options, seed });
+
+  const rows = options.rows ?? table.rowCount;
+  const enough = Math.min(training.rowCount, EVALUATED_ROWS);
+  const sampling = {
+    ...options,
+    seed: options.seed,
+    rows,
+    real: training,
+    audit: options.audit ? training : undefined,
+  };
+  const isPlain = [options.where ?? []].flat().length === 0 && options.balance === undefined && !options.shard;
+  const seen: Table[] = [];
+  await consume(
+    (async function* () {
+      let kept = 0;
+      for await (const block of model.sampleBlocks(sampling)) {
+        if (isPlain && kept < enough) seen.push(block);
+        kept += block.rowCount;
+        yield block;
+      }
+    })(),
+  );
+
+  // Rows drawn under conditions are meant to differ from the real table, and a handful would tell nothing.
+  const judgesOutput = seen.length > 0 && rows >= Math.min(enough, 1000);
+  if (!judgesOutput) onNote?.('The evaluation is of a plain sample from the same model, not of the rows asked for.');
+  const synthetic = judgesOutput
+    ? Table.concat(seen)
+    : await model.sample({ ...task, seed, rows: enough, real: training });
+  const { evaluate } = await import('./evaluate.js');
+  const quietly = { ...task, onNote: undefined };
+  return {
+    model,
+    evaluation: await evaluate(training, synthetic, { ...quietly, holdout, target, schema: model.schema }),
+  };
+}
+
+async function holdBack(
+  table: Table,
+  options: SynthOptions,
+  random: Random,
+): Promise<{ training: Table; holdout?: Table }> {
+  const rows = Math.min(Math.floor(HELD_OUT.share * table.rowCount), HELD_OUT.mostRows);
+  if (rows < LEAST_ROWS / 2) return { training: table };
+  const { entity } = await inferSchema(table, { ...options, onNote: undefined });
+  const { kept, heldOut } = splitByPerson(peopleOf(table, entity), rows, random);
+  if (kept.length < LEAST_ROWS || heldOut.length === 0) return { training: table };
+  return { training: table.take(kept), holdout: table.take(heldOut) };
+}

@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import { InputError } from '../../base/errors.js';
+import { checkOutputs, readInput } from '../inputs.js';
+import {
+  type CommonFlags,
+  commaList,
+  nonNegativeNumber,
+  type ReadFlags,
+  setting,
+  wholeNumber,
+  withCommonOptions,
+  withReadOptions,
+} from '../options.js';
+import { runTask } from '../run.js';
+
+interface Flags extends ReadFlags, CommonFlags {
+  readonly output: string;
+  readonly columns?: string[];
+  readonly draws: number;
+  readonly guidance?: number;
+  readonly bestGuess?: boolean;
+  readonly set?: Record<string, unknown>;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('impute')
+    .description('fill in the missing cells of a table')
+    .argument('<model>', 'a file from fit')
+    .argument('<table>', 'the table with holes')
+    .option('-o, --output <file>', 'where the filled table goes', '-')
+    .option('--columns <a,b>', 'fill only these columns', commaList)
+    .option(
+      '--draws <count>',
+      'several completions, written as filled-1.csv, filled-2.csv and so on',
+      wholeNumber(1),
+      1,
+    )
+    .option('--best-guess', "give each cell's likeliest category or expected number, not a draw")
+    .option(
+      '--guidance <weight>',
+      'follow the known cells more sharply than real rows do (default: 0)',
+      nonNegativeNumber,
+    )
+    .option('--set <key=value>', "one of the model's settings for sampling; may be repeated", setting);
+  withCommonOptions(withReadOptions(command)).action((modelPath: string, path: string, flags: Flags) =>
+    runTask(flags, async (task) => {
+      const { columns, draws, guidance, bestGuess, set: settings } = flags;
+      const outputs = outputPaths(flags.output, draws);
+      await checkOutputs(outputs, [modelPath, path]);
+      const { loadModel } = await import('../../api/model.js');
+      const { imputations } = await import('../../api/impute.js');
+      const { checkTableFormat, writeTable } = await import('../../io/write.js');
+      checkTableFormat(flags.output);
+      const { contents } = await loadModel(modelPath);
+      const table = await readInput(path, flags, task);
+      let draw = 0;
+      for await (const filled of imputations(contents, table, draws, {
+        ...task,
+        columns,
+        guidance,
+        bestGuess,
+        settings,
+      })) {
+        await writeTable(outputs[draw++], filled, { onNote: task.onNote });
+      }
+      if (draws > 1) task.onNote?.(`Wrote ${outputs[0]} to ${outputs[draws - 1]}.`);
+    }),
+  );
+}
+
+function outputPaths(path: string, draws: number): string[] {
+  if (draws === 1) return [path];
+  if (path === '-')
+    throw new InputError('--draws writes one file for each draw. Name them with -o, such as -o filled.csv.');
+  if (draws > 1000) throw new InputError('--draws may be 1,000 at most.');
+  return Array.from({ length: draws }, (_, draw) => path.replace(/(\.\w+(\.gz)?)?$/i, `-${draw + 1}$&`));
+}

@@ -1,0 +1,51 @@
+import { type Command, Option } from 'commander';
+import type { FitOptions } from '../api/fit.js';
+import type { Effort } from '../generators/generator.js';
+import { DEFAULT_MODEL, MODEL_NAMES, type ModelName } from '../generators/registry.js';
+import { readSchema } from './inputs.js';
+import { positiveNumber, type SchemaFlags, setting, withSchemaOptions } from './options.js';
+
+export interface FitFlags extends SchemaFlags {
+  readonly model?: ModelName;
+  readonly effort?: Effort;
+  readonly maxSeconds?: number;
+  readonly preset?: string;
+  readonly set?: Record<string, unknown>;
+  readonly checkpoint?: string;
+  readonly keepRare?: boolean;
+}
+
+/** The options that `fit` and `synth` share. */
+export function withFitOptions(command: Command): Command {
+  command
+    .addOption(new Option('--model <name>', `generator (default: ${DEFAULT_MODEL})`).choices(MODEL_NAMES))
+    .option('--preset <name>', "a named group of the model's settings, such as paper")
+    .option('--set <key=value>', "one of the model's settings; may be repeated", setting)
+    .option('--checkpoint <file>', 'save training there as it goes, and resume from it');
+  return withBudgetOptions(withSchemaOptions(command));
+}
+
+/** The options of fitting that apply to any model, and so to `compare` too. */
+export function withBudgetOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--effort <level>', 'how long to train (default: standard)').choices(['quick', 'standard', 'best']),
+    )
+    .option('--max-seconds <seconds>', 'end training within this time', positiveNumber)
+    .option('--keep-rare', 'release rare categories and extreme numbers too');
+}
+
+export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
+  const { model, effort, maxSeconds, preset, set: settings, checkpoint, keepRare, entity } = flags;
+  return {
+    model,
+    effort,
+    maxSeconds,
+    preset,
+    settings,
+    checkpoint,
+    keepRare,
+    entity,
+    schema: await readSchema(flags.schema),
+  };
+}

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { readBytes } from '../io/files.js';
+import { checkOutput } from '../io/output.js';
+import type { SchemaInput } from '../table/schema.js';
+import type { Table } from '../table/table.js';
+import type { ReadFlags } from './options.js';
+import type { CommandTask } from './run.js';
+
+/** Reads a table. With `maySample`, one that is too large for memory is sampled, and otherwise refused. */
+export async function readInput(path: string, flags: ReadFlags, task: CommandTask, maySample = false): Promise<Table> {
+  const { readTable } = await import('../io/read.js');
+  const { encoding, delimiter, sheet } = flags;
+  return readTable(path, { ...task, encoding, delimiter, sheet, sampleSeed: maySample ? (task.seed ?? 0) : undefined });
+}
+
+export async function readSchema(path: string | undefined): Promise<SchemaInput | undefined> {
+  if (path === undefined) return undefined;
+  const { parseSchema } = await import('../table/schema.js');
+  return parseSchema((await readBytes(path)).toString(), path);
+}
+
+/** Refuses, before any work is done, outputs that cannot be written or would replace an input or each other. */
+export async function checkOutputs(
+  outputs: readonly (string | undefined)[],
+  inputs: readonly (string | undefined)[],
+): Promise<void> {
+  const paths = outputs.filter((path) => path !== undefined);
+  for (const [index, path] of paths.entries()) {
+    if (paths.slice(0, index).some((other) => resolve(other) === resolve(path))) {
+      throw new InputError(`Two outputs would go to ${path}. Give each its own path.`);
+    }
+    await checkOutput(
+      path,
+      inputs.filter((input) => input !== undefined),
+    );
+  }
+}

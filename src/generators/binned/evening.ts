@@ -1,0 +1,129 @@
+import { clamp, countCodes } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
+import { MASKED } from '../shared/masking.js';
+import { type TokenColumn, tokenOf } from './columns.js';
+import type { Contexts } from './contexts.js';
+import type { Prediction } from './predictor.js';
+
+const BALANCING_ROUNDS = 8;
+/** Tokens are pooled into at most this many classes for the two-way counts. */
+const MAX_CLASSES = 48;
+/** Two-way counts are kept with at most this many other columns. */
+const MAX_PARTNERS = 48;
+/** How hard one row of shortfall pulls: on a token's own count, and on all two-way counts together. */
+const OWN_PULL = Number(process.env.OWN ?? 0.5);
+const PAIR_PULL = Number(process.env.PAIR ?? 1);
+
+/** Scales each token's probabilities, in place, so that the block's expected counts are the stored frequencies. */
+export function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Float64Array): void {
+  const size = frequencies.length;
+  const members = countCodes(groupOf, groups);
+  const weights = new Float64Array(size).fill(1);
+  const expected = new Float64Array(size);
+  for (let round = 0; round < BALANCING_ROUNDS; round++) {
+    expected.fill(0);
+    for (let group = 0, start = 0; group < groups; group++, start += size) {
+      let total = 0;
+      for (let token = 0; token < size; token++) total += probabilities[start + token] * weights[token];
+      const scale = members[group] / total;
+      for (let token = 0; token < size; token++) expected[token] += probabilities[start + token] * scale;
+    }
+    let error = 0;
+    for (let token = 0; token < size; token++) {
+      const wanted = frequencies[token] * groupOf.length;
+      error += Math.abs(wanted - expected[token] * weights[token]);
+      weights[token] = clamp(wanted / expected[token], 1e-3, 1e3);
+    }
+    if (error < 2e-3 * groupOf.length) break;
+  }
+  for (let start = 0; start < probabilities.length; start += size) {
+    for (let token = 0; token < size; token++) probabilities[start + token] *= weights[token];
+  }
+}
+
+/** Tokens pooled for two-way counts: numbers by their distance from the mean, and labels by themselves. */
+export interface Classes {
+  readonly ofToken: Uint8Array;
+  readonly count: number;
+}
+
+export function classesOf(column: TokenColumn): Classes {
+  const { frequencies, bins } = column;
+  const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));
+  const share = bins.domain.numberMass / bins.domain.totalMass;
+  const moment = (term: (value: number) => number) =>
+    values.reduce((sum, value, token) => sum + (frequencies[token] * term(value)) / share, 0);
+  const centre = moment((value) => value);
+  const deviation = Math.sqrt(moment((value) => (value - centre) ** 2)) || 1;
+  const keys = Array.from(frequencies, (_, token) =>
+    token < values.length && values.length > 12 ? `${Math.round((2 * (values[token] - centre)) / deviation)}` : token,
+  );
+  const distinct = [...new Set(keys)];
+  const count = Math.min(distinct.length, MAX_CLASSES);
+  return { ofToken: Uint8Array.from(keys, (key) => distinct.indexOf(key) % count), count };
+}
+
+/**
+ * Draws a token for every row of a block, tilting each draw towards whatever has so far come up less often than
+ * expected: the token itself, and its class beside the row's class in each other column. The tilts average to nothing,
+ * but one-way and two-way counts lose most of their sampling noise.
+ */
+export function drawEvenly(
+  { probabilities, groupOf }: Prediction,
+  column: number,
+  contexts: Contexts,
+  classes: readonly Classes[],
+  random: Random,
+): Int32Array {
+  const { ofToken, count } = classes[column];
+  const size = ofToken.length;
+  const partners = classes
+    .map((_, index) => index)
+    .filter((index) => index !== column && contexts.get(0, index) !== MASKED)
+    .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
+    .slice(0, MAX_PARTNERS);
+  const pull = PAIR_PULL / Math.max(partners.length, 2);
+  const ownShortfall = new Float64Array(size);
+  const pairShortfall = new Float64Array(partners.length * MAX_CLASSES * count);
+  const places = new Int32Array(partners.length);
+  const tilts = new Float64Array(count);
+  const surprises = new Float64Array(count);
+  const odds = new Float64Array(size);
+  const tokens = new Int32Array(groupOf.length);
+
+  for (let row = 0; row < tokens.length; row++) {
+    tilts.fill(0);
+    for (let i = 0; i < partners.length; i++) {
+      const place = (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(contexts.get(row, partners[i]))]) * count;
+      places[i] = place;
+      for (let c = 0; c < count; c++) tilts[c] += pairShortfall[place + c];
+    }
+    const start = groupOf[row] * size;
+    let total = 0;
+    for (let token = 0; token < size; token++) {
+      const probability = probabilities[start + token];
+      total += probability;
+      odds[token] = probability * gentleExp(OWN_PULL * ownShortfall[token] + pull * tilts[ofToken[token]]);
+    }
+    const drawn = random.weighted(odds);
+    tokens[row] = drawn;
+
+    surprises.fill(0);
+    for (let token = 0; token < size; token++) {
+      const expected = probabilities[start + token] / total;
+      ownShortfall[token] += expected;
+      surprises[ofToken[token]] += expected;
+    }
+    ownShortfall[drawn]--;
+    surprises[ofToken[drawn]]--;
+    for (let i = 0; i < partners.length; i++) {
+      for (let c = 0, place = places[i]; c < count; c++) pairShortfall[place + c] += surprises[c];
+    }
+  }
+  return tokens;
+}
+
+/** Like `exp` near 0, but growing only linearly, so that no tilt makes an implausible token likely. */
+function gentleExp(x: number): number {
+  return x >= 0 ? 1 + x : 1 / (1 - x);
+}

@@ -1,0 +1,93 @@
+import type { TaskOptions } from '../../base/task.js';
+import { matmul } from '../../nn/products.js';
+import { compile } from '../../nn/program.js';
+import { ANY } from '../../nn/shape.js';
+import { concat, input } from '../../nn/tensor.js';
+import { LOGIT_BOUND } from '../shared/softmaxes.js';
+import { Contexts, embeddingOf } from './contexts.js';
+import { bellBasis, bellOf, type Network, OUTPUT_GAIN, withBell } from './network.js';
+
+/** One column's distribution in each group of rows. */
+export interface Prediction {
+  /** The group of each row that was asked about. */
+  readonly groupOf: Uint32Array;
+  readonly groups: number;
+  /** [groups, tokens] */
+  readonly probabilities: Float32Array;
+  /** [groups, 2]: the centre and the step precision. */
+  readonly bells: Float32Array;
+}
+
+export interface Predictor {
+  /** A block with every cell masked. */
+  emptyBlock(rows: number): Contexts;
+  predict(contexts: Contexts, column: number, rows: Uint32Array): Promise<Prediction>;
+  release(): Promise<void>;
+}
+
+/** Few enough rows for each layer's values to stay in the processor's cache. */
+const CHUNK_ROWS = 384;
+
+/** The network for one column at a time. The column's share of the output layer is an input, so one program serves all. */
+export async function predictorOf(network: Network, task: TaskOptions): Promise<Predictor> {
+  const { width } = network.architecture;
+  const inputs = {
+    embedded: input([ANY, width]),
+    tokenWeight: input([width, ANY]),
+    tokenBias: input([ANY]),
+    bellWeight: input([width, 3]),
+    bellBias: input([3]),
+    basis: input([3, ANY]),
+  };
+  const hidden = network.trunk(inputs.embedded);
+  const bell = bellOf(matmul(hidden, inputs.bellWeight, { plus: inputs.bellBias }));
+  const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
+  const outputs = {
+    probabilities: withBell(free, bell, inputs.basis).clip(-LOGIT_BOUND, LOGIT_BOUND).softmax(),
+    bells: concat([bell.centre, bell.stepPrecision]),
+  };
+  const program = await compile({ inputs, outputs, frozen: true }, task);
+  const heads = network.columns.map((_, index) => headOf(network, index));
+  const embedding = embeddingOf(network);
+  const buffer = new Float32Array(CHUNK_ROWS * width);
+
+  return {
+    emptyBlock: (rows) => new Contexts(embedding, rows),
+    async predict(contexts, column, rows) {
+      const { leaders, groupOf } = contexts.group(rows);
+      const { size } = network.columns[column];
+      const probabilities = new Float32Array(leaders.length * size);
+      const bells = new Float32Array(leaders.length * 2);
+      for (let first = 0; first < leaders.length; first += CHUNK_ROWS) {
+        const chunk = leaders.subarray(first, first + CHUNK_ROWS);
+        contexts.embed(chunk, buffer);
+        const result = await program.run({ embedded: buffer.subarray(0, chunk.length * width), ...heads[column] });
+        probabilities.set(result.probabilities, first * size);
+        bells.set(result.bells, first * 2);
+      }
+      task.signal?.throwIfAborted();
+      return { groupOf, groups: leaders.length, probabilities, bells };
+    },
+    release: program.release,
+  };
+}
+
+function headOf({ columns, softmaxes, ordered, tokenHead, bellHead }: Network, index: number) {
+  const column = columns[index];
+  const tokens = Array.from(column.frequencies, (_, token) => softmaxes.offsets[index] + token);
+  const bells = [0, 1, 2].map((part) => (column.ordered ? part * ordered.length + ordered.indexOf(index) : -1));
+  const pick = ({ value, shape, width }: typeof tokenHead.weight, outputs: number[]) =>
+    Float32Array.from({ length: (shape.length > 1 ? shape[0] : 1) * outputs.length }, (_, i) => {
+      const output = outputs[i % outputs.length];
+      return output < 0 ? 0 : value[Math.floor(i / outputs.length) * width + output];
+    });
+  return {
+    tokenWeight: pick(tokenHead.weight, tokens),
+    tokenBias: pick(tokenHead.bias, tokens).map(
+      (bias, token) => OUTPUT_GAIN * bias + Math.log(column.frequencies[token]),
+    ),
+    bellWeight: pick(bellHead.weight, bells),
+    bellBias: pick(bellHead.bias, bells),
+    basis: Float32Array.from(bellBasis(column).flatMap((terms) => [...terms])),
+  };
+}

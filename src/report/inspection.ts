@@ -1,0 +1,63 @@
+import type { LossCurve } from '../nn/train.js';
+import { describeRule } from '../rules/describe.js';
+import type { Schema } from '../table/schema.js';
+import { aligned, paragraphs } from './layout.js';
+
+/** A feature of which some values are not released, with the share of rows that hold them. */
+export interface Withheld {
+  readonly feature: string;
+  readonly kind: 'number' | 'category';
+  readonly share: number;
+}
+
+export interface Inspection {
+  readonly rows: number;
+  /** Can be edited, and passed to `fit`. */
+  readonly schema: Schema;
+  readonly withheld: readonly Withheld[];
+}
+
+export interface ModelInspection extends Inspection {
+  readonly model: string;
+  readonly keepRare: boolean;
+  readonly lossCurve: LossCurve;
+}
+
+const CURVE_POINTS = 10;
+
+export function formatInspection(inspection: Inspection | ModelInspection): string {
+  const { rows, schema, withheld } = inspection;
+  const size = `${rows.toLocaleString('en')} rows and ${schema.columns.length} columns`;
+  const what = { category: 'hold a rare category', number: 'hold a rare or extreme number, which is smoothed' };
+  return paragraphs(
+    ['model' in inspection ? `A ${inspection.model} model of ${size}.` : `A table of ${size}.`],
+    aligned(
+      [['Column', 'Kind', 'Why'], ...schema.columns.map(({ name, kind, reason }) => [name, kind, reason ?? ''])],
+      [0, 1, 2],
+    ),
+    schema.entity === undefined ? [] : [`People are told apart by "${schema.entity}".`],
+    section('Rules', schema.rules.map(describeRule)),
+    section(
+      'Withheld',
+      withheld.map(({ feature, kind, share }) => `${feature}: ${percentOfRows(share)} ${what[kind]}`),
+    ),
+    'model' in inspection && inspection.keepRare ? ['It was fitted with --keep-rare, and so holds rare values.'] : [],
+    'model' in inspection ? section('Loss', curveLines(inspection.lossCurve)) : [],
+  );
+}
+
+export function percentOfRows(share: number): string {
+  return `${Number((100 * share).toPrecision(2))}% of rows`;
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [title, ...lines.map((line) => `  ${line}`)];
+}
+
+function curveLines(curve: LossCurve): string[] {
+  if (curve.length === 0) return [];
+  const stride = Math.ceil(curve.length / CURVE_POINTS);
+  const shown = curve.filter((_, index) => (curve.length - 1 - index) % stride === 0);
+  const rows = shown.map(({ step, loss, heldOut }) => [String(step), loss.toFixed(4), heldOut?.toFixed(4) ?? '']);
+  return aligned([['Step', 'Training', 'Held out'], ...rows], []);
+}
