@@ -42,7 +42,7 @@ export class MixedView {
 
   constructor(
     domains: readonly Domain[],
-    readonly saved: { readonly scale: Scale; readonly edges: readonly Int32Array[] },
+    readonly saved: { readonly scale: Scale; readonly edges: Int32Array[] },
   ) {
     const sizes: number[] = [];
     let numberCount = 0;

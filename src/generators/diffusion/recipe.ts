@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { InputError } from '../../base/errors.js';
+import { MixedView, type Scale } from '../../encode/mixed.js';
+import type { TrainingData } from '../../encode/training.js';
+import { clamp, sum } from '../../math/arrays.js';
+import { adamW, muon, type Optimiser } from '../../nn/optimisers.js';
+import { trapezoid } from '../../nn/train.js';
+import type { Effort, FitContext } from '../generator.js';
+import { holdOut } from '../shared/batches.js';
+import type { Columns } from './tokens.js';
+import type { Recipe } from './training.js';
+import type { TransformerSizes } from './transformer.js';
+import { isHiddenMatrix } from './trunk.js';
+
+/** Settings that all three diffusion models take. What is left out is worked out from the table's shape. */
+export const budgetSettings = {
+  width: z.int().min(2).max(4096).multipleOf(2).optional(),
+  epochs: z.number().positive().optional(),
+  batch: z.int().min(1).max(65_536).optional(),
+  /** Multiplies the recipe's learning rates. */
+  rateScale: z.number().positive().optional(),
+};
+type BudgetSettings = z.infer<z.ZodObject<typeof budgetSettings>>;
+
+/** Settings of the models with column tokens. */
+export const transformerSettings = {
+  tokenWidth: z.int().min(1).max(64).optional(),
+  layers: z.int().min(0).max(8).optional(),
+  feedForward: z.int().min(1).max(1024).optional(),
+};
+
+export interface Budget {
+  /** The multiplications that one row's forward pass costs, or their worth in slower operations. */
+  readonly rowCost: number;
+  /** How many such multiplications all rows together may cost at standard effort. */
+  readonly work: number;
+  /** Scales the limits on epochs and steps, for a side network. */
+  readonly share?: number;
+}
+
+const EFFORTS: Record<Effort, number> = { quick: 0.2, standard: 1, best: 4 };
+/** Caps a small table's budget at standard effort. */
+const MAX_EPOCHS = 300;
+const MAX_STEPS = 8000;
+const LEAST_STEPS = 100;
+/** Attention costs the square of the number of columns, so wider tables go without by default. */
+const MAX_ATTENDED_COLUMNS = 64;
+/** The values in one batch's largest tensor. Training holds a few dozen such tensors. */
+const MAX_TENSOR = 2 ** 27;
+/** Categories in all, beyond which infrequent ones share codes. */
+const MAX_CATEGORIES = 8000;
+
+/** Muon on the trunk and AdamW elsewhere, for a budget that follows the table's shape; held-out people pick the weights. */
+export function cpuRecipe(
+  data: TrainingData,
+  { rowCost, work, share = 1 }: Budget,
+  settings: BudgetSettings,
+  { effort, random }: FitContext,
+): Recipe {
+  const { kept, heldOut } = holdOut(data, random);
+  const batch = settings.batch ?? Math.round(clamp(Math.min(kept.length / 8, 4e8 / rowCost), 32, 480));
+  const usual =
+    EFFORTS[effort] * Math.min(work / rowCost / batch, share * Math.min((MAX_EPOCHS * kept.length) / batch, MAX_STEPS));
+  const steps = Math.ceil(
+    settings.epochs ? (settings.epochs * kept.length) / batch : Math.max(usual, share * LEAST_STEPS),
+  );
+  const interval = Math.max(10, Math.ceil(steps / 25));
+  const schedule = trapezoid(Math.min(50, steps / 10), 0.3);
+  return {
+    batch,
+    steps,
+    interval,
+    trainingRows: kept,
+    optimiser: mixedOptimiser(settings.rateScale ?? 1),
+    clipNorm: 1,
+    schedule,
+    averaging: { every: 4, rate: (step) => clamp(60 / (step + 10), 0.03, 1) },
+    scoring: heldOut.length > 0 ? { rows: heldOut, batches: 8, from: 0 } : undefined,
+    shouldStop: (step, bestStep) => step > 2 * bestStep + 5 * interval,
+  };
+}
+
+/** A trunk that is narrower for few rows, which it would otherwise only memorise sooner. */
+export function trunkWidth(rows: number, settings: BudgetSettings): number {
+  return settings.width ?? (rows < 3000 ? 64 : 128);
+}
+
+export function transformerSizes(columns: Columns, settings: Partial<TransformerSizes>): TransformerSizes {
+  const { tokenWidth = 4, feedForward = 16, layers = tokenCount(columns) > MAX_ATTENDED_COLUMNS ? 0 : 2 } = settings;
+  return { tokenWidth, layers, feedForward };
+}
+
+/** What one transformer costs a row, in the time of that many multiplications in a large product. */
+export function transformerCost(columns: Columns, { tokenWidth, layers, feedForward }: TransformerSizes): number {
+  const tokens = tokenCount(columns);
+  return layers * tokens * (700 * tokenWidth + 35 * feedForward + 130 * tokens);
+}
+
+/** The same for the noise, one-hot codes and softmaxes of a row. */
+export function cellCost(columns: Columns): number {
+  return 500 * tokenCount(columns) + 150 * sum(columns.categorySizes);
+}
+
+/** Refuses settings whose attention or feed-forward values would not fit in memory. */
+export function checkBatchFits(columns: Columns, sizes: TransformerSizes, batch: number): void {
+  const most = Math.floor(MAX_TENSOR / rowValues(columns, sizes));
+  if (batch <= most) return;
+  throw new InputError(
+    `A batch of ${batch} rows of this table would not fit in memory. Use --set batch=${Math.max(most, 1)} or less, or --set layers=0.`,
+  );
+}
+
+/** Rows to sample at a time: few enough to stay in the processor's cache. */
+export function blockRowsFor(columns: Columns, sizes?: TransformerSizes): number {
+  return clamp(Math.floor(2 ** 19 / rowValues(columns, sizes)), 8, 960);
+}
+
+export function viewOf({ domains }: TrainingData, scale: Scale): MixedView {
+  const labelled = domains.filter((domain) => domain.data.labels.length > 0).length;
+  return MixedView.of(domains, scale, clamp(Math.floor(MAX_CATEGORIES / labelled), 8, 200));
+}
+
+export function tokenCount({ numberCount, categorySizes }: Columns): number {
+  return numberCount + categorySizes.length;
+}
+
+function rowValues(columns: Columns, sizes?: TransformerSizes): number {
+  const tokens = tokenCount(columns);
+  const attended = sizes?.layers ? tokens * Math.max(tokens, sizes.feedForward) : 0;
+  return Math.max(attended, tokens * (sizes?.tokenWidth ?? 1) + sum(columns.categorySizes));
+}
+
+function mixedOptimiser(scale: number): Optimiser {
+  const forHidden = muon({ rate: 0.02 * scale, decay: 0.02 });
+  const forRest = adamW({ rate: 0.006 * scale, betas: [0.9, 0.99] });
+  return (parameter, gradient, clock) => (isHiddenMatrix(parameter) ? forHidden : forRest)(parameter, gradient, clock);
+}

@@ -1,0 +1,95 @@
+import type { TrainingData } from '../../encode/training.js';
+import { Weights } from '../../nn/weights.js';
+import {
+  cellCost,
+  checkBatchFits,
+  cpuRecipe,
+  tokenCount,
+  transformerCost,
+  transformerSizes,
+  trunkWidth,
+  viewOf,
+} from '../diffusion/recipe.js';
+import type { Columns } from '../diffusion/tokens.js';
+import { type Batch, stageOf, trainNetwork } from '../diffusion/training.js';
+import { bulgingTrunk, trunkCost } from '../diffusion/trunk.js';
+import type { FitContext, Fitted, Generator } from '../generator.js';
+import { fitConditioner } from './conditions.js';
+import { openSampler } from './drawing.js';
+import { diffusionLoss } from './loss.js';
+import { denoiser, type Sizes } from './network.js';
+import { publishedRecipe } from './published.js';
+import { Schedules } from './schedules.js';
+import { PAPER, type Settings, type State, settingsShape, stateShape } from './settings.js';
+
+/** Multiplications at standard effort, for the denoiser and for the guidance model. */
+const WORK = 9e11;
+const GUIDE_WORK = 3e10;
+const GUIDE_WIDTH = 128;
+const STEPS = 25;
+
+/** TabDiff (Shi et al. 2025): Gaussian diffusion for numbers and masked diffusion for categories, in one time. */
+export const tabdiff: Generator<Settings, State> = {
+  version: 1,
+  settings: settingsShape,
+  presets: { paper: PAPER },
+  state: stateShape,
+  takesConstraints: true,
+  fit,
+  load: openSampler,
+};
+
+async function fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
+  const view = viewOf(data, settings.ties === 'spread' ? 'normal' : 'normal-tied');
+  const rows = { columns: view, data: view.encode(data.positions, context.random) };
+  const weights = new Weights(context.random.fork());
+  const [main, guide] = [weights.scope('denoiser'), weights.scope('guide')];
+  const learned = settings.schedules === 'learned';
+  const schedules = new Schedules(main, view, learned);
+
+  const sizes = { ...transformerSizes(view, settings), ...bulgingTrunk(trunkWidth(data.rows, settings)) };
+  const recipe =
+    settings.recipe === 'published'
+      ? publishedRecipe(data.rows, settings, context)
+      : cpuRecipe(data, { rowCost: rowCost(view, sizes), work: WORK }, settings, context);
+  checkBatchFits(view, sizes, recipe.batch);
+  const known = { as: 'known', share: settings.knownShare } as const;
+  const loss = (batch: Batch) => diffusionLoss(denoiser(main, view, sizes), schedules, batch, known);
+  const curve = await trainNetwork(
+    { ...rows, stage: 'Training', weights: main, recipe, loss },
+    stageOf(context, 0.88, 'main'),
+  );
+
+  // The paper trains one guidance model for each set of missing columns. Hiding columns at random lets one serve all.
+  const guideSizes = { ...transformerSizes(view, {}), width: Math.min(sizes.width, GUIDE_WIDTH), hidden: [] };
+  const guideBudget = { rowCost: rowCost(view, guideSizes), work: GUIDE_WORK, share: 0.1 };
+  await trainNetwork(
+    {
+      ...rows,
+      stage: 'Training the guidance model',
+      weights: guide,
+      recipe: cpuRecipe(data, guideBudget, {}, context),
+      loss: (batch) => diffusionLoss(denoiser(guide, view, guideSizes), schedules, batch, { as: 'hidden', share: 1 }),
+    },
+    stageOf(context, 0.04, 'side'),
+  );
+
+  const { steps = STEPS, sampler = 'stochastic' } = settings;
+  const state = {
+    view: view.saved,
+    sizes,
+    guideSizes,
+    learned,
+    readsKnown: settings.knownShare > 0,
+    steps,
+    sampler,
+    conditioner: await fitConditioner(data, stageOf(context, 0.03, 'side')),
+    weights: weights.save(),
+  } as State;
+  return { state, curve };
+}
+
+function rowCost(columns: Columns, sizes: Sizes): number {
+  const trunk = trunkCost(tokenCount(columns) * sizes.tokenWidth, sizes);
+  return cellCost(columns) + 2 * transformerCost(columns, sizes) + trunk;
+}

@@ -1,0 +1,93 @@
+import { checkIn, type TaskOptions } from '../../base/task.js';
+import { UNKNOWN } from '../../encode/bins.js';
+import type { MixedRows } from '../../encode/mixed.js';
+import type { Random } from '../../math/random.js';
+import { SIGMA_MAX } from '../diffusion/gaussian.js';
+import { karrasStep } from '../diffusion/karras.js';
+import { MASKED, maskCells } from '../shared/masking.js';
+import type { Softmaxes } from '../shared/softmaxes.js';
+import type { Step } from './steps.js';
+
+export type NoisyRows = Pick<MixedRows, 'numbers' | 'categories'>;
+
+/** D and the logits, for noisy rows at one level and time. */
+export type Predict = (
+  rows: NoisyRows,
+  sigma: Float32Array,
+  t: number,
+) => Promise<{ denoised: Float32Array; logits: Float32Array }>;
+
+export interface Reversal {
+  readonly steps: readonly Step[];
+  readonly predict: Predict;
+  readonly softmaxes: Softmaxes;
+  /** The cells that are fixed. */
+  readonly known: MixedRows;
+  /** Whether `predict` shows the network the known cells clean. If not, they are corrupted afresh at every step. */
+  readonly knownStayClean: boolean;
+  /** How much of each category may be drawn, from 0 to 1. */
+  readonly allowed: Float64Array;
+}
+
+export interface Reversed extends MixedRows {
+  /** The probabilities that each category was last drawn with: [rows, categories in all]. */
+  readonly chances: Float32Array;
+}
+
+/** The stochastic sampler of Shi et al. (2025): numbers take second-order steps while categories are revealed. */
+export async function reverse(reversal: Reversal, random: Random, task: TaskOptions): Promise<Reversed> {
+  const { steps, predict, softmaxes, known } = reversal;
+  const columns = softmaxes.sizes.length;
+  const chances = new Float32Array(known.rows * softmaxes.width);
+  const hasOpenNumbers = known.numbers.some(Number.isNaN);
+  let numbers: Float32Array = random.normals(known.numbers.length, SIGMA_MAX);
+  let categories: Int32Array = new Int32Array(known.categories.length).fill(MASKED);
+
+  for (const step of steps) {
+    const { sigma, masked, time } = step;
+    if (!reversal.knownStayClean) corruptKnown(known, { numbers, categories }, step, random);
+    const survives = masked.raised.map((raised, j) => (1 - raised) / (1 - masked.start[j]));
+    const remasked = maskCells(categories, columns, (_, j) => 1 - survives[j], random);
+
+    let logits: Float32Array = new Float32Array();
+    const denoise = async (x: Float32Array, level: 'raised' | 'next') => {
+      // The correction only serves numbers that are being drawn.
+      if (level === 'next' && !hasOpenNumbers) return x;
+      const prediction = await predict({ numbers: x, categories: remasked }, sigma[level], time[level]);
+      if (level === 'raised') logits = prediction.logits;
+      return prediction.denoised;
+    };
+    numbers = await karrasStep(numbers, sigma, denoise, random);
+
+    categories = remasked;
+    for (let cell = 0; cell < categories.length; cell++) {
+      const j = cell % columns;
+      if (categories[cell] !== MASKED || random.uniform() < masked.next[j] / masked.raised[j]) continue;
+      const start = ((cell - j) / columns) * softmaxes.width + softmaxes.offsets[j];
+      softmaxInto(chances, logits, start, reversal.allowed.subarray(softmaxes.offsets[j], softmaxes.offsets[j + 1]));
+      categories[cell] = random.weighted(chances, start, softmaxes.sizes[j]);
+    }
+    await checkIn(task);
+  }
+  return { rows: known.rows, numbers, categories, chances };
+}
+
+/** Overwrites known cells with a fresh corruption of their values, at the level where the step starts. */
+function corruptKnown(known: MixedRows, rows: NoisyRows, { sigma, masked }: Step, random: Random): void {
+  for (let i = 0; i < rows.numbers.length; i++) {
+    if (Number.isNaN(known.numbers[i])) continue;
+    rows.numbers[i] = known.numbers[i] + sigma.start[i % sigma.start.length] * random.normal();
+  }
+  const corrupted = maskCells(known.categories, masked.start.length, (_, j) => masked.start[j], random);
+  for (let i = 0; i < corrupted.length; i++) if (known.categories[i] !== UNKNOWN) rows.categories[i] = corrupted[i];
+}
+
+function softmaxInto(chances: Float32Array, logits: Float32Array, start: number, allowed: Float64Array): void {
+  let [largest, total] = [Number.NEGATIVE_INFINITY, 0];
+  for (let c = 0; c < allowed.length; c++) if (allowed[c] > 0) largest = Math.max(largest, logits[start + c]);
+  for (let c = 0; c < allowed.length; c++) {
+    chances[start + c] = allowed[c] > 0 ? allowed[c] * Math.exp(logits[start + c] - largest) : 0;
+    total += chances[start + c];
+  }
+  for (let c = 0; c < allowed.length; c++) chances[start + c] /= total;
+}
