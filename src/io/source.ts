@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { pipeline, type Readable } from 'node:stream';
+import { addAbortSignal, pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
@@ -21,32 +20,29 @@ export function sourceName(path: string): string {
 /** A file's bytes, unpacked if they are gzipped, and at most `limit` of them. */
 export async function* readChunks(path: string, limit: number, task: TaskOptions): AsyncGenerator<Buffer> {
   const name = sourceName(path);
+  const { signal } = task;
   const file = path === STANDARD_STREAM ? undefined : createReadStream(path, { highWaterMark: CHUNK_BYTES });
   const input: Readable = file ?? process.stdin;
-  const stop = () => input.destroy(task.signal?.reason);
-  task.signal?.addEventListener('abort', stop);
+  const check = (bytes: number) => checkLimit(bytes, limit, name, 'bytes unpacked', 'Split it into smaller files');
   try {
-    const start = await peek(input, 3);
+    const { start, chunks } = await peek(signal ? addAbortSignal(signal, input) : input);
     const total = file ? (await stat(path)).size : 0;
-    const check = (bytes: number) => checkLimit(bytes, limit, name, 'bytes unpacked', 'Split it, or convert it to CSV');
     check(total);
+    const gzipped = start.toString('hex', 0, 2) === '1f8b';
     let bytes = 0;
-    for await (const chunk of start[0] === 0x1f && start[1] === 0x8b
-      ? pipeline(input, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
-      : input) {
-      task.signal?.throwIfAborted();
+    for await (const chunk of gzipped ? pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : chunks) {
+      signal?.throwIfAborted();
       bytes += chunk.length;
       check(bytes);
       if (file && total > PROGRESS_BYTES) task.onProgress?.({ stage: 'Reading', done: file.bytesRead, total });
       yield chunk;
     }
   } catch (error) {
-    task.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     if (errorCode(error)?.startsWith('Z_')) throw damaged(error, name, 'gzip');
     throw fileError(error, 'read', name);
   } finally {
-    task.signal?.removeEventListener('abort', stop);
-    file?.destroy();
+    input.destroy();
   }
 }
 
@@ -83,16 +79,18 @@ function damaged(cause: unknown, name: string, format: string): InputError {
   return new InputError(`Cannot read ${name} as ${format}: ${problem}. Copy or export it again.`, { cause });
 }
 
-/** The first bytes of a stream, which are left in it. */
-async function peek(input: Readable, count: number): Promise<Buffer> {
-  while (!input.readableEnded) {
-    const start: Buffer | null = input.read(count);
-    if (start) {
-      input.unshift(start);
-      return start;
-    }
-    const waiting = new AbortController();
-    await Promise.race(['readable', 'end'].map((event) => once(input, event, waiting))).finally(() => waiting.abort());
+/** A pipe may deliver a byte at a time, but a signature or byte-order mark must arrive in one chunk. */
+async function peek(input: Readable): Promise<{ start: Buffer; chunks: AsyncIterable<Buffer> }> {
+  const rest: AsyncIterableIterator<Buffer> = input[Symbol.asyncIterator]();
+  let start = Buffer.alloc(0);
+  while (start.length < 4) {
+    const { done, value } = await rest.next();
+    if (done) break;
+    start = Buffer.concat([start, value]);
   }
-  return Buffer.alloc(0);
+  async function* chunks() {
+    if (start.length > 0) yield start;
+    yield* rest;
+  }
+  return { start, chunks: chunks() };
 }

@@ -34,7 +34,8 @@ export async function* readText(
       // A chunk may start in the middle of a valid character.
       throw invalid(countLines(lossy, 0, lossy.indexOf('\ufffd', 3)));
     }
-    if (line === 1 && text.includes('\0')) throw invalid(countLines(text, 0, text.indexOf('\0')));
+    // UTF-16 without a byte-order mark is valid UTF-8 with a NUL in every other place.
+    if (line === 1 && /^[^\n]*\0/.test(text)) throw invalid(0);
     line += countLines(text, 0, text.length);
     return text;
   };

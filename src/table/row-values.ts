@@ -10,7 +10,7 @@ export type Value = string | number | bigint | boolean | Date | null;
 export function columnValues(column: Column): Value[] {
   const exactly = (test: (cell: string) => boolean) =>
     once(() => entriesOf(column).every((cell) => isMissingSpelling(cell) || test(cell ?? '')));
-  const fitsNumbers = exactly(fitsDouble);
+  const fitsNumbers = exactly((cell) => !/^-?\d+$/.test(cell) || fitsDouble(cell));
   const fitsDecimals = exactly((cell) => significantDigits(cell) <= 15);
   const fitsDates = exactly((cell) => !/\.\d{3}0*[1-9]/.test(cell));
   return looseValues(withMeaning(column), (cell, { type, zone }): Value => {

@@ -23,9 +23,11 @@ export function toTable(input: TableInput): Table {
   return new Table(rows.finish().map(inUtc));
 }
 
-/** Collects rows whose cells come by name, in any order. Columns are in the order in which they first appear. */
+/** Collects rows whose cells come by name, in any order. A new column goes after the one before it in its row. */
 export class KeyedRows {
   private readonly indices = new Map<string, number>();
+  private readonly order: number[] = [];
+  private previous = -1;
   private cells: Cell[] = [];
   private types: (CellType | undefined)[] = [];
 
@@ -37,7 +39,9 @@ export class KeyedRows {
     if (index === undefined) {
       index = this.builder.addColumn(name);
       this.indices.set(name, index);
+      this.order.splice(this.order.indexOf(this.previous) + 1 || this.order.length, 0, index);
     }
+    this.previous = index;
     if (this.cells[index] !== undefined) return false;
     this.cells[index] = cell;
     this.types[index] = type;
@@ -46,12 +50,14 @@ export class KeyedRows {
 
   endRow(): void {
     this.builder.add(this.cells, this.types);
+    this.previous = -1;
     this.cells = [];
     this.types = [];
   }
 
   finish(): Column[] {
-    return this.builder.finish();
+    const columns = this.builder.finish();
+    return this.order.map((index) => columns[index]);
   }
 }
 

@@ -24,18 +24,19 @@ export function parseDelimiter(option: string): string {
 export function detectSyntax(head: string, delimiter: string | undefined, fallback: string): Syntax {
   const unquoted = head.replace(/"[^"]*"/g, '');
   const lineEnd = (/\r?\n/.exec(unquoted)?.[0] ?? /\r/.exec(unquoted)?.[0] ?? '\n') as Syntax['lineEnd'];
-  const sample = `${head.split(lineEnd, SAMPLE_LINES).join(lineEnd)}${lineEnd}`;
+  const lines = head.split(lineEnd, SAMPLE_LINES);
   const escapes = head.includes('\\"') ? (['"', '\\'] as const) : (['"'] as const);
-  const trials = (delimiter ? [delimiter] : DELIMITERS).flatMap((candidate) =>
-    escapes.map((mark) => trial(sample, { delimiter: candidate, lineEnd, escape: mark })),
+  // One column of numbers with decimal commas has no delimiter to find.
+  const numbers = !/[,;\t|]/.test(lines[0]) && lines.slice(1).every((line) => /^(?:-?[\d.]+(?:,\d+)?)?$/.test(line));
+  const only = delimiter ?? (numbers && head.includes(',') ? ';' : undefined);
+  const trials = (only ? [only] : DELIMITERS).flatMap((candidate) =>
+    escapes.map((mark) => {
+      const syntax = { delimiter: candidate, lineEnd, escape: mark };
+      return { syntax, score: regularity(lines.join(lineEnd) + lineEnd, syntax) };
+    }),
   );
   const best = trials.reduce((a, b) => (b.score > a.score ? b : a));
-  if (delimiter) return best.syntax;
-  if (best.score === 0) return { ...best.syntax, delimiter: fallback };
-  // One column of numbers with decimal commas has no delimiter to find.
-  const [names, ...data] = best.rows;
-  const isNumber = ({ cells }: GridRow) => /^-?[\d.]+(?:,\d+)?$/.test(cells.join(best.syntax.delimiter));
-  return names.cells.length === 1 && data.every(isNumber) ? { ...best.syntax, delimiter: ';' } : best.syntax;
+  return only || best.score > 0 ? best.syntax : { ...best.syntax, delimiter: fallback };
 }
 
 /** How the file quoted and padded its cells. `head` starts on line 1. */
@@ -74,21 +75,22 @@ export function detectStyles(head: string, syntax: Syntax, { header, positions }
   };
 }
 
-function trial(sample: string, syntax: Syntax): { syntax: Syntax; rows: GridRow[]; score: number } {
-  const rows: GridRow[] = [];
+/** Grows with the number and the share of rows that split into the same number of cells; 0 if the text does not split. */
+function regularity(sample: string, syntax: Syntax): number {
+  const lengths: number[] = [];
   try {
-    new RecordParser(syntax, '', (row) => rows.push(row)).write(sample);
+    new RecordParser(syntax, '', ({ cells }) => lengths.push(cells.length)).write(sample);
   } catch (error) {
     // The rows before a misplaced quote still count.
     if (!(error instanceof InputError)) throw error;
   }
-  const lengths = rows.map(({ cells }) => cells.length).filter((length) => length > 1);
-  const plausible =
-    rows[0]?.cells.length > 1 ||
-    (lengths.length > 1 &&
-      lengths.length >= 0.8 * (rows.length - rows.findIndex(({ cells }) => cells.length > 1)) &&
-      lengths.length >= 0.3 * rows.length);
-  return { syntax, rows, score: plausible ? commonest(lengths).count : 0 };
+  const titles = lengths.findIndex((length) => length > 1);
+  const split = lengths.filter((length) => length > 1);
+  // Below a line that does not split, a few that do are more likely one column of text.
+  const least = titles === 0 ? 1 : Math.max(2, 0.8 * (lengths.length - titles), 0.3 * lengths.length);
+  if (split.length < least) return 0;
+  const { value, count } = commonest(split);
+  return count ** 2 / lengths.length + Number(lengths[0] === value);
 }
 
 function styleOf(raw: readonly string[], delimiter: string): CellStyle {

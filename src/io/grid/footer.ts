@@ -7,7 +7,7 @@ const TOTAL =
   /^(?:(?:grand|overall|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt\p{L}*|insgesamt|итого|всего|合计|合計|总计|總計|합계)(?!\p{L})/iu;
 const STATISTIC = /^(?:average|mean|median|min(?:imum)?|max(?:imum)?|count):?$/i;
 const REMARK =
-  /^(?:[#*©]|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle)\s*:|(?:generated|exported|printed|created|end of|page|confidential)\b)/i;
+  /^(?:[#*©`]|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle)\s*:|(?:generated|exported|printed|created|end of|page|confidential)\b)/i;
 
 /** A remark below the table. A lone cell that could be a row cut short is none, so it gets a message. */
 export function isFootnote(row: GridRow, afterGap: boolean, width: number): boolean {

@@ -50,7 +50,9 @@ function isTitle([row, next, ...below]: readonly GridRow[], width: number, lengt
   if (width === 1) return isNames(next, below) && !isFigure(row.cells[0]) && (apart || isProse(row, 2));
   if (filled === 1 ? extent(row) === 1 || width > 2 : filled <= width / 2 && !isNames(row, [next, ...below]))
     return true;
-  if (row.cells.length <= length / 2 || (row.cells[0].startsWith('#') && row.cells.length !== length)) return true;
+  if (row.cells.length <= length / 2) return true;
+  const isComment = ({ cells }: GridRow) => cells[0].startsWith('# ');
+  if (isComment(row) && (row.cells.length !== length || isComment(next) || isNames(next, below))) return true;
   // A line such as "Exported,2024-03-05", or names of column groups, right above the real names.
   const weaker = filled < filledCount(next) || (apart && row.cells.some(isFigure));
   return weaker && isNames(next, below) && !isUnits(next, below);
@@ -78,7 +80,8 @@ function isData(row: GridRow, rows: readonly GridRow[]): boolean {
     if (isAbsent(cell)) continue;
     const column = cellsBelow(below, index);
     if (mostlyFigures(column)) {
-      if (!isFigure(cell)) return false;
+      const storedAsText = row.types?.[index] === 'string' && below.every(({ types }) => types?.[index] !== 'string');
+      if (!isFigure(cell) || storedAsText) return false;
       figures.push(cell);
     } else {
       words++;
@@ -92,7 +95,8 @@ function isData(row: GridRow, rows: readonly GridRow[]): boolean {
 /** Column names that are figures: years, dates, 0, 1, 2 and so on, or evenly rising marks such as wavelengths. */
 function isSeries(cells: readonly string[]): boolean {
   if (cells.every((cell) => /^(?:19|20)\d\d$/.test(cell))) return new Set(cells).size === cells.length;
-  if (cells.every((cell, index) => cell === String(index))) return true;
+  const from = cells.length > 1 && cells[0] === '1' ? 1 : 0;
+  if (cells.every((cell, index) => cell === String(from + index))) return true;
   const numbers = cells.map(Number);
   if (numbers.some(Number.isNaN))
     return cells.length > 2 && cells.every((cell) => /^\d+[/.-]\d+[/.-]\d+$|^\d{4}-\d\d$/.test(cell));

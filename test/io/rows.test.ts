@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { entriesOf, PackedEntries } from '../../src/table/entries.js';
+import { toTable } from '../../src/table/rows.js';
+import { read } from './support.js';
+
+test('objects keep their types and values', () => {
+  const rows = [
+    { n: 1, x: 0.5, big: 2n ** 70n, ok: true, at: new Date('2024-03-05T13:05:00.250Z'), code: '007', dose: 1 },
+    { n: null, x: 2, big: 1n, ok: false, at: new Date(0), code: '', dose: 'refused' },
+  ];
+  const table = toTable(rows);
+  const types = ['integer', 'float', 'integer', 'boolean', 'timestamp', 'string', 'text'];
+  expect(table.columns.map(({ storage }) => storage.type)).toEqual(types);
+  expect(table.toRows()).toEqual(rows);
+  expect(toTable(table)).toBe(table);
+});
+
+test('undefined, NaN, an invalid date and an absent key are missing', () => {
+  const rows = [{ a: undefined }, { a: Number.NaN }, { a: new Date(Number.NaN) }, {}, { a: 1 }];
+  expect(toTable(rows).cells('a')).toEqual([null, null, null, null, '1']);
+});
+
+test('__proto__ and constructor are ordinary names', () => {
+  const json = '[{"__proto__":1,"constructor":2},{"__proto__":3}]';
+  expect(JSON.stringify(toTable(JSON.parse(json)).toRows())).toBe(json.replace('3', '3,"constructor":null'));
+});
+
+test('what is not a list of objects is refused', () => {
+  expect(() => toTable('a.csv' as never)).toThrow('Expected a Table');
+  expect(() => toTable([[1, 2]])).toThrow('Row 1');
+  expect(() => toTable([{ a: () => 1 }])).toThrow('"a" holds a function');
+});
+
+test('CSV cells become numbers only where nothing is lost', async () => {
+  const { table } = await read(
+    'n,x,zip,id,long,day,n\n1,12.50,02116,9007199254740993,0.12345678901234567891,2024-03-05,a\nNA,,10001,2,1,,\n',
+  );
+  expect(table.toRows()).toEqual([
+    { n: 1, x: 12.5, zip: '02116', id: 9007199254740993n, long: '0.12345678901234567891', day: '2024-03-05', n_2: 'a' },
+    { n: null, x: null, zip: '10001', id: 2n, long: '1', day: null, n_2: null },
+  ]);
+});
+
+test('a near-unique column is packed, stays so when rows are taken, and keeps every cell', () => {
+  const cells = Array.from({ length: 70_000 }, (_, row) =>
+    row % 1000 === 0 ? null : row % 999 === 0 ? '' : `é${row}`,
+  );
+  const table = toTable(cells.map((a) => ({ a })));
+  expect(entriesOf(table.take([1]).columns[0])).toBeInstanceOf(PackedEntries);
+  expect(table.cells('a')).toEqual(cells);
+});
