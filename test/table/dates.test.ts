@@ -38,6 +38,8 @@ const SPELLINGS: [string, (date: Date) => string, number][] = [
   ['DDMMMYYYY', (date) => utc('$2$3$4$5')(date).toUpperCase(), days],
   ['YYYYMMDD', (date) => iso(10)(date).replaceAll('-', ''), days],
   ['YYYY-MM', iso(7), days - 4],
+  ['YYYY[Q]Q', (date) => `${date.getUTCFullYear()}Q${Math.floor(date.getUTCMonth() / 3) + 1}`, days - 64],
+  ['MMM-DD-YYYY', utc('$3-$2-$4$5'), days],
   ['MMM YYYY', utc('$3 $4$5'), days - 4],
   ['HH:mm:ss', utc('$6'), 47_109],
   ['h:mm A', intl('en-US', { timeStyle: 'short' }), 47_100],
@@ -153,6 +155,11 @@ describe('dates', () => {
       times(200, (i) => iso(10)(new Date(Date.UTC(2010, i, 0)))),
     );
     expect(ends.spell(days)).toEqual(['2024-02-29']);
+    const closings = await understand(
+      'when',
+      times(100, (i) => iso(10)(new Date(Date.UTC(2000, 3 * i, 0)))),
+    );
+    expect(closings.spell(days)).toEqual(['2024-03-31']);
   });
 });
 

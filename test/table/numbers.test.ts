@@ -114,6 +114,14 @@ describe('numbers', () => {
     expect((found.feature as NumberFeature).precision.decimals).toBe(0);
   });
 
+  it('does not take eight digits that happen to fit for 32-bit floats', async () => {
+    const found = await understand(
+      'x',
+      times(200, () => (10_000 + 3000 * random.uniform()).toFixed(3)),
+    );
+    expect(found.spell(20_000.001)).toEqual(['20000.001']);
+  });
+
   it('lets other columns say what the comma in 1,234 is', async () => {
     const doubtful = times(50, (i) => `${i + 1},${101 + 2 * i}`);
     const beside = async (mark: string) =>

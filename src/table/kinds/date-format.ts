@@ -13,6 +13,7 @@ const LONGEST_DATE = 60;
 const TIME = new RegExp(
   `(?<![\\d:+-])\\d\\d?:\\d\\d(?<seconds>:\\d\\d(?:[.,]\\d+)?)?(?<half>\\s?[AaPp][Mm])?(?:(?<gap>\\s?)(?:${OFFSET}))?(?= \\d{4}$|$)`,
 );
+const PERIOD = /^[12]\d{3}[- ]?(?:Q[1-4]|M\d\d)$|^Q[1-4][-/ ][12]\d{3}$/;
 const PACKED = /^(?:1[89]|2[01]|99)\d{6}(?:(T?)\d{6}(Z?))?$/;
 
 /** Outlines of dates (`N` is one or two digits, `B` a month's name), and what their `N`s may be, likeliest first. */
@@ -22,6 +23,7 @@ const OUTLINES: readonly (readonly [RegExp, ...string[]])[] = [
   [/^N([-/.]|\. )N\1YYYY$/, 'DD MM', 'MM DD'],
   [/^N([-/.])N\1N$/, 'DD MM YY', 'MM DD YY', 'YY MM DD'],
   [/^(?:N(?:o|\.)?(?:[-/ ]| \[de\] )?B|B\.? No?)[.,]?(?:[-/ ]| \[de\] )?YYYY$|^YYYY[-/ ]B[-/ ]N$/, 'DD'],
+  [/^B([-/])N\1YYYY$/, 'DD'],
   [/^N([-/ ]?)B\1N$|^B N, N$/, 'DD YY'],
   [/^B\.?[-/ ]YYYY$|^YYYY[-/ ]B$/, ''],
   [/^B-N$/, 'YY'],
@@ -79,6 +81,7 @@ function formatsOf(cell: string): string[] {
   const text = cell.trim();
   const packed = PACKED.exec(text);
   if (packed) return [packed[1] === undefined ? 'YYYYMMDD' : `YYYYMMDD${packed[1]}HHmmss${packed[2]}`];
+  if (PERIOD.test(text)) return [text.replace(/\d{4}/, 'YYYY').replace(/Q\d/, '[Q]Q').replace(/M\d\d/, '[M]MM')];
   const time = TIME.exec(text);
   if (!time?.groups) return dateFormats(text);
   const { seconds, half, gap } = time.groups;

@@ -44,7 +44,12 @@ export function learnDates(
     });
   const usualDay = profile.usual(moments, (moment) => dateOf(moment).day) ?? 31;
   const dayOfMonth = kind === 'date' || step === DAY_SECONDS ? [31, usualDay].find(isOnDay) : undefined;
-  if (dayOfMonth !== undefined) return { ...clock, dayOfMonth };
+  if (dayOfMonth !== undefined) {
+    const usualMonth = profile.usual(moments, (moment) => dateOf(moment).month) ?? 1;
+    const every = [12, 6, 3].find((gap) => isOnAll((moment) => (dateOf(moment).month - usualMonth) % gap === 0));
+    const months = every && Array.from({ length: 12 / every }, (_, i) => ((usualMonth - 1) % every) + 1 + i * every);
+    return { ...clock, dayOfMonth, months: months || undefined };
+  }
   const common = moments.filter((moment) => profile.isCommon([moment]));
   if (common.length <= FEW_VALUES && rowsOf(common) >= 0.9 * rowsOf(moments)) return { ...clock, whole: true };
 

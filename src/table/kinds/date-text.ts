@@ -27,7 +27,7 @@ export interface Moment {
 }
 
 export const OFFSET = 'Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?';
-const TOKEN = /(\[[^\]]*\]|YYYY|YY|M{1,4}|Do|DD?|d{3,4}|HH?|hh?|mm|ss|[.,][SF]+|[AaZ])/;
+const TOKEN = /(\[[^\]]*\]|YYYY|YY|Q|M{1,4}|Do|DD?|d{3,4}|HH?|hh?|mm|ss|[.,][SF]+|[AaZ])/;
 const DEFAULT_FIRST_YEAR = 1950;
 const LIMITS = [dayNumber(1, 1, 1) * DAY_SECONDS, dayNumber(10_000, 1, 1) * DAY_SECONDS - 1];
 const TWO_DIGITS = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'));
@@ -61,19 +61,21 @@ export function momentReader(spelling: DateSpelling): (text: string) => Moment |
     if (piece === 'Do') return `${group('D', '\\d\\d?')}(?:st|nd|rd|th)`;
     if (piece === 'ss') return `${group('s', '\\d\\d')}(?:[.,]${group('S', '\\d+')})?`;
     if (/^[.,]/.test(piece)) return '';
+    if (piece === 'Q') return group('Q', '[1-4]');
     if (piece === 'Z') return group('Z', OFFSET);
     if (piece.toLowerCase() === 'a') return group('A', '[ap]m');
     return group(piece[0].replace('h', 'H'), isPacked || piece === 'mm' ? '\\d\\d' : '\\d\\d?');
   });
   const pattern = new RegExp(`^\\s*${source.join('')}\\s*$`, 'iu');
   const months = places.MMM ? monthNumbers(language) : undefined;
-  const { YYYY, YY, MMM, M, D, H, m, s, S, A, Z } = places;
+  const { YYYY, YY, Q, MMM, M, D, H, m, s, S, A, Z } = places;
 
   return (text) => {
     const match = pattern.exec(text);
     if (!match) return undefined;
     const year = YYYY ? +match[YYYY] : YY ? firstYear + ((+match[YY] - (firstYear % 100) + 100) % 100) : 1970;
-    const month = M ? +match[M] : months ? (months.get(match[MMM].toLowerCase()) ?? 0) : 1;
+    const named = months && (months.get(match[MMM].toLowerCase()) ?? 0);
+    const month = named ?? (M ? +match[M] : Q ? 3 * +match[Q] - 2 : 1);
     const day = D ? +match[D] : 1;
     let hour = H ? +match[H] : 0;
     const minute = m ? +match[m] : 0;
@@ -125,6 +127,7 @@ function tokenWriter(token: string, { language = 'en', upperCase }: DateSpelling
   const writers: Record<string, (fields: Fields) => string> = {
     '[': () => token.slice(1, -1),
     Y: ({ date }) => TWO_DIGITS[date.year % 100],
+    Q: ({ date }) => String(Math.ceil(date.month / 3)),
     M: ({ date }) => digits(date.month),
     D: ({ date }) => digits(date.day),
     H: ({ time }) => digits(Math.floor(time / 3600)),

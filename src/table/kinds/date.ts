@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clamp } from '../../math/arrays.js';
+import { countAtMost } from '../../math/sorting.js';
 import type { Codec } from '../codec.js';
 import { roundTo } from '../feature.js';
 import { calendarDate, DAY_SECONDS, dayNumber, daysInMonth, LANGUAGES } from './calendar.js';
@@ -26,6 +27,7 @@ const fields = {
   ...offsetFields,
   step: z.int().min(1).max(DAY_SECONDS).optional().describe('Times are multiples of this many seconds.'),
   dayOfMonth: z.int().min(1).max(31).optional().describe('Every date is on this day; 31 is the last of any month.'),
+  months: z.array(z.int().min(1).max(12)).min(1).optional().describe('With dayOfMonth, the only months with dates.'),
   whole: z.boolean().optional().describe('Learned as one number, not as week, weekday and time of day.'),
   heaps: z.array(z.string()).optional().describe('Dates that many rows hold, such as 9999-12-31.'),
   firstMonth: month.optional().describe('The month in which the period of the table starts.'),
@@ -75,7 +77,8 @@ function dateCodec(column: DateColumn): Codec {
     kind === 'date' ? DAY_SECONDS : Math.max(column.step ?? 0, /h/i.test(format) ? Math.min(finest, 3600) : finest);
   const precision = { decimals: kind === 'date' ? 0 : decimals };
   const dayOfMonth = column.dayOfMonth ?? (kind !== 'time' && !format.includes('D') ? 1 : undefined);
-  const grid = dayOfMonth === undefined ? evenGrid(step, decimals) : monthlyGrid(dayOfMonth);
+  const months = column.months ?? (tokensOf(format).includes('Q') ? [1, 4, 7, 10] : undefined);
+  const grid = dayOfMonth === undefined ? evenGrid(step, decimals) : monthlyGrid(dayOfMonth, months);
   const [readMoment, writeMoment, clock] = [lenientReader(column), momentWriter(column), clockOf(column)];
 
   function read(text: string): number {
@@ -130,13 +133,19 @@ function evenGrid(step: number, decimals: number): Grid {
   };
 }
 
-function monthlyGrid(dayOfMonth: number): Grid {
-  const at = (index: number) => DAY_SECONDS * dayNumber(0, index, Math.min(dayOfMonth, daysInMonth(0, index)));
+function monthlyGrid(dayOfMonth: number, only?: readonly number[]): Grid {
+  const months = Array.from({ length: 12 }, (_, index) => index + 1).filter((month) => only?.includes(month) ?? true);
+  const at = (index: number) => {
+    const year = Math.floor(index / months.length);
+    const month = months[index - year * months.length];
+    return DAY_SECONDS * dayNumber(year, month, Math.min(dayOfMonth, daysInMonth(year, month)));
+  };
   return {
     at,
     indexOf(seconds) {
       const { year, month } = calendarDate(Math.floor(seconds / DAY_SECONDS));
-      return at(12 * year + month) > seconds ? 12 * year + month - 1 : 12 * year + month;
+      const index = year * months.length + countAtMost(months, month) - 1;
+      return at(index) > seconds ? index - 1 : index;
     },
   };
 }

@@ -121,7 +121,7 @@ function learnPrecision(profile: Profile, items: readonly NumberValue[], isScien
     ),
   );
   const long = items.filter((item) => item.digits >= 8 && item.places > 0);
-  if (long.length >= 20 && digits <= 9 && mostly(long, (item) => shortestFloat32(item.value) === item.value)) {
+  if (long.length >= 20 && digits <= 9 && areFloat32(long)) {
     return { decimals, significantDigits: 9, float32: 'shortest' };
   }
   // A limit on digits shows as large numbers having fewer decimals than small ones.
@@ -133,6 +133,13 @@ function learnPrecision(profile: Profile, items: readonly NumberValue[], isScien
   const atLimit = items.filter((item) => item.places === maxDecimals && item.digits < digits);
   const isLimited = atLimit.length >= 0.5 * items.filter((item) => item.places === maxDecimals).length;
   return { significantDigits: Math.min(digits, 17), ...(isLimited && { decimals: maxDecimals, maxDecimals }) };
+}
+
+/** It is no evidence that the numbers are 32-bit floats if their neighbours in the last digit are too. */
+function areFloat32(items: readonly NumberValue[]): boolean {
+  const isFloat = (value: number) => Math.abs(shortestFloat32(value) - value) < Math.abs(value) * 1e-12;
+  const neighbours = items.filter(({ value, places }) => isFloat(value + 10 ** -places));
+  return mostly(items, ({ value }) => isFloat(value)) && neighbours.length < 0.7 * items.length;
 }
 
 /** Zeros at the end of a fraction show how far numbers are padded. */
