@@ -51,17 +51,19 @@ function headlines({ metrics }: Evaluation): string[] {
 
 function weakSpots({ columns, pairs, detection }: Evaluation): string[] {
   const name = (index: number) => shortName(columns[index].name, 30);
+  const error = (value: number | null, reference: number | null) =>
+    figure(value, 'percent') + (reference === null ? '' : ` (held-out ${figure(reference, 'percent')})`);
   const lists = {
     'Worst columns': worst(columns, 3, excessError)
       .filter((column) => excessError(column) > 0)
-      .map((column) => `${shortName(column.name, 30)} ${figure(column.shapeError.value, 'percent')}`),
+      .map(({ name, shapeError }) => `${shortName(name, 30)} ${error(shapeError.value, shapeError.reference)}`),
     'Worst pairs': worst(pairs, 3, excessPairError)
       .filter((pair) => excessPairError(pair) > 0)
-      .map(({ first, second, error }) => `${name(first)} × ${name(second)} ${figure(error, 'percent')}`),
+      .map((pair) => `${name(pair.first)} × ${name(pair.second)} ${error(pair.error, pair.reference)}`),
     'Given away by': (detection?.giveaways ?? []).slice(0, 3).map((column) => shortName(column.name, 30)),
   };
   return Object.entries(lists).flatMap(([title, items]) =>
-    items.length > 0 ? wrapped(`${title}:`.padEnd(15), items.join(', ')) : [],
+    items.map((item, i) => (i === 0 ? `${title}:` : '').padEnd(15) + item),
   );
 }
 

@@ -26,7 +26,7 @@ test('holds the label, the verdict, a plot for each column, the heat map and bot
   );
   expect(document.querySelector('header > :first-child')?.textContent).toBe('Outside the guarantee.');
   expect(document.querySelector('h1')?.textContent).toContain('fair');
-  expect(['columns', 'pairs', 'rows'].map((id) => document.querySelectorAll(`#${id} svg`).length)).toEqual([4, 1, 2]);
+  expect(['columns', 'pairs', 'rows'].map((id) => document.querySelectorAll(`#${id} svg`).length)).toEqual([4, 2, 2]);
   expect(document.querySelector('#differences tbody th')?.textContent).toBe('age3');
 });
 

@@ -9,7 +9,7 @@ test('gives the verdict first, then figures beside their references, then what i
   const text = formatEvaluation(inventEvaluation({ metrics: { shapeError: metric(2.345, 0.9, 0.1) } }));
   expect(text).toMatch(/^Fair\. The column age is off\./);
   expect(text).toMatch(/Column shape error +2\.35% +2\.25% to 2\.45% +0\.90% +shapeError/);
-  expect(text).toMatch(/Worst columns: +age3 4\.00%, age2/);
+  expect(text).toMatch(/Worst columns: +age3 4\.00% \(held-out 0\.50%\)\n +age2/);
   expect(text.replace(/\s+/g, ' ')).toMatch(/Not measured: Column pair error;.* It needs more rows\./);
   expect(Math.max(...text.split('\n').map((line) => line.length))).toBeLessThanOrEqual(100);
 });

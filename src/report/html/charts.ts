@@ -2,6 +2,7 @@ import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import type { Summary } from '../../evaluate/ranking.js';
 import type { ColumnPlot, Curve } from '../../evaluate/result.js';
+import { clamp } from '../../math/arrays.js';
 import { figure, shortName, type Unit } from '../wording.js';
 import { Markup } from './markup.js';
 
@@ -25,14 +26,14 @@ export function columnChart({ kind, labels, real, synthetic }: ColumnPlot): Mark
   const description = 'The share of real and of synthetic rows with each value';
   if (kind === 'categories') {
     const names = labels.map((label) => shortName(label, 18));
-    const step = Math.max(15, Math.min(32, 150 / bars.length));
+    const step = Math.max(15, Math.min(50, 150 / bars.length));
     return draw(description, {
       width: CARD_WIDTH,
       height: 22 + step * bars.length,
       marginTop: 2,
       marginBottom: 20,
       marginRight: 16,
-      marginLeft: textWidth(names) + 8,
+      marginLeft: textWidth(names) + 14,
       x: shares,
       y: { type: 'band', domain: bars, label: null, tickSize: 0, tickFormat: (bar: number) => names[bar] },
       marks: [
@@ -80,9 +81,9 @@ export interface HeatCell {
 /** Rows are named and numbered, and columns only numbered, which stays legible on a phone. */
 export function heatMap(names: readonly string[], cells: readonly HeatCell[], top: number): Markup {
   const places = [...names.keys()];
-  const labels = names.map((name, place) => `${shortName(name, 18)}  ${place + 1}`);
+  const labels = names.map((name, place) => `${shortName(name, 18)} (${place + 1})`);
   const side = names.length * Math.max(17, Math.min(34, 400 / names.length));
-  const marginLeft = textWidth(labels) + 8;
+  const marginLeft = textWidth(labels) + 14;
   const band = { type: 'band', domain: places, label: null, tickSize: 0, padding: 0.06 } as const;
   const title = ({ row, column, error }: HeatCell) =>
     `${shortName(names[row])} × ${shortName(names[column])}: ${figure(error, 'percent')}`;
@@ -92,7 +93,11 @@ export function heatMap(names: readonly string[], cells: readonly HeatCell[], to
     margin: 0,
     marginLeft,
     marginBottom: 20,
-    x: { ...band, tickFormat: (place: number) => String(place + 1) },
+    x: {
+      ...band,
+      ticks: places.filter((place) => names.length <= 18 || place % 2 === 0),
+      tickFormat: (place: number) => String(place + 1),
+    },
     y: { ...band, tickFormat: (place: number) => labels[place] },
     opacity: { domain: [0, top], range: [0.04, 1], clamp: true },
     marks: [Plot.cell(cells, { x: 'column', y: 'row', fill: 'var(--heat)', fillOpacity: 'error', title })],
@@ -122,14 +127,17 @@ export function curveChart({ levels, values, reference }: Curve, x: string, y: s
 export function rangeChart(title: string, rows: readonly (Summary & { readonly name: string })[], unit: Unit): Markup {
   const names = rows.map(({ name }) => shortName(name, 22));
   const y = [...rows.keys()];
-  const ends = (sign: number) => rows.map(({ value, margin }) => (value === null ? null : value + sign * margin));
+  const isShare = (unit === 'share' || unit === 'auc') && rows.every(({ value }) => (value ?? 0) >= 0);
+  const [least, most] = isShare ? [0, 1] : [-Infinity, Infinity];
+  const ends = (sign: number) =>
+    rows.map(({ value, margin }) => (value === null ? null : clamp(value + sign * margin, least, most)));
   return draw(title, {
     width: CARD_WIDTH,
     height: 24 + 22 * rows.length,
     marginTop: 2,
     marginBottom: 22,
     marginRight: 16,
-    marginLeft: textWidth(names) + 8,
+    marginLeft: textWidth(names) + 14,
     x: {
       label: null,
       ticks: 3,

@@ -5,13 +5,15 @@ import { html, type Markup } from './markup.js';
 import type { Section } from './page.js';
 import { barTable, legend, table } from './tables.js';
 
+/** More columns than this are too many to take in at once. */
+export const MANY_COLUMNS = 24;
+
 const MOST_BARS = 6;
 const MOST_PLOTS = 120;
-const MOST_IN_HEAT_MAP = 24;
 /** The colour scale reaches at least this many percent, so that small errors look small. */
 const LEAST_HEAT = 10;
 
-export function differencesSection({ columns, pairs, detection, rows }: Evaluation): Section {
+export function differencesSection({ columns, pairs, detection }: Evaluation): Section {
   const name = (index: number) => shortName(columns[index].name, 40);
   const columnBars = worst(columns, MOST_BARS, excessError).flatMap(({ name, shapeError: { value, reference } }) =>
     value === null ? [] : [{ name: shortName(name), value, reference }],
@@ -29,7 +31,7 @@ export function differencesSection({ columns, pairs, detection, rows }: Evaluati
     id: 'differences',
     title: 'Largest differences',
     lead: 'Look here first if your work rests on particular columns. Even real rows differ a little from each other, so what matters is the error beyond theirs.',
-    body: html`${rows.holdout !== null && legend({ synthetic: 'Synthetic', tick: 'Held-out real rows' })}
+    body: html`${columnBars.some(({ reference }) => reference !== null) && legend({ synthetic: 'Synthetic', tick: 'Held-out real rows' })}
       <div class="grid">
         ${panel('Worst columns', barTable(['Column', 'Error'], columnBars))}
         ${pairBars.length > 0 && panel('Worst pairs', barTable(['Pair', 'Error'], pairBars))}
@@ -39,35 +41,39 @@ export function differencesSection({ columns, pairs, detection, rows }: Evaluati
 }
 
 export function columnsSection({ columns }: Evaluation): Section {
-  const shown = new Set(worst(columns, MOST_PLOTS, excessError));
-  const selection =
-    shown.size < columns.length ? ` These are the worst ${shown.size} of ${count(columns.length)} columns.` : '';
+  const isWide = columns.length > MANY_COLUMNS;
+  const shown = isWide ? worst(columns, MOST_PLOTS, excessError) : columns;
+  const cut = shown.length < columns.length ? `, and only ${shown.length} of ${count(columns.length)} are drawn` : '';
+  const selection = isWide ? ` The worst columns come first${cut}.` : '';
   return {
     id: 'columns',
     title: 'Columns',
     lead: `The share of rows with each value. Rare categories are pooled and the outer ranges are open, so that no one stands out.${selection}`,
     body: html`${legend({ real: 'Real', synthetic: 'Synthetic' })}
-      <div class="grid plots">${columns.filter((column) => shown.has(column)).map(columnCard)}</div>
+      <div class="grid plots">${shown.map(columnCard)}</div>
       <details><summary>Distances for every column</summary><div class="scroll">${distanceTable(columns)}</div></details>`,
   };
 }
 
 export function pairsSection({ columns, pairs }: Evaluation): Section | undefined {
   if (pairs.length === 0) return undefined;
-  const peaks = columns.map(() => 0);
-  for (const { first, second, error } of pairs)
-    for (const index of [first, second]) peaks[index] = Math.max(peaks[index], error);
-  const shown = worst([...columns.keys()], MOST_IN_HEAT_MAP, (index) => peaks[index]).sort((a, b) => a - b);
+  const totals = columns.map(() => 0);
+  for (const pair of pairs) for (const index of [pair.first, pair.second]) totals[index] += excessPairError(pair);
+  const shown = worst([...columns.keys()], MANY_COLUMNS, (index) => totals[index]).sort((a, b) => a - b);
   const places = new Map(shown.map((index, place) => [index, place]));
-  const cells = pairs.flatMap(({ first, second, error }) => {
-    const [row, column] = [places.get(first), places.get(second)];
-    if (row === undefined || column === undefined) return [];
-    return [
-      { row, column, error },
-      { row: column, column: row, error },
-    ];
-  });
-  const top = Math.max(LEAST_HEAT, Math.ceil(Math.max(...peaks)));
+  const top = Math.ceil(pairs.reduce((most, { error }) => Math.max(most, error), LEAST_HEAT));
+  const names = shown.map((index) => columns[index].name);
+  const map = (title: string, key: 'error' | 'reference') => {
+    const cells = pairs.flatMap(({ first, second, [key]: error }) => {
+      const [row, column] = [places.get(first), places.get(second)];
+      if (row === undefined || column === undefined || error === null) return [];
+      return [
+        { row, column, error },
+        { row: column, column: row, error },
+      ];
+    });
+    return cells.length > 0 && html`<figure><figcaption>${title}</figcaption>${heatMap(names, cells, top)}</figure>`;
+  };
   const selection =
     shown.length < columns.length
       ? ` These are the ${shown.length} of ${count(columns.length)} columns with the worst pairs.`
@@ -76,14 +82,8 @@ export function pairsSection({ columns, pairs }: Evaluation): Section | undefine
     id: 'pairs',
     title: 'Pairs of columns',
     lead: `How far the link between each two columns is from the real one. The stronger the colour, the larger the error; a blank pair has no score.${selection}`,
-    body: html`<figure>
-      <p class="key note"><span>0%<i class="ramp"></i>${top}%</span></p>
-      ${heatMap(
-        shown.map((index) => columns[index].name),
-        cells,
-        top,
-      )}
-    </figure>`,
+    body: html`<p class="key note"><span>0%<i class="ramp"></i>${top}%</span></p>
+      <div class="grid">${map('Synthetic', 'error')}${map('Held-out real rows: the error of chance alone', 'reference')}</div>`,
   };
 }
 

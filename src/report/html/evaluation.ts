@@ -14,7 +14,7 @@ import {
   shortName,
 } from '../wording.js';
 import { curveChart } from './charts.js';
-import { columnsSection, differencesSection, pairsSection } from './distributions.js';
+import { columnsSection, differencesSection, MANY_COLUMNS, pairsSection } from './distributions.js';
 import { html, type Markup } from './markup.js';
 import { page, type Section } from './page.js';
 import { figureTable, legend, metricTable } from './tables.js';
@@ -30,20 +30,15 @@ const HEADLINES: Readonly<Record<Grade, readonly [lead: string, word: string]>> 
 export function evaluationPage(evaluation: Evaluation, { label }: ReportOptions): string {
   const { grade, summary } = evaluation.verdict;
   const [lead, word] = HEADLINES[grade];
-  const sections = [
-    differencesSection,
-    columnsSection,
-    pairsSection,
-    rowsSection,
-    utilitySection,
-    privacySection,
-    figuresSection,
-  ];
+  const middle = [pairsSection, rowsSection, utilitySection, privacySection];
+  // Pages of plots must not bury utility and privacy.
+  const body = evaluation.columns.length > MANY_COLUMNS ? [...middle, columnsSection] : [columnsSection, ...middle];
+  const sections = [differencesSection, ...body, figuresSection];
   return page({
     title: 'Synthetic data report',
     label,
     headline: html`${lead} <span class="grade ${grade}">${word}</span>`,
-    summary: html`<p class="summary">${summary}</p><p class="note">${describeRows(evaluation)}</p>${aspectCards(evaluation)}`,
+    summary: html`<p class="summary">${summary}</p><p class="note">${describeRows(evaluation)} A range under a figure is its 95% interval.</p>${aspectCards(evaluation)}`,
     sections: sections.flatMap((section) => section(evaluation) ?? []),
   });
 }
@@ -103,7 +98,7 @@ function utilitySection(evaluation: Evaluation): Section {
       [`${scoreTitle(scores[0])}, by ${shortName(byGroup.column)}`, ...heads],
       byGroup.groups.map(({ label, testRows, score, gap }) => {
         const interval = range(gap.interval, 'percent');
-        const lost = gap.value === null ? '' : `, ${figure(gap.value, 'percent')} lost${interval && ` (${interval})`}`;
+        const lost = gap.value === null ? '' : `; loss ${figure(gap.value, 'percent')}${interval && ` (${interval})`}`;
         return {
           title: shortName(label),
           meaning: `${count(testRows)} rows${lost}`,
@@ -136,7 +131,7 @@ function privacySection(evaluation: Evaluation): Section {
   const identifiers =
     replacedColumns.length > 0 &&
     figureTable(
-      ['Share of real identifiers and texts copied', 'Synthetic', 'Held-out real'],
+      ['Share of rows with a real identifier or text', 'Synthetic', 'Held-out real'],
       replacedColumns.map(({ name, copied }) => ({ title: shortName(name), metric: copied, unit: 'share' })),
     );
   return {
@@ -153,7 +148,7 @@ function figuresSection(evaluation: Evaluation): Section {
   return {
     id: 'figures',
     title: 'Other figures and notes',
-    lead: 'Each figure stands beside what held-out real rows score in the synthetic table’s place, which is what a perfect generator would score. The small print is the 95% interval.',
+    lead: 'Each figure stands beside what held-out real rows score in the synthetic table’s place, which is what a perfect generator would score.',
     body: html`${others.map((aspect) => aspectTable(aspect, evaluation))}${noteList(evaluation.notes)}`,
   };
 }

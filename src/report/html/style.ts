@@ -21,7 +21,7 @@ body {
 h1 { margin: 4px 0 8px; font-size: 2.1em; line-height: 1.15; letter-spacing: -0.02em; }
 h2 { margin: 0; font-size: 1.4em; letter-spacing: -0.01em; }
 h3 { margin: 0 0 4px; font-size: 1em; }
-h2, h3, .lead, thead { break-after: avoid; }
+h2, h3, .lead, .key, thead { break-after: avoid; }
 p { margin: 0 0 8px; }
 section { margin-top: 48px; }
 small, .lead, .note, footer, .eyebrow { color: var(--muted); }
@@ -38,7 +38,7 @@ a:hover { text-decoration: underline; }
 .good { --grade: var(--good); } .fair { --grade: var(--fair); } .poor { --grade: var(--poor); }
 .inconclusive, .unmeasured { --grade: var(--muted); }
 .grade { color: var(--grade); font-weight: 700; }
-.grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(var(--cell, 300px), 100%), 1fr)); gap: 24px 36px; }
+.grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(var(--cell, 380px), 100%), 1fr)); gap: 24px 36px; }
 table + table, .grid + .grid, table + .grid, table + h3, table + .note { margin-top: 24px; }
 .aspects { --cell: 180px; gap: 12px; margin-top: 22px; }
 .verdict { margin-top: 20px; break-inside: avoid; }
@@ -47,15 +47,17 @@ table + table, .grid + .grid, table + .grid, table + h3, table + .note { margin-
 .plots { grid-template-columns: repeat(auto-fill, minmax(min(290px, 100%), 1fr)); gap: 12px; }
 .card { margin: 0; padding: 14px; border-radius: 8px; background: var(--card); break-inside: avoid; }
 .aspects .card { border-top: 4px solid var(--grade); }
-.aspects h3, figcaption { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 8px; }
+.aspects .grade { display: block; font-size: 1.15em; }
+.aspects h3 { font-weight: 600; }
+figcaption { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 8px; }
 .aspects p { margin: 0; font-size: 0.88em; }
 figure { margin: 0; break-inside: avoid; }
 figcaption { margin-bottom: 4px; font-weight: 600; }
-svg { display: block; max-width: 100%; height: auto; font-family: inherit; color: var(--muted); }
+svg { display: block; max-width: 100%; height: auto; overflow: visible; font-family: inherit; color: var(--muted); }
 .card svg { width: 100%; }
 
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-tr { break-inside: avoid; }
+tr, .lead { break-inside: avoid; }
 th, td { padding: 7px 0 7px 16px; border-bottom: 1px solid var(--line); text-align: right; vertical-align: top; }
 td { white-space: nowrap; }
 th { font-weight: normal; }
@@ -68,7 +70,7 @@ th small, td small { display: block; }
 .scroll { overflow-x: auto; }
 .scroll th:first-child { min-width: 9em; }
 .bars th, .bars td { padding-block: 5px; vertical-align: middle; font-size: 0.92em; }
-.bars td:last-child { width: 32%; }
+.bars td:last-child { width: 28%; }
 .bar { position: relative; height: 10px; }
 .bar i { display: block; height: 100%; border-radius: 2px; background: var(--synthetic); }
 .bar b { position: absolute; top: -3px; width: 2px; height: 16px; background: var(--ink); }
@@ -92,7 +94,7 @@ ul { padding-left: 20px; }
   body { max-width: none; padding: 0; font-size: 9pt; }
   nav, details:not([open]) { display: none; }
   section { margin-top: 24px; }
-  .grid { --cell: 200px; gap: 12px 20px; }
+  .grid { --cell: 280px; gap: 12px 20px; }
   .aspects { --cell: 110px; gap: 8px; }
   .plots { grid-template-columns: repeat(3, 1fr); gap: 8px; }
   .card { padding: 8px; }
