@@ -1,0 +1,195 @@
+import { z } from 'zod';
+import { InputError } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
+import { METRICS, type MetricKey } from '../evaluate/catalogue.js';
+import { featureIndex } from '../evaluate/learning/target.js';
+import { type Comparison, type Entrant, type Failure, parseRankKey, type RankKey, rank } from '../evaluate/ranking.js';
+import { Reader } from '../evaluate/reader.js';
+import { generatorNamed, type ModelName } from '../generators/registry.js';
+import { freshSeed, Random } from '../math/random.js';
+import { splitByPerson } from '../table/people.js';
+import { type TableInput, toTable } from '../table/rows.js';
+import type { Table } from '../table/table.js';
+import { evaluate } from './evaluate.js';
+import { type FitOptions, fit as fitModel, LEAST_ROWS } from './fit.js';
+import type { Model } from './model.js';
+import { checkOptions, settingsFor } from './settings.js';
+
+export interface CompareOptions extends Omit<FitOptions, 'model' | 'preset' | 'settings' | 'checkpoint'> {
+  /** Models to fit, each by name or with its settings. */
+  readonly models?: readonly (ModelName | ModelChoice)[];
+  /** Finished synthetic tables, by name. */
+  readonly tables?: Readonly<Record<string, TableInput>>;
+  /** Real rows that no candidate saw. Without it, models are fitted on four fifths of the real table. */
+  readonly holdout?: TableInput;
+  readonly target?: string;
+  readonly groupBy?: string;
+  /** How many times to fit, sample and evaluate each candidate, with other seeds on the same split. */
+  readonly repeats?: number;
+  readonly rankBy?: RankKey;
+}
+
+export interface ModelChoice extends Pick<FitOptions, 'preset' | 'settings' | 'effort'> {
+  readonly model: ModelName;
+  /** Defaults to the model's name and settings. */
+  readonly name?: string;
+}
+
+export interface CompareResult {
+  readonly comparison: Comparison;
+  /** The fitted models by name, best first, each from its first run. */
+  readonly models: ReadonlyMap<string, Model>;
+}
+
+interface Split {
+  readonly real: Table;
+  readonly holdout?: Table;
+  readonly notes: readonly string[];
+}
+
+interface Contender {
+  readonly name: string;
+  make(real: Table, options: FitOptions): Promise<{ table: TableInput; seconds: number | null; model?: Model }>;
+}
+
+const HELD_OUT = { share: 0.2, most: 20_000 };
+
+/** Evaluates several models or synthetic tables against the same rows, and ranks them. One that fails is listed as such. */
+export async function compare(input: TableInput, options: CompareOptions): Promise<CompareResult> {
+  checkOptions(options, { repeats: z.int().min(1).max(100) });
+  const { repeats = 1, seed = freshSeed(), schema, entity, target, groupBy } = options;
+  const rankBy = parseRankKey(options.rankBy ?? 'overall');
+  checkRankable(rankBy, options);
+  const contenders = await contendersOf(options);
+  const onNote = onceEach(options.onNote);
+  const { real, holdout, notes } = await split(toTable(input), { ...options, onNote }, new Random(seed, 'split'));
+
+  const entrants: Entrant[] = [];
+  const failures: Failure[] = [];
+  const models = new Map<string, Model>();
+  for (const { name, make } of contenders) {
+    const runs: Entrant['runs'][number][] = [];
+    try {
+      for (let run = 0; run < repeats; run++) {
+        const label = repeats > 1 ? `${name}, run ${run + 1}` : name;
+        const task: TaskOptions = {
+          signal: options.signal,
+          threads: options.threads,
+          device: options.device,
+          onNote,
+          onProgress: (progress) => options.onProgress?.({ ...progress, stage: `${label}: ${progress.stage}` }),
+        };
+        const { table, seconds, model } = await make(real, { ...options, ...task, seed: seed + run });
+        const evaluation = await evaluate(real, table, {
+          ...task,
+          schema,
+          entity,
+          holdout,
+          target,
+          groupBy,
+          seed: (options.seed ?? 0) + run,
+        });
+        runs.push({ evaluation, seconds });
+        if (model && run === 0) models.set(name, model);
+      }
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      const cause = error instanceof Error ? error.message : String(error);
+      failures.push({
+        name,
+        error: runs.length > 0 ? `In run ${runs.length + 1}, so earlier runs alone count: ${cause}` : cause,
+      });
+      onNote(`${name} failed: ${cause}`);
+    }
+    if (runs.length > 0) entrants.push({ name, runs });
+  }
+
+  const ranking = rank(entrants, rankBy);
+  const place = (name: string) => ranking.candidates.findIndex((candidate) => candidate.name === name);
+  const shared = new Set([...notes, ...entrants.flatMap(({ runs }) => runs[0].evaluation.notes)]);
+  return {
+    comparison: { rankBy, repeats, ...ranking, failures, notes: [...shared] },
+    models: new Map([...models].sort(([a], [b]) => place(a) - place(b))),
+  };
+}
+
+function checkRankable(rankBy: RankKey, { models = [], target }: CompareOptions): void {
+  if (rankBy === 'time' && models.length === 0) throw new InputError('Finished tables have no time to rank by.');
+  const aspect = rankBy in METRICS ? METRICS[rankBy as MetricKey].aspect : rankBy;
+  if (aspect === 'utility' && target === undefined) throw new InputError(`Ranking by ${rankBy} needs --target.`);
+}
+
+/** Checks every model's settings first, so that a typing mistake does not wait behind an hour of training. */
+async function contendersOf({ models = [], tables = {}, holdout }: CompareOptions): Promise<Contender[]> {
+  const finished = Object.entries(tables).map(([name, table]) => ({
+    name,
+    make: async () => ({ table, seconds: null }),
+  }));
+  if (models.length > 0 && finished.length > 0 && !holdout) {
+    throw new InputError(
+      'Models and finished tables can only be compared on rows that none of them saw: give --holdout.',
+    );
+  }
+  const fitted = await Promise.all(
+    models.map((each) => modelContender(typeof each === 'string' ? { model: each } : each)),
+  );
+  const names = [...fitted, ...finished].map(({ name }) => name);
+  if (names.length === 0) throw new InputError('There is nothing to compare. Give --models, or synthetic tables.');
+  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  if (twice !== undefined) throw new InputError(`"${twice}" is listed twice. To run it again, use --repeats.`);
+  return [...fitted, ...finished];
+}
+
+async function modelContender({ name, model, preset, effort, settings }: ModelChoice): Promise<Contender> {
+  checkOptions({ effort }, { effort: z.enum(['quick', 'standard', 'best']) });
+  const generator = await generatorNamed(model);
+  settingsFor(generator, model, settings, preset);
+  const pairs = Object.entries({ preset, effort, ...settings }).filter(([, value]) => value !== undefined);
+  return {
+    name:
+      name ??
+      [
+        model,
+        ...pairs.map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`),
+      ].join(':'),
+    async make(real, options) {
+      const started = performance.now();
+      const fitted = await fitModel(real, { ...options, model, preset, settings, effort: effort ?? options.effort });
+      const table = await fitted.sample({ ...options, real: generator.needsRealRows ? real : undefined });
+      return { table, model: fitted, seconds: (performance.now() - started) / 1000 };
+    },
+  };
+}
+
+/** Also refuses what would make every evaluation fail. */
+async function split(table: Table, options: CompareOptions, random: Random): Promise<Split> {
+  const reader = await Reader.learn(table, options);
+  if (options.target !== undefined) featureIndex(reader.real.side, options.target, '--target');
+  if (options.groupBy !== undefined) featureIndex(reader.real.side, options.groupBy, '--group-by');
+  if (options.holdout)
+    return { real: table, holdout: reader.read(toTable(options.holdout), 'holdout').table, notes: [] };
+  if (!options.models?.length) return { real: table, notes: [] };
+
+  const size = Math.min(HELD_OUT.most, Math.round(HELD_OUT.share * table.rowCount));
+  const { kept, heldOut } = splitByPerson(reader.real.people, size, random);
+  if (kept.length < LEAST_ROWS || heldOut.length === 0) {
+    throw new InputError(
+      `Too few of the table's ${table.rowCount} rows are left to fit on once a fifth of its people are held out. At least ${LEAST_ROWS} are needed.`,
+    );
+  }
+  const [fitted, held] = [kept, heldOut].map(({ length }) => length.toLocaleString('en'));
+  return {
+    real: table.take(kept),
+    holdout: table.take(heldOut),
+    notes: [`Every model was fitted on the same ${fitted} rows; the other ${held} were held out.`],
+  };
+}
+
+/** Every candidate would otherwise repeat the notes about the table. */
+function onceEach(onNote: TaskOptions['onNote']): (note: string) => void {
+  const seen = new Set<string>();
+  return (note) => {
+    if (!seen.has(note)) onNote?.(note);
+    seen.add(note);
+  };
+}
