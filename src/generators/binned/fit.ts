@@ -46,18 +46,19 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
     batch: () => loss.batch(takeRows(codes, columns.length, nextRows()), random),
   };
 
-  const scorer = await compile({ inputs: loss.inputs, outputs: { loss: objective.loss } }, task);
+  const check = new MaskedLoss(network, 500);
+  const scorer = await compile({ inputs: check.inputs, outputs: { loss: check.perRow.mean() } }, task);
   const score = async () => {
     // The same rows under the same masks each time, so that scores can be compared.
     const fixed = new Random('validation');
-    const nextHeldOut = batchesOf(heldOut.length > 0 ? heldOut : kept, batch, fixed);
+    const nextHeldOut = batchesOf(heldOut.length > 0 ? heldOut : kept, 500, fixed);
     const losses: number[] = [];
-    while (losses.length * batch < VALIDATION_ROWS) {
-      losses.push((await scorer.run(loss.batch(takeRows(codes, columns.length, nextHeldOut()), fixed))).loss[0]);
+    while (losses.length * 500 < VALIDATION_ROWS) {
+      losses.push((await scorer.run(check.batch(takeRows(codes, columns.length, nextHeldOut()), fixed))).loss[0]);
     }
     return mean(losses);
   };
-  const interval = Math.max(10, Math.round(steps / 16));
+  const interval = Math.max(10, Math.round(steps / 10));
   try {
     const curve = await train(
       {

@@ -6,6 +6,8 @@ import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { STEPS, tokenOf } from './columns.js';
 import { type Network, SCORE_GAIN, stepOddsOf } from './network.js';
 
+const ANCHOR = 1e-3;
+
 type Inputs = ReturnType<typeof placeholders>;
 
 /** The masked-diffusion loss on a batch of fixed size, and the data that it needs. */
@@ -24,7 +26,9 @@ export class MaskedLoss {
     const { logits, bell } = network.predict(revealed);
     const bounded = logits.guard(-LOGIT_BOUND, LOGIT_BOUND);
     const normalisers = network.softmaxes.totals(bounded.exp()).log();
-    this.perRow = normalisers.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
+    // A softmax ignores a shift of all its logits, so without this anchor they drift until the bound cuts them off.
+    const anchored = normalisers.add(normalisers.square().mul(ANCHOR));
+    this.perRow = anchored.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
     if (bell) {
       const chance = stepOddsOf(bell, trueScores).div(stepOddsOf(bell, stepScores).mean(1));
       this.perRow = this.perRow.sub(chance.log().reshape(rows, -1).mul(stepWeights).sum(-1));

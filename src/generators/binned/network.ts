@@ -13,6 +13,8 @@ export type Architecture = z.infer<typeof architectureShape>;
 export const SCORE_GAIN = 2;
 /** Outputs are halved, which slows their learning against the rest. */
 export const OUTPUT_GAIN = 0.5;
+/** No score lies this far out, and a centre that did would push every logit out of range. */
+const SCORE_BOUND = 6;
 
 /** What the network says of an ordered column, each [rows, ordered columns]. */
 export interface Bell {
@@ -96,7 +98,7 @@ export class Network {
 export function bellOf(outputs: Tensor): Bell {
   const [centre, precision, stepPrecision] = outputs.mul(OUTPUT_GAIN).split(Array(3).fill(outputs.width / 3));
   return {
-    centre,
+    centre: centre.div(SCORE_BOUND).tanh().mul(SCORE_BOUND),
     precision: precision.sub(1).minimum(6).exp(),
     stepPrecision: precision.add(stepPrecision).sub(1).minimum(10).exp(),
   };
