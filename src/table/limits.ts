@@ -17,6 +17,8 @@ export const LIMITS = {
   documentBytes: 500_000_000,
   /** Of JSON that is not a list of rows, and so is parsed into a tree. */
   treeBytes: 100_000_000,
+  /** Processor time for a binary decoder, beyond what its input's size explains, before the file counts as damaged. */
+  stallMilliseconds: 1000,
   /** Of a workbook that is read. */
   excelCells: 10_000_000,
   /** Excel's own limits; the rows include the header. */

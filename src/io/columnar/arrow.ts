@@ -10,18 +10,19 @@ import type { Column, Table } from '../../table/table.js';
 import { peekBlocks } from '../blocks.js';
 import { extensionOf, type ReadOptions } from '../formats.js';
 import { decoding, readWhole } from '../source.js';
+import { CELL_BYTES, watched } from '../watchdog.js';
 import { fromArrowType, toArrowType } from './arrow-types.js';
 import { addStored, finishStored, storedValues } from './cells.js';
 
+const SLICE_CELLS = 200_000;
 const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true };
 
 export async function readArrow(path: string, options: ReadOptions): Promise<Table> {
   const bytes = await readWhole(path, LIMITS.binaryBytes, options);
   return decoding(path, 'Arrow', options, async () => {
     if (!/^(?:4152524f|ffffffff)/.test(bytes.toString('hex', 0, 4))) throw new Error('no Arrow signature');
-    registerCodecs(path);
-    // Typed arrays need the alignment that a pooled buffer lacks.
-    const { schema, children, numRows } = arrow.tableFromIPC(bytes.byteOffset ? new Uint8Array(bytes) : bytes, EXACT);
+    const { table, size } = parseArrow(bytes, path);
+    const { schema, children, numRows } = table;
     if (options.sampleSeed === undefined) checkTableSize(numRows, children.length, path);
     const storages = schema.fields.map(({ type }) => storageShape.parse(fromArrowType(type)));
     const builder = new TableBuilder(
@@ -30,13 +31,20 @@ export async function readArrow(path: string, options: ReadOptions): Promise<Tab
       options,
     );
     for (let batch = 0; batch < (children[0]?.data.length ?? 0); batch++) {
-      const columns = children.map(({ data }, index) => {
-        const values: unknown[] = Array.from(data[batch]);
-        return storages[index].type === 'date'
-          ? values.map((time) => time && Math.floor(Number(time) / DAY_MILLISECONDS))
-          : values;
-      });
-      await addStored(builder, columns, storages, options);
+      const { length } = children[0].data[batch];
+      checkLimit(length * children.length, LIMITS.cells, `A batch of ${path}`, 'cells', 'Write it in smaller batches');
+      if (children.some(({ data }) => data[batch].length !== length)) throw new Error('columns differ in length');
+      const step = Math.ceil(SLICE_CELLS / children.length);
+      for (let start = 0; start < length; start += step) {
+        const end = Math.min(start + step, length);
+        const slices = watched(size + CELL_BYTES * SLICE_CELLS, () =>
+          children.map(({ data }) => data[batch].slice(start, end)),
+        );
+        const columns = slices.map((values, index) =>
+          storages[index].type === 'date' ? Array.from(values, toDays) : values,
+        );
+        await addStored(builder, columns, storages, options);
+      }
     }
     return finishStored(builder, storages, path);
   });
@@ -75,23 +83,31 @@ function toBatches(column: Column): readonly arrow.Batch<unknown>[] {
   return arrow.columnFromArray(values, toArrowType(storage), EXACT).data;
 }
 
-/** pandas compresses Feather files with LZ4 by default. */
-function registerCodecs(path: string): void {
-  let unpacked = 0;
-  const codec = (unpack: (bytes: Uint8Array, size: number) => Uint8Array) => ({
-    decode(bytes: Uint8Array, size = 0) {
-      unpacked += size;
-      checkLimit(unpacked, LIMITS.binaryBytes, path, 'bytes unpacked', 'Convert it to Parquet or CSV');
-      return unpack(bytes, size);
-    },
-    encode: (bytes: Uint8Array) => bytes,
+/** A first pass that unpacks nothing finds the unpacked size. pandas compresses Feather files with LZ4 by default. */
+function parseArrow(bytes: Buffer, path: string): { table: arrow.Table; size: number } {
+  // Typed arrays need the alignment that a pooled buffer lacks.
+  const aligned = bytes.byteOffset ? new Uint8Array(bytes) : bytes;
+  let size = 0;
+  const measure = (_: Uint8Array, length = 0): Uint8Array => {
+    size += length;
+    checkLimit(size, LIMITS.binaryBytes, path, 'bytes unpacked', 'Convert it to Parquet or CSV');
+    return new Uint8Array(length);
+  };
+  const parse = (lz4Frame: typeof measure, zstd: typeof measure) => {
+    const encode = (plain: Uint8Array) => plain;
+    arrow.setCompressionCodec(arrow.CompressionType.LZ4_FRAME, { decode: lz4Frame, encode });
+    arrow.setCompressionCodec(arrow.CompressionType.ZSTD, { decode: zstd, encode });
+    return arrow.tableFromIPC(aligned, EXACT);
+  };
+  const plain = watched(bytes.length, () => {
+    size = 0;
+    return parse(measure, measure);
   });
-  arrow.setCompressionCodec(
-    arrow.CompressionType.LZ4_FRAME,
-    codec((bytes, size) => lz4.decompress(bytes, size)),
-  );
-  arrow.setCompressionCodec(
-    arrow.CompressionType.ZSTD,
-    codec((bytes, size) => decompressZstd(bytes, new Uint8Array(size))),
-  );
+  if (size === 0) return { table: plain, size: bytes.length };
+  const zstd = (packed: Uint8Array, length = 0) => decompressZstd(packed, new Uint8Array(length));
+  return { table: watched(size, () => parse((packed, length) => lz4.decompress(packed, length), zstd)), size };
+}
+
+function toDays(milliseconds: unknown): number | null {
+  return milliseconds === null ? null : Math.floor(Number(milliseconds) / DAY_MILLISECONDS);
 }

@@ -1,50 +1,59 @@
-import { type FileHandle, open } from 'node:fs/promises';
-import {
-  type AsyncBuffer,
-  type ColumnData,
-  type FileMetaData,
-  parquetMetadataAsync,
-  parquetRead,
-  parquetSchema,
-} from 'hyparquet';
+import { open } from 'node:fs/promises';
+import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { assembleColumn } from 'hyparquet/src/assemble.js';
+import { readColumn } from 'hyparquet/src/column.js';
+import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { isFlatColumn } from 'hyparquet/src/schema.js';
 import { compressors } from 'hyparquet-compressors';
-import { InputError } from '../../base/errors.js';
 import { checkTableSize, TableBuilder } from '../../table/builder.js';
 import { checkLimit, LIMITS } from '../../table/limits.js';
 import { type Storage, storageShape } from '../../table/storage.js';
 import type { Table } from '../../table/table.js';
 import type { ReadOptions } from '../formats.js';
 import { decoding, noRows, readWhole } from '../source.js';
+import { CELL_BYTES, watched } from '../watchdog.js';
 import { ARROW_SCHEMA_KEY, decodeArrowSchema } from './arrow-types.js';
 import { addStored, finishStored } from './cells.js';
 import { fromParquetType } from './parquet-types.js';
 
-/** Reads one row group at a time. */
+interface Seekable {
+  readonly size: number;
+  copy(target: Uint8Array, start: number): unknown;
+}
+
+const parsers = { ...DEFAULT_PARSERS, timestampFromNanoseconds: (ticks: bigint) => ticks };
+
+/** Reads one row group at a time, through the library's synchronous calls so that they can be watched. */
 export function readParquet(path: string, options: ReadOptions): Promise<Table> {
   return decoding(path, 'Parquet', options, async () => {
     if (/\.gz$/i.test(path)) {
       const bytes = await readWhole(path, LIMITS.binaryBytes, options);
-      const slice = (start: number, end?: number) => new Uint8Array(bytes.subarray(start, end)).buffer;
-      return readGroups({ byteLength: bytes.length, slice }, path, options);
+      return readGroups({ size: bytes.length, copy: (target, start) => bytes.copy(target, 0, start) }, path, options);
     }
     const handle = await open(path);
     try {
-      return await readGroups(await seekable(handle), path, options);
+      const copy = (target: Uint8Array, start: number) => handle.read(target, 0, target.length, start);
+      return await readGroups({ size: (await handle.stat()).size, copy }, path, options);
     } finally {
       await handle.close();
     }
   });
 }
 
-async function readGroups(file: AsyncBuffer, path: string, options: ReadOptions): Promise<Table> {
-  if (file.byteLength === 0) throw noRows(path, 'is empty');
-  const metadata = await parquetMetadataAsync(file);
-  const elements = parquetSchema(metadata).children.map(({ element }) => element);
-  const names = elements.map(({ name }) => name);
-  if (new Set(names).size < names.length) throw new InputError(`${path} has two columns of one name. Rename one.`);
-  const builder = new TableBuilder(path, names, options);
+async function readGroups(file: Seekable, path: string, options: ReadOptions): Promise<Table> {
+  if (file.size === 0) throw noRows(path, 'is empty');
+  const metadata = await readFooter(file);
+  const schema = watched(metadata.metadata_length, () => parquetSchema(metadata));
+  const elements = schema.children.map(({ element }) => element);
+  const builder = new TableBuilder(
+    path,
+    elements.map(({ name }) => name),
+    options,
+  );
   const total = Number(metadata.num_rows);
-  if (options.sampleSeed === undefined) checkTableSize(total, names.length, path);
+  if (metadata.row_groups.reduce((rows, group) => rows + Number(group.num_rows), 0) !== total)
+    throw new Error('row counts disagree');
+  if (options.sampleSeed === undefined) checkTableSize(total, elements.length, path);
   const storages = withZones(elements.map(fromParquetType), metadata).map((storage) => storageShape.parse(storage));
   for (const [index, element] of elements.entries()) {
     // The library would round these to doubles and Dates; without their types it hands over the stored integers.
@@ -52,63 +61,82 @@ async function readGroups(file: AsyncBuffer, path: string, options: ReadOptions)
     element.converted_type = undefined;
     element.logical_type = undefined;
   }
-  const parsers = { timestampFromNanoseconds: (ticks: bigint) => ticks };
-  let rowStart = 0;
-  for (const group of metadata.row_groups) {
+  let done = 0;
+  for (const group of metadata.row_groups.filter(({ num_rows }) => num_rows > 0)) {
     const rows = Number(group.num_rows);
-    const subject = `A row group of ${path}`;
-    const remedy = 'Write it with smaller row groups';
+    const [subject, remedy] = [`A row group of ${path}`, 'Write it with smaller row groups'];
     checkLimit(Number(group.total_byte_size), LIMITS.binaryBytes, subject, 'bytes unpacked', remedy);
-    checkLimit(rows * names.length, LIMITS.cells, subject, 'cells', remedy);
-    const pages = new Map(names.map((name): [string, ColumnData[]] => [name, []]));
-    const onChunk = (page: ColumnData) => pages.get(page.columnName)?.push(page);
-    await parquetRead({
-      file,
-      metadata,
-      compressors,
-      parsers,
-      utf8: false,
-      rowStart,
-      rowEnd: rowStart + rows,
-      onChunk,
-    });
-    await addStored(
-      builder,
-      [...pages.values()].map((column) => joinPages(column, rows)),
-      storages,
-      options,
-    );
-    rowStart += rows;
-    if (rows < total) options.onProgress?.({ stage: 'Reading', done: rowStart, total });
+    checkLimit(rows * elements.length, LIMITS.cells, subject, 'cells', remedy);
+    await addStored(builder, await readGroup(file, schema, group), storages, options);
+    done += rows;
+    if (rows < total) options.onProgress?.({ stage: 'Reading', done, total });
   }
-  if (rowStart !== total) throw new Error('row counts disagree');
   return finishStored(builder, storages, path);
 }
 
-function joinPages(pages: readonly ColumnData[], rows: number): ArrayLike<unknown> {
-  if (pages.reduce((count, page) => count + page.columnData.length, 0) !== rows) throw new Error('cells are missing');
-  if (pages.length === 1) return pages[0].columnData;
+async function readFooter(file: Seekable): Promise<FileMetaData> {
+  const end = Buffer.from(await slice(file, file.size - 8, 8));
+  if (end.toString('latin1', 4) !== 'PAR1') throw new Error('no Parquet signature');
+  const length = end.readUInt32LE() + 8;
+  const footer = await slice(file, file.size - length, length);
+  return watched(length, () => parquetMetadata(footer));
+}
+
+/** A group has one chunk per leaf of the schema, in order; a list or struct column has several. */
+async function readGroup(file: Seekable, schema: SchemaTree, group: RowGroup): Promise<ArrayLike<unknown>[]> {
+  const rows = Number(group.num_rows);
+  const chunks = group.columns.values();
+  const columns: ArrayLike<unknown>[] = [];
+  for (const column of schema.children) {
+    const leaves = new Map<string, ReturnType<typeof readColumn>>();
+    let columnSize = 0;
+    for (const schemaPath of leafPaths([schema], column)) {
+      const chunk = chunks.next().value?.meta_data;
+      if (!chunk) throw new Error('a column is missing');
+      const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+      const view = new DataView(await slice(file, start, Number(chunk.total_compressed_size)));
+      const { element, path } = schemaPath[schemaPath.length - 1];
+      const decoder = { ...chunk, pathInSchema: path, element, schemaPath, parsers, compressors, utf8: false };
+      const size = CELL_BYTES * Number(chunk.num_values) + Number(chunk.total_uncompressed_size);
+      if (!(size >= 0 && size < 2 * LIMITS.binaryBytes)) throw new Error('a column has an impossible size');
+      columnSize += size;
+      const selection = { groupStart: 0, groupRows: rows, selectStart: 0, selectEnd: rows };
+      leaves.set(
+        path.join('.'),
+        watched(size, () => readColumn({ view, offset: 0 }, selection, decoder)),
+      );
+    }
+    const values = isFlatColumn([schema, column])
+      ? joinPages([...leaves.values()][0].data)
+      : watched(columnSize, () => assembleColumn(column, leaves, parsers, 0, rows));
+    if (values.length !== rows) throw new Error('cells are missing');
+    columns.push(values);
+  }
+  return columns;
+}
+
+function leafPaths(above: SchemaTree[], node: SchemaTree): SchemaTree[][] {
+  const path = [...above, node];
+  return node.children.length === 0 ? [path] : node.children.flatMap((child) => leafPaths(path, child));
+}
+
+function joinPages(pages: readonly (ArrayLike<unknown> & Iterable<unknown>)[]): ArrayLike<unknown> {
+  if (pages.length === 1) return pages[0];
   const values: unknown[] = [];
-  for (const { columnData } of pages) for (const value of columnData) values.push(value);
+  for (const page of pages) for (const value of page) values.push(value);
   return values;
 }
 
 function withZones(storages: Storage[], { key_value_metadata: extras }: FileMetaData): Storage[] {
   const encoded = extras?.find(({ key }) => key === ARROW_SCHEMA_KEY)?.value;
   if (!encoded || !storages.some(({ zone }) => zone)) return storages;
-  const named = decodeArrowSchema(encoded);
+  const named = watched(encoded.length, () => decodeArrowSchema(encoded));
   return storages.map((storage, index) => (storage.zone ? { ...storage, zone: named[index]?.zone ?? 'UTC' } : storage));
 }
 
-async function seekable(handle: FileHandle): Promise<AsyncBuffer> {
-  const { size } = await handle.stat();
-  return {
-    byteLength: size,
-    async slice(start, end = size) {
-      if (!(start >= 0 && start <= end && end <= size)) throw new Error('an offset is outside the file');
-      const bytes = new Uint8Array(end - start);
-      await handle.read(bytes, 0, bytes.length, start);
-      return bytes.buffer;
-    },
-  };
+async function slice(file: Seekable, start: number, length: number): Promise<ArrayBuffer> {
+  if (!(start >= 0 && length >= 0 && start + length <= file.size)) throw new Error('an offset is outside the file');
+  const bytes = new Uint8Array(length);
+  await file.copy(bytes, start);
+  return bytes.buffer;
 }

@@ -1,7 +1,7 @@
 import readWorkbook from 'read-excel-file/node';
 import { InputError } from '../../base/errors.js';
 import type { CellType } from '../../table/builder.js';
-import { DAY_MILLISECONDS, trimFractions } from '../../table/cell-times.js';
+import { trimFractions } from '../../table/cell-times.js';
 import { LIMITS } from '../../table/limits.js';
 import { type Column, Table } from '../../table/table.js';
 import type { ReadOptions } from '../formats.js';
@@ -16,19 +16,18 @@ interface Sheet {
 
 /** A first sheet with fewer rows than this is taken for a cover page. */
 const COVER_ROWS = 20;
-const SHIFT_1904 = 1462 * DAY_MILLISECONDS;
 
 export async function readExcel(path: string, options: ReadOptions): Promise<Table> {
   const bytes = await readWhole(path, LIMITS.documentBytes, options);
   return decoding(path, 'Excel', options, async () => {
-    const { hidden, unnoticed1904 } = surveyWorkbook(bytes, path);
-    const { data } = chooseSheet(await readWorkbook(bytes), hidden, path, options);
+    const { hidden, archive } = surveyWorkbook(bytes, path);
+    const { data } = chooseSheet(await readWorkbook(archive), hidden, path, options);
     options.signal?.throwIfAborted();
     const grid = new Grid(path, 'row', options);
     for (const [index, values] of data.entries()) {
       const types = values.map(typeOf);
       if (!types.some((type) => type)) continue;
-      const cells = values.map((value) => spell(value, unnoticed1904 ? SHIFT_1904 : 0));
+      const cells = values.map(spell);
       grid.add({ line: index + 1, lineCount: 1, cells, types });
     }
     const { columns, header } = grid.finish();
@@ -60,11 +59,11 @@ function typeOf(value: unknown): CellType | undefined {
   return typeof value === 'boolean' ? 'boolean' : 'string';
 }
 
-function spell(value: unknown, shift: number): string {
+function spell(value: unknown): string {
   if (!(value instanceof Date)) return String(value ?? '');
   // Times are fractions of a day, which the reader rounds down: 13:05:00 can arrive as 13:04:59.999.
   const time = value.getTime() + Number(value.getUTCMilliseconds() % 10 === 9);
-  return new Date(time + shift).toISOString().replace(/(?:T00:00:00\.000)?Z$/, '');
+  return new Date(time).toISOString().replace(/(?:T00:00:00\.000)?Z$/, '');
 }
 
 /** Excel has one type for dates, times and timestamps, so the column's cells decide. */

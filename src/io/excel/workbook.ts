@@ -1,14 +1,18 @@
-import { unzipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import { InputError } from '../../base/errors.js';
 import { checkColumnCount, checkLimit, LIMITS } from '../../table/limits.js';
+import { watched } from '../watchdog.js';
 
 export interface Workbook {
   /** One per sheet, in order. */
   readonly hidden: boolean[];
-  /** The reader knows the 1904 date system only when it is spelled `1`, and LibreOffice spells it `true`. */
-  readonly unnoticed1904: boolean;
+  /** The checked parts in a fresh, uncompressed archive, as the reader can loop for ever on a damaged one. */
+  readonly archive: Buffer;
 }
 
+const WORKBOOK = 'xl/workbook.xml';
+/** Far higher ratios still unpack in time. */
+const USUAL_COMPRESSION = 20;
 const CONVERT = 'Save the sheet as CSV instead';
 
 /** Checks a workbook before the reader spends memory on it, and finds what the reader does not tell. */
@@ -18,25 +22,32 @@ export function surveyWorkbook(bytes: Buffer, path: string): Workbook {
   }
   let size = 0;
   const filter = ({ name, originalSize }: { name: string; originalSize: number }) => {
-    if (name.endsWith('.xml')) size += originalSize;
+    const needed = /^xl\/.*\.(?:xml|rels)$/.test(name) && !/^xl\/(?:pivot|theme|drawings|charts|calcChain)/.test(name);
+    if (needed) size += originalSize;
     checkLimit(size, LIMITS.documentBytes, path, 'bytes unpacked', CONVERT);
-    return /^xl\/(?:workbook|worksheets\/[^/]+)\.xml$/.test(name);
+    return needed;
   };
-  const { 'xl/workbook.xml': workbook, ...sheets } = unzipSync(bytes, { filter });
-  if (!workbook) throw new Error('no workbook inside');
-  const text = (xml: Uint8Array) => new TextDecoder().decode(xml);
-  let cells = 0;
-  for (const sheet of Object.values(sheets)) cells += surveySheet(text(sheet), path);
+  const parts = watched(USUAL_COMPRESSION * bytes.length, () => {
+    size = 0;
+    return unzipSync(bytes, { filter });
+  });
+  if (!parts[WORKBOOK]) throw new Error('no workbook inside');
+  const text = (name: string) => new TextDecoder('utf-8', { fatal: true }).decode(parts[name]);
+  const sheets = Object.keys(parts).filter((name) => /^xl\/worksheets\/[^/]+$/.test(name));
+  const cells = sheets.reduce((total, name) => total + surveySheet(text(name), path), 0);
   checkLimit(cells, LIMITS.excelCells, path, 'cells', CONVERT);
-  const xml = text(workbook);
+  const xml = text(WORKBOOK);
+  // The reader knows the 1904 date system only when it is spelled `1`, and LibreOffice spells it `true`.
+  parts[WORKBOOK] = Buffer.from(xml.replace('date1904="true"', 'date1904="1"'));
   return {
     hidden: (xml.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /\sstate="(?:hidden|veryHidden)"/.test(tag)),
-    unnoticed1904: xml.includes('date1904="true"'),
+    archive: Buffer.from(zipSync(parts, { level: 0 }).buffer),
   };
 }
 
 /** The cells in the rectangle that the reader will fill, which one stray cell can make huge. */
 function surveySheet(xml: string, path: string): number {
+  if (!/worksheet\s*>\s*$/.test(xml.slice(-200))) throw new Error('a sheet is incomplete');
   const uncomputed = /<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>(?:[^<]*<\/f>)?(?:<v ?\/>|<v><\/v>)?<\/c>/.exec(xml);
   if (uncomputed) {
     throw new InputError(
