@@ -51,8 +51,8 @@ export const boolean: Kind<z.infer<typeof booleanShape>> = {
 /** The spellings of false and true, if those are all that the column commonly holds. */
 export function booleanLabels(profile: Profile): [string, string] | undefined {
   const common = profile.values.filter((value) => profile.isCommon([value])).map((value) => value.text);
-  const others = profile.values.filter((value) => !common.includes(value.text));
-  if (common.length === 0 || common.length > 2 || profile.isCommon(others)) return undefined;
+  if (common.length === 0 || common.length > 2) return undefined;
+  if (profile.isCommon(profile.values.filter((value) => !common.includes(value.text)))) return undefined;
   const words = common.map((text) => text.toLowerCase());
   const pair = PAIRS.find((candidate) => words.every((word) => candidate.includes(word)));
   // Alone, `0`, `N` or `no` could be many things.

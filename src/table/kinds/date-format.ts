@@ -1,4 +1,4 @@
-import { type Profile, rowsOf, type Value } from '../profile.js';
+import { once, type Profile, rowsOf, type Value } from '../profile.js';
 import { calendarNames, LANGUAGES, type Language } from './calendar.js';
 import { type DateSpelling, type Moment, momentReader, monthNumbers, OFFSET } from './date-text.js';
 
@@ -29,7 +29,9 @@ const OUTLINES: readonly (readonly [RegExp, ...string[]])[] = [
   [/^B-N$/, 'YY'],
 ];
 
-export function readDates(profile: Profile): Readings | undefined {
+export const readDates = once(findReadings);
+
+function findReadings(profile: Profile): Readings | undefined {
   const { values } = profile;
   // Most columns are plainly not dates, which a few cells show.
   const step = Math.ceil(values.length / 40);

@@ -1,5 +1,5 @@
 import { COMMON_PEOPLE } from '../feature.js';
-import { type Profile, rowsOf, type Value } from '../profile.js';
+import { once, type Profile, rowsOf, type Value } from '../profile.js';
 import type { Context } from './kind.js';
 import { type DecimalMark, type NumberFormat, type Numeral, shortestFloat32, splitNumeral } from './number-text.js';
 
@@ -28,7 +28,7 @@ export function readNumbers(profile: Profile, context: Context, givenMark?: Deci
   const marks: DecimalMark[] = givenMark ? [givenMark] : ['.', ','];
   const isTyped = !['text', 'string'].includes(profile.column.storage.type);
   const hasMarks = profile.values.some(({ text }) => text.includes(',') || /\.\d{3}(?!\d)/.test(text));
-  const [point, comma] = marks.slice(0, isTyped || !hasMarks ? 1 : 2).map((mark) => remembered(profile, mark));
+  const [point, comma] = marks.slice(0, isTyped || !hasMarks ? 1 : 2).map((mark) => readers[mark](profile));
   if (!comma) return { ...point, isMarkCertain: false };
   const lead = rowsOf(comma.items) - rowsOf(point.items);
   const isComma = lead === 0 ? isCommaLikelier(point.items, context) : lead > 0;
@@ -58,14 +58,7 @@ export function learnNumberFormat(profile: Profile, { mark, items }: Numbers, co
   };
 }
 
-const readings = new WeakMap<Profile, Partial<Record<DecimalMark, ReturnType<typeof readWith>>>>();
-
-function remembered(profile: Profile, mark: DecimalMark): ReturnType<typeof readWith> {
-  const known = readings.get(profile) ?? {};
-  readings.set(profile, known);
-  known[mark] ??= readWith(profile, mark);
-  return known[mark];
-}
+const readers = { '.': once((profile) => readWith(profile, '.')), ',': once((profile) => readWith(profile, ',')) };
 
 function readWith(profile: Profile, mark: DecimalMark): Omit<Numbers, 'isMarkCertain'> {
   const all: NumberValue[] = [];
