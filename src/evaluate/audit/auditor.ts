@@ -12,7 +12,7 @@ import type { RowScores } from '../result.js';
 import { rowScorer } from '../samples/scores.js';
 import { learnView } from '../view.js';
 import { CalibratedRule, COARSE, type Evidence } from './calibrated.js';
-import { identifierCheck, rangeCheck } from './cells.js';
+import { identifierCheck, numberCheck } from './cells.js';
 
 export const AUDIT_RULES = ['calibrated', 'paper'] as const;
 export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;
@@ -62,7 +62,7 @@ export async function prepareAudit(
   const embed = async (cloud: Cloud) => (await embedding.apply?.(cloud)) ?? cloud;
   const index = new IndexedCloud(embedding.real, settings);
   const score = rowScorer(embedding.real.points, embedding);
-  const cellChecks = [identifierCheck(view.real), ...(view.isTabular ? [rangeCheck(view.real)] : [])];
+  const cellChecks = [identifierCheck(view.real), ...(view.isTabular ? [numberCheck(view.real)] : [])];
 
   const heldOut = holdout && (await embed((await view.see(holdout, 'holdout')).cloud));
   const random = new Random(settings.seed, 'audit');

@@ -1,4 +1,5 @@
-import { sortedNumbers } from '../../math/sorting.js';
+import { variance } from '../../math/arrays.js';
+import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type NumberFeature } from '../../table/feature.js';
 import { RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
@@ -22,29 +23,29 @@ export function identifierCheck(real: Reading): CellCheck {
   };
 }
 
-/** Finds numbers far beyond the real range. In a wide table, one such cell hardly moves its row. */
-export function rangeCheck(real: Reading): CellCheck {
-  const fences = real.side.flatMap((feature, position) => {
+/** Finds numbers far from every real one, beyond the range or in a gap. Such a cell may hardly move a wide row. */
+export function numberCheck(real: Reading): CellCheck {
+  const tests = real.side.flatMap((feature, position) => {
     const sorted = feature.kind === 'number' ? sortedNumbers(feature.values) : [];
-    if (sorted.length < 2 * COMMON_PEOPLE) return [];
-    const [low, high] = [sorted[0], sorted[sorted.length - 1]];
-    // A long tail earns a wider margin: twice the span of its last five values.
-    const margin = (tail: number) => Math.max(2 * tail, (high - low) / 10);
-    return [
-      {
-        position,
-        column: feature.name,
-        low: low - margin(sorted[COMMON_PEOPLE - 1] - low),
-        high: high + margin(high - sorted[sorted.length - COMMON_PEOPLE]),
-      },
-    ];
+    return sorted.length < 2 * COMMON_PEOPLE ? [] : [{ position, column: feature.name, isStray: strayTest(sorted) }];
   });
   return ({ side }) =>
     (row) => {
-      const hit = fences.find(({ position, low, high }) => {
-        const value = (side[position] as NumberFeature).values[row];
-        return value < low || value > high;
-      });
+      const hit = tests.find(({ position, isStray }) => isStray((side[position] as NumberFeature).values[row]));
       return hit && { reason: 'outlier', column: hit.column };
     };
+}
+
+function strayTest(sorted: ArrayLike<number>): (value: number) => boolean {
+  const [low, high] = [sorted[0], sorted[sorted.length - 1]];
+  const least = (high - low) / 10;
+  // A long tail earns a wider margin: twice the span of its last five values.
+  const below = Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
+  const above = Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
+  const within = Math.max(least, 2 * Math.sqrt(variance(sorted)));
+  return (value) => {
+    if (!(value > low && value < high)) return value < low - below || value > high + above;
+    const next = countAtMost(sorted, value);
+    return Math.min(value - sorted[next - 1], sorted[next] - value) > within;
+  };
 }

@@ -1,12 +1,14 @@
-import { countCodes, cumulative, indices } from '../../math/arrays.js';
+import { argmax, countCodes, cumulative, indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { sortByKey } from '../../math/sorting.js';
-import { blocksOf, type Points } from './points.js';
+import { argsort, sortByKey } from '../../math/sorting.js';
+import { blocksOf, type Points, squaredNorm } from './points.js';
 
 /** A node of a k-d tree, with the tightest box around its points. */
 export type Cell = Leaf | Branch;
 
 interface Box {
+  /** The axes along which the points vary most. Leaving the others out only loosens the box. */
+  readonly axes: Uint32Array;
   readonly low: Float32Array;
   readonly high: Float32Array;
 }
@@ -32,6 +34,7 @@ export interface Partition {
 const LEAF_ROWS = 384;
 const SAMPLED_PER_LEAF = 24;
 const MAX_DEPTH = 48;
+const BOX_AXES = 40;
 
 /** Cuts are chosen on a sample; every point then drops through them. */
 export function partition(points: Points): Partition {
@@ -39,11 +42,19 @@ export function partition(points: Points): Partition {
   const sampled = new Random('cells').choose(count, Math.ceil((count * SAMPLED_PER_LEAF) / LEAF_ROWS));
   const sample = points.read(sampled);
   const leaves: Leaf[] = [];
+  const { spreads } = momentsOf(sample, indices(sampled.length), width);
+  const axes = argsort(spreads.map((spread) => -spread)).slice(0, BOX_AXES);
 
   const grow = (members: Uint32Array, depth: number): Cell => {
-    const box = { low: new Float32Array(width).fill(Infinity), high: new Float32Array(width).fill(-Infinity) };
+    const box = {
+      axes,
+      low: new Float32Array(axes.length).fill(Infinity),
+      high: new Float32Array(axes.length).fill(-Infinity),
+    };
     if (members.length > SAMPLED_PER_LEAF && depth < MAX_DEPTH) {
-      const { axis, cut } = widestAxis(sample, members, width);
+      const moments = momentsOf(sample, members, width);
+      const axis = axes[argmax(take(moments.spreads, axes))];
+      const cut = moments.means[axis];
       const below = members.filter((row) => sample[row * width + axis] <= cut);
       const above = members.filter((row) => sample[row * width + axis] > cut);
       if (below.length > 0 && above.length > 0) {
@@ -60,15 +71,13 @@ export function partition(points: Points): Partition {
   for (const { first, count: size, block } of blocksOf(points)) {
     for (let i = 0; i < size; i++) {
       const { id, low, high } = homeOf(root, block, i * width);
-      let norm = 0;
-      for (let axis = 0; axis < width; axis++) {
-        const value = block[i * width + axis];
-        if (value < low[axis]) low[axis] = value;
-        if (value > high[axis]) high[axis] = value;
-        norm += value * value;
+      for (let k = 0; k < axes.length; k++) {
+        const value = block[i * width + axes[k]];
+        if (value < low[k]) low[k] = value;
+        if (value > high[k]) high[k] = value;
       }
       homes[first + i] = id;
-      squaredNorms[first + i] = norm;
+      squaredNorms[first + i] = squaredNorm(block, i * width, width);
     }
   }
   for (const [id, rows] of groupRows(homes, leaves.length).entries()) leaves[id].rows = rows;
@@ -83,15 +92,14 @@ export function homeOf(root: Cell, coordinates: Float32Array, offset: number): L
 }
 
 /** Whether the box comes within the squared distance `reach` of a point. */
-export function isWithin({ low, high }: Box, coordinates: Float32Array, offset: number, reach: number): boolean {
+export function isWithin({ axes, low, high }: Box, coordinates: Float32Array, offset: number, reach: number): boolean {
   let total = 0;
-  for (let axis = 0; axis < low.length; axis++) {
-    const value = coordinates[offset + axis];
-    const gap = value < low[axis] ? low[axis] - value : value - high[axis];
-    if (gap > 0) {
-      total += gap * gap;
-      if (total > reach) return false;
-    }
+  for (let k = 0; k < axes.length; k++) {
+    // Twice the gap, without a branch: which side a value falls on cannot be predicted.
+    const value = coordinates[offset + axes[k]];
+    const gap = low[k] - value + Math.abs(low[k] - value) + (value - high[k] + Math.abs(value - high[k]));
+    total += gap * gap;
+    if (total > 4 * reach) return false;
   }
   return true;
 }
@@ -103,7 +111,7 @@ export function groupRows(keys: Uint32Array, keyCount: number): Uint32Array[] {
   return Array.from({ length: keyCount }, (_, key) => sorted.subarray(starts[key], starts[key + 1]));
 }
 
-function widestAxis(sample: Float32Array, members: Uint32Array, width: number): { axis: number; cut: number } {
+function momentsOf(sample: Float32Array, members: Uint32Array, width: number) {
   const sums = new Float64Array(width);
   const squares = new Float64Array(width);
   for (const row of members) {
@@ -113,10 +121,8 @@ function widestAxis(sample: Float32Array, members: Uint32Array, width: number): 
       squares[axis] += value * value;
     }
   }
-  const spread = (axis: number) => squares[axis] - sums[axis] ** 2 / members.length;
-  let widest = 0;
-  for (let axis = 1; axis < width; axis++) if (spread(axis) > spread(widest)) widest = axis;
-  return { axis: widest, cut: sums[widest] / members.length };
+  const means = sums.map((total) => total / members.length);
+  return { means, spreads: squares.map((total, axis) => total / members.length - means[axis] ** 2) };
 }
 
 function enclose(cell: Cell): void {

@@ -5,7 +5,7 @@ import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { input } from '../../nn/tensor.js';
 import { type Cell, groupRows, homeOf, isWithin, type Leaf, type Partition, partition } from './cells.js';
-import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, storedPoints } from './points.js';
+import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, squaredNorm, storedPoints } from './points.js';
 
 /** Rules a row out as a neighbour of a query, such as the query itself. */
 export type Skip = (query: number, row: number) => boolean;
@@ -19,6 +19,7 @@ export interface Closest {
 }
 
 const TILE = 512;
+const CACHED_VALUES = 2 ** 24;
 // Covers the rounding of a float32 product, as a share of the two squared norms.
 const SLACK = 2e-5;
 
@@ -28,6 +29,9 @@ const SLACK = 2e-5;
  */
 export class NeighbourIndex {
   private readonly partition: Partition;
+  /** Tiles' coordinates by their first row, for as many tiles as fit. */
+  private readonly cache = new Map<number, Float32Array>();
+  private cachedValues = 0;
 
   /** `measure` must never be less than the Euclidean distance, which does the screening. */
   constructor(
@@ -77,35 +81,41 @@ export class NeighbourIndex {
     reach: Float64Array,
     visit: (query: number, row: number, squared: number) => void,
   ): Promise<void> {
+    const { measure } = this;
     const { width } = this.points;
     const { root, leaves, squaredNorms } = this.partition;
     const inputs = { asked: input([ANY, width]), held: input([ANY, width]) };
     const outputs = { products: matmul(inputs.asked, inputs.held, { transposeB: true }) };
     const program = await compile({ inputs, outputs }, this.task);
-    const origin = new Float32Array(width);
+    const halves = new Float64Array(TILE);
     try {
       for (const { first, count, block } of blocksOf(queries)) {
         const stored = storedPoints(block, width);
-        const norms = Float64Array.from(indices(count), (i) => squaredEuclidean(block, i * width, origin, 0, width));
+        const norms = new Float64Array(count).map((_, i) => squaredNorm(block, i * width, width));
         const homes = indices(count).map((i) => homeOf(root, block, i * width).id);
 
+        const screen = (tile: Uint32Array, rows: Uint32Array, held: Float32Array, products: Float32Array) => {
+          for (let j = 0; j < rows.length; j++) halves[j] = ((1 - SLACK) * squaredNorms[rows[j]]) / 2;
+          for (let i = 0; i < tile.length; i++) {
+            const query = first + tile[i];
+            const norm = (1 - SLACK) * norms[tile[i]];
+            const offset = i * rows.length;
+            // |q − x|² ≤ reach exactly when q·x − |x|²/2 ≥ (|q|² − reach)/2.
+            let bar = (norm - reach[query]) / 2;
+            for (let j = 0; j < rows.length; j++) {
+              if (products[offset + j] - halves[j] < bar) continue;
+              const squared = measure(block, tile[i] * width, held, j * width, width);
+              if (squared > reach[query]) continue;
+              visit(query, rows[j], squared);
+              bar = (norm - reach[query]) / 2;
+            }
+          }
+        };
         const scan = async (leaf: Leaf, members: Uint32Array) => {
           for (const rows of members.length > 0 ? tiles(leaf.rows) : []) {
-            const held = this.points.read(rows);
-            const halves = Float64Array.from(rows, (row) => ((1 - SLACK) * squaredNorms[row]) / 2);
+            const held = this.coordinatesOf(rows);
             for (const tile of tiles(members)) {
-              const { products } = await program.run({ asked: stored.read(tile), held });
-              for (let i = 0; i < tile.length; i++) {
-                const query = first + tile[i];
-                const norm = (1 - SLACK) * norms[tile[i]];
-                // |q − x|² ≤ reach exactly when q·x − |x|²/2 ≥ (|q|² − reach)/2.
-                for (let j = 0; ; j++) {
-                  j = nextPassing(products, i * rows.length, halves, j, (norm - reach[query]) / 2);
-                  if (j === rows.length) break;
-                  const squared = this.measure(block, tile[i] * width, held, j * width, width);
-                  if (squared <= reach[query]) visit(query, rows[j], squared);
-                }
-              }
+              screen(tile, rows, held, (await program.run({ asked: stored.read(tile), held })).products);
               await checkIn(this.task);
             }
           }
@@ -128,14 +138,17 @@ export class NeighbourIndex {
       await program.release();
     }
   }
+
+  private coordinatesOf(tile: Uint32Array): Float32Array {
+    const known = this.cache.get(tile[0]);
+    if (known) return known;
+    const coordinates = this.points.read(tile);
+    if (this.cachedValues < CACHED_VALUES) this.cache.set(tile[0], coordinates);
+    this.cachedValues += coordinates.length;
+    return coordinates;
+  }
 }
 
 function* tiles(rows: Uint32Array): Generator<Uint32Array> {
   for (let start = 0; start < rows.length; start += TILE) yield rows.subarray(start, start + TILE);
-}
-
-function nextPassing(products: Float32Array, offset: number, halves: Float64Array, from: number, bar: number): number {
-  let j = from;
-  while (j < halves.length && products[offset + j] - halves[j] < bar) j++;
-  return j;
 }

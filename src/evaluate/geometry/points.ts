@@ -74,3 +74,9 @@ export const squaredEuclidean: SquaredDistance = (a, i, b, j, width) => {
   }
   return total;
 };
+
+export function squaredNorm(coordinates: Float32Array, offset: number, width: number): number {
+  let total = 0;
+  for (let i = offset; i < offset + width; i++) total += coordinates[i] * coordinates[i];
+  return total;
+}

@@ -1,13 +1,17 @@
 import { clamp } from '../../math/arrays.js';
 import type { Proximity } from '../geometry/indexed.js';
 import { difference, mapEstimate, shareWhere } from '../intervals.js';
-import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
+import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Probe } from './probe.js';
 
 // Authenticity draws its line at a ratio of 1. Copies with little noise show more sharply at the lower lines.
 const LINES = [0, 0.1, 0.25, 0.5, 0.75, 1];
 const CLOSE = 0.5;
 const FEWEST_BEYOND = 0.05;
+// Errors are this much larger than for independent rows: real rows that are held out in turn are each other's
+// neighbours, and the best of several lines is picked. Both were measured on simulated normal tables.
+const LEAVE_ONE_OUT_EFFECT = 1.3;
+const SELECTION_EFFECT = 1.25;
 
 /** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain its shortfall. */
 export function measureAuthenticity({
@@ -15,11 +19,15 @@ export function measureAuthenticity({
   holdout,
   real,
 }: Probe): Record<'authenticity' | 'copiedShare', Metric> {
-  const copied = copiedShare(synthetic.near, real.near);
+  const isAmple = holdout && 2 * holdout.rows.length >= real.rows.length;
+  const copied = isAmple
+    ? copiedShare(synthetic.near, holdout.near, 1)
+    : copiedShare(synthetic.near, real.near, LEAVE_ONE_OUT_EFFECT);
   return {
     authenticity: beside(beyond(synthetic.near, 1), beyond((holdout ?? real).near, 1)),
+    // The estimate is relative to honest rows, so they score 0.
     copiedShare: copied
-      ? beside(copied, (holdout && copiedShare(holdout.near, real.near)) ?? NO_HOLDOUT)
+      ? beside(copied, { value: 0 })
       : unmeasured(
           'The table has so few distinct rows that nearly every honest row equals a real one, just as a copy does.',
         ),
@@ -34,7 +42,7 @@ function beyond({ ratios }: Proximity, line: number) {
  * If a share π are copies, which all fall within a line, then 1 − π times as many rows lie beyond it as honest ones do.
  * The line with the highest lower bound on π is used, after Garg et al. (2021).
  */
-function copiedShare(candidate: Proximity, honest: Proximity): Estimate | undefined {
+function copiedShare(candidate: Proximity, honest: Proximity, widening: number): Estimate | undefined {
   const estimates = LINES.flatMap((line) => {
     const [expected, seen] = [beyond(honest, line), beyond(candidate, line)];
     if (expected.value < FEWEST_BEYOND) return [];
@@ -44,8 +52,8 @@ function copiedShare(candidate: Proximity, honest: Proximity): Estimate | undefi
       mapEstimate(expected, (share) => share * kept),
       seen,
     );
-    const [low, high] = interval.map((end) => 1 - kept + end / expected.value);
-    return [{ line, value: 1 - kept, low, high }];
+    const [below, above] = interval.map((end) => (widening * end) / expected.value);
+    return [{ line, value: 1 - kept, low: 1 - kept + SELECTION_EFFECT * below, high: 1 - kept + above }];
   });
   if (estimates.length === 0) return undefined;
   const best = estimates.reduce((a, b) => (b.low > a.low ? b : a));

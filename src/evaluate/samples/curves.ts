@@ -19,14 +19,16 @@ export function alphaPrecision(real: Float64Array, candidate: Float64Array): Sco
 }
 
 /**
- * R_β: the share of real rows whose nearest candidate row is both in their neighbourhood (`covered`) and among the
- * share β of those nearest rows that are most central. `outness` is that row's distance from the candidates' centre.
+ * R_β: the share of real rows that have a candidate row in their neighbourhood (`covered`), and whose `outness` is
+ * within the β quantile of `supportRadii`. Both are distances from the candidates' centre.
  */
-export function betaRecall(outness: Float64Array, covered: Uint32Array): Scored {
+export function betaRecall(supportRadii: Float64Array, outness: Float64Array, covered: Uint32Array): Scored {
   return scored((batch) => {
-    const [all, flags] = [inBatch(outness, batch), inBatch(covered, batch)];
-    const [radii, reached] = [all.toSorted(), all.filter((_, row) => flags[row] === 1).sort()];
-    return LEVELS.map((beta) => countAtMost(reached, quantile(radii, beta)) / all.length);
+    const [radii, flags] = [inBatch(supportRadii, batch).toSorted(), inBatch(covered, batch)];
+    const reached = inBatch(outness, batch)
+      .filter((_, row) => flags[row] === 1)
+      .sort();
+    return LEVELS.map((beta) => countAtMost(reached, quantile(radii, beta)) / flags.length);
   });
 }
 

@@ -32,7 +32,7 @@ export async function drawMatched(
   const { width } = real.points;
   const size = Math.min(
     options.sampleLimit ?? Infinity,
-    clamp(Math.floor(Math.sqrt(PRODUCT_BUDGET / width)), 1500, 5000),
+    clamp(Math.floor(Math.sqrt(PRODUCT_BUDGET / width)), 1500, 4000),
     synthetic.points.count,
     pool.length,
     Math.floor((pool.length + (holdout?.points.count ?? 0)) / 2),

@@ -1,4 +1,3 @@
-import { indices, take } from '../../math/arrays.js';
 import { centreOf, distancesFrom } from '../geometry/points.js';
 import { meanOf, shareWhere } from '../intervals.js';
 import { betaRecall } from './curves.js';
@@ -7,31 +6,23 @@ import { K, type Sample } from './matched.js';
 /** The measures that ask which rows fall within which others' neighbourhoods. */
 export async function compareNeighbourhoods(real: Sample, candidate: Sample) {
   const size = real.points.count;
+  const squaredRadii = ({ radii }: Sample) => radii.map((radius) => radius ** 2);
 
-  // One search finds each real row's nearest candidate, and every candidate within its radius.
-  const nearest = new Uint32Array(size);
-  const best = new Float64Array(size).fill(Infinity);
-  const reach = best.slice();
+  const covered = new Uint32Array(size);
   const ballsHolding = new Float64Array(size);
-  await candidate.index.search(real.points, reach, (query, row, squared) => {
-    const bound = real.radii[query] ** 2;
-    if (squared < bound) ballsHolding[row]++;
-    if (squared < best[query]) [best[query], nearest[query]] = [squared, row];
-    reach[query] = Math.max(bound, best[query]);
+  await candidate.index.search(real.points, squaredRadii(real), (query, row) => {
+    covered[query] = 1;
+    ballsHolding[row]++;
   });
-  const covered = indices(size).map((row) => Number(best[row] < real.radii[row] ** 2));
-
   const recalled = new Uint8Array(size);
-  await real.index.search(
-    candidate.points,
-    candidate.radii.map((radius) => radius ** 2),
-    (_, row) => {
-      recalled[row] = 1;
-    },
-  );
+  await real.index.search(candidate.points, squaredRadii(candidate), (_, row) => {
+    recalled[row] = 1;
+  });
+  const centre = centreOf(candidate.points);
 
   return {
-    betaRecall: betaRecall(take(distancesFrom(centreOf(candidate.points), candidate.points), nearest), covered),
+    // The β-support is the ball that holds a share β of the candidates, less its empty parts.
+    betaRecall: betaRecall(distancesFrom(centre, candidate.points), distancesFrom(centre, real.points), covered),
     // Kynkäänniemi et al. (2019).
     precision: shareWhere(size, (row) => ballsHolding[row] > 0),
     recall: shareWhere(size, (row) => recalled[row] === 1),

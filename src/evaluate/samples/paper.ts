@@ -69,10 +69,12 @@ async function naiveCurves(real: Points, candidate: Points, options: MeasureOpti
   const centre = centreOf(real);
   const own = await new NeighbourIndex(real, options).closest(real, { skip: (query, row) => query === row });
   const nearest = await new NeighbourIndex(candidate, options).closest(real);
+  const outness = take(distancesFrom(centreOf(candidate), candidate), nearest.rows);
   return {
     alphaPrecision: alphaPrecision(distancesFrom(centre, real), distancesFrom(centre, candidate)),
     betaRecall: betaRecall(
-      take(distancesFrom(centreOf(candidate), candidate), nearest.rows),
+      outness,
+      outness,
       indices(real.count).map((row) => Number(nearest.distances[row] <= own.distances[row])),
     ),
   };
