@@ -1,13 +1,86 @@
-import type { TaskOptions } from '../base/task.js';
+import { checkIn, type TaskOptions } from '../base/task.js';
+import { Random } from '../math/random.js';
+import type { Rule } from '../table/rule.js';
 import type { Schema } from '../table/schema.js';
 import type { Table } from '../table/table.js';
+import { Cells } from './cells.js';
+import { describeRule } from './describe.js';
+import { fieldsOf } from './fields.js';
+import { Adopted } from './find/adopted.js';
+import { findBands } from './find/bands.js';
+import { findCopies } from './find/copies.js';
+import { findEmpties } from './find/empties.js';
+import { allowance } from './find/evidence.js';
+import { completeFormula, findFormulas } from './find/formulas.js';
+import { completeLookup, findLookups } from './find/lookups.js';
+import { completeOrder, findOrders } from './find/orders.js';
+import { Study } from './find/study.js';
+import { linkOf, resolverFor } from './kinds/index.js';
 
 export interface RuleOptions extends TaskOptions {
   /** Lets rules hold values that under five people have. */
   readonly keepRare?: boolean;
 }
 
-/** The schema with its rules. None are looked for yet. */
-export async function withRules(_table: Table, schema: Schema, _options: RuleOptions = {}): Promise<Schema> {
-  return schema;
+/**
+ * The schema with its declared rules checked and completed, and with those that the table shows.
+ * The result has `findRules` off, so that a rule deleted from a saved schema stays deleted.
+ */
+export async function withRules(table: Table, schema: Schema, options: RuleOptions = {}): Promise<Schema> {
+  const { findRules = true } = schema;
+  const { keepRare = false } = options;
+  if (!findRules && schema.rules.length === 0) return schema;
+  const study = new Study(table, await fieldsOf(schema), schema.entity);
+  const adopted = new Adopted();
+  for (const declared of schema.rules) {
+    const rule = complete(declared, study, keepRare);
+    const breaches = countBreaches(rule, study);
+    if (breaches > allowance(study.rows)) {
+      const share = ((100 * breaches) / study.rows).toFixed(1);
+      options.onNote?.(`${share}% of the real rows break the rule "${describeRule(rule)}". Synthetic rows keep to it.`);
+    }
+    adopted.add(rule);
+  }
+  // Each search leaves out what the earlier ones explain.
+  const searches = [
+    () => findFormulas(study, adopted, options),
+    () => findBands(study, adopted),
+    () => findLookups(study, adopted, keepRare),
+    () => findEmpties(study, adopted),
+    () => findOrders(study, adopted),
+    () => findCopies(study, adopted),
+  ];
+  for (const search of findRules ? searches : []) {
+    await checkIn(options);
+    await search();
+  }
+  return { ...schema, rules: adopted.rules, findRules: false };
+}
+
+/** Fills in what a declared rule leaves to the table. */
+function complete(rule: Rule, study: Study, keepRare: boolean): Rule {
+  if (rule.kind === 'lookup') {
+    const { field } = resolverFor(rule, study.fields);
+    // The cells of a replaced column are never parsed, so none can end up among the pairs.
+    for (const name of [rule.column, rule.from]) field(name);
+    return completeLookup(rule, study, keepRare);
+  }
+  linkOf(rule, study.fields);
+  if (rule.kind === 'order') return completeOrder(rule, study);
+  return rule.kind === 'sum' || rule.kind === 'product' ? completeFormula(rule, study) : rule;
+}
+
+function countBreaches(rule: Rule, study: Study): number {
+  const link = linkOf(rule, study.fields);
+  const known = new Uint8Array(study.rows).fill(1);
+  const members = link.members.map((field) => {
+    const column = study.column(field.name);
+    return new Cells(
+      field,
+      Array.from(known, (_, row) => column.cell(row)),
+      known,
+    );
+  });
+  const step = link.bind(members, { random: new Random() });
+  return known.filter((_, row) => step.holds?.(row) === false).length;
 }

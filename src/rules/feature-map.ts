@@ -1,20 +1,11 @@
 import { InputError } from '../base/errors.js';
 import type { Block, Condition } from '../table/codec.js';
-import type { Feature, FeatureConstraint } from '../table/feature.js';
+import type { Allowed, Feature, FeatureConstraint } from '../table/feature.js';
 import type { Schema } from '../table/schema.js';
 import { Table } from '../table/table.js';
 import { columnsFor, type Field, fieldsOf, findField, placesIn } from './fields.js';
 import { fillHoles, findHoles } from './holes.js';
-
-/** The bridge between tables and the features that generators learn. */
-export interface FeatureMap {
-  /** The list of features depends on the schema alone, and may be empty. */
-  encode(table: Table): Feature[];
-  /** Plain sampling is `sampling([])`. The plan serves any number of blocks. */
-  sampling(conditions: readonly Condition[], options?: SamplingOptions): Plan;
-  /** For one block of a table with holes. `columns` limits which are filled; every other cell comes back as it was. */
-  imputing(table: Table, columns?: readonly string[]): Plan;
-}
+import { type Leeway, RuleSet, type Wholes, type Wishes } from './rule-set.js';
 
 export interface SamplingOptions {
   /** Leaves out the steps that even out a block's columns at the price of making its rows slightly dependent. */
@@ -29,65 +20,90 @@ export interface Plan {
 
 export async function featureMap(schema: Schema): Promise<FeatureMap> {
   const fields = await fieldsOf(schema);
-  return {
-    encode: (table) => columnsFor(table, fields).flatMap((column, i) => fields[i].split(fields[i].codec.parse(column))),
-
-    sampling(conditions) {
-      for (const { column } of conditions) findField(fields, column, 'A condition');
-      const wishes = fields.map(({ name, codec }) => {
-        const own = conditions.filter(({ column }) => column === name);
-        return own.length > 0 ? { allowed: codec.allow(own) } : {};
-      });
-      return plan(
-        fields,
-        wishes,
-        (wholes, block) => new Table(fields.map(({ codec }, i) => codec.format(wholes[i], block))),
-      );
-    },
-
-    imputing(table, names) {
-      const places = placesIn(table, fields);
-      if (places.every((place) => place < 0)) {
-        throw new InputError(
-          `The table has none of the model's columns: ${fields.map(({ name }) => name).join(', ')}.`,
-        );
-      }
-      for (const name of names ?? []) {
-        table.column(name);
-        if (!fields.some((field) => field.name === name)) findField(fields, name, 'The list of columns to fill');
-      }
-      const holes = fields.map((field, i) =>
-        places[i] < 0 ? undefined : findHoles(field, table.columns[places[i]], names),
-      );
-      return plan(
-        fields,
-        holes.map((column) => column ?? {}),
-        (wholes, block) => {
-          const columns = [...table.columns];
-          holes.forEach((column, i) => {
-            if (column?.open)
-              columns[places[i]] = fillHoles(columns[places[i]], column.open, fields[i].codec.format(wholes[i], block));
-          });
-          return new Table(columns, table.layout);
-        },
-      );
-    },
-  };
+  return new FeatureMap(fields, new RuleSet(schema.rules, fields));
 }
 
-function plan(
-  fields: readonly Field[],
-  wishes: readonly FeatureConstraint[],
-  write: (wholes: (Feature | undefined)[], block: Block) => Table,
-): Plan {
-  return {
-    constraints: fields.flatMap((field, i) => field.constrain(wishes[i])),
-    decode(features, block) {
-      const rest = [...features];
-      return write(
-        fields.map((field, i) => field.join(rest.splice(0, field.width), wishes[i].allowed)),
-        block,
-      );
-    },
-  };
+/** The bridge between tables and the features that generators learn: the columns' own, then those that rules add. */
+export class FeatureMap {
+  private readonly learned: Field[];
+
+  constructor(
+    private readonly fields: readonly Field[],
+    private readonly rules: RuleSet,
+  ) {
+    this.learned = fields.filter((field) => !rules.derived.has(field));
+  }
+
+  /** The list of features depends on the schema alone, and may be empty. */
+  encode(table: Table): Feature[] {
+    const columns = columnsFor(table, this.fields);
+    const wholes: Wholes = new Map(this.fields.map((field, i) => [field, field.codec.parse(columns[i])]));
+    return [...this.learned.flatMap((field) => field.split(wholes.get(field))), ...this.rules.extraFeatures(wholes)];
+  }
+
+  /** Plain sampling is `sampling([])`. The plan serves any number of blocks. */
+  sampling(conditions: readonly Condition[], { independent }: SamplingOptions = {}): Plan {
+    const asked = new Map<Field, Allowed>();
+    for (const { column } of conditions) {
+      const field = findField(this.fields, column, 'A condition');
+      asked.set(field, field.codec.allow(conditions.filter((condition) => condition.column === column)));
+    }
+    const allowed = this.rules.narrow(asked);
+    const wishes: Wishes = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
+    return this.plan(wishes, { allowed, evenOut: !independent }, (wholes, block) => {
+      return new Table(this.fields.map((field) => field.codec.format(wholes.get(field), block)));
+    });
+  }
+
+  /** For one block of a table with holes. `names` limits the columns filled; every other cell comes back as it was. */
+  imputing(table: Table, names?: readonly string[]): Plan {
+    const places = placesIn(table, this.fields);
+    this.checkColumns(table, places, names);
+    const found = this.fields.flatMap((field, i) => {
+      return places[i] < 0 ? [] : [{ field, place: places[i], ...findHoles(field, table.columns[places[i]], names) }];
+    });
+    const wishes = this.rules.deduce(new Map(found.map((holes) => [holes.field, holes])), table.rowCount);
+    const kept = new Map(
+      found.flatMap(({ field, known, open }) => {
+        if (!known || !this.rules.has(field)) return [];
+        return [[field, { cells: known.cells, rows: open ? known.rows : known.rows.map(() => 1) }] as const];
+      }),
+    );
+    return this.plan(wishes, { kept }, (wholes, block) => {
+      const columns = [...table.columns];
+      for (const { field, place, open } of found) {
+        if (open) columns[place] = fillHoles(columns[place], open, field.codec.format(wholes.get(field), block));
+      }
+      return new Table(columns, table.layout);
+    });
+  }
+
+  private checkColumns(table: Table, places: readonly number[], names: readonly string[] = []): void {
+    const known = this.fields.map(({ name }) => name);
+    if (places.every((place) => place < 0)) {
+      throw new InputError(`The table has none of the model's columns, which are: ${known.join(', ')}.`);
+    }
+    for (const name of names) {
+      table.column(name);
+      if (!known.includes(name))
+        throw new InputError(`The model cannot fill "${name}". It knows: ${known.join(', ')}.`);
+    }
+  }
+
+  private plan(wishes: Wishes, leeway: Leeway, write: (wholes: Wholes, block: Block) => Table): Plan {
+    const { learned, rules } = this;
+    return {
+      constraints: [
+        ...learned.flatMap((field) => field.constrain(wishes.get(field) ?? {})),
+        ...rules.knownExtras(wishes),
+      ],
+      decode(features, block) {
+        const rest = [...features];
+        const drawn: Wholes = new Map(
+          learned.map((field) => [field, field.join(rest.splice(0, field.width), wishes.get(field)?.allowed)]),
+        );
+        return write(rules.enforce(drawn, rest, block, leeway), block);
+      },
+    };
+  }
 }

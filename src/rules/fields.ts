@@ -1,32 +1,82 @@
 import { InputError } from '../base/errors.js';
+import { unitAt } from '../math/spacing.js';
 import type { Codec } from '../table/codec.js';
-import type { Allowed, Feature, FeatureConstraint } from '../table/feature.js';
-import { codecFor } from '../table/kinds/index.js';
+import { type Allowed, type Feature, type FeatureConstraint, type Precision, roundTo } from '../table/feature.js';
+import { codecFor, kindOf } from '../table/kinds/index.js';
 import type { ColumnSchema, Schema } from '../table/schema.js';
 import type { Cell, Column, Table } from '../table/table.js';
+import { featureOf, tester, type Value, valuesOf } from './values.js';
+
+export const DAY = 86_400;
+const WHOLE_NUMBER = /^-?(?:0|[1-9]\d{0,8})(?:\.0+)?$/;
 
 /** A column of the schema, with its codec. */
 export class Field {
   /** The column's feature without rows, or nothing if nothing is learned of it. */
-  readonly blank: Feature | undefined;
+  readonly model: Feature | undefined;
   /** How many features generators see of it. */
   readonly width: number;
+  readonly isNumber: boolean;
+  readonly clock: 'days' | 'seconds' | 'secondsOfDay' | undefined;
+  /** What 1 counts for in a formula, where dates and times are in days. */
+  readonly unit: number;
+  /** Categories take part in formulas where their labels are whole numbers. */
+  readonly precision: Precision;
+  /** The cells that are not missing in any spelling. */
+  readonly present: Allowed;
+  private readonly resolution: number;
+  readonly isBlank: (value: Value) => boolean;
 
   constructor(
     readonly schema: ColumnSchema,
     readonly codec: Codec,
   ) {
-    this.blank = this.parse([]);
-    this.width = this.split(this.blank).length;
+    this.model = this.parse([]);
+    this.width = this.split(this.model).length;
+    this.isNumber = this.model?.kind === 'number';
+    this.clock = kindOf(schema).clock;
+    this.unit = this.clock === undefined || this.clock === 'days' ? 1 : 1 / DAY;
+    this.precision = this.model?.kind === 'number' ? this.model.precision : { decimals: 0 };
+    this.resolution = 'float32' in schema && schema.float32 ? 2 ** -22 : 1e-15;
+    this.present = codec.allow([{ column: schema.name, test: 'present' }]);
+    const isPresent = tester(this.present);
+    this.isBlank = (value) => typeof value !== 'number' && !isPresent(value);
   }
 
   get name(): string {
     return this.schema.name;
   }
 
-  parse(cells: readonly Cell[]): Feature | undefined {
-    const { name, storage } = this.schema;
-    return this.codec.parse({ name, storage, entries: cells, codes: Uint32Array.from(cells.keys()) });
+  read(cells: readonly Cell[]): Value[] {
+    const feature = this.parse(cells);
+    return feature ? valuesOf(feature) : [];
+  }
+
+  spell(values: readonly Value[]): string[] {
+    const feature = this.model && featureOf(this.model, values);
+    const { entries, codes } = this.codec.format(feature, { seed: 0, firstRow: 0, rows: values.length });
+    return Array.from(codes, (code) => entries[code] ?? '');
+  }
+
+  /** NaN for a cell that is no number. */
+  toNumber(value: Value): number {
+    if (typeof value === 'number') return value;
+    return value === null || this.isNumber || !WHOLE_NUMBER.test(value) ? Number.NaN : Number(value);
+  }
+
+  /** The nearest number that the column can spell. */
+  round(value: number): number {
+    const { grain } = this.codec;
+    return roundTo(grain ? Math.round(value / grain) * grain : value, this.precision);
+  }
+
+  /** How far apart the numbers that the column can spell are, near a value. */
+  step(value: number): number {
+    return Math.max(this.codec.grain ?? 0, unitAt(value, this.precision), Math.abs(value) * this.resolution, 1e-300);
+  }
+
+  beside(value: number, side: 1 | -1): number {
+    return Number.isFinite(value) ? this.round(value + side * this.step(value)) : value;
   }
 
   split(whole: Feature | undefined): Feature[] {
@@ -46,14 +96,19 @@ export class Field {
       ...(sets?.[part] && { allowed: sets[part] }),
     }));
   }
+
+  private parse(cells: readonly Cell[]): Feature | undefined {
+    const { name, storage } = this.schema;
+    return this.codec.parse({ name, storage, entries: cells, codes: Uint32Array.from(cells.keys()) });
+  }
 }
 
 export function fieldsOf(schema: Schema): Promise<Field[]> {
   return Promise.all(schema.columns.map(async (column) => new Field(column, await codecFor(column))));
 }
 
-/** The position of the one field with this name. `user` says who asks, for messages: `A condition`. */
-export function findField(fields: readonly Field[], name: string, user: string): number {
+/** The one field with this name. `user` says who asks, for messages: `A condition`. */
+export function findField(fields: readonly Field[], name: string, user: string): Field {
   const index = fields.findIndex((field) => field.name === name);
   if (index < 0) {
     const names = fields.map((field) => field.name).join(', ');
@@ -62,7 +117,7 @@ export function findField(fields: readonly Field[], name: string, user: string):
   if (index !== fields.findLastIndex((field) => field.name === name)) {
     throw new InputError(`${user} names "${name}", but several columns have that name. Rename one of them.`);
   }
-  return index;
+  return fields[index];
 }
 
 /** Where each field is in the table, or −1. Columns that share a name are paired off in order. */

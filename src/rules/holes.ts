@@ -1,8 +1,8 @@
-import { type Allowed, type Feature, type FeatureConstraint, NO_LABEL } from '../table/feature.js';
-import { allowsLabel } from '../table/kinds/labels.js';
+import type { FeatureConstraint } from '../table/feature.js';
 import { isMissingSpelling } from '../table/missing.js';
 import type { Column } from '../table/table.js';
 import type { Field } from './fields.js';
+import { valuesOf } from './values.js';
 
 /** What is known of one column of a table with holes. */
 export interface Holes extends FeatureConstraint {
@@ -12,13 +12,11 @@ export interface Holes extends FeatureConstraint {
 
 /** A made-up name or identifier among real ones would mislead, so such columns are filled only if `names` has them. */
 export function findHoles(field: Field, column: Column, names: readonly string[] | undefined): Holes {
-  const { codec, name } = field;
+  const { codec, name, present: allowed } = field;
   const cells = codec.parse(column);
-  const allowed = cells && codec.allow([{ column: name, test: 'present' }]);
-  const rows =
-    cells && allowed
-      ? presentRows(cells, allowed)
-      : Uint8Array.from(column.codes, (code) => Number(!isMissingSpelling(column.entries[code])));
+  const rows = cells
+    ? Uint8Array.from(valuesOf(cells), (value) => Number(!field.isBlank(value)))
+    : Uint8Array.from(column.codes, (code) => Number(!isMissingSpelling(column.entries[code])));
   const known = cells && { cells, rows };
   const isWanted = names ? names.includes(name) : !codec.replaced;
   return isWanted && rows.includes(0) ? { known, allowed, open: rows.map((row) => 1 - row) } : { known };
@@ -29,17 +27,4 @@ export function fillHoles(column: Column, open: Uint8Array, drawn: Column): Colu
   const offset = column.entries.length;
   const codes = column.codes.map((code, row) => (open[row] ? offset + drawn.codes[row] : code));
   return { ...column, entries: column.entries.concat(drawn.entries), codes };
-}
-
-function presentRows(cells: Feature, present: Allowed): Uint8Array {
-  const labelled = cells.kind === 'category' ? cells : cells.words;
-  const isPresent = labelled?.labels.map((label) => allowsLabel(present, label)) ?? [];
-  const rows = new Uint8Array(cells.kind === 'category' ? cells.codes.length : cells.values.length);
-  for (let row = 0; row < rows.length; row++) {
-    const code = labelled?.codes[row] ?? NO_LABEL;
-    rows[row] = Number(
-      code === NO_LABEL ? cells.kind === 'number' && !Number.isNaN(cells.values[row]) : isPresent[code],
-    );
-  }
-  return rows;
 }

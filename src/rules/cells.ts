@@ -1,0 +1,117 @@
+import type { Random } from '../math/random.js';
+import { countAtMost, sortedNumbers } from '../math/sorting.js';
+import type { Allowed } from '../table/feature.js';
+import type { Field } from './fields.js';
+import { tester, type Value } from './values.js';
+
+/** How many other rows are tried for a value to borrow. */
+const DONORS = 2000;
+/** What it costs, in ranks from 0 to 1, to give up a value that many rows share for one that none has. */
+const LEAVING_A_HEAP = 0.5;
+
+/** One column of one block, while rules are being enforced on it. */
+export class Cells {
+  /** The cells before any rule changed them. They stand for the column's distribution. */
+  readonly drawn: readonly Value[];
+  /** Whether a value meets the conditions on the column. */
+  readonly allows: (value: Value) => boolean;
+  /** Tests that a new value must pass for the sake of the columns that this one determines. */
+  readonly guards: ((value: Value, row: number) => boolean)[] = [];
+  /** Set for a column that another determines: other rules change it last. */
+  isDependent = false;
+  /** How often the current row's cell was changed, and whether a formula that holds relies on it. */
+  moves = 0;
+  isHeld = false;
+  private ascending?: Float64Array;
+  private labels?: Map<number, Value>;
+
+  constructor(
+    readonly field: Field,
+    readonly values: Value[],
+    /** 1 for each cell that may not change. */
+    readonly fixed: Uint8Array = new Uint8Array(values.length),
+    allowed?: Allowed,
+  ) {
+    this.drawn = values.slice();
+    this.allows = allowed ? tester(allowed) : () => true;
+  }
+
+  /** How unwilling rules are to change the current row's cell. */
+  get wear(): number {
+    return this.moves + Number(this.isHeld) + 2 * Number(this.isDependent);
+  }
+
+  get sorted(): Float64Array {
+    this.ascending ??= sortedNumbers(this.drawn.map((value) => this.field.toNumber(value)));
+    return this.ascending;
+  }
+
+  isBlank(row: number): boolean {
+    return this.field.isBlank(this.values[row]);
+  }
+
+  number(row: number): number {
+    return this.field.toNumber(this.values[row]);
+  }
+
+  /** The column's value for a number: rounded, or the label that spells it. */
+  nearest(number: number): Value | undefined {
+    if (!Number.isFinite(number)) return undefined;
+    if (this.field.isNumber) return this.field.round(number);
+    this.labels ??= new Map([...new Set(this.drawn)].map((label) => [this.field.toNumber(label), label]));
+    return this.labels.get(Math.round(number));
+  }
+
+  accepts(row: number, value: Value): boolean {
+    return !this.fixed[row] && this.allows(value) && this.guards.every((guard) => guard(value, row));
+  }
+
+  /** Changes a cell if it may take the value, and tells whether it did. */
+  move(row: number, value: Value | undefined): boolean {
+    if (value === undefined || !this.accepts(row, value)) return false;
+    this.values[row] = value;
+    this.moves++;
+    return true;
+  }
+
+  /** Makes a cell known before anything is drawn, and tells whether that is news. */
+  settle(row: number, value: Value | undefined): boolean {
+    if (this.fixed[row] || !this.move(row, value)) return false;
+    this.fixed[row] = 1;
+    return true;
+  }
+
+  /** Gives a cell the value of some other row that passes a test, which keeps the column's distribution. */
+  borrow(row: number, test: (value: Value) => boolean, random: Random): boolean {
+    if (this.fixed[row]) return false;
+    const { drawn } = this;
+    const start = random.integer(drawn.length);
+    for (let i = 0; i < Math.min(drawn.length, DONORS); i++) {
+      const value = drawn[(start + i) % drawn.length];
+      if (test(value) && this.move(row, value)) return true;
+    }
+    return false;
+  }
+
+  spans(number: number): boolean {
+    return this.sorted[0] <= number && number <= this.sorted[this.sorted.length - 1];
+  }
+
+  /** How many drawn cells hold this number. */
+  count(number: number): number {
+    return countAtMost(this.sorted, number) - this.countBelow(number);
+  }
+
+  /** How much a change disturbs the column's distribution. */
+  cost(from: number, to: number): number {
+    const { sorted } = this;
+    const [belowFrom, throughFrom] = [this.countBelow(from), countAtMost(sorted, from)];
+    const [belowTo, throughTo] = [this.countBelow(to), countAtMost(sorted, to)];
+    const distance = Math.abs(belowFrom + throughFrom - belowTo - throughTo) / (2 * sorted.length || 1);
+    return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + LEAVING_A_HEAP : distance;
+  }
+
+  private countBelow(number: number): number {
+    return countAtMost(this.sorted, number - Math.max(Math.abs(number) * Number.EPSILON, Number.MIN_VALUE));
+  }
+}

@@ -1,0 +1,58 @@
+import type { Rule } from '../../table/rule.js';
+import { termsOf } from '../kinds/arithmetic.js';
+import { Reach } from './reach.js';
+
+/** The rules so far, declared or found, with what the searches ask of them. */
+export class Adopted {
+  readonly rules: Rule[] = [];
+  /** From a column to those that it determines. */
+  readonly determines = new Reach();
+  /** The columns of each formula, its result first. */
+  readonly formulas: string[][] = [];
+  /** Columns that are not learned. */
+  readonly derived = new Set<string>();
+  /** Columns that some rule determines or computes. */
+  readonly decided = new Set<string>();
+  private readonly partners = new Map<string, Set<string>>();
+
+  add(rule: Rule): void {
+    this.rules.push(rule);
+    if (['lookup', 'bands', 'sum', 'product'].includes(rule.kind)) this.decided.add(rule.column);
+    if (rule.kind === 'lookup' || rule.kind === 'bands') this.determines.add(rule.from, rule.column);
+    if (rule.kind === 'lookup' && rule.derived) this.derived.add(rule.column);
+    if (rule.kind !== 'sum' && rule.kind !== 'product') return;
+    const names = [rule.column, ...termsOf(rule).keys()];
+    this.formulas.push(names);
+    if (names.length === 2) this.determines.add(names[1], names[0]);
+    for (const name of names) this.partners.set(name, new Set([...(this.partners.get(name) ?? []), ...names]));
+  }
+
+  isInFormula(name: string): boolean {
+    return this.partners.has(name);
+  }
+
+  shareFormula(a: string, b: string): boolean {
+    return this.partners.get(a)?.has(b) ?? false;
+  }
+
+  /** Whether a formula or a look-up already says how two columns go together. */
+  areTied(a: string, b: string): boolean {
+    return this.shareFormula(a, b) || this.determines.joins(a, b);
+  }
+
+  /** Whether the formulas so far give one of these columns from the others. */
+  implies(names: readonly string[]): boolean {
+    if (!names.every((name) => this.isInFormula(name))) return false;
+    return names.some((target) => {
+      const known = new Set(names.filter((name) => name !== target));
+      for (let size = 0; size < known.size; ) {
+        size = known.size;
+        for (const formula of this.formulas) {
+          const unknown = formula.filter((name) => !known.has(name));
+          if (unknown.length === 1) known.add(unknown[0]);
+        }
+      }
+      return known.has(target);
+    });
+  }
+}

@@ -1,0 +1,214 @@
+import { countCodes, mean, sum } from '../../math/arrays.js';
+import { quantile } from '../../math/sorting.js';
+import { COMMON_PEOPLE } from '../../table/feature.js';
+import { peoplePerCode } from '../../table/people.js';
+import type { RuleOf } from '../../table/rule.js';
+import { datePart, isWorded, LookupTable } from '../kinds/lookup.js';
+import type { Value } from '../values.js';
+import type { Adopted } from './adopted.js';
+import { ADVANTAGE, allowance, diversity, isConvincing, isHopeless } from './evidence.js';
+import { BLANK, Observed, type Study } from './study.js';
+
+type Lookup = RuleOf<'lookup'>;
+
+/** A column, or a part of a date, that may determine others. */
+interface Key {
+  readonly column: Observed;
+  readonly part?: Lookup['part'];
+  /** Pairs of rows with the same key, one after the other. */
+  readonly twins: number[];
+}
+
+const SCREENED_TWINS = 300;
+/** Rare values in under this share of the rows are never drawn. */
+const NEGLIGIBLE_SHARE = 0.01;
+/** Rare numbers borrow the value of a listed one, and may be wrong in this share of the rows. */
+const MISSED_SHARE = 0.05;
+
+/** Adopts columns that another determines, leaving out what follows from a chain of such rules. */
+export function findLookups(study: Study, adopted: Adopted, keepRare: boolean): void {
+  const columns = study.columns.filter((column) => !column.field.codec.replaced && commonValues(column) > 1);
+  const results = new Set(adopted.formulas.map(([result]) => result));
+  const keys = columns.filter(({ name }) => !results.has(name)).map((column) => keyOf(column));
+  keys.push(...study.columns.flatMap((column) => partsOf(column, study)));
+  const sizes = new Map(
+    [...columns, ...keys.map(({ column }) => column)].map((column) => [column, commonValues(column)]),
+  );
+  const sizeOf = (column: Observed) => sizes.get(column) ?? 0;
+  const screened = keys.flatMap((key) =>
+    columns.filter((column) => mayDetermine(key, column)).map((column) => ({ key, column })),
+  );
+  const twins = new Set(adopted.derived);
+
+  const adopt = (key: Key, column: Observed, oneToOne: boolean) => {
+    const from = key.column;
+    if (twins.has(from.name) || twins.has(column.name) || adopted.areTied(from.name, column.name)) return;
+    // Every number that is zero along with a column would otherwise count as one more key of it.
+    if (from.field.isNumber && !oneToOne && adopted.decided.has(column.name)) return;
+    if (!determines(study, from, column) || (oneToOne && !determines(study, column, from))) return;
+    const draft: Lookup = { kind: 'lookup', column: column.name, from: from.name, ...(key.part && { part: key.part }) };
+    const listed = completeLookup(draft, study, keepRare);
+    const rule =
+      listed.pairs?.length && (oneToOne ? asOneToOne(listed, from, column) : withRareNumbers(listed, key, column));
+    if (!rule) return;
+    adopted.add(rule);
+    if (oneToOne) twins.add(column.name);
+  };
+
+  const mutual = screened.filter(
+    ({ key, column }) => !key.part && Math.abs(sizeOf(key.column) - sizeOf(column)) <= 1 + sizeOf(column) / 20,
+  );
+  for (const { key, column } of mutual.sort((a, b) => keyRank(a.key.column) - keyRank(b.key.column)))
+    adopt(key, column, true);
+  screened.sort((a, b) => sizeOf(a.key.column) - sizeOf(b.key.column) || sizeOf(b.column) - sizeOf(a.column));
+  for (const { key, column } of screened) adopt(key, column, false);
+}
+
+/** Lists the pairs that enough people hold in the whole table. */
+export function completeLookup(rule: Lookup, study: Study, keepRare: boolean): Lookup {
+  if (rule.pairs) return rule;
+  const people = study.allPeople;
+  const least = keepRare ? 1 : COMMON_PEOPLE;
+  const [from, to] = [rule.from, rule.column].map((name) => study.column(name).field);
+  const key = new Observed(from, partOf(study.allCells(from), rule.part, from.unit), people);
+  const column = new Observed(to, study.allCells(to), people);
+  const usual = majorities(key, column);
+  const agreeing = key.codes.map((code, row) =>
+    column.codes[row] !== BLANK && usual[code] === column.codes[row] ? code : BLANK,
+  );
+  const holders = peoplePerCode(agreeing, usual.length, people);
+  const listed = [...usual.keys()]
+    .filter((code) => holders[code] >= least)
+    .sort((a, b) => compare(key.values[a], key.values[b]));
+  const keyValues = listed.map((code) => key.values[code]);
+  const keyTexts = rule.part ? keyValues.map(String) : from.spell(keyValues);
+  const valueTexts = to.spell(listed.map((code) => column.values[usual[code]]));
+  const paired = new Set(listed.map((code) => usual[code]));
+  const others = from.isNumber ? [] : column.values.filter((_, code) => column.isCommon[code] && !paired.has(code));
+  return {
+    ...rule,
+    pairs: keyTexts.map((text, i) => [text, valueTexts[i]]),
+    ...(others.length > 0 && { others: to.spell(others.sort(compare)) }),
+  };
+}
+
+function keyOf(column: Observed, part?: Lookup['part']): Key {
+  const lastRows = new Int32Array(column.values.length).fill(-1);
+  const used = new Int32Array(column.values.length);
+  // One value that fills most rows, such as 0, must not fill the screen.
+  const most = Math.max(SCREENED_TWINS / 10, SCREENED_TWINS / column.values.length);
+  const twins: number[] = [];
+  for (let row = 0; row < column.codes.length && twins.length < 2 * SCREENED_TWINS; row++) {
+    const code = column.codes[row];
+    if (code === BLANK || used[code] >= most) continue;
+    if (lastRows[code] >= 0) {
+      twins.push(lastRows[code], row);
+      used[code]++;
+    }
+    lastRows[code] = lastRows[code] < 0 ? row : -1;
+  }
+  return { column, part, twins };
+}
+
+function partsOf({ field, numbers }: Observed, { people }: Study): Key[] {
+  if (field.clock !== 'days' && field.clock !== 'seconds') return [];
+  const dates = Array.from(numbers, (value) => (Number.isNaN(value) ? null : value));
+  return (['year', 'month', 'day', 'weekday', 'hour'] as const)
+    .map((part) => keyOf(new Observed(field, partOf(dates, part, field.unit), people), part))
+    .filter(({ column }) => column.values.length > 1);
+}
+
+function partOf(cells: Value[], part: Lookup['part'], unit: number): Value[] {
+  return part ? cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null)) : cells;
+}
+
+function mayDetermine({ column: key, twins }: Key, { codes, field }: Observed): boolean {
+  let [differing, varying] = [0, 0];
+  for (let i = 0; i < twins.length; i += 2) {
+    const [a, b] = [codes[twins[i]], codes[twins[i + 1]]];
+    if (a === BLANK || b === BLANK) continue;
+    if (a !== b && isHopeless(i, ++differing)) return false;
+    if (a === b && a !== codes[twins[0]]) varying++;
+  }
+  return field !== key.field && varying > differing;
+}
+
+function determines(study: Study, key: Observed, column: Observed): boolean {
+  const usual = majorities(key, column);
+  const both = key.codes.map((code, row) => (column.codes[row] === BLANK ? BLANK : code));
+  const sizes = countCodes(both, usual.length);
+  const strays = countCodes(
+    both.map((code, row) => (usual[code] === column.codes[row] ? BLANK : code)),
+    usual.length,
+  );
+  // A key that often goes with a second value is a fact about the table, not a typing error.
+  if (strays.some((count, code) => count >= COMMON_PEOPLE && count > 0.1 * sizes[code])) return false;
+  // The first row with each key could have any value, so only the further ones are evidence.
+  const repeats = new Float64Array(column.values.length);
+  sizes.forEach((size, code) => {
+    if (size > 0) repeats[usual[code]] += size - 1;
+  });
+  const [rows, breaches] = [sum(repeats), sum(strays)];
+  if (breaches * ADVANTAGE > rows - repeats.reduce((a, b) => Math.max(a, b))) return false;
+  return isConvincing(study, [key, column], { rows, breaches, chance: diversity(repeats) });
+}
+
+/** For each key, the code that over half of its rows have, if there is one (Boyer and Moore's vote). */
+function majorities(key: Observed, column: Observed): Int32Array {
+  const leaders = new Int32Array(key.values.length).fill(BLANK);
+  const leads = new Int32Array(key.values.length);
+  for (let row = 0; row < key.codes.length; row++) {
+    const [own, vote] = [key.codes[row], column.codes[row]];
+    if (own === BLANK || vote === BLANK) continue;
+    if (leads[own] === 0) leaders[own] = vote;
+    leads[own] += leaders[own] === vote ? 1 : -1;
+  }
+  return leaders;
+}
+
+/** Twin columns need only one feature, provided that they are empty together and rare values can be made up. */
+function asOneToOne({ others: _, ...rule }: Lookup, key: Observed, column: Observed): Lookup | undefined {
+  const listed = new Set(key.field.read(rule.pairs?.map(([text]) => text) ?? []));
+  const unlisted = sum(key.counts.filter((_, code) => !listed.has(key.values[code])));
+  if (unlisted >= NEGLIGIBLE_SHARE * key.present && (column.field.isNumber || !isWorded(column.values)))
+    return undefined;
+  const apart = key.codes.filter((code, row) => (code === BLANK) !== (column.codes[row] === BLANK)).length;
+  return { ...rule, oneToOne: true, ...(apart < COMMON_PEOPLE && { derived: true }) };
+}
+
+/** A rule on a number is kept only if its pairs also predict the rows with rare numbers. */
+function withRareNumbers(rule: Lookup, { column: key, part }: Key, column: Observed): Lookup | undefined {
+  if (part || !key.field.isNumber) return rule;
+  const slack = column.field.isNumber ? 1e-4 * (quantile(column.sorted, 0.9) - quantile(column.sorted, 0.1)) : 0;
+  const missesOf = (variant: Lookup) => {
+    const table = new LookupTable(variant, column.field, key.field);
+    return key.codes.filter((code, row) => {
+      if (code === BLANK || column.codes[row] === BLANK) return false;
+      const value = table.valueFor(key.values[code]) ?? null;
+      return (
+        value !== column.cell(row) && !(typeof value === 'number' && Math.abs(value - column.numbers[row]) <= slack)
+      );
+    }).length;
+  };
+  const line = { ...rule, interpolate: true };
+  const [plainMisses, lineMisses] = [missesOf(rule), missesOf(line)];
+  const unusual = column.present - column.counts.reduce((a, b) => Math.max(a, b));
+  if (Math.min(plainMisses, lineMisses) > Math.max(allowance(column.present), MISSED_SHARE * unusual)) return undefined;
+  return lineMisses < plainMisses / 2 ? line : rule;
+}
+
+function commonValues({ isCommon }: Observed): number {
+  return isCommon.filter(Boolean).length;
+}
+
+/** Of twin columns, labels are learned rather than numbers, and short labels (codes) rather than long ones (names). */
+function keyRank({ field, values, isCommon }: Observed): number {
+  return field.isNumber
+    ? Number.MAX_SAFE_INTEGER
+    : mean(values.filter((_, code) => isCommon[code]).map((value) => String(value).length));
+}
+
+function compare(a: Value, b: Value): number {
+  if (typeof a === 'number' && typeof b === 'number') return a - b;
+  return String(a) < String(b) ? -1 : 1;
+}

@@ -1,0 +1,136 @@
+import { clamp, take } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { dependenciesAmong } from './regression.js';
+import type { Observed, Study } from './study.js';
+
+/** A guess at a formula: a weighted sum of its columns, or of their logarithms, is nearly constant. */
+export interface Relation {
+  readonly kind: 'sum' | 'product';
+  readonly members: readonly Observed[];
+  readonly coefficients: readonly number[];
+  /** How far the rounding of each member alone can move that sum. */
+  readonly roundings: readonly number[];
+}
+
+/** A wide table is searched two blocks of neighbouring columns at a time. */
+const BLOCK = 32;
+/** Regressions in all, and for one set of columns. A single row in breach spoils one, so they use few rows each. */
+const WINDOWS = 600;
+const TRIALS = 32;
+const SPARE_ROWS = 30;
+/** Some windows are this narrow, so that their few rows escape even frequent exceptions. */
+const NARROW = 14;
+/** How many rows are searched for those in which all of a window's columns are present. */
+const SEARCHED_ROWS = 1500;
+
+interface Transformed {
+  readonly column: Observed;
+  readonly values: Float64Array;
+}
+
+/** Finds sums and products of any number of columns, as linear dependencies within small random sets of rows. */
+export function* relationsIn(study: Study): Generator<Relation[]> {
+  const numeric = study.columns.filter(({ field, values, sorted, present }) => {
+    return values.length > 1 && (field.isNumber ? sorted.length > 0 : sorted.length === present);
+  });
+  const transform = (columns: Observed[], change: (value: number, column: Observed) => number) =>
+    columns.map((column) => ({ column, values: column.numbers.map((value) => change(value, column)) }));
+
+  yield* search(
+    'sum',
+    transform(numeric, (value, { field }) => value * field.unit),
+    study.rows,
+  );
+  if (numeric.some(({ blanks, field }) => blanks > 0 && !field.clock)) {
+    yield* search(
+      'sum',
+      transform(
+        numeric.filter(({ field }) => !field.clock),
+        (value) => value || 0,
+      ),
+      study.rows,
+    );
+  }
+  const factors = numeric.filter(({ field }) => field.isNumber && !field.clock);
+  yield* search(
+    'product',
+    transform(factors, (value) => (value === 0 ? Number.NaN : Math.log(Math.abs(value)))),
+    study.rows,
+  );
+}
+
+function* search(kind: Relation['kind'], columns: readonly Transformed[], rowCount: number): Generator<Relation[]> {
+  if (columns.length < 2) return;
+  const random = new Random('relations');
+  const groups = groupsOf(columns);
+  for (const group of groups) {
+    const relations: Relation[] = [];
+    for (let trial = 0; trial < clamp(Math.floor(WINDOWS / groups.length), 1, TRIALS); trial++) {
+      // Neighbours belong together most often, but other orders give other, often shorter, forms of the same rules.
+      const start = Math.floor((trial / TRIALS) * group.length);
+      const order = trial % 2 === 0 ? [...group.slice(start), ...group.slice(0, start)] : random.shuffle([...group]);
+      const { window, rows } = completeWindow(trial % 4 === 2 ? order.slice(0, NARROW) : order, rowCount, random);
+      if (window.length > 1) relations.push(...relationsWithin(kind, window, rows));
+    }
+    yield relations;
+  }
+}
+
+/** Every pair of blocks, nearest first. The last block counts as next to the first, since totals often stand there. */
+function groupsOf(columns: readonly Transformed[]): Transformed[][] {
+  const count = Math.ceil(columns.length / BLOCK);
+  if (count <= 2) return [[...columns]];
+  const block = (index: number) => columns.slice(index * BLOCK, (index + 1) * BLOCK);
+  const groups: Transformed[][] = [];
+  for (let distance = 1; distance <= count / 2 && groups.length < WINDOWS; distance++) {
+    for (let first = 0; first < count; first++) groups.push([...block(first), ...block((first + distance) % count)]);
+  }
+  return groups;
+}
+
+/** Takes the columns in turn, leaving out each one that too few of the remaining rows have. */
+function completeWindow(order: readonly Transformed[], rowCount: number, random: Random) {
+  const start = random.integer(rowCount);
+  const spare = rowCount < 100 ? 8 : 20;
+  let rows = new Uint32Array(Math.min(rowCount, SEARCHED_ROWS)).map((_, i) => (start + i) % rowCount);
+  let kept = rows.slice();
+  let count = rows.length;
+  const window: Transformed[] = [];
+  for (const column of order) {
+    let left = 0;
+    for (let i = 0; i < count; i++) if (Number.isFinite(column.values[rows[i]])) kept[left++] = rows[i];
+    if (left <= window.length + spare) continue;
+    window.push(column);
+    [rows, kept, count] = [kept, rows, left];
+  }
+  return { window, rows: rows.subarray(0, Math.min(count, window.length + SPARE_ROWS)) };
+}
+
+function relationsWithin(kind: Relation['kind'], window: readonly Transformed[], rows: Uint32Array): Relation[] {
+  const steps = new Map<number, number>();
+  const stepOf = (index: number) => {
+    const { field, numbers } = window[index].column;
+    const at = (row: number) =>
+      field.step(numbers[row] || 0) * (kind === 'sum' ? field.unit : 1 / Math.abs(numbers[row]));
+    if (!steps.has(index)) steps.set(index, Math.hypot(...Array.from(rows, at)) / Math.sqrt(rows.length));
+    return steps.get(index) ?? 0;
+  };
+  return dependenciesAmong(window.map(({ values }) => take(values, rows))).flatMap(({ coefficients, noise }) => {
+    const terms = [...coefficients];
+    const members = terms.map(([index]) => window[index].column);
+    // Columns that are zero in all but a few rows fit any formula there.
+    const telling = rows.filter((row) => members.some(({ numbers }) => numbers[row] !== 0)).length;
+    if (telling < members.length + 6) return [];
+    const roundings = terms.map(([index, coefficient]) => Math.abs(coefficient) * stepOf(index));
+    // Rounding to a step leaves a deviation of 0.29 steps; anything far above that is mere correlation.
+    if (noise > 0.6 * Math.hypot(...roundings)) return [];
+    return [
+      {
+        kind,
+        members,
+        coefficients: [...coefficients.values()],
+        roundings,
+      },
+    ];
+  });
+}

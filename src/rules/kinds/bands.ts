@@ -1,0 +1,37 @@
+import { countAtMost } from '../../math/sorting.js';
+import type { RuleOf } from '../../table/rule.js';
+import type { Link, Resolver } from '../link.js';
+import { tester, type Value } from '../values.js';
+import { dependenceStep } from './dependence.js';
+
+export function bandsLink(rule: RuleOf<'bands'>, { field, refuse }: Resolver): Link {
+  const [column, from] = [field(rule.column), field(rule.from)];
+  const { cuts } = rule;
+  if (!from.isNumber || from.clock) throw refuse(`"${from.name}" is not a number`);
+  if (rule.values.length !== cuts.length + 1) throw refuse('it needs one more value than cuts');
+  if (cuts.some((cut, i) => i > 0 && cut <= cuts[i - 1])) throw refuse('its cuts are not ascending');
+  const values = column.read(rule.values);
+  const starts = cuts.map((cut) => (from.round(cut) < cut ? from.beside(from.round(cut), 1) : from.round(cut)));
+  const ranges = values.map(
+    (_, band) => [starts[band - 1] ?? -Infinity, from.beside(starts[band] ?? Infinity, -1)] as const,
+  );
+
+  const valueFor = (key: Value) => (typeof key === 'number' ? values[countAtMost(cuts, key)] : undefined);
+  const keysFor = (value: Value) =>
+    ranges
+      .filter((_, band) => values[band] === value)
+      .flat()
+      .filter(Number.isFinite);
+
+  return {
+    rule,
+    members: [column, from],
+    narrow([allowed]) {
+      if (allowed.missing) return [];
+      const allows = tester(allowed);
+      const kept = ranges.filter(([low, high], band) => low <= high && allows(values[band]));
+      return [undefined, { ranges: kept, labels: { except: [] }, missing: true }];
+    },
+    bind: ([cells, keys], { random }) => dependenceStep(cells, keys, { valueFor, keysFor }, random),
+  };
+}

@@ -1,0 +1,40 @@
+import type { Random } from '../../math/random.js';
+import type { Cells } from '../cells.js';
+import type { Step } from '../link.js';
+import type { Value } from '../values.js';
+
+/** How one column follows from another, its key. */
+export interface Dependence {
+  /** Nothing where the rule says nothing about the key. */
+  valueFor(key: Value): Value | undefined;
+  /** Keys that give a value, for when no other row has one to lend. */
+  keysFor(value: Value): readonly Value[];
+}
+
+/** Enforces a dependence on the rows where both cells are present. */
+export function dependenceStep(column: Cells, key: Cells, { valueFor, keysFor }: Dependence, random: Random): Step {
+  column.isDependent = true;
+  key.guards.push((candidate, row) => {
+    const value = column.isBlank(row) ? undefined : valueFor(candidate);
+    return value === undefined || (column.fixed[row] ? value === column.values[row] : column.allows(value));
+  });
+
+  const moveKey = (row: number) => {
+    const wanted = column.values[row];
+    if (key.borrow(row, (candidate) => valueFor(candidate) === wanted, random)) return true;
+    return random.shuffle([...keysFor(wanted)]).some((candidate) => key.move(row, candidate));
+  };
+
+  return {
+    holds(row) {
+      const value = column.isBlank(row) ? undefined : valueFor(key.values[row]);
+      return value === undefined || value === column.values[row];
+    },
+    repair(row) {
+      // A column that keeps being changed is wanted elsewhere as it is.
+      if (column.moves > key.moves + 1 && moveKey(row)) return;
+      if (column.move(row, valueFor(key.values[row])) || moveKey(row) || column.fixed[row]) return;
+      key.borrow(row, (candidate) => valueFor(candidate) !== undefined, random);
+    },
+  };
+}

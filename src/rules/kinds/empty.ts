@@ -1,0 +1,90 @@
+import type { Allowed } from '../../table/feature.js';
+import { intersect } from '../../table/kinds/labels.js';
+import type { RuleOf } from '../../table/rule.js';
+import type { Cells } from '../cells.js';
+import type { Field } from '../fields.js';
+import type { Link, Resolver } from '../link.js';
+import { allowOnly, complement, isNothing, tester, type Value } from '../values.js';
+
+type Empty = RuleOf<'empty'>;
+
+/** The cells of a column for which a rule is on, and those for which it is off. */
+interface Sides {
+  readonly on: Allowed;
+  readonly off: Allowed;
+}
+
+export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
+  const [column, when] = [field(rule.column), field(rule.when)];
+  const tests = [rule.is, rule.isNot, rule.below, rule.atLeast].filter((test) => test !== undefined);
+  if (tests.length !== 1) throw refuse('it needs exactly one of "is", "isNot", "below" and "atLeast"');
+  if (typeof tests[0] === 'number' && (!when.isNumber || when.clock)) throw refuse(`"${when.name}" is not a number`);
+  const sides = [listedSides(column, [rule.value ?? null]), triggerSides(rule, when)];
+  const [isEmpty, isTriggered] = sides.map(({ on }) => tester(on));
+  const [emptyValue] = column.read([rule.value ?? null]);
+  const listed = when.read(rule.is ?? rule.isNot ?? []);
+  // Where the rule is about a value such as 0, an empty cell on either side is a hole and says nothing.
+  const skipsHoles = [rule.value !== undefined, !listed.includes(null)];
+
+  return {
+    rule,
+    members: [column, when],
+    narrow: (allowed) =>
+      [1, 0].map((other) => {
+        if (skipsHoles[other] && allowed[other].missing) return undefined;
+        const [canBeOn, canBeOff] = [sides[other].on, sides[other].off].map(
+          (side) => !isNothing(intersect(side, allowed[other])),
+        );
+        const own = sides[1 - other];
+        return canBeOn === canBeOff ? undefined : canBeOn ? own.on : own.off;
+      }),
+
+    bind([cells, triggers], { random }) {
+      const switchTo = (target: Cells, row: number, test: (value: Value) => boolean, spare: readonly Value[]) =>
+        target.borrow(row, (value) => !target.field.isBlank(value) && test(value), random) ||
+        spare.some((value) => test(value) && target.move(row, value));
+      const moveColumn = (row: number) =>
+        isEmpty(cells.values[row]) ? switchTo(cells, row, (value) => !isEmpty(value), []) : cells.move(row, emptyValue);
+      const moveTrigger = (row: number) =>
+        switchTo(triggers, row, (value) => isTriggered(value) === isEmpty(cells.values[row]), listed);
+      return {
+        deduce: (row) =>
+          triggers.fixed[row] === 1 && isTriggered(triggers.values[row]) && cells.settle(row, emptyValue),
+        holds(row) {
+          const [value, trigger] = [cells.values[row], triggers.values[row]];
+          if ((skipsHoles[0] && column.isBlank(value)) || (skipsHoles[1] && when.isBlank(trigger))) return true;
+          return isEmpty(value) === isTriggered(trigger);
+        },
+        repair(row) {
+          if (cells.moves > triggers.moves && moveTrigger(row)) return;
+          if (!moveColumn(row)) moveTrigger(row);
+        },
+      };
+    },
+  };
+}
+
+function triggerSides({ is, isNot, below, atLeast = 0 }: Empty, when: Field): Sides {
+  if (is) return listedSides(when, is);
+  if (isNot) return swap(listedSides(when, isNot));
+  const bound = below ?? atLeast;
+  const start = when.round(bound) < bound ? when.beside(when.round(bound), 1) : when.round(bound);
+  const range = below === undefined ? ([start, Infinity] as const) : ([-Infinity, when.beside(start, -1)] as const);
+  return sidesOf(when, { ranges: [range], labels: { only: [] }, missing: false });
+}
+
+/** `null` stands for every spelling of a missing cell. */
+function listedSides(field: Field, cells: readonly (string | null)[]): Sides {
+  const { labels } = field.present;
+  const spellings = cells.includes(null) && 'except' in labels ? labels.except : [];
+  return sidesOf(field, allowOnly([...field.read(cells), ...spellings]));
+}
+
+function sidesOf(field: Field, on: Allowed): Sides {
+  const off = complement(on, (value, side) => field.beside(value, side));
+  return { on, off: field.isNumber ? off : { ...off, ranges: [] } };
+}
+
+function swap({ on, off }: Sides): Sides {
+  return { on: off, off: on };
+}

@@ -1,0 +1,159 @@
+import { clamp } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
+import type { Cells } from '../cells.js';
+import type { Link, Resolver, Step } from '../link.js';
+import type { Value } from '../values.js';
+import { Arithmetic, type Formula, termsOf } from './arithmetic.js';
+
+/** Tries to stay within the values that the block spans, and tries in all. */
+const CAREFUL_TRIES = 30;
+const TRIES = 80;
+/** Keeps the start of a period, with its weekday and hour, where the end can move instead. */
+const START_COST = 0.2;
+
+export function formulaLink(rule: Formula, { field, refuse }: Resolver): Link {
+  const terms = termsOf(rule);
+  if (terms.size === 0 || [...terms.values()].includes(0)) throw refuse('it has no inputs, or one that cancels out');
+  const members = [rule.column, ...terms.keys()].map(field);
+  const unfit = members.find(({ codec, clock }) => codec.replaced || (clock && rule.kind === 'product'));
+  if (unfit) throw refuse(`"${unfit.name}" is not a number`);
+  const arithmetic = new Arithmetic(rule, members);
+  return { rule, members, bind: (cells, { random }) => new FormulaStep(arithmetic, cells, random) };
+}
+
+/**
+ * Generators draw every member, so conditions and known cells work on all of them, but the drawn values fit only
+ * roughly. Each row then has the member recomputed whose change disturbs its column least.
+ */
+class FormulaStep implements Step {
+  private readonly x: Float64Array;
+  private readonly limits: (readonly [number, number])[];
+  private readonly biases: number[];
+
+  constructor(
+    private readonly arithmetic: Arithmetic,
+    private readonly members: readonly Cells[],
+    private readonly random: Random,
+  ) {
+    this.x = new Float64Array(members.length);
+    this.limits = members.map(({ field }) => {
+      const [, low, high] = arithmetic.rule.limits?.find(([name]) => name === field.name) ?? [];
+      return [low ?? -Infinity, high ?? Infinity];
+    });
+    this.biases = members.map(({ field }, i) => {
+      const isStart = field.clock && i > 0 && (members[0].field.clock || arithmetic.weights[i] < 0);
+      return isStart ? START_COST : 0;
+    });
+  }
+
+  holds(row: number): boolean {
+    const { arithmetic, members, x } = this;
+    this.load(row);
+    if (arithmetic.rule.blanks === 'spread' && members[0].isBlank(row) !== this.isUndefined(row)) return false;
+    if (!arithmetic.applies(x)) return true;
+    if (!arithmetic.matches(x)) return false;
+    for (const cells of members) cells.isHeld = true;
+    return true;
+  }
+
+  repair(row: number): void {
+    const { arithmetic, members, x } = this;
+    if (!arithmetic.applies(x) && !this.repairBlanks(row)) return;
+    const free = [...members.keys()].filter((i) => !members[i].fixed[row] && !members[i].isBlank(row));
+    if (free.length === 0) return;
+    // Known cells leave the one unknown member no choice, however odd its value.
+    const isForced = free.length === 1;
+    for (let attempt = isForced ? TRIES - 1 : 0; attempt < TRIES; attempt++) {
+      if (arithmetic.matches(x) || this.recomputeOne(row, free, attempt, isForced)) break;
+      if (!isForced) this.nudge(row, free[this.random.integer(free.length)], attempt);
+    }
+    if (!arithmetic.matches(x)) return;
+    for (const i of free) if (x[i] !== members[i].number(row)) members[i].move(row, members[i].nearest(x[i]));
+    for (const cells of members) cells.isHeld = true;
+  }
+
+  private load(row: number): void {
+    const blanksAreZero = this.arithmetic.rule.blanks === 'zero';
+    for (let i = 0; i < this.x.length; i++) {
+      const cells = this.members[i];
+      this.x[i] = i > 0 && blanksAreZero && cells.isBlank(row) ? 0 : cells.number(row);
+    }
+  }
+
+  private isUndefined(row: number): boolean {
+    const { weights, rule } = this.arithmetic;
+    return this.members.some(
+      (cells, i) => i > 0 && (cells.isBlank(row) || (rule.kind === 'product' && weights[i] < 0 && this.x[i] === 0)),
+    );
+  }
+
+  /** Makes the result empty exactly when it is undefined. Tells whether there is then something to compute. */
+  private repairBlanks(row: number): boolean {
+    const { members, random, arithmetic } = this;
+    const [result, ...inputs] = members;
+    const isUsable = (cells: Cells, value: Value) => Math.abs(cells.field.toNumber(value)) > 0;
+    if (result.isBlank(row)) {
+      if (
+        !result.move(row, result.nearest(arithmetic.evaluate(this.x))) &&
+        !result.borrow(row, (value) => typeof value === 'number', random)
+      ) {
+        inputs.some((cells) => cells.borrow(row, (value) => value === null, random));
+      }
+    } else if (!result.move(row, null)) {
+      for (const cells of inputs) {
+        if (!isUsable(cells, cells.values[row])) cells.borrow(row, (value) => isUsable(cells, value), random);
+      }
+    }
+    this.load(row);
+    return arithmetic.applies(this.x);
+  }
+
+  private recomputeOne(row: number, free: readonly number[], attempt: number, isForced: boolean): boolean {
+    const { arithmetic, members, x } = this;
+    // Any unrounded result that rounds to the drawn one will do; always taking the middle would show in the inputs.
+    const result = x[0] + (this.random.uniform() - 0.5) * 0.9 * members[0].field.step(x[0]);
+    let [best, bestValue, bestCost] = [-1, 0, Infinity];
+    for (const i of free) {
+      const cells = members[i];
+      const own = x[i];
+      const value = this.usable(row, i, arithmetic.solve(x, i, result), isForced);
+      if (Number.isNaN(value)) continue;
+      const isWithin = cells.spans(value);
+      if (!isWithin && attempt < CAREFUL_TRIES) continue;
+      const cost = cells.cost(own, value) + cells.wear + this.biases[i] + Number(!isWithin);
+      if (cost >= bestCost) continue;
+      x[i] = value;
+      if (arithmetic.matches(x)) [best, bestValue, bestCost] = [i, value, cost];
+      x[i] = own;
+    }
+    if (best >= 0) x[best] = bestValue;
+    return best >= 0;
+  }
+
+  /** Moves a member part of the way, so that another can take the rest; or aside, so that a division comes out even. */
+  private nudge(row: number, i: number, attempt: number): void {
+    const { arithmetic, random, x } = this;
+    const { field, sorted, wear } = this.members[i];
+    if (attempt < 10 * wear && attempt < CAREFUL_TRIES) return;
+    const [low, high] = attempt < CAREFUL_TRIES ? [sorted[0], sorted[sorted.length - 1]] : this.limits[i];
+    const goal = clamp(arithmetic.solve(x, i, x[0]), low, high);
+    let value = field.round(x[i] + (goal - x[i]) * Math.min(1, 1.5 * random.uniform()));
+    if (Number.isNaN(value) || value === x[i]) {
+      const isJump = Number.isNaN(value) || (attempt > 10 && random.uniform() < 0.3);
+      const side =
+        goal === x[i] || arithmetic.rule.kind === 'product' ? (random.bits() < 0 ? -1 : 1) : goal > x[i] ? 1 : -1;
+      value = isJump ? sorted[random.integer(sorted.length)] : clamp(field.beside(x[i], side), low, high);
+    }
+    value = this.usable(row, i, value, false);
+    if (!Number.isNaN(value)) x[i] = value;
+  }
+
+  /** A number as member `i` would hold it, or NaN if it may not. */
+  private usable(row: number, i: number, number: number, ignoresLimits: boolean): number {
+    const cells = this.members[i];
+    const value = cells.nearest(number);
+    if (value === undefined || !cells.accepts(row, value)) return Number.NaN;
+    const rounded = cells.field.toNumber(value);
+    return ignoresLimits || (this.limits[i][0] <= rounded && rounded <= this.limits[i][1]) ? rounded : Number.NaN;
+  }
+}

@@ -1,0 +1,148 @@
+import { countAtMost } from '../../math/sorting.js';
+import type { Allowed } from '../../table/feature.js';
+import type { RuleOf } from '../../table/rule.js';
+import type { Cells } from '../cells.js';
+import type { Field } from '../fields.js';
+import type { Context, Link, Resolver, Step } from '../link.js';
+import { allowOnly, featureOf, tester, type Value } from '../values.js';
+import { dependenceStep } from './dependence.js';
+import { serialOf, withSerial } from './stand-ins.js';
+
+type Lookup = RuleOf<'lookup'>;
+
+export function lookupLink(rule: Lookup, { field, refuse }: Resolver): Link {
+  const [column, from] = [field(rule.column), field(rule.from)];
+  const replaced = [column, from].find(({ codec }) => codec.replaced);
+  if (replaced) throw refuse(`"${replaced.name}" is replaced by stand-ins`);
+  if (rule.part && from.clock !== 'days' && from.clock !== 'seconds') throw refuse(`"${from.name}" is not a date`);
+  if (!rule.pairs?.length) throw refuse('it lists no "pairs", and the table has none that five people hold');
+  if (rule.derived && (!rule.oneToOne || rule.part)) throw refuse('"derived" needs "oneToOne" and no "part"');
+  const table = new LookupTable(rule, column, from);
+  const model = rule.derived && column.model ? featureOf(column.model, table.values) : undefined;
+  return {
+    rule,
+    members: [column, from],
+    derive:
+      model &&
+      ((keys) =>
+        featureOf(
+          model,
+          keys.map((key) => table.valueFor(key) ?? null),
+        )),
+    narrow: ([allowed]) => (rule.part ? [] : [undefined, table.keysWithin(allowed)]),
+    bind: ([cells, keys], context) => lookupStep(table, cells, keys, context),
+  };
+}
+
+/** Whether a made-up `Other …` would fit among these values. */
+export function isWorded(values: readonly Value[]): boolean {
+  return values.some((value) => typeof value === 'string' && /\p{L}/u.test(value));
+}
+
+/** A part of a date as a number. Weekdays count from 1 for Monday. */
+export function datePart(part: NonNullable<Lookup['part']>, days: number): number {
+  const date = new Date(Math.round(days * 86_400_000));
+  if (part === 'year') return date.getUTCFullYear();
+  if (part === 'month') return date.getUTCMonth() + 1;
+  if (part === 'weekday') return date.getUTCDay() || 7;
+  return part === 'day' ? date.getUTCDate() : date.getUTCHours();
+}
+
+export class LookupTable {
+  readonly pairs: Map<Value, Value>;
+  readonly keysOf = new Map<Value, Value[]>();
+  /** Every value that a key can have, and the place of each. */
+  readonly values: Value[];
+  private readonly places: Map<Value, number>;
+  private readonly numbers: number[];
+
+  constructor(
+    readonly rule: Lookup,
+    private readonly column: Field,
+    private readonly from: Field,
+  ) {
+    const texts = rule.pairs ?? [];
+    const keys = rule.part ? texts.map(([key]) => Number(key)) : from.read(texts.map(([key]) => key));
+    const values = column.read(texts.map(([, value]) => value));
+    this.pairs = new Map(keys.map((key, i) => [key, values[i]]));
+    for (const [key, value] of this.pairs) {
+      if (!this.keysOf.has(value)) this.keysOf.set(value, []);
+      this.keysOf.get(value)?.push(key);
+    }
+    this.values = [...new Set([...values, ...column.read(rule.others ?? [])])];
+    this.places = new Map(this.values.map((value, place) => [value, place]));
+    this.numbers = keys.filter((key) => typeof key === 'number').sort((a, b) => a - b);
+  }
+
+  /** The same key always gives the same value, listed or not. */
+  valueFor(cell: Value): Value | undefined {
+    if (this.from.isBlank(cell)) return undefined;
+    const { part, oneToOne } = this.rule;
+    const key = part && typeof cell === 'number' ? datePart(part, cell * this.from.unit) : cell;
+    const listed = this.pairs.get(key);
+    if (listed !== undefined) return listed;
+    if (typeof key === 'string' && this.from.isNumber) return undefined;
+    if (oneToOne && !this.column.isNumber && isWorded(this.values)) return `Other ${key}`;
+    return typeof key === 'number' ? this.between(key) : this.values[serialOf(String(key)) % this.values.length];
+  }
+
+  /** A stand-in like the given one that goes with a value, if the value is one that stand-ins can have. */
+  standInFor(standIn: string, value: Value): string | undefined {
+    const place = this.places.get(value);
+    if (place === undefined || this.rule.oneToOne) return undefined;
+    const label = withSerial(standIn, place, this.values.length, (candidate) => this.pairs.has(candidate));
+    return this.valueFor(label) === value ? label : undefined;
+  }
+
+  /** The keys that can go with the allowed values. */
+  keysWithin(allowed: Allowed): Allowed | undefined {
+    const allows = tester(allowed);
+    const keys = (areAllowed: boolean) =>
+      [...this.pairs.keys()].filter((key) => allows(this.valueFor(key) ?? null) === areAllowed);
+    const barred = keys(false);
+    const { derived } = this.rule;
+    const missing = !derived || allowed.missing;
+    if (!derived && (allowed.missing || this.from.isNumber)) return undefined;
+    const takesStandIns = !derived || (!this.column.isNumber && 'except' in allowed.labels);
+    if (barred.length === 0 || (takesStandIns && !this.from.isNumber)) {
+      return { ranges: [[-Infinity, Infinity]], labels: { except: barred.map(String) }, missing };
+    }
+    return { ...allowOnly(keys(true)), missing };
+  }
+
+  private between(key: number): Value | undefined {
+    const above = countAtMost(this.numbers, key);
+    const [low, high] = [this.numbers[above - 1] ?? this.numbers[0], this.numbers[above] ?? this.numbers.at(-1)];
+    const [first, second] = [this.pairs.get(low), this.pairs.get(high)];
+    if (this.rule.interpolate && low < high && typeof first === 'number' && typeof second === 'number') {
+      return this.column.round(first + ((second - first) * (key - low)) / (high - low));
+    }
+    return key - low <= high - key ? first : second;
+  }
+}
+
+function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: Context): Step {
+  const { pairs, keysOf, rule } = table;
+  const isUnlisted = (cell: Value) => cell !== null && !rule.part && !pairs.has(cell);
+  // A known key that the pairs lack goes with whatever another row of the block has for it.
+  const seen = new Map<Value, Value>();
+  for (let row = 0; row < key.values.length; row++) {
+    if (!key.fixed[row] || column.isBlank(row) || !isUnlisted(key.values[row])) continue;
+    if (column.fixed[row] || !seen.has(key.values[row])) seen.set(key.values[row], column.values[row]);
+  }
+  const valueFor = (cell: Value) => (rule.interpolate ? undefined : seen.get(cell)) ?? table.valueFor(cell);
+  const keysFor = (value: Value) => (rule.part ? [] : (keysOf.get(value) ?? []));
+  const step = dependenceStep(column, key, { valueFor, keysFor }, random);
+  return {
+    holds: step.holds,
+    deduce(row) {
+      if (key.fixed[row]) return column.settle(row, rule.part ? undefined : pairs.get(key.values[row]));
+      return Boolean(rule.oneToOne && column.fixed[row]) && key.settle(row, keysFor(column.values[row])[0]);
+    },
+    repair(row) {
+      const cell = key.values[row];
+      const isStandIn = typeof cell === 'string' && isUnlisted(cell) && !column.fixed[row];
+      if (!isStandIn || !key.move(row, table.standInFor(cell, column.values[row]))) step.repair?.(row);
+    },
+  };
+}

@@ -1,0 +1,157 @@
+import type { Random } from '../../math/random.js';
+import type { Allowed } from '../../table/feature.js';
+import type { RuleOf } from '../../table/rule.js';
+import type { Cells } from '../cells.js';
+import { DAY, type Field } from '../fields.js';
+import type { Link, Resolver, Step } from '../link.js';
+import { featureOf, hasLabels, type Value, valuesOf } from '../values.js';
+
+type Order = RuleOf<'order'>;
+
+/** The gap of a row whose high value is one of `gap.except`. */
+const NO_GAP = 'unrelated';
+
+export function orderLink(rule: Order, { field, refuse }: Resolver): Link {
+  const [high, low] = [field(rule.high), field(rule.low)];
+  if (!areComparable(low, high)) throw refuse('its columns are not both numbers, both dates or both times');
+  if (rule.gap && low.clock !== high.clock) throw refuse('a "gap" needs two columns of one kind');
+  const except = new Set(high.read(rule.gap?.except ?? []));
+  const gapOf = (top: Value, bottom: Value) => {
+    if (except.has(top)) return NO_GAP;
+    return typeof top === 'number' && typeof bottom === 'number' && bottom <= top
+      ? roundGap(low, high, top - bottom)
+      : null;
+  };
+  const name = `${high.name} − ${low.name}`;
+  const model = { kind: 'number', name, values: new Float64Array(), precision: finer(low, high).precision } as const;
+  return {
+    rule,
+    members: [high, low],
+    extra:
+      rule.gap &&
+      (([tops, bottoms]) =>
+        featureOf(
+          model,
+          tops.map((top, row) => gapOf(top, bottoms[row])),
+        )),
+    narrow([tops, bottoms]) {
+      if (low.clock !== high.clock) return [];
+      const inward = (to: Field, bound: number, side: 1 | -1) =>
+        rule.strict && low.step(0) === high.step(0) ? to.beside(bound, side) : bound;
+      return [
+        isNumbersOnly(bottoms) ? within(inward(high, bottoms.ranges[0][0], 1), Infinity) : undefined,
+        isNumbersOnly(tops) ? within(-Infinity, inward(low, tops.ranges[tops.ranges.length - 1][1], -1)) : undefined,
+      ];
+    },
+    bind: ([tops, bottoms], { random, extra }) => ({
+      ...orderStep(rule, tops, bottoms, random),
+      shape: extra && gapShaper(rule, tops, bottoms, valuesOf(extra), except, random),
+    }),
+  };
+}
+
+export function areComparable(a: Field, b: Field): boolean {
+  const isDate = ({ clock }: Field) => clock === 'days' || clock === 'seconds';
+  return a.isNumber && b.isNumber && (a.clock === b.clock || (isDate(a) && isDate(b)));
+}
+
+/** How many of a field's units make one of those it is compared in: a timestamp meets a date as its day. */
+export function unitsAgainst(field: Field, other: Field): number {
+  return field.clock === 'seconds' && other.clock === 'days' ? DAY : 1;
+}
+
+export function roundGap(low: Field, high: Field, gap: number): number {
+  return finer(low, high).round(gap);
+}
+
+/** Moves a date to the nearest one with the time of day or weekday of `drawn`, if the gap is long enough to hide it. */
+export function keepRhythm(high: Field, rhythm: 'day' | 'week' | undefined, date: number, gap: number, drawn: number) {
+  const day = 1 / high.unit;
+  const period = rhythm === 'week' && gap >= 21 * day ? 7 * day : rhythm && gap >= day ? day : 0;
+  return period === 0 ? date : drawn + period * Math.round((date - drawn) / period);
+}
+
+function finer(low: Field, high: Field): Field {
+  return low.step(1) < high.step(1) ? low : high;
+}
+
+function isNumbersOnly(allowed: Allowed): boolean {
+  return !allowed.missing && !hasLabels(allowed) && allowed.ranges.length > 0;
+}
+
+function within(low: number, high: number): Allowed {
+  return { ranges: [[low, high]], labels: { except: [] }, missing: true };
+}
+
+/** The mild repair: drawn values are nearly right, so the few that cross are swapped or mirrored. */
+function orderStep({ strict }: Order, high: Cells, low: Cells, random: Random): Step {
+  const [highUnits, lowUnits] = [unitsAgainst(high.field, low.field), unitsAgainst(low.field, high.field)];
+  const level = (value: number, units: number) => (units === 1 ? value : Math.floor(value / units));
+  const excess = (bottom: number, top: number) => level(bottom, lowUnits) - level(top, highUnits);
+  const isBreach = (bottom: number, top: number) => (strict ? excess(bottom, top) >= 0 : excess(bottom, top) > 0);
+
+  /** A new value for one side, and what it costs. */
+  const crossing = (row: number, cells: Cells, side: 1 | -1, units: number) => {
+    const [bottom, top, own] = [low.number(row), high.number(row), cells.number(row)];
+    const fits = (value: number) => !(side === 1 ? isBreach(bottom, value) : isBreach(value, top));
+    let edge = cells.field.round(own + side * excess(bottom, top) * units);
+    if (!fits(edge)) edge = units === 1 ? cells.field.beside(edge, side) : edge + side * units;
+    // The overshoot shrinks as the row is revisited, so that a value between two fixed ones comes to rest.
+    const beyond = cells.field.round(edge + ((edge - own) * random.uniform()) / (1 + cells.moves) ** 2);
+    const value = [beyond, edge].find(
+      (one) => fits(one) && cells.accepts(row, one) && (one === edge || cells.spans(one)),
+    );
+    return {
+      value,
+      cost: value === undefined ? Infinity : cells.cost(own, value) + cells.wear + Number(!cells.spans(value)),
+    };
+  };
+
+  return {
+    holds: (row) => !isBreach(low.number(row), high.number(row)),
+    repair(row) {
+      const [bottom, top] = [low.number(row), high.number(row)];
+      const [up, down] = [crossing(row, high, 1, highUnits), crossing(row, low, -1, lowUnits)];
+      const suits = (cells: Cells, from: number, to: number) =>
+        cells.wear === 0 &&
+        cells.field.round(to) === to &&
+        cells.accepts(row, to) &&
+        cells.spans(to) &&
+        cells.cost(from, to) < 0.25;
+      if (highUnits === lowUnits && top !== bottom && suits(high, top, bottom) && suits(low, bottom, top)) {
+        high.move(row, bottom);
+        low.move(row, top);
+      } else if (!(up.cost <= down.cost ? high.move(row, up.value) : low.move(row, down.value))) {
+        if (!high.borrow(row, (value) => typeof value === 'number' && !isBreach(bottom, value), random)) {
+          low.borrow(row, (value) => typeof value === 'number' && !isBreach(value, top), random);
+        }
+      }
+    },
+  };
+}
+
+/** Where the gap is far smaller than the spread of its ends, only a feature of its own can make it look real. */
+function gapShaper(
+  { gap: settings }: Order,
+  high: Cells,
+  low: Cells,
+  gaps: Value[],
+  except: Set<Value>,
+  random: Random,
+) {
+  const numbers = gaps.filter((gap) => typeof gap === 'number');
+  return (row: number) => {
+    const [top, bottom] = [high.number(row), low.number(row)];
+    if (Number.isNaN(top + bottom) || except.has(top) || numbers.length === 0) return;
+    const drawn = gaps[row];
+    const gap = typeof drawn === 'number' ? drawn : numbers[random.integer(numbers.length)];
+    gaps[row] = gap;
+    const up = high.field.round(keepRhythm(high.field, settings?.rhythm, bottom + gap, gap, top));
+    if (up === top) return;
+    const down = low.field.round(keepRhythm(low.field, settings?.rhythm, top - gap, gap, bottom));
+    const isHighFree = high.moves <= low.moves;
+    if (isHighFree && high.spans(up) && high.move(row, up)) return;
+    if (low.moves === 0 && low.spans(down) && low.move(row, down)) return;
+    if (!(isHighFree && high.move(row, up)) && low.moves === 0) low.move(row, down);
+  };
+}

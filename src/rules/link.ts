@@ -1,0 +1,48 @@
+import type { Random } from '../math/random.js';
+import type { Allowed, Feature } from '../table/feature.js';
+import type { Rule } from '../table/rule.js';
+import type { Cells } from './cells.js';
+import type { Field } from './fields.js';
+import type { Value } from './values.js';
+
+/** A rule tied to the columns of a schema. Wherever a list of cells or sets is passed, it follows `members`. */
+export interface Link {
+  readonly rule: Rule;
+  /** The column that the rule computes by preference comes first. */
+  readonly members: readonly Field[];
+  /** Set where the first member is not learned, but follows from the second. */
+  readonly derive?: (keys: readonly Value[]) => Feature;
+  /** A further feature for generators to learn. */
+  readonly extra?: (members: readonly (readonly Value[])[]) => Feature;
+  /** What conditions on some members imply for the others. */
+  narrow?(allowed: readonly Allowed[]): readonly (Allowed | undefined)[];
+  bind(members: readonly Cells[], context: Context): Step;
+}
+
+export interface Context {
+  readonly random: Random;
+  /** What was drawn for the link's `extra`. */
+  readonly extra?: Feature;
+  /** Whether values may be exchanged between rows to keep a column's distribution. */
+  readonly evenOut?: boolean;
+}
+
+/** A link at work on one block. */
+export interface Step {
+  /** Before drawing: settles a cell that the known ones decide, and tells whether it did. */
+  deduce?(row: number): boolean;
+  /** Runs once for the block, before anything else. */
+  prepare?(): void;
+  /** Uses the extra feature on a row, before any repair. */
+  shape?(row: number): void;
+  /** True also where the rule says nothing about the row. */
+  holds?(row: number): boolean;
+  /** Changes cells so that the rule holds, if it can. Other rules may break by it. */
+  repair?(row: number): void;
+}
+
+/** Gives the field with a name, or refuses the rule. */
+export interface Resolver {
+  field(name: string): Field;
+  refuse(cause: string): Error;
+}

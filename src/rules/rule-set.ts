@@ -1,0 +1,182 @@
+import { InputError } from '../base/errors.js';
+import { Random } from '../math/random.js';
+import type { Block } from '../table/codec.js';
+import type { Allowed, Feature, FeatureConstraint } from '../table/feature.js';
+import { intersect } from '../table/kinds/labels.js';
+import type { Rule } from '../table/rule.js';
+import { Cells } from './cells.js';
+import { describeRule } from './describe.js';
+import type { Field } from './fields.js';
+import { linkOf } from './kinds/index.js';
+import type { Link } from './link.js';
+import { replaceFailed, solve } from './solve.js';
+import { featureOf, isNothing, type Value, valuesOf } from './values.js';
+
+/** Each column as one feature. */
+export type Wholes = Map<Field, Feature | undefined>;
+
+/** What is asked of each column. */
+export type Wishes = Map<Field, FeatureConstraint>;
+
+/** How one block's drawn columns may be changed. */
+export interface Leeway {
+  readonly allowed?: ReadonlyMap<Field, Allowed>;
+  /** The real cells, and 1 for each that stays as it is, be it known or a hole that is not to be filled. */
+  readonly kept?: ReadonlyMap<Field, { readonly cells: Feature; readonly rows: Uint8Array }>;
+  readonly evenOut?: boolean;
+}
+
+/** Rules that choose between states go before those that compute, and orderings only tidy up. */
+const PRECEDENCE: readonly Rule['kind'][] = ['empty', 'lookup', 'copy', 'sum', 'product', 'bands', 'order'];
+
+/** All the rules of a schema, applied together. */
+export class RuleSet {
+  /** The links that add a feature, in the order of those features. */
+  readonly extras: readonly Link[];
+  /** The columns that are not learned, each with the link that gives it. */
+  readonly derived = new Map<Field, Link>();
+  /** Links that share no column with those of another group, each after the ones that compute its inputs. */
+  private readonly groups: Link[][];
+  private readonly members: Set<Field>;
+
+  constructor(rules: readonly Rule[], fields: readonly Field[]) {
+    const links = rules.map((rule) => linkOf(rule, fields));
+    this.extras = links.filter((link) => link.extra);
+    this.members = new Set(links.flatMap((link) => link.members));
+    const keys = new Set<Field>();
+    for (const link of links) {
+      const [column, key] = link.members;
+      if (!link.derive || this.derived.has(column) || this.derived.has(key) || keys.has(column)) continue;
+      this.derived.set(column, link);
+      keys.add(key);
+    }
+    this.groups = connected(inputsFirst(links));
+  }
+
+  extraFeatures(wholes: Wholes): Feature[] {
+    return this.extras.flatMap((link) => link.extra?.(link.members.map((field) => read(wholes.get(field)))) ?? []);
+  }
+
+  /** An added feature is known in the rows where all of its columns are. */
+  knownExtras(wishes: Wishes): FeatureConstraint[] {
+    return this.extras.map(({ members, extra }) => {
+      const known = members.flatMap((field) => wishes.get(field)?.known ?? []);
+      if (!extra || known.length < members.length) return {};
+      const rows = known[0].rows.map((_, row) => Number(known.every((member) => member.rows[row])));
+      return { known: { cells: extra(known.map(({ cells }) => valuesOf(cells))), rows } };
+    });
+  }
+
+  /** Adds what the conditions on some columns imply for others, so that generators draw rows that nearly fit. */
+  narrow(asked: ReadonlyMap<Field, Allowed>): Map<Field, Allowed> {
+    const allowed = new Map(asked);
+    const links = this.groups.flat();
+    for (let round = 0, isChanged = true; isChanged && round <= links.length; round++) {
+      isChanged = false;
+      for (const link of links.filter(({ members }) => members.some((field) => allowed.has(field)))) {
+        const before = link.members.map((field) => allowed.get(field) ?? field.codec.allow([]));
+        link.narrow?.(before).forEach((implied, i) => {
+          const after = implied && intersect(before[i], implied);
+          if (!after || JSON.stringify(after) === JSON.stringify(before[i])) return;
+          if (isNothing(link.members[i].isNumber ? after : { ...after, ranges: [] })) throw contradiction([link]);
+          allowed.set(link.members[i], after);
+          isChanged = true;
+        });
+      }
+    }
+    return allowed;
+  }
+
+  /** Adds the cells that follow from the known ones, so that generators draw the others to match. */
+  deduce(wishes: Wishes, rows: number): Wishes {
+    const deduced = new Map(wishes);
+    for (const links of this.groups) {
+      const columns = columnsOf(links, (field) => {
+        const { known } = wishes.get(field) ?? {};
+        return new Cells(field, known ? valuesOf(known.cells) : new Array<Value>(rows).fill(null), known?.rows.slice());
+      });
+      const steps = links.map((link) => link.bind(link.members.map(columns.of), { random: new Random() }));
+      for (let row = 0; row < rows; row++) while (steps.some((step) => step.deduce?.(row)));
+      for (const { field, values, fixed } of columns.all) {
+        if (!field.model || !fixed.includes(1)) continue;
+        deduced.set(field, { ...wishes.get(field), known: { cells: featureOf(field.model, values), rows: fixed } });
+      }
+    }
+    return deduced;
+  }
+
+  /** The drawn columns, with the derived ones added and every rule made true. */
+  enforce(drawn: Wholes, extras: readonly Feature[], block: Block, { allowed, kept, evenOut }: Leeway): Wholes {
+    const wholes = new Map(drawn);
+    for (const [field, { derive, members }] of this.derived) wholes.set(field, derive?.(read(drawn.get(members[1]))));
+    const random = new Random(block.seed, 'rules', block.firstRow);
+    for (const links of this.groups) {
+      const columns = columnsOf(links, (field) => {
+        const values = read(wholes.get(field));
+        const real = kept?.get(field);
+        read(real?.cells).forEach((value, row) => {
+          if (real?.rows[row]) values[row] = value;
+        });
+        return new Cells(field, values, real?.rows, allowed?.get(field));
+      });
+      const steps = links.map((link) =>
+        link.bind(link.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(link)] }),
+      );
+      const failed = solve(steps, columns.all);
+      const isAsked = columns.all.some(({ field }) => allowed?.has(field));
+      if (!kept && !replaceFailed(failed, columns.all) && isAsked) {
+        throw contradiction(links.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));
+      }
+      for (const { field, values } of columns.all) {
+        const whole = wholes.get(field);
+        wholes.set(field, whole && featureOf(whole, values));
+      }
+    }
+    return wholes;
+  }
+
+  has(field: Field): boolean {
+    return this.members.has(field);
+  }
+}
+
+function read(feature: Feature | undefined): Value[] {
+  return feature ? valuesOf(feature) : [];
+}
+
+function contradiction(links: readonly Link[]): InputError {
+  const rules = links.map(({ rule }) => `"${describeRule(rule)}"`).join(' and ');
+  return new InputError(
+    `No row that the model can draw meets the conditions and keeps to ${rules}. Drop or widen one.`,
+  );
+}
+
+function columnsOf(links: readonly Link[], make: (field: Field) => Cells) {
+  const fields = [...new Set(links.flatMap((link) => link.members))];
+  const all = fields.map(make);
+  return { all, of: (field: Field) => all[fields.indexOf(field)] };
+}
+
+function inputsFirst(links: readonly Link[]): Link[] {
+  const ranked = links.toSorted((a, b) => PRECEDENCE.indexOf(a.rule.kind) - PRECEDENCE.indexOf(b.rule.kind));
+  const seen = new Set<Link>();
+  const sorted: Link[] = [];
+  const visit = (link: Link) => {
+    if (seen.has(link)) return;
+    seen.add(link);
+    const inputs = link.members.slice(1);
+    for (const other of ranked) if (inputs.includes(other.members[0])) visit(other);
+    sorted.push(link);
+  };
+  ranked.forEach(visit);
+  return sorted;
+}
+
+function connected(links: readonly Link[]): Link[][] {
+  const groupOf = new Map<Field, Set<Field>>();
+  for (const { members } of links) {
+    const group = new Set(members.flatMap((field) => [...(groupOf.get(field) ?? [field])]));
+    for (const field of group) groupOf.set(field, group);
+  }
+  return [...new Set(groupOf.values())].map((group) => links.filter(({ members }) => group.has(members[0])));
+}

@@ -1,0 +1,72 @@
+import { type Allowed, type Feature, featureLength, NO_LABEL } from '../table/feature.js';
+
+/** A cell as rules see it: a number, a label or word, or `null` where it is missing. */
+export type Value = number | string | null;
+
+export function valuesOf(feature: Feature): Value[] {
+  const numbers = feature.kind === 'number' ? feature.values : undefined;
+  const labelled = feature.kind === 'number' ? feature.words : feature;
+  const values = new Array<Value>(featureLength(feature));
+  for (let row = 0; row < values.length; row++) {
+    const code = labelled ? labelled.codes[row] : NO_LABEL;
+    if (labelled && code !== NO_LABEL) values[row] = labelled.labels[code];
+    else values[row] = numbers && !Number.isNaN(numbers[row]) ? numbers[row] : null;
+  }
+  return values;
+}
+
+/** The values as a feature like `model`. Its labels all stay, as a column's type in typed files depends on them. */
+export function featureOf(model: Feature, values: readonly Value[]): Feature {
+  const labels = (model.kind === 'number' ? model.words : model)?.labels ?? [];
+  const places = new Map(labels.map((label, code) => [label, code]));
+  const codes = new Int32Array(values.length).fill(NO_LABEL);
+  const numbers = new Float64Array(model.kind === 'number' ? values.length : 0).fill(Number.NaN);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (typeof value === 'number') numbers[row] = value;
+    else if (value !== null) codes[row] = places.get(value) ?? places.set(value, places.size).size - 1;
+  }
+  const labelled = { labels: places.size > labels.length ? [...places.keys()] : labels, codes };
+  if (model.kind === 'category') return { ...model, ...labelled };
+  return { ...model, values: numbers, words: places.size > 0 ? labelled : undefined };
+}
+
+export function tester({ ranges, labels, missing }: Allowed): (value: Value) => boolean {
+  const listed = new Set('only' in labels ? labels.only : labels.except);
+  return (value) => {
+    if (value === null) return missing;
+    if (typeof value === 'string') return listed.has(value) === 'only' in labels;
+    return ranges.some(([low, high]) => low <= value && value <= high);
+  };
+}
+
+export function allowOnly(values: readonly Value[]): Allowed {
+  const numbers = values.filter((value) => typeof value === 'number').sort((a, b) => a - b);
+  return {
+    ranges: [...new Set(numbers)].map((number) => [number, number]),
+    labels: { only: values.filter((value) => typeof value === 'string') },
+    missing: values.includes(null),
+  };
+}
+
+/** Everything that is not allowed. `beside` gives the neighbour of a number on the given side. */
+export function complement(allowed: Allowed, beside: (value: number, side: 1 | -1) => number): Allowed {
+  const { ranges, labels, missing } = allowed;
+  const starts = [-Infinity, ...ranges.map(([, high]) => beside(high, 1))];
+  const ends = [...ranges.map(([low]) => beside(low, -1)), Infinity];
+  return {
+    ranges: starts
+      .map((start, i) => [start, ends[i]] as const)
+      .filter(([start, end]) => start <= end && start < Infinity && end > -Infinity),
+    labels: 'only' in labels ? { except: labels.only } : { only: labels.except },
+    missing: !missing,
+  };
+}
+
+export function hasLabels({ labels }: Allowed): boolean {
+  return 'except' in labels || labels.only.length > 0;
+}
+
+export function isNothing(allowed: Allowed): boolean {
+  return allowed.ranges.length === 0 && !allowed.missing && !hasLabels(allowed);
+}
