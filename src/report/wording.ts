@@ -71,7 +71,8 @@ export function describeRows({ rows, columns, replacedColumns, protocol }: Evalu
   const holdout = rows.holdout === null ? 'none held out' : `${count(rows.holdout)} held out`;
   const width = columns.length + replacedColumns.length;
   const sizes = `${count(rows.synthetic)} synthetic rows, ${count(rows.real)} real, ${holdout}`;
-  return `${sizes}; ${count(width)} column${width === 1 ? '' : 's'}${protocol === 'paper' ? '; the papers’ protocol' : ''}.`;
+  const breadth = columns.length === 0 ? '' : `; ${count(width)} column${width === 1 ? '' : 's'}`;
+  return `${sizes}${breadth}${protocol === 'paper' ? '; the papers’ protocol' : ''}.`;
 }
 
 export function scoreTitle({ model, measure }: UtilityScore): string {

@@ -38,6 +38,16 @@ test('what was not measured says why', async () => {
   expect(page).not.toMatch(/NaN|undefined|null/);
 });
 
+test('vectors and series, which have no columns to plot, get no empty sections', async () => {
+  const { document } = parseHTML(await renderReport(inventEvaluation({ columnCount: 0 })));
+  expect([...document.querySelectorAll('section')].map(({ id }) => id)).toEqual([
+    'rows',
+    'utility',
+    'privacy',
+    'figures',
+  ]);
+});
+
 test('in Chromium, pages run nothing, fetch nothing, keep text as text and fit a phone', async ({ skip }) => {
   skip(executablePath === undefined, 'Skipped: there is no chromium on the PATH.');
   const script = '<script>document.title="run"</script>';

@@ -13,7 +13,8 @@ const MOST_PLOTS = 120;
 /** The colour scale reaches at least this many percent, so that small errors look small. */
 const LEAST_HEAT = 10;
 
-export function differencesSection({ columns, pairs, detection }: Evaluation): Section {
+export function differencesSection({ columns, pairs, detection }: Evaluation): Section | undefined {
+  if (columns.length === 0) return undefined;
   const name = (index: number) => shortName(columns[index].name, 40);
   const columnBars = worst(columns, MOST_BARS, excessError).flatMap(({ name, shapeError: { value, reference } }) =>
     value === null ? [] : [{ name: shortName(name), value, reference }],
@@ -40,7 +41,8 @@ export function differencesSection({ columns, pairs, detection }: Evaluation): S
   };
 }
 
-export function columnsSection({ columns }: Evaluation): Section {
+export function columnsSection({ columns }: Evaluation): Section | undefined {
+  if (columns.length === 0) return undefined;
   const isWide = columns.length > MANY_COLUMNS;
   const shown = isWide ? worst(columns, MOST_PLOTS, excessError) : columns;
   const cut = shown.length < columns.length ? `, and only ${shown.length} of ${count(columns.length)} are drawn` : '';
