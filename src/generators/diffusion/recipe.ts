@@ -36,6 +36,8 @@ export interface Budget {
   readonly work: number;
   /** Scales the limits on epochs and steps, for a side network. */
   readonly share?: number;
+  /** The largest batch. */
+  readonly mostRows?: number;
 }
 
 const EFFORTS: Record<Effort, number> = { quick: 0.2, standard: 1, best: 4 };
@@ -45,6 +47,7 @@ const MAX_STEPS = 8000;
 const LEAST_STEPS = 100;
 /** Attention costs the square of the number of columns, so wider tables go without by default. */
 const MAX_ATTENDED_COLUMNS = 64;
+export const WITHOUT_ATTENTION: TransformerSizes = { tokenWidth: 4, layers: 0, feedForward: 16 };
 /** The values in one batch's largest tensor. Training holds a few dozen such tensors. */
 const MAX_TENSOR = 2 ** 27;
 /** Categories in all, beyond which infrequent ones share codes. */
@@ -53,12 +56,12 @@ const MAX_CATEGORIES = 8000;
 /** Muon on the trunk and AdamW elsewhere, for a budget that follows the table's shape; held-out people pick the weights. */
 export function cpuRecipe(
   data: TrainingData,
-  { rowCost, work, share = 1 }: Budget,
+  { rowCost, work, share = 1, mostRows = 480 }: Budget,
   settings: BudgetSettings,
   { effort, random }: FitContext,
 ): Recipe {
   const { kept, heldOut } = holdOut(data, random);
-  const batch = settings.batch ?? Math.round(clamp(Math.min(kept.length / 8, 4e8 / rowCost), 32, 480));
+  const batch = settings.batch ?? Math.round(clamp(Math.min(kept.length / 8, 4e8 / rowCost), 32, mostRows));
   const usual =
     EFFORTS[effort] * Math.min(work / rowCost / batch, share * Math.min((MAX_EPOCHS * kept.length) / batch, MAX_STEPS));
   const steps = Math.ceil(
@@ -85,8 +88,13 @@ export function trunkWidth(rows: number, settings: BudgetSettings): number {
   return settings.width ?? (rows < 3000 ? 64 : 128);
 }
 
-export function transformerSizes(columns: Columns, settings: Partial<TransformerSizes>): TransformerSizes {
-  const { tokenWidth = 4, feedForward = 16, layers = tokenCount(columns) > MAX_ATTENDED_COLUMNS ? 0 : 2 } = settings;
+export function transformerSizes(
+  columns: Columns,
+  settings: Partial<TransformerSizes>,
+  usual: TransformerSizes,
+): TransformerSizes {
+  const fallback = tokenCount(columns) > MAX_ATTENDED_COLUMNS ? WITHOUT_ATTENTION : usual;
+  const { tokenWidth = fallback.tokenWidth, layers = fallback.layers, feedForward = fallback.feedForward } = settings;
   return { tokenWidth, layers, feedForward };
 }
 
@@ -131,7 +139,7 @@ function rowValues(columns: Columns, sizes?: TransformerSizes): number {
 }
 
 function mixedOptimiser(scale: number): Optimiser {
-  const forHidden = muon({ rate: 0.02 * scale, decay: 0.02 });
-  const forRest = adamW({ rate: 0.006 * scale, betas: [0.9, 0.99] });
+  const forHidden = muon({ rate: 0.03 * scale, decay: 0.02 });
+  const forRest = adamW({ rate: 0.009 * scale, betas: [0.9, 0.99] });
   return (parameter, gradient, clock) => (isHiddenMatrix(parameter) ? forHidden : forRest)(parameter, gradient, clock);
 }

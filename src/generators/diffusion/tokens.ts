@@ -20,8 +20,8 @@ export interface Cells {
   readonly categories: Tensor;
   /** 1 for a masked category: [rows, categorical columns]. The gradient reaches it. */
   readonly masked?: Tensor;
-  /** 1 for a number that is outside the diffusion, which the network is told: [rows, numberCount]. */
-  readonly marked?: Tensor;
+  /** Further inputs for each number, each with a direction of its own in the token: [rows, numberCount]. */
+  readonly extras?: Readonly<Record<string, Tensor>>;
 }
 
 export interface Predictions {
@@ -40,8 +40,8 @@ export function columnTokens(weights: Weights, layout: TokenLayout, cells: Cells
   const vectors = (name: string, count: number) => weights.parameter(name, [tokenWidth, count, 1], uniform(0.5));
   const parts: Tensor[] = [];
   if (numberCount > 0) {
-    const scaled = vectors('numbers', numberCount).mul(cells.numbers.transpose());
-    parts.push(cells.marked ? scaled.add(vectors('marks', numberCount).mul(cells.marked.transpose())) : scaled);
+    const terms = Object.entries({ numbers: cells.numbers, ...cells.extras });
+    parts.push(terms.map(([name, x]) => vectors(name, numberCount).mul(x.transpose())).reduce((a, b) => a.add(b)));
   }
   if (categorySizes.length > 0) {
     const table = weights.parameter('categories', [tokenWidth, 1, sum(categorySizes)], uniform(0.5));

@@ -55,7 +55,7 @@ export interface TrainingJob {
   loss(batch: Batch): Loss;
 }
 
-/** Trains one network. Batches and noise follow from the step, so a resumed run ends as an unbroken one would. */
+/** Trains one network. A resumed run replays its batches and noise, and so ends as an unbroken one would. */
 export async function trainNetwork(job: TrainingJob, context: FitContext): Promise<LossCurve> {
   const { weights, columns, data, recipe, stage } = job;
   const { task, checkpoints } = context;
@@ -71,18 +71,23 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
   const { loss, annealed = loss } = job.loss({ ...clean, rows, softmaxes, noise });
   const inputs = { ...clean, ...noise.inputs };
   const hot = new Float32Array(rows * softmaxes.width);
-  const feed = (chosen: Uint32Array, fraction: number, random: Random) => ({
+  const feed = (chosen: Uint32Array, fraction: number, drawn = noise.draw()) => ({
     numbers: takeRows(data.numbers, columns.numberCount, chosen),
     categories: softmaxes.oneHot(takeRows(data.categories, softmaxes.sizes.length, chosen), hot),
     fraction: Float32Array.of(fraction),
-    ...noise.draw(random),
+    ...drawn,
   });
 
   const nextRows = batchesOf(recipe.trainingRows, rows, new Random(seed, 'rows'));
-  for (let step = 0; step < (checkpoints?.resume?.step ?? 0); step++) nextRows();
+  // The same noise for every score, so that scores differ only because the weights do.
+  const scoringNoise = Array.from({ length: recipe.scoring?.batches ?? 0 }, () => noise.draw());
+  for (let step = 0; step < (checkpoints?.resume?.step ?? 0); step++) {
+    nextRows();
+    noise.draw();
+  }
   const { parameters } = weights;
   const { optimiser, clipNorm, scoring, shouldStop } = recipe;
-  const batch = ({ step, fraction }: Moment) => feed(nextRows(), fraction, new Random(seed, step));
+  const batch = ({ fraction }: Moment) => feed(nextRows(), fraction);
   const objective = {
     inputs,
     loss,
@@ -96,11 +101,9 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
   const scorer = scoring && (await compile({ inputs, outputs: { loss } }, task));
   const score = async ({ fraction }: Moment) => {
     if (!scorer || fraction <= scoring.from) return Number.POSITIVE_INFINITY;
-    // The same noise every time, so that scores differ only because the weights do.
-    const random = new Random(seed, 'scoring');
-    const scoredRows = batchesOf(scoring.rows, rows, random);
+    const scoredRows = batchesOf(scoring.rows, rows, new Random(seed, 'scoring'));
     let total = 0;
-    for (let i = 0; i < scoring.batches; i++) total += (await scorer.run(feed(scoredRows(), fraction, random))).loss[0];
+    for (const drawn of scoringNoise) total += (await scorer.run(feed(scoredRows(), fraction, drawn))).loss[0];
     return total / scoring.batches;
   };
 

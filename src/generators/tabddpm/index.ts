@@ -92,7 +92,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     loss: (batch: Batch) => lossOf(weights, sizes, timesteps, batch),
   };
   const curve = await trainNetwork(job, context);
-  return { state: { view: view.saved, sizes, timesteps, weights: weights.save() } as State, curve };
+  return { state: { view: view.saved, sizes, timesteps, weights: weights.save() }, curve };
 }
 
 async function load(state: State, domains: readonly Domain[], _: Settings, task: TaskOptions): Promise<Sampler> {

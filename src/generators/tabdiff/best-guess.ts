@@ -6,19 +6,23 @@ import type { Softmaxes } from '../shared/softmaxes.js';
 import type { Reversed } from './sampler.js';
 
 /** An average forgives coarse draws, so a guess spends its time on more of them. */
-export const GUESS_STEPS = 12;
-const DRAWS = 16;
+export const GUESS_STEPS = 15;
+const DRAWS = 12;
 
 /** Each cell's likeliest category or mean number, over several draws. */
 export async function bestGuess(
   view: MixedView,
   softmaxes: Softmaxes,
-  draw: () => Promise<Reversed>,
+  rows: number,
+  draw: (noise: Float32Array) => Promise<Reversed>,
   random: Random,
 ): Promise<Positions[]> {
   const draws: Reversed[] = [];
-  while (draws.length < DRAWS) draws.push(await draw());
-  const { rows } = draws[0];
+  while (draws.length < DRAWS) {
+    // Under the deterministic sampler, opposite starts give errors that nearly cancel.
+    const noise = random.normals(rows * view.numberCount);
+    draws.push(await draw(noise), await draw(noise.map((value) => -value)));
+  }
   // Adding up the probabilities is less noisy than counting the categories drawn with them.
   const chances = draws[0].chances.map((_, i) => draws.reduce((total, one) => total + one.chances[i], 0));
 

@@ -28,7 +28,7 @@ export async function openSampler(
   const schedules = new Schedules(weights.scope('denoiser'), view, state.learned);
   const stochastic = (settings.sampler ?? state.sampler) === 'stochastic';
   const drawSteps = await stepsOf(schedules, settings.steps ?? state.steps, stochastic, task);
-  const guessSteps = await stepsOf(schedules, settings.steps ?? GUESS_STEPS, stochastic, task);
+  const guessSteps = await stepsOf(schedules, settings.steps ?? GUESS_STEPS, false, task);
   const network = denoiser(weights.scope('denoiser'), view, state.sizes);
   const main = await predictor(network, view, state.readsKnown ? 'known' : undefined, task);
   const conditions = conditioner(state.conditioner, domains, task);
@@ -57,10 +57,10 @@ export async function openSampler(
       knownStayClean: state.readsKnown,
       allowed: allowedShares(view, softmaxes, constraints),
     };
-    const once = () => reverse(reversal, random, task);
+    const from = (noise: Float32Array) => reverse(reversal, noise, random, task);
     const drawn = request.bestGuess
-      ? await bestGuess(view, softmaxes, once, random)
-      : view.decode(await once(), random);
+      ? await bestGuess(view, softmaxes, known.rows, from, random)
+      : view.decode(await from(random.normals(known.numbers.length)), random);
     return fixed.map((cells, feature) => cells.map((cell, row) => (Number.isNaN(cell) ? drawn[feature][row] : cell)));
   };
 

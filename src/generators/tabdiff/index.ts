@@ -9,6 +9,7 @@ import {
   transformerSizes,
   trunkWidth,
   viewOf,
+  WITHOUT_ATTENTION,
 } from '../diffusion/recipe.js';
 import type { Columns } from '../diffusion/tokens.js';
 import { type Batch, stageOf, trainNetwork } from '../diffusion/training.js';
@@ -23,9 +24,11 @@ import { Schedules } from './schedules.js';
 import { PAPER, type Settings, type State, settingsShape, stateShape } from './settings.js';
 
 /** Multiplications at standard effort, for the denoiser and for the guidance model. */
-const WORK = 9e11;
-const GUIDE_WORK = 3e10;
-const GUIDE_WIDTH = 128;
+const WORK = 7.5e11;
+const GUIDE_WORK = 2e10;
+const GUIDE_WIDTH = 64;
+/** In the same CPU time, one layer over wider tokens learns more than the paper's two layers. */
+const TRANSFORMER = { tokenWidth: 8, layers: 1, feedForward: 16 };
 const STEPS = 25;
 
 /** TabDiff (Shi et al. 2025): Gaussian diffusion for numbers and masked diffusion for categories, in one time. */
@@ -47,13 +50,13 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const learned = settings.schedules === 'learned';
   const schedules = new Schedules(main, view, learned);
 
-  const sizes = { ...transformerSizes(view, settings), ...bulgingTrunk(trunkWidth(data.rows, settings)) };
-  const recipe =
-    settings.recipe === 'published'
-      ? publishedRecipe(data.rows, settings, context)
-      : cpuRecipe(data, { rowCost: rowCost(view, sizes), work: WORK }, settings, context);
+  const sizes = { ...transformerSizes(view, settings, TRANSFORMER), ...bulgingTrunk(trunkWidth(data.rows, settings)) };
+  const published = settings.recipe === 'published';
+  const recipe = published
+    ? publishedRecipe(data.rows, settings, context)
+    : cpuRecipe(data, { rowCost: rowCost(view, sizes), work: WORK }, settings, context);
   checkBatchFits(view, sizes, recipe.batch);
-  const known = { as: 'known', share: settings.knownShare } as const;
+  const known = { apart: { as: 'known', share: settings.knownShare }, published } as const;
   const loss = (batch: Batch) => diffusionLoss(denoiser(main, view, sizes), schedules, batch, known);
   const curve = await trainNetwork(
     { ...rows, stage: 'Training', weights: main, recipe, loss },
@@ -61,15 +64,16 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   );
 
   // The paper trains one guidance model for each set of missing columns. Hiding columns at random lets one serve all.
-  const guideSizes = { ...transformerSizes(view, {}), width: Math.min(sizes.width, GUIDE_WIDTH), hidden: [] };
-  const guideBudget = { rowCost: rowCost(view, guideSizes), work: GUIDE_WORK, share: 0.1 };
+  const guideSizes = { ...WITHOUT_ATTENTION, width: GUIDE_WIDTH, hidden: [GUIDE_WIDTH] };
+  const guideBudget = { rowCost: rowCost(view, guideSizes), work: GUIDE_WORK, share: 0.15 };
+  const hidden = { apart: { as: 'hidden', share: 1 }, published: false } as const;
   await trainNetwork(
     {
       ...rows,
       stage: 'Training the guidance model',
       weights: guide,
       recipe: cpuRecipe(data, guideBudget, {}, context),
-      loss: (batch) => diffusionLoss(denoiser(guide, view, guideSizes), schedules, batch, { as: 'hidden', share: 1 }),
+      loss: (batch) => diffusionLoss(denoiser(guide, view, guideSizes), schedules, batch, hidden),
     },
     stageOf(context, 0.04, 'side'),
   );
@@ -85,7 +89,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     sampler,
     conditioner: await fitConditioner(data, stageOf(context, 0.03, 'side')),
     weights: weights.save(),
-  } as State;
+  };
   return { state, curve };
 }
 

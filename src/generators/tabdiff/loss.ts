@@ -17,9 +17,18 @@ export interface Apart {
 /** Keeps ln t and the weight 1/t finite. */
 const LEAST_TIME = 1e-5;
 const TEMPERATURE = 0.01;
+/** The rare cells that are masked at small t would otherwise make most of the gradient's noise. */
+const WEIGHT_CAP = 4;
 
-/** L_num + L_cat of Shi et al. (2025). In the updates L_num fades out over the run. */
-export function diffusionLoss(network: Network, schedules: Schedules, batch: Batch, apart: Apart): Loss {
+export interface LossOptions {
+  readonly apart: Apart;
+  /** As published, L_num fades out of the updates and weights have no cap. A short run cannot afford either. */
+  readonly published: boolean;
+}
+
+/** L_num + L_cat of Shi et al. (2025). */
+export function diffusionLoss(network: Network, schedules: Schedules, batch: Batch, options: LossOptions): Loss {
+  const { apart, published } = options;
   const { rows, numbers: x0, categories, softmaxes, noise } = batch;
   const [numeric, categorical] = [x0.shape, [rows, softmaxes.sizes.length]];
   const t = noise.uniform([rows, 1]).maximum(LEAST_TIME);
@@ -39,11 +48,12 @@ export function diffusionLoss(network: Network, schedules: Schedules, batch: Bat
 
   const { numbers: output, logits } = network(cells, t);
   const numberLoss = x0.width === 0 ? scalar(0) : output.sub(target(x0, epsilon)).square().mul(openNumbers).mean();
-  const weight = masked.detach().mul(openCategories).mul(schedules.lossWeight(t));
+  const timeWeight = published ? schedules.lossWeight(t) : schedules.lossWeight(t).minimum(WEIGHT_CAP);
+  const weight = masked.detach().mul(openCategories).mul(timeWeight);
   const categoryLoss = masked.width === 0 ? scalar(0) : softmaxes.crossEntropies(logits, categories).mul(weight).mean();
   return {
     loss: numberLoss.add(categoryLoss),
-    annealed: numberLoss.mul(batch.fraction.complement()).add(categoryLoss),
+    annealed: published ? numberLoss.mul(batch.fraction.complement()).add(categoryLoss) : undefined,
   };
 }
 
@@ -53,11 +63,11 @@ export function setApart(
   open: { readonly numbers: Tensor; readonly categories: Tensor },
   clean?: Tensor,
 ): Cells {
-  const marked = open.numbers.complement();
-  const [openNumbers, openMasked] = [numbers.mul(open.numbers), masked.mul(open.categories)];
+  const apart = open.numbers.complement();
+  const cells = { numbers: numbers.mul(open.numbers), categories, masked: masked.mul(open.categories) };
   return clean
-    ? { numbers: openNumbers.add(clean.mul(marked)), categories, masked: openMasked, marked }
-    : { numbers: openNumbers, categories, masked: openMasked.add(open.categories.complement()), marked };
+    ? { ...cells, extras: { apart, clean: clean.mul(apart) } }
+    : { ...cells, extras: { apart }, masked: cells.masked.add(open.categories.complement()) };
 }
 
 /** 1 with probability `rate`, by the straight-through Gumbel-softmax: the gradient is that of the relaxed draw. */
@@ -66,7 +76,7 @@ export function drawMasks(rate: Tensor, uniform: Tensor): Tensor {
   return soft.greater(0.5).add(soft.sub(soft.detach()));
 }
 
-export function relaxedMasks(rate: Tensor, uniform: Tensor): Tensor {
+function relaxedMasks(rate: Tensor, uniform: Tensor): Tensor {
   const logit = (p: Tensor) => p.div(p.complement()).log();
   return logit(rate)
     .add(logit(uniform.clip(1e-7, 1 - 1e-7)))

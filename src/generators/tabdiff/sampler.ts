@@ -34,13 +34,21 @@ export interface Reversed extends MixedRows {
   readonly chances: Float32Array;
 }
 
-/** The stochastic sampler of Shi et al. (2025): numbers take second-order steps while categories are revealed. */
-export async function reverse(reversal: Reversal, random: Random, task: TaskOptions): Promise<Reversed> {
+/**
+ * The sampler of Shi et al. (2025): numbers take second-order steps while categories are revealed.
+ * It starts from `noise`, which holds one standard normal value for each number.
+ */
+export async function reverse(
+  reversal: Reversal,
+  noise: Float32Array,
+  random: Random,
+  task: TaskOptions,
+): Promise<Reversed> {
   const { steps, predict, softmaxes, known } = reversal;
   const columns = softmaxes.sizes.length;
   const chances = new Float32Array(known.rows * softmaxes.width);
   const hasOpenNumbers = known.numbers.some(Number.isNaN);
-  let numbers: Float32Array = random.normals(known.numbers.length, SIGMA_MAX);
+  let numbers: Float32Array = noise.map((value) => value * SIGMA_MAX);
   let categories: Int32Array = new Int32Array(known.categories.length).fill(MASKED);
 
   for (const step of steps) {

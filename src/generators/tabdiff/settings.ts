@@ -16,7 +16,7 @@ export const settingsShape = z.strictObject({
   /** Whether equal numbers are spread over their ranks at random, or share one rank as published. */
   ties: z.enum(['spread', 'shared']).default('spread'),
   /** The share of training rows that show some cells clean. With 0, known cells are handled as published. */
-  knownShare: z.number().min(0).max(1).default(0.25),
+  knownShare: z.number().min(0).max(1).default(0.4),
   /** These two may also be set when sampling. */
   steps: stepsShape.optional(),
   sampler: samplerShape.optional(),

@@ -44,7 +44,9 @@ type State = z.infer<typeof stateShape>;
 /** Multiplications at standard effort, for the two stages. */
 const AUTOENCODER_WORK = 1.6e11;
 const DIFFUSION_WORK = 5e11;
-const STEPS = 50;
+const TRANSFORMER = { tokenWidth: 4, layers: 2, feedForward: 16 };
+const AUTOENCODER_BATCH = 160;
+const STEPS = 25;
 
 /** TabSyn (Zhang et al. 2024): Gaussian diffusion in the latent space of an autoencoder. */
 export const tabsyn: Generator<Settings, State> = {
@@ -69,11 +71,16 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const view = viewOf(data, 'normal');
   const rows = view.encode(data.positions, context.random);
   const weights = new Weights(context.random.fork());
-  const sizes = transformerSizes(view, settings);
+  const sizes = transformerSizes(view, settings, TRANSFORMER);
   const autoencoder = new Autoencoder(weights.scope('autoencoder'), view, sizes);
-  const budget = { rowCost: 2 * cellCost(view) + 3 * transformerCost(view, sizes), work: AUTOENCODER_WORK };
-  // An autoencoder this small only gains from a high rate, and cannot memorise rows.
-  const recipe = cpuRecipe(data, budget, { ...settings, rateScale: 3 * (settings.rateScale ?? 1) }, context);
+  const budget = {
+    rowCost: 2 * cellCost(view) + 3 * transformerCost(view, sizes),
+    work: AUTOENCODER_WORK,
+    mostRows: AUTOENCODER_BATCH,
+  };
+  // The autoencoder's few weights gain more from many bold updates than from exact ones.
+  const bold = { ...settings, rateScale: 2 * (settings.rateScale ?? 1) };
+  const recipe = cpuRecipe(data, budget, bold, context);
   checkBatchFits(view, sizes, recipe.batch);
   const first = { columns: view, data: rows, recipe, loss: (batch: Batch) => autoencoder.loss(batch) };
   // A resumed run trains the autoencoder again and needs the same one, which a time limit would not give.
@@ -96,7 +103,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   };
   const curve = await trainNetwork(second, stageOf(context, 0.7, 'main'));
   const { steps = STEPS } = settings;
-  return { state: { view: view.saved, autoencoder: sizes, denoiser, steps, weights: weights.save() } as State, curve };
+  return { state: { view: view.saved, autoencoder: sizes, denoiser, steps, weights: weights.save() }, curve };
 }
 
 async function load(state: State, domains: readonly Domain[], settings: Settings, task: TaskOptions): Promise<Sampler> {
