@@ -124,12 +124,20 @@ export async function plantedRows(options: BenchOptions): Promise<void> {
     };
     for (const rule of ['calibrated', 'paper'] as const) {
       const { findings } = await audit(train, Table.concat(Object.values(groups)), { rule, threads: options.threads });
+      const kept = groups.honest.take(indices(groups.honest.rowCount).filter((row) => findings[row] === null));
+      const { shapeError } = (await evaluate(train, kept, { sampleLimit: 100, threads: options.threads })).metrics;
       const rest = findings.map((finding) => Number(finding !== null));
       const dropped = Object.entries(groups).map(([group, { rowCount }]) => [
         `% dropped: ${group}`,
         100 * mean(rest.splice(0, rowCount)),
       ]);
-      rows.push({ table: name, rule, ...Object.fromEntries(dropped) });
+      rows.push({
+        table: name,
+        rule,
+        ...Object.fromEntries(dropped),
+        'shape error of the honest rows kept': shapeError.value,
+        'its reference': shapeError.reference,
+      });
     }
   }
   printTable(rows);

@@ -1,6 +1,9 @@
+import { z } from 'zod';
 import { type EvaluationSettings, evaluateTables } from '../evaluate/evaluation.js';
 import type { Evaluation } from '../evaluate/result.js';
+import { TABLE_RULES } from '../evaluate/table-options.js';
 import { type TableInput, toTable } from '../table/rows.js';
+import { checkOptions } from './settings.js';
 
 export interface EvaluateOptions extends Omit<EvaluationSettings, 'seed'> {
   /** Real rows that the generator never saw. The privacy attacks need them. */
@@ -15,6 +18,7 @@ export async function evaluate(
   synthetic: TableInput,
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
+  checkOptions(options, { ...TABLE_RULES, protocol: z.enum(['default', 'paper']), sampleLimit: z.int().min(20) });
   const { holdout, seed = 0, ...settings } = options;
   return evaluateTables(toTable(real), toTable(synthetic), holdout && toTable(holdout), { ...settings, seed });
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
-import type { TableOptions } from '../evaluate/evaluation.js';
+import type { TableOptions } from '../evaluate/table-options.js';
 import { readInput, readSchema } from './inputs.js';
 import {
   type CommonFlags,

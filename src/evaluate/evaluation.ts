@@ -1,9 +1,8 @@
 import { InputError } from '../base/errors.js';
-import type { SchemaInput } from '../table/schema.js';
 import type { Table } from '../table/table.js';
 import { METRIC_KEYS } from './catalogue.js';
 import { measureDistributions } from './distributions/measure.js';
-import { type EmbeddingName, fitEmbedding } from './embeddings/one-class.js';
+import { fitEmbedding } from './embeddings/one-class.js';
 import type { Clouds } from './geometry/cloud.js';
 import { measureDetection } from './learning/detection.js';
 import { measureInference } from './learning/inference.js';
@@ -20,18 +19,9 @@ import { probe, probeSize } from './samples/probe.js';
 import { rowScorer } from './samples/scores.js';
 import { measureSupports } from './samples/supports.js';
 import type { Sides } from './sides.js';
+import { checkSizes, type TableOptions } from './table-options.js';
 import { judge } from './verdict.js';
-import { type DataOptions, learnView, type View, type Viewed } from './view.js';
-
-/** What `evaluate` and `audit` both need to know about the tables. */
-export interface TableOptions extends DataOptions {
-  /** Overrides how the real table's columns are understood. */
-  readonly schema?: SchemaInput;
-  /** The column that says whose row it is. */
-  readonly entity?: string;
-  /** Where α-Precision, β-Recall and Authenticity are measured. Defaults to `plain`. */
-  readonly embedding?: EmbeddingName;
-}
+import { learnView, type View, type Viewed } from './view.js';
 
 export interface EvaluationSettings extends TableOptions, MeasureOptions {
   /** Utility is also measured within each group of this column. */
@@ -42,7 +32,6 @@ export interface EvaluationSettings extends TableOptions, MeasureOptions {
   readonly rowScores?: boolean;
 }
 
-const FEWEST_REAL_ROWS = 20;
 // Real rows that a classifier tells from the held-out ones this well are not a fair control.
 const SHIFTED_AUC = 0.6;
 
@@ -107,13 +96,6 @@ export async function evaluateTables(
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
   };
   return { verdict: judge(findings), ...findings };
-}
-
-export function checkSizes(real: Table, holdout: Table | undefined): void {
-  if (holdout?.rowCount === 0) throw new InputError('The holdout table has no rows. Give one with rows, or none.');
-  if (real.rowCount + Math.min(holdout?.rowCount ?? 0, FEWEST_REAL_ROWS / 2) < FEWEST_REAL_ROWS) {
-    throw new InputError(`The real table has ${real.rowCount} rows, and at least ${FEWEST_REAL_ROWS} are needed.`);
-  }
 }
 
 function sidesOf(real: Viewed, synthetic: Viewed, holdout: Viewed | undefined): Sides {

@@ -4,12 +4,12 @@ import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Table } from '../../table/table.js';
 import { fitEmbedding } from '../embeddings/one-class.js';
-import { checkSizes, type TableOptions } from '../evaluation.js';
 import { type Cloud, takeCloud } from '../geometry/cloud.js';
 import { IndexedCloud, type Proximity } from '../geometry/indexed.js';
 import type { MeasureOptions } from '../metric.js';
 import type { RowScores } from '../result.js';
 import { rowScorer } from '../samples/scores.js';
+import { checkSizes, type TableOptions } from '../table-options.js';
 import { learnView } from '../view.js';
 import { CalibratedRule, COARSE, type Evidence } from './calibrated.js';
 import { identifierCheck, numberCheck } from './cells.js';
@@ -55,7 +55,6 @@ export async function prepareAudit(
 ): Promise<(table: Table) => Promise<Audit>> {
   checkSizes(real, holdout);
   const { rule = 'calibrated', alpha = 0.95 } = settings;
-  if (!(alpha > 0 && alpha <= 1)) throw new InputError(`--alpha must be above 0 and at most 1, not ${alpha}.`);
   if (settings.alpha !== undefined && rule !== 'paper') throw new InputError('--alpha applies only with --rule paper.');
   const view = await learnView(real, settings);
   const embedding = await fitEmbedding(view.real.cloud, settings.embedding, settings);

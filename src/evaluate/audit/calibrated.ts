@@ -2,7 +2,7 @@ import type { Random } from '../../math/random.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../table/feature.js';
 import type { Proximity } from '../geometry/indexed.js';
-import { share, shareWhere } from '../intervals.js';
+import { difference, share, shareWhere } from '../intervals.js';
 import type { Reason } from './auditor.js';
 
 /** Some rows' proximity to the real ones, with how many people hold the real row that is nearest to each. */
@@ -12,7 +12,7 @@ export interface Evidence extends Proximity {
 
 // The shares of honest rows that the two lines may cost.
 const NEAR_COPY_LOSS = 0.05;
-const OUTLIER_LOSS = 0.01;
+const OUTLIER_LOSS = 0.03;
 /** Once honest rows equal a rare real row this often, dropping every match would leave holes that point at the real rows. */
 export const COARSE = 0.05;
 
@@ -54,9 +54,10 @@ export class CalibratedRule {
   private keptShare(stratum: number): number {
     if (this.chanceOfMatch < COARSE) return 0;
     const [expected, seen] = [this.expected, this.seen];
-    // Only honest rows are new. Each bound leans towards keeping, so that noise alone drops nothing.
-    const honest = Math.min(1, seen.shareOf(NEW).interval[1] / expected.shareOf(NEW).interval[0]);
-    return (honest * expected.shareOf(stratum).interval[1]) / seen.shareOf(stratum).interval[0];
+    // Only honest rows are new, so a lack of new rows measures the copies. Noise alone must drop nothing.
+    if (difference(expected.shareOf(NEW), seen.shareOf(NEW)).interval[0] <= 0) return 1;
+    const honest = seen.shareOf(NEW).value / expected.shareOf(NEW).value;
+    return (honest * expected.shareOf(stratum).value) / seen.shareOf(stratum).value;
   }
 }
 

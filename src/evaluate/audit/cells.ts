@@ -25,9 +25,13 @@ export function identifierCheck(real: Reading): CellCheck {
 
 /** Finds numbers far from every real one, beyond the range or in a gap. Such a cell may hardly move a wide row. */
 export function numberCheck(real: Reading): CellCheck {
+  // With few rows for its columns, some cell of an honest row often sets a record, so the margins grow.
+  const caution = 1 + Math.log(Math.max(1, (20 * real.side.length) / real.table.rowCount));
   const tests = real.side.flatMap((feature, position) => {
     const sorted = feature.kind === 'number' ? sortedNumbers(feature.values) : [];
-    return sorted.length < 2 * COMMON_PEOPLE ? [] : [{ position, column: feature.name, isStray: strayTest(sorted) }];
+    return sorted.length < 2 * COMMON_PEOPLE
+      ? []
+      : [{ position, column: feature.name, isStray: strayTest(sorted, caution) }];
   });
   return ({ side }) =>
     (row) => {
@@ -36,13 +40,13 @@ export function numberCheck(real: Reading): CellCheck {
     };
 }
 
-function strayTest(sorted: ArrayLike<number>): (value: number) => boolean {
+function strayTest(sorted: ArrayLike<number>, caution: number): (value: number) => boolean {
   const [low, high] = [sorted[0], sorted[sorted.length - 1]];
   const least = (high - low) / 10;
   // A long tail earns a wider margin: twice the span of its last five values.
-  const below = Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
-  const above = Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
-  const within = Math.max(least, 2 * Math.sqrt(variance(sorted)));
+  const below = caution * Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
+  const above = caution * Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
+  const within = caution * Math.max(least, 2 * Math.sqrt(variance(sorted)));
   return (value) => {
     if (!(value > low && value < high)) return value < low - below || value > high + above;
     const next = countAtMost(sorted, value);

@@ -34,7 +34,7 @@ export function plotColumn(
 
   const [realShares, syntheticShares] = [real, synthetic].map((feature) => {
     const codes = statesOf(feature).codes.map((state, row) =>
-      bins && feature.kind === 'number' && state === NUMBER ? bins.of(feature.values[row]) : bars[state],
+      bins && feature.kind === 'number' && state === NUMBER ? (bins.of(feature.values[row]) ?? other) : bars[state],
     );
     return shares(codes, labels.length);
   });
@@ -49,7 +49,7 @@ export function plotColumn(
 
 interface Bins {
   readonly labels: readonly string[];
-  of(value: number): number;
+  of(value: number): number | undefined;
 }
 
 function binsOf(
@@ -60,8 +60,9 @@ function binsOf(
   const range = safeRange(values, people);
   if (!range) return undefined;
   const [low, high] = range;
+  if (low === high) return { labels: spell([low]), of: (value) => (value === low ? 0 : undefined) };
   const finest = 10 ** -(precision.decimals ?? Infinity);
-  const step = Math.max(roundUp((high - low) / MOST_BINS || Math.abs(low) || 1), finest);
+  const step = Math.max(roundUp((high - low) / MOST_BINS), finest);
   const multiples = Array.from({ length: MOST_BINS + 1 }, (_, i) =>
     Number(((Math.floor(low / step) + 1 + i) * step).toPrecision(15)),
   );
@@ -98,7 +99,7 @@ function safeRange(values: Float64Array, { ids, count }: People): [low: number, 
   }
   const sortedLows = sortedNumbers(lows);
   const sortedHighs = sortedNumbers(highs);
-  if (sortedLows.length < 2 * COMMON_PEOPLE) return undefined;
+  if (sortedLows.length < 4 * COMMON_PEOPLE) return undefined;
   return [
     Math.max(sortedLows[COMMON_PEOPLE - 1], quantile(sortedLows, TAIL)),
     Math.min(sortedHighs[sortedHighs.length - COMMON_PEOPLE], quantile(sortedHighs, 1 - TAIL)),

@@ -63,6 +63,17 @@ export function distancesFrom(centre: Float32Array, points: Points): Float64Arra
   return distances;
 }
 
+/**
+ * The points' centre, and their distances from it, stretched to what fresh points would have. A point pulls the mean
+ * towards itself, which in many dimensions is enough to put every fresh point outside all the radii.
+ */
+export function ballOf(points: Points, fixedCentre?: Float32Array): { centre: Float32Array; radii: Float64Array } {
+  if (fixedCentre) return { centre: fixedCentre, radii: distancesFrom(fixedCentre, points) };
+  const centre = centreOf(points);
+  const stretch = Math.sqrt((points.count + 1) / Math.max(1, points.count - 1));
+  return { centre, radii: distancesFrom(centre, points).map((radius) => radius * stretch) };
+}
+
 /** The squared distance between the points that start at `a[i]` and `b[j]`. */
 export type SquaredDistance = (a: Float32Array, i: number, b: Float32Array, j: number, width: number) => number;
 

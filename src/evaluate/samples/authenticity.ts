@@ -9,9 +9,11 @@ const LINES = [0, 0.1, 0.25, 0.5, 0.75, 1];
 const CLOSE = 0.5;
 const FEWEST_BEYOND = 0.05;
 // Errors are this much larger than for independent rows: real rows that are held out in turn are each other's
-// neighbours, and the best of several lines is picked. Both were measured on simulated normal tables.
+// neighbours, and the best of several lines is picked. The first was measured on simulated normal tables.
 const LEAVE_ONE_OUT_EFFECT = 1.3;
 const SELECTION_EFFECT = 1.25;
+// Lines compete by a stricter bound than is reported, so that a noisy one seldom wins by luck.
+const CAUTION = 1.5;
 
 /** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain its shortfall. */
 export function measureAuthenticity({
@@ -56,7 +58,8 @@ function copiedShare(candidate: Proximity, honest: Proximity, widening: number):
     return [{ line, value: 1 - kept, low: 1 - kept + SELECTION_EFFECT * below, high: 1 - kept + above }];
   });
   if (estimates.length === 0) return undefined;
-  const best = estimates.reduce((a, b) => (b.low > a.low ? b : a));
+  const surely = ({ value, low }: (typeof estimates)[number]) => value - CAUTION * (value - low);
+  const best = estimates.reduce((a, b) => (surely(b) > surely(a) ? b : a));
   // A tight bound on exact copies must not pass for one on near-copies.
   const high = Math.max(best.high, ...estimates.filter(({ line }) => line <= CLOSE).map((estimate) => estimate.high));
   return mapEstimate({ value: best.value, interval: [best.low, high] }, (share) => clamp(share, 0, 1));

@@ -1,4 +1,4 @@
-import { centreOf, distancesFrom } from '../geometry/points.js';
+import { ballOf, distancesFrom } from '../geometry/points.js';
 import { meanOf, shareWhere } from '../intervals.js';
 import { betaRecall } from './curves.js';
 import { K, type Sample } from './matched.js';
@@ -18,11 +18,11 @@ export async function compareNeighbourhoods(real: Sample, candidate: Sample) {
   await real.index.search(candidate.points, squaredRadii(candidate), (_, row) => {
     recalled[row] = 1;
   });
-  const centre = centreOf(candidate.points);
+  const { centre, radii } = ballOf(candidate.points);
 
   return {
     // The β-support is the ball that holds a share β of the candidates, less its empty parts.
-    betaRecall: betaRecall(distancesFrom(centre, candidate.points), distancesFrom(centre, real.points), covered),
+    betaRecall: betaRecall(radii, distancesFrom(centre, real.points), covered),
     // Kynkäänniemi et al. (2019).
     precision: shareWhere(size, (row) => ballsHolding[row] > 0),
     recall: shareWhere(size, (row) => recalled[row] === 1),

@@ -1,6 +1,6 @@
 import { checkIn } from '../../base/task.js';
 import type { Clouds } from '../geometry/cloud.js';
-import { centreOf, distancesFrom } from '../geometry/points.js';
+import { ballOf, distancesFrom } from '../geometry/points.js';
 import { beside, type Measured, type MeasureOptions, unmeasuredAll } from '../metric.js';
 import type { Evaluation } from '../result.js';
 import { alphaPrecision, LEVELS, type Scored } from './curves.js';
@@ -43,9 +43,9 @@ export async function measureSupports(
     return { metrics: unmeasuredAll(KEYS, reason), curves: null, notes: [] };
   }
   const { real } = matched;
-  const radiiOf = ({ points }: Sample) => distancesFrom(centre ?? centreOf(real.points), points);
+  const ball = ballOf(real.points, centre);
   const compare = async (candidate: Sample) => ({
-    alphaPrecision: alphaPrecision(radiiOf(real), radiiOf(candidate)),
+    alphaPrecision: alphaPrecision(ball.radii, distancesFrom(ball.centre, candidate.points)),
     ...(await compareNeighbourhoods(real, candidate)),
     ...compareTransport(real.points, candidate.points),
   });
