@@ -9,6 +9,11 @@ const DONORS = 2000;
 /** What it costs, in ranks from 0 to 1, to give up a value that many rows share for one that none has. */
 const LEAVING_A_HEAP = 0.5;
 
+/** Whether a cell may change. A locked one is needed as it is by a formula, for the moment. */
+export const FREE = 0;
+export const KNOWN = 1;
+export const LOCKED = 2;
+
 /** One column of one block, while rules are being enforced on it. */
 export class Cells {
   /** The cells before any rule changed them. They stand for the column's distribution. */
@@ -17,28 +22,30 @@ export class Cells {
   readonly allows: (value: Value) => boolean;
   /** Tests that a new value must pass for the sake of the columns that this one determines. */
   readonly guards: ((value: Value, row: number) => boolean)[] = [];
-  /** Set for a column that another determines: other rules change it last. */
+  readonly isRestricted: boolean;
+  /** Rules would rather change another column than one that a look-up or a formula ties down. */
   isDependent = false;
-  /** How often the current row's cell was changed, and whether a formula that holds relies on it. */
+  isInFormula = false;
+  /** How often the current row's cell was changed. */
   moves = 0;
-  isHeld = false;
   private ascending?: Float64Array;
   private labels?: Map<number, Value>;
 
   constructor(
     readonly field: Field,
     readonly values: Value[],
-    /** 1 for each cell that may not change. */
+    /** `FREE`, `KNOWN` or `LOCKED` for each cell. */
     readonly fixed: Uint8Array = new Uint8Array(values.length),
     allowed?: Allowed,
   ) {
     this.drawn = values.slice();
+    this.isRestricted = allowed !== undefined;
     this.allows = allowed ? tester(allowed) : () => true;
   }
 
   /** How unwilling rules are to change the current row's cell. */
   get wear(): number {
-    return this.moves + Number(this.isHeld) + 2 * Number(this.isDependent);
+    return this.moves + Number(this.isInFormula) + 2 * Number(this.isDependent);
   }
 
   get sorted(): Float64Array {
@@ -77,7 +84,7 @@ export class Cells {
   /** Makes a cell known before anything is drawn, and tells whether that is news. */
   settle(row: number, value: Value | undefined): boolean {
     if (this.fixed[row] || !this.move(row, value)) return false;
-    this.fixed[row] = 1;
+    this.fixed[row] = KNOWN;
     return true;
   }
 

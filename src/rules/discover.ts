@@ -59,15 +59,18 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
 
 /** Fills in what a declared rule leaves to the table. */
 function complete(rule: Rule, study: Study, keepRare: boolean): Rule {
+  const { field, refuse } = resolverFor(rule, study.fields);
   if (rule.kind === 'lookup') {
-    const { field } = resolverFor(rule, study.fields);
-    // The cells of a replaced column are never parsed, so none can end up among the pairs.
+    // Without its pairs a look-up cannot be linked yet, so only its names are checked.
     for (const name of [rule.column, rule.from]) field(name);
     return completeLookup(rule, study, keepRare);
   }
-  linkOf(rule, study.fields);
+  const { members } = linkOf(rule, study.fields);
   if (rule.kind === 'order') return completeOrder(rule, study);
-  return rule.kind === 'sum' || rule.kind === 'product' ? completeFormula(rule, study) : rule;
+  if (rule.kind !== 'sum' && rule.kind !== 'product') return rule;
+  const worded = members.find(({ name, isNumber }) => !isNumber && study.column(name).sorted.length === 0);
+  if (worded) throw refuse(`"${worded.name}" is not a number`);
+  return completeFormula(rule, study);
 }
 
 function countBreaches(rule: Rule, study: Study): number {

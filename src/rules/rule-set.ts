@@ -8,6 +8,7 @@ import { Cells } from './cells.js';
 import { describeRule } from './describe.js';
 import type { Field } from './fields.js';
 import { linkOf } from './kinds/index.js';
+import { joinFormulas } from './kinds/system.js';
 import type { Link } from './link.js';
 import { replaceFailed, solve } from './solve.js';
 import { featureOf, isNothing, type Value, valuesOf } from './values.js';
@@ -122,7 +123,7 @@ export class RuleSet {
       const steps = links.map((link) =>
         link.bind(link.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(link)] }),
       );
-      const failed = solve(steps, columns.all);
+      const failed = solve(joinFormulas(steps, random), columns.all);
       const isAsked = columns.all.some(({ field }) => allowed?.has(field));
       if (!kept && !replaceFailed(failed, columns.all) && isAsked) {
         throw contradiction(links.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));

@@ -15,10 +15,7 @@ export function solve(steps: readonly Step[], columns: readonly Cells[]): number
   const checks = steps.filter((step) => step.holds);
   const failed: number[] = [];
   for (let row = 0; row < columns[0].values.length; row++) {
-    for (const cells of columns) {
-      cells.moves = 0;
-      cells.isHeld = false;
-    }
+    for (const cells of columns) cells.moves = 0;
     for (const step of shapers) step.shape?.(row);
     if (!settle(checks, columns, row)) failed.push(row);
   }

@@ -17,7 +17,8 @@ export class Adopted {
 
   add(rule: Rule): void {
     this.rules.push(rule);
-    if (['lookup', 'bands', 'sum', 'product'].includes(rule.kind)) this.decided.add(rule.column);
+    if (rule.kind === 'order' || rule.kind === 'empty' || rule.kind === 'copy') return;
+    this.decided.add(rule.column);
     if (rule.kind === 'lookup' || rule.kind === 'bands') this.determines.add(rule.from, rule.column);
     if (rule.kind === 'lookup' && rule.derived) this.derived.add(rule.column);
     if (rule.kind !== 'sum' && rule.kind !== 'product') return;
@@ -33,6 +34,14 @@ export class Adopted {
 
   shareFormula(a: string, b: string): boolean {
     return this.partners.get(a)?.has(b) ?? false;
+  }
+
+  /** Whether one of two columns is the result of a formula with the other in it. */
+  computes(a: string, b: string): boolean {
+    return (
+      this.shareFormula(a, b) &&
+      this.formulas.some((names) => (names[0] === a || names[0] === b) && names.includes(a) && names.includes(b))
+    );
   }
 
   /** Whether a formula or a look-up already says how two columns go together. */

@@ -33,7 +33,7 @@ export async function findFormulas(study: Study, adopted: Adopted, task: TaskOpt
       const { kind, result, terms } = drafts[0];
       const key = `${kind} ${placeOf(result)} ${terms.map(([column, weight]) => `${placeOf(column)}:${weight}`)}`;
       const sizes = relation.coefficients.map(Math.abs);
-      const isPlain = kind === 'sum' && Math.max(...sizes) < 1.001 * Math.min(...sizes);
+      const isPlain = kind === 'sum' && sizes.length > 2 && Math.max(...sizes) < 1.001 * Math.min(...sizes);
       const names = relation.members.map(({ name }) => name);
       if (!candidates.get(key)?.isPlain)
         candidates.set(key, { names, drafts, isPlain, last: Math.max(...relation.members.map(placeOf)) });

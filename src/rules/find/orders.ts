@@ -1,10 +1,10 @@
 import { normalCdf } from '../../math/normal.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import type { RuleOf } from '../../table/rule.js';
-import { termsOf } from '../kinds/arithmetic.js';
+
 import { areComparable, unitsAgainst } from '../kinds/order.js';
 import type { Adopted } from './adopted.js';
-import { allowance, type Evidence, isConvincing, isHopeless, surprise } from './evidence.js';
+import { type Evidence, isConvincing, isHopeless, surprise } from './evidence.js';
 import { gapSettings } from './gaps.js';
 import { Reach } from './reach.js';
 import type { Observed, Study } from './study.js';
@@ -31,18 +31,21 @@ export function findOrders(study: Study, adopted: Adopted): void {
     }
   }
 
-  const below = knownOrders(study, adopted);
+  const below = new Reach();
+  for (const rule of adopted.rules) if (rule.kind === 'order') below.add(rule.low, rule.high);
   const gapped = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'order' && rule.gap ? [rule.high] : [])));
   for (const { low, high } of candidates.sort((a, b) => a.distance - b.distance || b.chance - a.chance)) {
-    if (below.joins(low.name, high.name) || adopted.determines.joins(low.name, high.name)) continue;
+    if (below.joins(low.name, high.name)) continue;
     const evidence = compare(low, high, study.rows);
     if (!evidence || evidence.chance < LEAST_CHANCE || !isConvincing(study, [low, high], evidence)) continue;
     if (evidence.rows < FEW_ROWS && !low.field.clock && mayBeTail(low, high, evidence)) continue;
+    below.add(low.name, high.name);
+    // A part stays below its total by the formula's own limits.
+    if (adopted.computes(low.name, high.name) || adopted.determines.joins(low.name, high.name)) continue;
     const rule: Order = { kind: 'order', low: low.name, high: high.name, ...(evidence.ties === 0 && { strict: true }) };
     const complete =
       gapped.has(high.name) || adopted.shareFormula(low.name, high.name) ? rule : completeOrder(rule, study);
     if (complete.gap) gapped.add(high.name);
-    below.add(low.name, high.name);
     adopted.add(complete);
   }
 }
@@ -90,32 +93,4 @@ function mayBeTail(low: Observed, high: Observed, evidence: Evidence): boolean {
   const centre = quantile(gaps, 0.5);
   const chance = normalCdf(-centre / (centre - quantile(gaps, 0.16)));
   return chance > 0.001 && surprise({ ...evidence, chance }) < 3;
-}
-
-/** Declared orderings, and those that a formula keeps anyway. */
-function knownOrders(study: Study, { rules }: Adopted): Reach {
-  const below = new Reach();
-  const isAtLeast = (name: string, bound: number) => {
-    const { sorted } = study.column(name);
-    return sorted[allowance(sorted.length)] >= bound;
-  };
-  for (const rule of rules) {
-    if (rule.kind === 'order') below.add(rule.low, rule.high);
-    if (rule.kind !== 'sum' && rule.kind !== 'product') continue;
-    const terms = [[rule.column, -1] as const, ...termsOf(rule)];
-    if (rule.kind === 'sum' ? rule.constant !== undefined : rule.scale !== undefined) continue;
-    // Written as `whole = part + part + …`, or as a product, with every other part at least 0 or 1.
-    for (const [whole, sign] of terms) {
-      const parts = terms.filter(([name]) => name !== whole);
-      if (parts.some(([, weight]) => weight * sign > 0)) continue;
-      for (const [part] of parts) {
-        const isCovered = parts.every(([name]) => name === part || isAtLeast(name, rule.kind === 'sum' ? 0 : 1));
-        if (isCovered && rule.scale === undefined) below.add(part, whole);
-      }
-    }
-    if (rule.kind === 'sum' && rule.add.length === 1 && rule.subtract?.length === 1 && isAtLeast(rule.column, 0)) {
-      below.add(rule.subtract[0], rule.add[0]);
-    }
-  }
-  return below;
 }

@@ -68,6 +68,12 @@ export class Arithmetic {
     return (result / rest) ** (1 / this.weights[i]);
   }
 
+  /** The derivative of `evaluate(x) − x[0]` by member `i`. */
+  slope(x: Float64Array, i: number): number {
+    if (i === 0) return -1;
+    return this.isSum ? this.scale * this.weights[i] : (this.weights[i] * this.evaluate(x)) / x[i] || 0;
+  }
+
   private tolerance(x: Float64Array, exact: number): number {
     const { members, weights, rule } = this;
     let tolerance = members[0].step(x[0]) / 2 + Math.abs(exact) * FLOAT_ERROR;

@@ -1,7 +1,7 @@
 import type { Allowed } from '../../table/feature.js';
 import { intersect } from '../../table/kinds/labels.js';
 import type { RuleOf } from '../../table/rule.js';
-import type { Cells } from '../cells.js';
+import { type Cells, KNOWN } from '../cells.js';
 import type { Field } from '../fields.js';
 import type { Link, Resolver } from '../link.js';
 import { allowOnly, complement, isNothing, tester, type Value } from '../values.js';
@@ -23,6 +23,8 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
   const [isEmpty, isTriggered] = sides.map(({ on }) => tester(on));
   const [emptyValue] = column.read([rule.value ?? null]);
   const listed = when.read(rule.is ?? rule.isNot ?? []);
+  const ends = typeof tests[0] === 'number' ? [sides[1].on, sides[1].off].flatMap(({ ranges }) => ranges.flat()) : [];
+  const spare = [...listed, ...ends.filter(Number.isFinite)];
   // Where the rule is about a value such as 0, an empty cell on either side is a hole and says nothing.
   const skipsHoles = [rule.value !== undefined, !listed.includes(null)];
 
@@ -40,16 +42,16 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
       }),
 
     bind([cells, triggers], { random }) {
-      const switchTo = (target: Cells, row: number, test: (value: Value) => boolean, spare: readonly Value[]) =>
+      const switchTo = (target: Cells, row: number, test: (value: Value) => boolean, fallbacks: readonly Value[]) =>
         target.borrow(row, (value) => !target.field.isBlank(value) && test(value), random) ||
-        spare.some((value) => test(value) && target.move(row, value));
+        fallbacks.some((value) => test(value) && target.move(row, value));
       const moveColumn = (row: number) =>
         isEmpty(cells.values[row]) ? switchTo(cells, row, (value) => !isEmpty(value), []) : cells.move(row, emptyValue);
       const moveTrigger = (row: number) =>
-        switchTo(triggers, row, (value) => isTriggered(value) === isEmpty(cells.values[row]), listed);
+        switchTo(triggers, row, (value) => isTriggered(value) === isEmpty(cells.values[row]), spare);
       return {
         deduce: (row) =>
-          triggers.fixed[row] === 1 && isTriggered(triggers.values[row]) && cells.settle(row, emptyValue),
+          triggers.fixed[row] === KNOWN && isTriggered(triggers.values[row]) && cells.settle(row, emptyValue),
         holds(row) {
           const [value, trigger] = [cells.values[row], triggers.values[row]];
           if ((skipsHoles[0] && column.isBlank(value)) || (skipsHoles[1] && when.isBlank(trigger))) return true;

@@ -1,15 +1,16 @@
 import { clamp } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import type { Cells } from '../cells.js';
+import { type Cells, KNOWN } from '../cells.js';
 import type { Link, Resolver, Step } from '../link.js';
 import type { Value } from '../values.js';
 import { Arithmetic, type Formula, termsOf } from './arithmetic.js';
 
-/** Tries to stay within the values that the block spans, and tries in all. */
+/** Tries that stay within the values that the block spans, and tries in all. */
 const CAREFUL_TRIES = 30;
 const TRIES = 80;
-/** Keeps the start of a period, with its weekday and hour, where the end can move instead. */
+/** Costs, in ranks from 0 to 1: of moving the start of a period, with its weekday and hour, and of leaving that span. */
 const START_COST = 0.2;
+const OUTSIDE_COST = 0.3;
 
 export function formulaLink(rule: Formula, { field, refuse }: Resolver): Link {
   const terms = termsOf(rule);
@@ -25,14 +26,14 @@ export function formulaLink(rule: Formula, { field, refuse }: Resolver): Link {
  * Generators draw every member, so conditions and known cells work on all of them, but the drawn values fit only
  * roughly. Each row then has the member recomputed whose change disturbs its column least.
  */
-class FormulaStep implements Step {
+export class FormulaStep implements Step {
   private readonly x: Float64Array;
   private readonly limits: (readonly [number, number])[];
   private readonly biases: number[];
 
   constructor(
     private readonly arithmetic: Arithmetic,
-    private readonly members: readonly Cells[],
+    readonly members: readonly Cells[],
     private readonly random: Random,
   ) {
     this.x = new Float64Array(members.length);
@@ -44,32 +45,50 @@ class FormulaStep implements Step {
       const isStart = field.clock && i > 0 && (members[0].field.clock || arithmetic.weights[i] < 0);
       return isStart ? START_COST : 0;
     });
+    for (const cells of members) cells.isInFormula = true;
   }
 
   holds(row: number): boolean {
     const { arithmetic, members, x } = this;
     this.load(row);
     if (arithmetic.rule.blanks === 'spread' && members[0].isBlank(row) !== this.isUndefined(row)) return false;
-    if (!arithmetic.applies(x)) return true;
-    if (!arithmetic.matches(x)) return false;
-    for (const cells of members) cells.isHeld = true;
-    return true;
+    return !arithmetic.applies(x) || arithmetic.matches(x);
   }
 
   repair(row: number): void {
     const { arithmetic, members, x } = this;
+    this.load(row);
     if (!arithmetic.applies(x) && !this.repairBlanks(row)) return;
-    const free = [...members.keys()].filter((i) => !members[i].fixed[row] && !members[i].isBlank(row));
+    const free: number[] = [];
+    for (let i = 0; i < members.length; i++) if (!members[i].fixed[row] && !members[i].isBlank(row)) free.push(i);
     if (free.length === 0) return;
+    const isAlone = free.length === 1;
     // Known cells leave the one unknown member no choice, however odd its value.
-    const isForced = free.length === 1;
-    for (let attempt = isForced ? TRIES - 1 : 0; attempt < TRIES; attempt++) {
+    const isForced = isAlone && members.every((cells, i) => i === free[0] || cells.fixed[row] === KNOWN);
+    for (let attempt = isAlone ? TRIES - 2 : 0; attempt < TRIES; attempt++) {
       if (arithmetic.matches(x) || this.recomputeOne(row, free, attempt, isForced)) break;
-      if (!isForced) this.nudge(row, free[this.random.integer(free.length)], attempt);
+      if (!isAlone) this.nudge(row, free[this.random.integer(free.length)], attempt);
     }
     if (!arithmetic.matches(x)) return;
     for (const i of free) if (x[i] !== members[i].number(row)) members[i].move(row, members[i].nearest(x[i]));
-    for (const cells of members) cells.isHeld = true;
+  }
+
+  /** The formula as a linear equation for changes to the `loose` cells, whose numbers `at` it keeps to its limits. */
+  tangent(row: number, loose: readonly Cells[], at: Float64Array): { slopes: Float64Array; error: number } {
+    const { arithmetic, members, x } = this;
+    const places = members.map((cells) => loose.indexOf(cells));
+    const slopes = new Float64Array(loose.length);
+    this.load(row);
+    places.forEach((place, i) => {
+      if (place < 0) return;
+      at[place] = clamp(at[place], ...this.limits[i]);
+      x[i] = at[place];
+    });
+    if (!arithmetic.applies(x)) return { slopes, error: 0 };
+    places.forEach((place, i) => {
+      if (place >= 0) slopes[place] = arithmetic.slope(x, i);
+    });
+    return { slopes, error: arithmetic.evaluate(x) - x[0] };
   }
 
   private load(row: number): void {
@@ -111,7 +130,7 @@ class FormulaStep implements Step {
   private recomputeOne(row: number, free: readonly number[], attempt: number, isForced: boolean): boolean {
     const { arithmetic, members, x } = this;
     // Any unrounded result that rounds to the drawn one will do; always taking the middle would show in the inputs.
-    const result = x[0] + (this.random.uniform() - 0.5) * 0.9 * members[0].field.step(x[0]);
+    const result = x[0] + (attempt % 2 === 0 ? (this.random.uniform() - 0.5) * 0.9 * members[0].field.step(x[0]) : 0);
     let [best, bestValue, bestCost] = [-1, 0, Infinity];
     for (const i of free) {
       const cells = members[i];
@@ -120,7 +139,7 @@ class FormulaStep implements Step {
       if (Number.isNaN(value)) continue;
       const isWithin = cells.spans(value);
       if (!isWithin && attempt < CAREFUL_TRIES) continue;
-      const cost = cells.cost(own, value) + cells.wear + this.biases[i] + Number(!isWithin);
+      const cost = cells.cost(own, value) + cells.wear + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
       if (cost >= bestCost) continue;
       x[i] = value;
       if (arithmetic.matches(x)) [best, bestValue, bestCost] = [i, value, cost];
@@ -133,8 +152,8 @@ class FormulaStep implements Step {
   /** Moves a member part of the way, so that another can take the rest; or aside, so that a division comes out even. */
   private nudge(row: number, i: number, attempt: number): void {
     const { arithmetic, random, x } = this;
-    const { field, sorted, wear } = this.members[i];
-    if (attempt < 10 * wear && attempt < CAREFUL_TRIES) return;
+    const { field, sorted, moves, isDependent } = this.members[i];
+    if (attempt < CAREFUL_TRIES / 2 && (isDependent || moves > 0)) return;
     const [low, high] = attempt < CAREFUL_TRIES ? [sorted[0], sorted[sorted.length - 1]] : this.limits[i];
     const goal = clamp(arithmetic.solve(x, i, x[0]), low, high);
     let value = field.round(x[i] + (goal - x[i]) * Math.min(1, 1.5 * random.uniform()));

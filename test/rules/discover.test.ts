@@ -1,0 +1,133 @@
+import { expect, test } from 'vitest';
+import { InputError } from '../../src/base/errors.js';
+import type { Rule } from '../../src/table/rule.js';
+import { CASES } from './cases.js';
+import { learn, type Maker, simulate } from './support.js';
+
+const correlated: Maker = (random) => {
+  const level = random.normal();
+  const numbers = Array.from({ length: 6 }, (_, i) => [
+    `x${i}`,
+    (50 + 3 * i + 6 * level + 5 * random.normal()).toFixed(1),
+  ]);
+  const labels = Array.from({ length: 8 }, (_, i) => [
+    `c${i}`,
+    `v${level + random.normal() > 1 ? 0 : random.integer(2 + i)}`,
+  ]);
+  return { ...Object.fromEntries([...numbers, ...labels]), gappy: random.uniform() < 0.3 ? '' : random.integer(9) };
+};
+
+test('small tables hardly ever give a rule by coincidence', async () => {
+  const rules: string[] = [];
+  for (let seed = 0; seed < 30; seed++) rules.push(...(await learn(simulate(25 + 3 * seed, correlated, seed))).rules);
+  expect(rules).toEqual([]);
+});
+
+test('nearly constant columns and ranges that hardly overlap give no rule', async () => {
+  const rows = simulate(3000, (random) => ({
+    city: `c${random.integer(30)}`,
+    flag: random.uniform() < 0.003 ? 'yes' : 'no',
+    fee: random.uniform() < 0.002 ? 1 + random.integer(9) : 0,
+    refund: random.uniform() < 0.002 ? 1 + random.integer(9) : 0,
+    children: random.integer(20),
+    age: 18 + random.integer(60),
+    note: random.uniform() < 0.002 ? '' : 'ok',
+  }));
+  expect((await learn(rows)).rules).toEqual([]);
+});
+
+test('a common exception is not taken for typing errors', async () => {
+  const rows = simulate(4000, (random, row) => {
+    const city = row < 30 ? 'Springfield' : `c${random.integer(12)}`;
+    return { city, state: row < 30 ? `s${row % 2}` : `s${Number(city.slice(1)) % 4}` };
+  });
+  expect((await learn(rows)).rules).toEqual([]);
+});
+
+test("a few people's repeated rows are no evidence", async () => {
+  const rows = simulate(600, (random, row) => {
+    const person = row % 12;
+    return { id: `P${person}`, town: `t${person % 2}`, plan: `p${person % 2}`, x: random.normal().toFixed(3) };
+  });
+  expect((await learn(rows, { entity: 'id' })).rules).toEqual([]);
+});
+
+test('finds a sum whose columns lie far apart in a wide table', async () => {
+  const rows = simulate(300, (random) => {
+    const values = Array.from({ length: 150 }, () => random.integer(1000));
+    values[149] = values[70] + values[71] + values[75];
+    return Object.fromEntries(values.map((value, i) => [`x${i}`, value]));
+  });
+  expect((await learn(rows)).rules).toEqual(['x149 = x70 + x71 + x75']);
+});
+
+test('finds conversions, rounded shares, and placeholders that go together', async () => {
+  const rows = simulate(1500, (random) => {
+    const [celsius, kg] = [(15 + 9 * random.normal()).toFixed(1), (75 + 12 * random.normal()).toFixed(1)];
+    const parts = [0, 0, 0].map(() => random.uniform());
+    const [a, b, c] = parts.map((part) => ((100 * part) / (parts[0] + parts[1] + parts[2])).toFixed(1));
+    const line = ['none', 'dsl', 'fibre'][random.integer(3)];
+    const tv = line === 'none' ? 'no line' : ['yes', 'no'][random.integer(2)];
+    return { celsius, fahrenheit: (1.8 * +celsius + 32).toFixed(2), kg, a, b, c, line, tv };
+  });
+  const { rules } = await learn(rows);
+  expect(rules).toContain('fahrenheit = 1.8 * celsius + 32');
+  expect(rules).toContain('a + b + c = 100');
+  expect(rules.filter((rule) => /tv.*line|line.*tv/.test(rule))).toHaveLength(1);
+});
+
+const NUMERIC_CASES = CASES.filter(({ name }) => !name.includes('dates'));
+
+test.each(NUMERIC_CASES)('the rules of $name do not change with the largest numbers', async ({ make }) => {
+  const rows = simulate(600, make);
+  const variety = (key: string) => new Set(rows.map((row) => +row[key] || 0)).size;
+  const [name] = Object.keys(rows[0]).sort((a, b) => variety(b) - variety(a));
+  const top = rows.reduce((best, row) => (+row[name] > +best[name] ? row : best));
+  const planted = rows.map((row) => (row === top ? { ...row, [name]: (1000 * +row[name]).toFixed(0) } : row));
+  expect((await learn(planted)).schema.rules).toEqual((await learn(rows)).schema.rules);
+});
+
+test('a look-up lists only the pairs that five people hold', async () => {
+  const rows = simulate(900, (random, row) => {
+    const [person, shop] = row < 10 ? ['P0', 77] : [`P${1 + random.integer(300)}`, random.integer(6)];
+    return { person, shop: `shop ${shop}`, chain: row < 10 ? 'Secret' : `chain ${shop % 3}` };
+  });
+  const { schema } = await learn(rows, { entity: 'person' });
+  const pairs = [0, 1, 2, 3, 4, 5].map((shop) => [`shop ${shop}`, `chain ${shop % 3}`]);
+  expect(schema.rules).toEqual([{ kind: 'lookup', column: 'chain', from: 'shop', pairs }]);
+});
+
+const plain = simulate(200, (random) => ({
+  a: random.integer(100),
+  b: random.integer(100),
+  k: `k${random.integer(3)}`,
+}));
+
+test('a declared rule is kept, with a note where the real rows break it', async () => {
+  const { rules, notes, sample } = await learn(plain, { rules: [{ kind: 'order', low: 'a', high: 'b' }] });
+  expect(rules).toEqual(['a <= b']);
+  expect(notes.join()).toMatch(/% of the real rows break the rule "a <= b"/);
+  expect(sample(300).filter((row) => +row.a > +row.b)).toEqual([]);
+});
+
+test('a rule deleted from a saved schema stays deleted, and a declared one is not found twice', async () => {
+  const rows = simulate(400, CASES[0].make);
+  const { schema } = await learn(rows);
+  expect((await learn(rows, { ...schema, rules: [] })).rules).toEqual([]);
+  expect((await learn(rows, schema)).schema.rules).toEqual(schema.rules);
+  const { rules } = await learn(rows, { rules: [{ kind: 'sum', column: 'a', add: ['total'], subtract: ['b', 'c'] }] });
+  expect(rules.filter((rule) => rule.includes(' = '))).toEqual(['a = total - b - c']);
+});
+
+test.each<[Rule, RegExp]>([
+  [{ kind: 'order', low: 'a', high: 'z' }, /"z", which is not a column/],
+  [{ kind: 'order', low: 'a', high: 'k' }, /not both numbers/],
+  [{ kind: 'sum', column: 'a', add: ['a', 'b'] }, /ties a column to itself/],
+  [{ kind: 'sum', column: 'a', add: ['b', 'k'] }, /"k" is not a number/],
+  [{ kind: 'empty', column: 'a', when: 'k' }, /exactly one of/],
+  [{ kind: 'bands', column: 'k', from: 'a', cuts: [5], values: ['k0'] }, /one more value/],
+])('refuses the declared rule %j', async (rule, message) => {
+  const learning = learn(plain, { rules: [rule] });
+  await expect(learning).rejects.toThrow(InputError);
+  await expect(learning).rejects.toThrow(message);
+});
