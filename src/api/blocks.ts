@@ -7,6 +7,7 @@ import type { Block, Condition } from '../table/codec.js';
 import { sliceTable } from '../table/slice.js';
 import { Table } from '../table/table.js';
 import { classesOf, interleave, rowsOfClasses } from './balance.js';
+import { pooledBlocks, workersFor } from './block-pool.js';
 import { Drawing } from './drawing.js';
 import type { ModelContents } from './model-contents.js';
 import type { SampleOptions } from './sample.js';
@@ -15,7 +16,6 @@ export type BlockOptions = SampleOptions & { readonly rows: number; readonly see
 
 /** An endless synthetic table. Each block depends on the seed and its place alone, so any stretch can be had directly. */
 export interface BlockSource {
-  readonly blockRows: number;
   block(index: number): Promise<Table>;
   between(start: number, end: number): AsyncGenerator<Table>;
   release(): Promise<void>;
@@ -74,11 +74,17 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
       return interleave(Table.concat(parts), contents, new Random(seed, 'order', index).shuffle(indices(rows)));
     };
     return {
-      blockRows,
       block,
       async *between(start, end) {
-        for (let index = Math.floor(start / blockRows); index * blockRows < end; index++) {
-          yield sliceTable(await block(index), start - index * blockRows, end - index * blockRows);
+        const [first, last] = [Math.floor(start / blockRows), Math.ceil(end / blockRows)];
+        const workers = workersFor(end - start, options);
+        const inTurn = async function* () {
+          for (let index = first; index < last; index++) yield await block(index);
+        };
+        let firstRow = first * blockRows;
+        for await (const table of workers > 0 ? pooledBlocks(contents, options, workers, first, last) : inTurn()) {
+          yield sliceTable(table, start - firstRow, end - firstRow);
+          firstRow += blockRows;
         }
       },
       release: () => drawing.release(),
