@@ -95,3 +95,14 @@ export function printTable(rows: readonly Record<string, unknown>[]): void {
   const lines = [keys, keys.map(() => '---'), ...rows.map((row) => keys.map((key) => show(row[key])))];
   console.log(`${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);
 }
+
+/** Runs a script of bench/rivals, which prints one JSON object. */
+export function rival(python: string, script: string, ...args: (string | number)[]): Figures {
+  const path = fileURLToPath(new URL(`rivals/${script}`, import.meta.url));
+  return JSON.parse(execFileSync(python, ['-B', path, ...args.map(String)], { encoding: 'utf8' }));
+}
+
+/** The command's flags for the options that narrow a benchmark. */
+export function commonFlags({ threads }: BenchOptions): (string | number)[] {
+  return threads ? ['--quiet', '--threads', threads] : ['--quiet'];
+}

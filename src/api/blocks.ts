@@ -35,13 +35,13 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
   // Equal blocks, so that the last is not a handful of rows.
   const blockRows = Math.ceil(options.rows / Math.ceil(options.rows / drawing.blockRows));
 
-  const planFor = (conditions: readonly Condition[]) => {
+  const planFor = (conditions: readonly Condition[], wanted = 'the condition') => {
     const independent = options.independent === true || conditions.length > 0;
     const plan = drawing.map.sampling(conditions, { independent });
     const [unmet] = drawing.unmet(plan.constraints);
     if (unmet === undefined) return { plan, independent };
     throw new InputError(
-      `No value of "${drawing.domains[unmet].data.name}" that the model holds meets the condition. ` +
+      `No value of "${drawing.domains[unmet].data.name}" that the model holds meets ${wanted}. ` +
         'Check the spelling; rare categories and extreme numbers are withheld unless it was fitted with --keep-rare.',
     );
   };
@@ -52,6 +52,11 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
   };
 
   try {
+    for (const condition of where) {
+      // One misspelt value in a list would otherwise go unnoticed.
+      if (condition.test === 'in')
+        for (const value of condition.values) planFor([{ ...condition, values: [value] }], `"${value}"`);
+    }
     const plain = planFor(where);
     const survey = async function* () {
       const rows = Math.min(Math.max(contents.rows, 1000), SURVEY_ROWS);

@@ -2,17 +2,17 @@ import { InputError } from '../base/errors.js';
 import type { Generator } from './generator.js';
 
 const GENERATORS = {
-  'tabdiff-binned': async () => (await import('./binned/index.js')).binned,
-  tabdiff: async () => (await import('./tabdiff/index.js')).tabdiff,
-  tabddpm: async () => (await import('./tabddpm/index.js')).tabddpm,
-  tabsyn: async () => (await import('./tabsyn/index.js')).tabsyn,
-  ctgan: async () => (await import('./ctgan/index.js')).ctgan,
-  tvae: async () => (await import('./tvae/index.js')).tvae,
-  gan: async () => (await import('./gan/index.js')).gan,
-  'wgan-gp': async () => (await import('./gan/index.js')).wganGp,
-  adsgan: async () => (await import('./gan/index.js')).adsgan,
-  cart: async () => (await import('./cart/index.js')).cart,
-} satisfies Record<string, () => Promise<Generator>>;
+  'tabdiff-binned': async (): Promise<Generator> => (await import('./binned/index.js')).binned,
+  tabdiff: async (): Promise<Generator> => (await import('./tabdiff/index.js')).tabdiff,
+  tabddpm: async (): Promise<Generator> => (await import('./tabddpm/index.js')).tabddpm,
+  tabsyn: async (): Promise<Generator> => (await import('./tabsyn/index.js')).tabsyn,
+  ctgan: async (): Promise<Generator> => (await import('./ctgan/index.js')).ctgan,
+  tvae: async (): Promise<Generator> => (await import('./tvae/index.js')).tvae,
+  gan: async (): Promise<Generator> => (await import('./gan/index.js')).gan,
+  'wgan-gp': async (): Promise<Generator> => (await import('./gan/index.js')).wganGp,
+  adsgan: async (): Promise<Generator> => (await import('./gan/index.js')).adsgan,
+  cart: async (): Promise<Generator> => (await import('./cart/index.js')).cart,
+};
 
 export type ModelName = keyof typeof GENERATORS;
 

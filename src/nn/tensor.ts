@@ -212,6 +212,7 @@ export class Tensor<Type extends DataType = DataType> {
   /** Consecutive slices of the given lengths, which is cheaper to differentiate than slicing each. */
   split(lengths: readonly number[], axis = -1): Tensor[] {
     const along = axisOf(this.shape, axis);
+    if (lengths.length === 1) return [this];
     const shapes = lengths.map((length) => this.shape.with(along, length));
     const node: Node = {
       operator: 'Split',

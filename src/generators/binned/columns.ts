@@ -2,6 +2,7 @@ import { Bins } from '../../encode/bins.js';
 import type { Domain, Positions } from '../../encode/domain.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { normalQuantile } from '../../math/normal.js';
+import { argsort } from '../../math/sorting.js';
 import { MASKED } from '../shared/masking.js';
 
 /** Each token is cut into this many steps of equal weight. A cell's code is `token * STEPS + step`. */
@@ -69,6 +70,11 @@ export function tokenOf(code: number): number {
   return code >> 3;
 }
 
+/** The order of the first sweep. With plain columns first, rows share their contexts for longest. */
+export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
+  return argsort(columns.map(({ entropy }) => entropy));
+}
+
 /** Codes row by row, [rows, columns]. */
 export function codesOf(columns: readonly TokenColumn[], positions: readonly Positions[]): Int32Array {
   const codes = new Int32Array(positions[0].length * columns.length);
@@ -81,7 +87,11 @@ export function codesOf(columns: readonly TokenColumn[], positions: readonly Pos
 
 /** Bins of about equal weight, with finer ones wherever the numbers spread far. */
 export function cutColumn(domain: Domain, numberBins: number, labelBins: number): TokenColumn {
-  const { edges } = Bins.cut(domain, numberBins, labelBins);
+  const { edges } = Bins.cut(
+    domain,
+    domain.numberPieces <= 2 * numberBins && isDiscrete(domain) ? domain.numberPieces : numberBins,
+    labelBins,
+  );
   const limit = HIDDEN_VARIANCE * squaredDeviations(domain, 0, domain.numberPieces);
   const startsWithin = (first: number, end: number): number[] => {
     if (first >= domain.numberPieces || squaredDeviations(domain, first, end) <= limit) return [first];
@@ -92,6 +102,10 @@ export function cutColumn(domain: Domain, numberBins: number, labelBins: number)
   };
   const starts = [...edges.subarray(1)].flatMap((end, token) => startsWithin(edges[token], end));
   return new TokenColumn(new Bins(domain, Int32Array.from([...starts, domain.pieces])));
+}
+
+function isDiscrete({ data: { lows, highs } }: Domain): boolean {
+  return lows.every((low, piece) => low === highs[piece]);
 }
 
 function squaredDeviations(domain: Domain, first: number, end: number): number {

@@ -55,8 +55,9 @@ export function classesOf(column: TokenColumn): Classes {
     values.reduce((sum, value, token) => sum + (frequencies[token] * term(value)) / share, 0);
   const centre = moment((value) => value);
   const deviation = Math.sqrt(moment((value) => (value - centre) ** 2)) || 1;
+  const pooled = bins.numberCount < bins.domain.numberPieces;
   const keys = Array.from(frequencies, (_, token) =>
-    token < values.length && values.length > 12 ? `${Math.round((2 * (values[token] - centre)) / deviation)}` : token,
+    token < values.length && pooled ? `${Math.round((2 * (values[token] - centre)) / deviation)}` : token,
   );
   const distinct = [...new Set(keys)];
   const count = Math.min(distinct.length, MAX_CLASSES);

@@ -32,7 +32,7 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
   const { kept, heldOut } = holdOut(data, random);
 
   const network = new Network(new Weights(random.fork()), columns, { width, blocks });
-  const loss = new MaskedLoss(network, batch);
+  const loss = new MaskedLoss(network, batch, Number(process.env.IO ?? 0.3));
   const nextRows = batchesOf(kept, batch, random);
   const forMatrices = muon({ rate: 2 * rate, decay });
   const forTheRest = adamW({ rate, betas: [0.9, 0.99], decay });

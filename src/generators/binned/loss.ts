@@ -1,9 +1,10 @@
 import type { Random } from '../../math/random.js';
+import { argsort } from '../../math/sorting.js';
 import type { DataFor } from '../../nn/program.js';
 import { input, type Tensor } from '../../nn/tensor.js';
 import { MASKED, maskCells } from '../shared/masking.js';
 import { LOGIT_BOUND } from '../shared/softmaxes.js';
-import { STEPS, tokenOf } from './columns.js';
+import { drawingOrder, STEPS, tokenOf } from './columns.js';
 import { type Network, SCORE_GAIN, stepOddsOf } from './network.js';
 
 const ANCHOR = 1e-3;
@@ -15,12 +16,17 @@ export class MaskedLoss {
   readonly inputs: Inputs;
   /** [rows, 1]: each row's weighted cross-entropy, summed over its masked columns. */
   readonly perRow: Tensor;
+  /** Each column's place in the first sweep. */
+  private readonly turns: Uint32Array;
   private readonly feeds: DataFor<Inputs>;
 
   constructor(
     private readonly network: Network,
     readonly rows: number,
+    /** The share of rows that are masked as the sampler's first sweep masks them. */
+    private readonly inOrder = 0,
   ) {
+    this.turns = argsort(drawingOrder(network.columns));
     this.inputs = placeholders(network, rows);
     const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.inputs;
     const { logits, bell } = network.predict(revealed);
@@ -50,11 +56,14 @@ export class MaskedLoss {
     const rows = codes.length / columns.length;
     // Most weight goes to rows with few masks, which is where the last, hardest draws are made.
     const times = random.uniforms(rows).map((u) => 0.05 + 0.95 * u * u);
-    const seen = maskCells(codes, columns.length, (row) => times[row], random);
+    const nextTurn = times.map(() => (random.uniform() < this.inOrder ? random.integer(columns.length) : -1));
+    const chance = (row: number, index: number) =>
+      nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
+    const seen = maskCells(codes, columns.length, chance, random);
     for (const array of [revealed, targets, weights, stepWeights]) array.fill(0);
 
     for (let row = 0, cell = 0; row < rows; row++) {
-      const weight = 1 / Math.max(times[row], 0.3);
+      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], 0.3) : Number(process.env.RW ?? 1);
       const flags = row * inputWidth + softmaxes.width;
       for (let index = 0, place = -1; index < columns.length; index++, cell++) {
         const column = columns[index];
@@ -68,6 +77,7 @@ export class MaskedLoss {
         }
         revealed[flags + index] = 1;
         if (code === MASKED) continue;
+        const weight = this.turns[index] === nextTurn[row] ? Number(process.env.NW ?? 4) : rowWeight;
         weights[cell] = weight;
         targets[row * softmaxes.width + softmaxes.offsets[index] + token] = weight;
         if (!column.hasSteps(token)) continue;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { affine, normalise } from '../../nn/layers.js';
 import { matmul } from '../../nn/products.js';
-import { concat, constant, type Tensor } from '../../nn/tensor.js';
+import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, uniform, type Variable, type Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import type { TokenColumn } from './columns.js';
@@ -84,14 +84,29 @@ export class Network {
     if (this.ordered.length === 0) return { logits: free };
 
     const bell = bellOf(matmul(hidden, this.bellHead.weight, { plus: this.bellHead.bias }));
-    const count = this.ordered.length;
-    const basis = new Float32Array(3 * count * this.softmaxes.width);
-    for (const [place, index] of this.ordered.entries()) {
-      for (const [power, terms] of bellBasis(this.columns[index]).entries()) {
-        basis.set(terms, (power * count + place) * this.softmaxes.width + this.softmaxes.offsets[index]);
+    return { logits: free.add(this.bellLogits(bell)), bell };
+  }
+
+  private bellLogits(bell: Bell): Tensor {
+    const { blocks, offsets } = this.softmaxes;
+    const factors = bellFactors(bell);
+    let first = 0;
+    const parts = blocks.map((block) => {
+      const start = offsets[block[0]];
+      const tokens = offsets[block[block.length - 1] + 1] - start;
+      const ordered = block.filter((index) => this.columns[index].ordered);
+      if (ordered.length === 0) return zeros([bell.centre.shape[0], tokens]);
+      const basis = new Float32Array(3 * ordered.length * tokens);
+      for (const [place, index] of ordered.entries()) {
+        for (const [power, terms] of bellBasis(this.columns[index]).entries()) {
+          basis.set(terms, (power * ordered.length + place) * tokens + offsets[index] - start);
+        }
       }
-    }
-    return { logits: withBell(free, bell, constant(basis, [3 * count, this.softmaxes.width])), bell };
+      const own = factors.map((factor) => factor.slice(first, first + ordered.length));
+      first += ordered.length;
+      return matmul(concat(own), constant(basis, [3 * ordered.length, tokens]));
+    });
+    return concat(parts);
   }
 }
 
@@ -104,10 +119,10 @@ export function bellOf(outputs: Tensor): Bell {
   };
 }
 
-/** Adds −½·precision·(score − centre)² to each number's logit. Multiplied out, that is one matrix product. */
-export function withBell(logits: Tensor, { centre, precision }: Bell, basis: Tensor): Tensor {
+/** A number's logit gains −½·p·(score − μ)². Multiplied out, that is the product of p, p·μ and p·μ² with `bellBasis`. */
+export function bellFactors({ centre, precision }: Bell): Tensor[] {
   const pull = precision.mul(centre);
-  return matmul(concat([precision, pull, pull.mul(centre)]), basis, { plus: logits });
+  return [precision, pull, pull.mul(centre)];
 }
 
 /** For each of a column's tokens, the factors of p, p·μ and p·μ² in −½·p·(score − μ)². Labels have none. */

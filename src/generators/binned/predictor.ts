@@ -5,7 +5,7 @@ import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
 import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { Contexts, embeddingOf } from './contexts.js';
-import { bellBasis, bellOf, type Network, OUTPUT_GAIN, withBell } from './network.js';
+import { bellBasis, bellFactors, bellOf, type Network, OUTPUT_GAIN } from './network.js';
 
 /** One column's distribution in each group of rows. */
 export interface Prediction {
@@ -43,7 +43,9 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
   const bell = bellOf(matmul(hidden, inputs.bellWeight, { plus: inputs.bellBias }));
   const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
   const outputs = {
-    probabilities: withBell(free, bell, inputs.basis).clip(-LOGIT_BOUND, LOGIT_BOUND).softmax(),
+    probabilities: matmul(concat(bellFactors(bell)), inputs.basis, { plus: free })
+      .clip(-LOGIT_BOUND, LOGIT_BOUND)
+      .softmax(),
     bells: concat([bell.centre, bell.stepPrecision]),
   };
   const program = await compile({ inputs, outputs, frozen: true }, task);

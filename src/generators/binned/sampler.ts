@@ -2,11 +2,10 @@ import type { TaskOptions } from '../../base/task.js';
 import type { Positions } from '../../encode/domain.js';
 import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { argsort } from '../../math/sorting.js';
 import type { DrawRequest, Sampler } from '../generator.js';
 import { guide } from '../shared/guidance.js';
 import { MASKED } from '../shared/masking.js';
-import { STEPS, type TokenColumn } from './columns.js';
+import { drawingOrder, STEPS, type TokenColumn } from './columns.js';
 import { drawConstrained } from './conditioning.js';
 import type { Contexts } from './contexts.js';
 import { balance, classesOf, drawEvenly } from './evening.js';
@@ -21,8 +20,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
   const { columns } = network;
   const predictor = await predictorOf(network, task);
   const classes = columns.map(classesOf);
-  // Plain columns first: rows then share their contexts for longest.
-  const order = argsort(columns.map(({ entropy }) => entropy));
+  const order = drawingOrder(columns);
 
   /** Reveals one column at a time, then masks and redraws each given all the others, which mends early mistakes. */
   async function draw(request: DrawRequest): Promise<Positions[]> {
@@ -84,7 +82,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
     const openCells = new Uint16Array(rows);
     for (const asked of open) for (const row of asked) openCells[row]++;
     for (let sweep = 0; sweep < sweeps; sweep++) {
-      for (const index of random.choose(columns.length))
+      for (const index of order.toReversed().subarray(sweep === 0 ? 1 : 0))
         await redraw(
           index,
           open[index].filter((row) => openCells[row] > 1),

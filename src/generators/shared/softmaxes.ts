@@ -4,27 +4,35 @@ import { concat, constant, type Tensor } from '../../nn/tensor.js';
 
 /** Logits are kept within this bound, so that no sum overflows and no probability is denormal. */
 export const LOGIT_BOUND = 30;
-/** The membership matrix is used in blocks of this many columns, so that wide tables do not cost columns². */
-const BLOCK_COLUMNS = 64;
+/** Columns are taken in blocks of about this many tokens, so that wide tables do not cost columns². */
+const BLOCK_TOKENS = 256;
 
 /** One softmax for each column, over logits that stand side by side: one `exp` and one product for all of them. */
 export class Softmaxes {
   /** Where each column's tokens start, and then their total number. */
   readonly offsets: Int32Array;
   readonly width: number;
-  /** [tokens, columns] each, with 1 where a token belongs to a column. */
-  private readonly blocks: Tensor[] = [];
+  /** The columns of each block. */
+  readonly blocks: readonly (readonly number[])[];
+  /** For each block, [tokens, columns] with 1 where a token belongs to a column. */
+  private readonly memberships: readonly Tensor[];
 
   constructor(readonly sizes: readonly number[]) {
     this.offsets = Int32Array.from(cumulative(sizes));
     this.width = this.offsets[sizes.length];
-    for (let first = 0; first < sizes.length; first += BLOCK_COLUMNS) {
-      const part = sizes.slice(first, first + BLOCK_COLUMNS);
-      const owners = part.flatMap((size, column) => Array<number>(size).fill(column));
-      const membership = new Float32Array(owners.length * part.length);
-      for (const [token, column] of owners.entries()) membership[token * part.length + column] = 1;
-      this.blocks.push(constant(membership, [owners.length, part.length]));
+    const blockWidth = this.width / Math.max(Math.round(this.width / BLOCK_TOKENS), 1);
+    const blocks: number[][] = [];
+    for (const column of sizes.keys()) {
+      if (this.offsets[column] >= blocks.length * blockWidth) blocks.push([]);
+      blocks[blocks.length - 1].push(column);
     }
+    this.blocks = blocks;
+    this.memberships = blocks.map((block) => {
+      const owners = block.flatMap((column, place) => Array<number>(sizes[column]).fill(place));
+      const membership = new Float32Array(owners.length * block.length);
+      for (const [token, place] of owners.entries()) membership[token * block.length + place] = 1;
+      return constant(membership, [owners.length, block.length]);
+    });
   }
 
   /** [rows, tokens] to the sum over each column's tokens, [rows, columns]. */
@@ -66,7 +74,7 @@ export class Softmaxes {
   }
 
   private blockwise(x: Tensor, transposeB: boolean): Tensor {
-    const parts = this.blocks.length === 1 ? [x] : x.split(this.blocks.map(({ shape }) => shape[Number(transposeB)]));
-    return concat(parts.map((part, block) => matmul(part, this.blocks[block], { transposeB })));
+    const parts = x.split(this.memberships.map(({ shape }) => shape[Number(transposeB)]));
+    return concat(parts.map((part, block) => matmul(part, this.memberships[block], { transposeB })));
   }
 }
