@@ -26,6 +26,8 @@ export class Cells {
   /** Rules would rather change another column than one that a look-up or a formula ties down. */
   isDependent = false;
   isInFormula = false;
+  /** Set where a learned gap ties the column to another, row by row. */
+  isShaped = false;
   /** How often the current row's cell was changed. */
   moves = 0;
   private ascending?: Float64Array;
@@ -102,11 +104,6 @@ export class Cells {
 
   spans(number: number): boolean {
     return this.sorted[0] <= number && number <= this.sorted[this.sorted.length - 1];
-  }
-
-  /** How many drawn cells hold this number. */
-  count(number: number): number {
-    return countAtMost(this.sorted, number) - this.countBelow(number);
   }
 
   /** How much a change disturbs the column's distribution. */

@@ -35,6 +35,8 @@ export interface Step {
   prepare?(): void;
   /** Uses the extra feature on a row, before any repair. */
   shape?(row: number): void;
+  /** Mends what it can by trading values between rows. Runs before each round of repairs, if columns are evened out. */
+  exchange?(): void;
   /** True also where the rule says nothing about the row. */
   holds?(row: number): boolean;
   /** Changes cells so that the rule holds, if it can. Other rules may break by it. */

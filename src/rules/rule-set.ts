@@ -30,6 +30,9 @@ export interface Leeway {
 /** Rules that choose between states go before those that compute, and orderings only tidy up. */
 const PRECEDENCE: readonly Rule['kind'][] = ['empty', 'lookup', 'copy', 'sum', 'product', 'bands', 'order'];
 
+/** With fewer rows, handing values round between them would move each too far. */
+const EVEN_OUT_ROWS = 500;
+
 /** All the rules of a schema, applied together. */
 export class RuleSet {
   /** The links that add a feature, in the order of those features. */
@@ -107,7 +110,9 @@ export class RuleSet {
   }
 
   /** The drawn columns, with the derived ones added and every rule made true. */
-  enforce(drawn: Wholes, extras: readonly Feature[], block: Block, { allowed, kept, evenOut }: Leeway): Wholes {
+  enforce(drawn: Wholes, extras: readonly Feature[], block: Block, leeway: Leeway): Wholes {
+    const { allowed, kept } = leeway;
+    const evenOut = leeway.evenOut === true && block.rows >= EVEN_OUT_ROWS;
     const wholes = new Map(drawn);
     for (const [field, { derive, members }] of this.derived) wholes.set(field, derive?.(read(drawn.get(members[1]))));
     const random = new Random(block.seed, 'rules', block.firstRow);
@@ -123,7 +128,7 @@ export class RuleSet {
       const steps = links.map((link) =>
         link.bind(link.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(link)] }),
       );
-      const failed = solve(joinFormulas(steps, random), columns.all);
+      const failed = solve(joinFormulas(steps, random), columns.all, evenOut);
       const isAsked = columns.all.some(({ field }) => allowed?.has(field));
       if (!kept && !replaceFailed(failed, columns.all) && isAsked) {
         throw contradiction(links.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));

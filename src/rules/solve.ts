@@ -1,18 +1,41 @@
+import { indices } from '../math/arrays.js';
+import { countAtMost, sortedNumbers } from '../math/sorting.js';
 import type { Cells } from './cells.js';
 import type { Step } from './link.js';
 
 /** Repairs pass along a chain of rules one link a sweep, and rules that share two columns need several. */
 const SWEEPS = 24;
 
+/** How often columns are put back to their drawn distribution and repaired again. */
+const ROUNDS = 4;
+/** A distribution that repairs have shifted by less than this share of the rows is left as it is. */
+const DRIFT = 0.002;
+
 /**
  * Repairs every row until all the steps hold, and returns the rows where they could not.
  * A rule prefers cells that no other has just changed, so conflicts move on to the columns that are still free.
+ * Many repairs in one direction shift a column, so with `evenOut` repairing alternates with undoing that shift.
  */
-export function solve(steps: readonly Step[], columns: readonly Cells[]): number[] {
+export function solve(steps: readonly Step[], columns: readonly Cells[], evenOut: boolean): number[] {
   for (const step of steps) step.prepare?.();
   const forth = steps.filter((step) => step.shape);
-  const shapers = [...forth, ...forth.toReversed().slice(1)];
   const checks = steps.filter((step) => step.holds);
+  const exchange = () => {
+    for (const step of evenOut ? [...steps, ...steps] : []) step.exchange?.();
+  };
+  exchange();
+  let failed = repairRows([...forth, ...forth.toReversed().slice(1)], checks, columns);
+  const even = evenOut
+    ? columns.filter(({ field, isDependent, isShaped }) => field.isNumber && !field.clock && !isDependent && !isShaped)
+    : [];
+  for (let round = 0; round < ROUNDS && even.filter(undoDrift).length > 0; round++) {
+    exchange();
+    failed = repairRows([], checks, columns);
+  }
+  return failed;
+}
+
+function repairRows(shapers: readonly Step[], checks: readonly Step[], columns: readonly Cells[]): number[] {
   const failed: number[] = [];
   for (let row = 0; row < columns[0].values.length; row++) {
     for (const cells of columns) cells.moves = 0;
@@ -20,6 +43,22 @@ export function solve(steps: readonly Step[], columns: readonly Cells[]): number
     if (!settle(checks, columns, row)) failed.push(row);
   }
   return failed;
+}
+
+/** Gives each number the drawn value of its rank, if the distribution has drifted, and tells whether it had. */
+function undoDrift(cells: Cells): boolean {
+  const { values, drawn, sorted, field } = cells;
+  const numbers = Float64Array.from(values, (value) => field.toNumber(value));
+  const now = sortedNumbers(numbers);
+  const hasDrifted = (value: number) =>
+    Math.abs(countAtMost(now, value) / now.length - countAtMost(sorted, value) / sorted.length) > DRIFT;
+  if (!now.some((value, rank) => rank % 4 === 0 && hasDrifted(value))) return false;
+  const rows = indices(values.length).filter((row) => !Number.isNaN(numbers[row]));
+  rows.sort((a, b) => numbers[a] - numbers[b] || field.toNumber(drawn[a]) - field.toNumber(drawn[b]) || a - b);
+  rows.forEach((row, rank) => {
+    cells.move(row, sorted[Math.floor(((rank + 0.5) * sorted.length) / rows.length)]);
+  });
+  return true;
 }
 
 function settle(checks: readonly Step[], columns: readonly Cells[], row: number): boolean {

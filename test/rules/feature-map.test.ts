@@ -79,13 +79,11 @@ describe('stand-ins for rare keys', () => {
     for (const block of [0, 1]) {
       const drawn = Array.from({ length: 200 }, (_, row) => `region ${(row + block) % 4}`);
       const towns = drawn.map((_, row) => `T${7000 + (row % 9)}`);
-      const table = map
-        .sampling([])
-        .decode([featureOf(features[0], towns), featureOf(features[1], drawn)], {
-          seed: 1,
-          firstRow: 200 * block,
-          rows: 200,
-        });
+      const table = map.sampling([]).decode([featureOf(features[0], towns), featureOf(features[1], drawn)], {
+        seed: 1,
+        firstRow: 200 * block,
+        rows: 200,
+      });
       expect(table.cells('region')).toEqual(drawn);
       for (const { town, region } of rowsOf(table)) {
         expect(town).toMatch(/^T\d{4}$/);

@@ -6,8 +6,10 @@ import { type Value, valuesOf } from '../values.js';
 
 /** Generators learn a value that this share of the rows holds by itself, so copying leaves it alone. */
 export const HEAP_SHARE = 0.02;
-/** With fewer rows, handing values round would move them too far. */
-const EVEN_OUT_ROWS = 500;
+
+/** How far in rank a copy may lie from the drawn value that it replaces. This bounds the error in the distribution. */
+const REACH_SHARE = 0.002;
+const LEAST_REACH = 8;
 
 export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): Link {
   const members = [rule.column, ...rule.of].map(field);
@@ -35,53 +37,73 @@ export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): Lin
 }
 
 function copyStep(column: Cells, sources: (Cells | undefined)[], evenOut: boolean): Step {
-  const isLoose = looseTest(column);
-  const copy = (row: number) => {
-    const offered = sources[row]?.values[row] ?? null;
-    return isLoose(offered) && column.field.round(offered) === offered && column.move(row, offered);
-  };
+  const heap = Math.max(10, HEAP_SHARE * sources.length);
+  const heaps = new Set(column.sorted.filter((value, i, sorted) => value === sorted[i + Math.ceil(heap) - 1]));
+  const isLoose = (value: Value | undefined): value is number =>
+    typeof value === 'number' && value !== 0 && !heaps.has(value);
+  const canCopy = (row: number, value: Value | undefined): value is number =>
+    isLoose(value) && column.field.round(value) === value && column.accepts(row, value);
+  let givenUp = -1;
   return {
     prepare() {
-      const copied: number[] = [];
-      const own: number[] = [];
-      sources.forEach((source, row) => {
-        const value = column.values[row];
-        if (isLoose(value) && copy(row)) {
-          copied.push(row);
-          return;
-        }
-        if (isLoose(value)) own.push(row);
-        if (source && column.fixed[row] && isLoose(value) && isLoose(source.values[row])) source.move(row, value);
-        sources[row] = undefined;
-      });
-      if (evenOut && sources.length >= EVEN_OUT_ROWS) restoreDistribution(column, copied, own);
+      const loose = [...sources.keys()].filter((row) => isLoose(column.values[row]));
+      const stock = evenOut ? new Stock(loose.map((row) => column.number(row))) : undefined;
+      const wanted = sources.slice();
+      sources.fill(undefined);
+      for (const row of loose) {
+        const source = wanted[row];
+        const offered = source?.values[row];
+        if (column.fixed[row] && isLoose(offered)) source?.move(row, column.values[row]);
+        if (!canCopy(row, offered) || stock?.claim(offered) === false) continue;
+        column.move(row, offered);
+        sources[row] = source;
+      }
+      if (!stock) return;
+      const own = loose.filter((row) => !sources[row]).sort((a, b) => column.number(a) - column.number(b));
+      for (const [rank, value] of stock.rest().entries()) column.move(own[rank], value);
     },
-    holds: (row) => sources[row] === undefined || sources[row].values[row] === column.values[row],
+    holds: (row) => row === givenUp || sources[row] === undefined || sources[row].values[row] === column.values[row],
     // A copy follows its source once if another rule moves that, and then gives way.
     repair(row) {
-      if (column.moves === 0) copy(row);
-      sources[row] = undefined;
+      const offered = sources[row]?.values[row];
+      if (column.moves === 0 && canCopy(row, offered)) column.move(row, offered);
+      givenUp = row;
     },
   };
 }
 
-function looseTest(column: Cells): (value: Value) => value is number {
-  const heap = Math.max(10, HEAP_SHARE * column.values.length);
-  return (value): value is number => typeof value === 'number' && value !== 0 && column.count(value) < heap;
-}
+/**
+ * A column's drawn values. Each copy takes the place of one close to it in rank, and the other rows share out the rest
+ * in their own order, so the column's distribution stays as it was drawn.
+ */
+class Stock {
+  private readonly sorted: Float64Array;
+  private readonly isTaken: Uint8Array;
+  /** How many of the drawn values equal to a number have been looked at. */
+  private readonly used = new Map<number, number>();
 
-/** Each copy takes the place of the drawn value nearest to it. The other rows share out the rest, keeping their order. */
-function restoreDistribution(column: Cells, copied: readonly number[], own: readonly number[]): void {
-  const drawn = sortedNumbers([...copied, ...own].map((row) => column.drawn[row] as number));
-  const copies = sortedNumbers(copied.map((row) => column.number(row)));
-  const places = Array.from(copies, (value) => countAtMost(drawn, value) - 1);
-  // Copies that want the same place spread upwards, and back down from the top where they run out.
-  for (let i = 0; i < places.length; i++) places[i] = Math.max(places[i], i === 0 ? 0 : places[i - 1] + 1);
-  const taken = new Set(places.map((place, i) => Math.min(place, drawn.length - places.length + i)));
-  const rest = drawn.filter((_, place) => !taken.has(place));
-  own
-    .toSorted((a, b) => column.number(a) - column.number(b) || a - b)
-    .forEach((row, rank) => {
-      column.move(row, rest[rank]);
-    });
+  constructor(values: readonly number[]) {
+    this.sorted = sortedNumbers(values);
+    this.isTaken = new Uint8Array(values.length);
+  }
+
+  /** Takes the free value nearest in rank, and tells whether one was near enough. */
+  claim(value: number): boolean {
+    const used = this.used.get(value) ?? 0;
+    const above = countAtMost(this.sorted, value);
+    const below = above - 1 - used;
+    const reach = Math.max(LEAST_REACH, REACH_SHARE * this.sorted.length);
+    for (let step = 0; step < reach; step++) {
+      if (this.sorted[below - step] === value) this.used.set(value, used + step + 1);
+      const place = this.isTaken[below - step] === 0 ? below - step : above + step;
+      if (this.isTaken[place] !== 0) continue;
+      this.isTaken[place] = 1;
+      return true;
+    }
+    return false;
+  }
+
+  rest(): Float64Array {
+    return this.sorted.filter((_, place) => this.isTaken[place] === 0);
+  }
 }

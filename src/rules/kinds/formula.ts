@@ -131,22 +131,35 @@ export class FormulaStep implements Step {
     const { arithmetic, members, x } = this;
     // Any unrounded result that rounds to the drawn one will do; always taking the middle would show in the inputs.
     const result = x[0] + (attempt % 2 === 0 ? (this.random.uniform() - 0.5) * 0.9 * members[0].field.step(x[0]) : 0);
-    let [best, bestValue, bestCost] = [-1, 0, Infinity];
+    const drawn = x[0];
+    let best = { i: -1, value: 0, result: drawn, cost: Infinity };
     for (const i of free) {
-      const cells = members[i];
       const own = x[i];
       const value = this.usable(row, i, arithmetic.solve(x, i, result), isForced);
-      if (Number.isNaN(value)) continue;
-      const isWithin = cells.spans(value);
-      if (!isWithin && attempt < CAREFUL_TRIES) continue;
-      const cost = cells.cost(own, value) + cells.wear + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
-      if (cost >= bestCost) continue;
+      let cost = this.costOf(i, value, attempt);
+      if (cost >= best.cost) continue;
       x[i] = value;
-      if (arithmetic.matches(x)) [best, bestValue, bestCost] = [i, value, cost];
+      // A coarse input cannot give every result, so the result then takes what is left.
+      if (i > 0 && free[0] === 0 && !arithmetic.matches(x)) {
+        const snapped = this.usable(row, 0, arithmetic.evaluate(x), false);
+        cost += this.costOf(0, snapped, attempt);
+        x[0] = snapped;
+      }
+      if (cost < best.cost && arithmetic.matches(x)) best = { i, value, result: x[0], cost };
       x[i] = own;
+      x[0] = drawn;
     }
-    if (best >= 0) x[best] = bestValue;
-    return best >= 0;
+    if (best.i < 0) return false;
+    x[best.i] = best.value;
+    x[0] = best.result;
+    return true;
+  }
+
+  private costOf(i: number, value: number, attempt: number): number {
+    const cells = this.members[i];
+    const isWithin = cells.spans(value);
+    if (Number.isNaN(value) || (!isWithin && attempt < CAREFUL_TRIES)) return Infinity;
+    return cells.cost(this.x[i], value) + cells.wear + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
   }
 
   /** Moves a member part of the way, so that another can take the rest; or aside, so that a division comes out even. */

@@ -6,6 +6,8 @@ import { DAY, type Field } from '../fields.js';
 import type { Link, Resolver, Step } from '../link.js';
 import { featureOf, hasLabels, type Value, valuesOf } from '../values.js';
 
+import { exchangeCrossed } from './exchange.js';
+
 type Order = RuleOf<'order'>;
 
 /** The gap of a row whose high value is one of `gap.except`. */
@@ -108,6 +110,9 @@ function orderStep({ strict }: Order, high: Cells, low: Cells, random: Random): 
   };
 
   return {
+    exchange() {
+      if (highUnits === lowUnits && !high.isShaped && !low.isShaped) exchangeCrossed(high, low, isBreach);
+    },
     holds: (row) => !isBreach(low.number(row), high.number(row)),
     repair(row) {
       const [bottom, top] = [low.number(row), high.number(row)];
@@ -139,6 +144,8 @@ function gapShaper(
   except: Set<Value>,
   random: Random,
 ) {
+  high.isShaped = true;
+  low.isShaped = true;
   const numbers = gaps.filter((gap) => typeof gap === 'number');
   return (row: number) => {
     const [top, bottom] = [high.number(row), low.number(row)];
