@@ -10,8 +10,15 @@ import type { CommandTask } from './run.js';
 /** Reads a table. With `maySample`, one that is too large for memory is sampled, and otherwise refused. */
 export async function readInput(path: string, flags: ReadFlags, task: CommandTask, maySample = false): Promise<Table> {
   const { readTable } = await import('../io/read.js');
-  const { encoding, delimiter, sheet } = flags;
-  return readTable(path, { ...task, encoding, delimiter, sheet, sampleSeed: maySample ? (task.seed ?? 0) : undefined });
+  const { encoding, delimiter, sheet, header } = flags;
+  return readTable(path, {
+    ...task,
+    encoding,
+    delimiter,
+    sheet,
+    header,
+    sampleSeed: maySample ? (task.seed ?? 0) : undefined,
+  });
 }
 
 export async function readSchema(path: string | undefined): Promise<SchemaInput | undefined> {

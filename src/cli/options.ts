@@ -14,6 +14,7 @@ export interface ReadFlags {
   readonly encoding?: string;
   readonly delimiter?: string;
   readonly sheet?: string;
+  readonly header?: boolean;
 }
 
 /** What `withSchemaOptions` adds. */
@@ -35,7 +36,9 @@ export function withReadOptions(command: Command): Command {
   return command
     .option('--encoding <name>', 'text encoding of the input, such as windows-1252 or gbk')
     .option('--delimiter <character>', 'cell separator of a CSV input, where it is not found rightly')
-    .option('--sheet <name>', 'sheet of an Excel input');
+    .option('--sheet <name>', 'sheet of an Excel input')
+    .option('--header', 'the input has a row of column names, where that is not found rightly')
+    .option('--no-header', 'the input starts with data');
 }
 
 export function withSchemaOptions(command: Command): Command {

@@ -10,6 +10,8 @@ export interface ReadOptions extends TaskOptions {
   readonly delimiter?: string;
   /** An Excel sheet's name, or its number from 1. */
   readonly sheet?: string;
+  /** Whether a CSV file or a sheet has a row of names. By default it is detected. */
+  readonly header?: boolean;
   /** With a seed, a table past the limits on size is sampled uniformly, with a note. Without one it is refused. */
   readonly sampleSeed?: number;
 }

@@ -91,6 +91,68 @@ test('a first row of data never becomes the names', async () => {
   expect(String(await written(table))).toBe(BODY);
 });
 
+describe('a first row above many others', () => {
+  const word = (row: number) => `${'BDFGK'[row % 5]}${'aeiouy'[row % 6]}${'lmnprst'[row % 7]}`;
+  const rows = (make: (row: number) => string) => Array.from({ length: 40 }, (_, row) => `${make(row)}\n`).join('');
+  const names = rows((row) => `${word(row)} ${word(row + 50)},${word(row + 100)}`);
+
+  test.each([
+    ['e-mail addresses', rows((row) => `${word(row)},${word(row)}@example.org`)],
+    ['codes', rows((row) => `C-${1000 + 7 * row},${word(row)}`)],
+    ['a count from 0 and codes', rows((row) => `${row},C-${1000 + 7 * row}`)],
+  ])('is data if it has %s like theirs', async (_, content) => {
+    expect((await read(content)).table.rowCount).toBe(40);
+  });
+
+  test.each([
+    ['unique words', names],
+    ['a word and a year', rows((row) => `${word(row)},${1950 + row}`)],
+    ['a word and dates', rows((row) => `${word(row)},1/2/${1950 + row},3/4/${1960 + row},5/6/${1970 + row}`)],
+    ['a word among numbers', rows((row) => `${word(row)},${row ? 50 + row : 'refused'},${30 + row},1.${row}5`)],
+  ])('gets a question if it has %s', async (_, content) => {
+    expect(await refusal(read(content))).toContain('--header or --no-header');
+    const [without, withNames] = [
+      await read(content, 'in.csv', { header: false }),
+      await read(content, 'in.csv', { header: true }),
+    ];
+    expect([without.table.rowCount, without.notes, withNames.table.rowCount]).toEqual([40, '', 39]);
+  });
+
+  test.each([
+    ['who,where', names],
+    ['Full Name,Town', names],
+    ['Colour,Size', rows((row) => `${word(row % 3)},${word(row % 4)}`)],
+    ['Country,2019,2020', rows((row) => `${word(row)},${3000 + row},${4000 + row}`)],
+    ['Q1,Q2', rows((row) => `A${row % 3},A${row % 4}`)],
+    ['0,1', rows((row) => `${row % 3},${5 + (row % 4)}`)],
+  ])('is a header if it is %s', async (header, body) => {
+    expect((await read(`${header}\n${body}`)).table.names).toEqual(header.split(','));
+  });
+});
+
+describe('subtotals', () => {
+  const north = 'North,Ann,2,10.50\nNorth,Bob,3,4.25\nNorth,Cy,1,5.00\n';
+  const south = 'South,Di,4,1.00\n';
+  const header = 'region,rep,items,sales\n';
+
+  test.each([
+    ['North Total,,6,19.75\n', 'South Total,,4,1.00\nGrand Total,,10,20.75\n'],
+    ['Subtotal,,,19.75\n\n', ',Zwischensumme,,1.00\n'],
+    ['North,Total,6,19.75\n', ''],
+  ])('such as %j are left out', async (first, second) => {
+    const { cells, notes } = await read(header + (north + first + south + second).repeat(second ? 5 : 1));
+    expect(cells).toEqual((await read(header + (north + south).repeat(second ? 5 : 1))).cells);
+    expect(notes).toContain('total row');
+  });
+
+  test.each(['North,Total hip replacement,6,19.75\n', 'Total,Ed,6,7.00\n', 'Total,,5,7.00\n'])(
+    'are not seen in %j',
+    async (row) => {
+      expect((await read(header + north + row + south)).table.rowCount).toBe(5);
+    },
+  );
+});
+
 test.each([
   [
     'decimal commas',

@@ -126,6 +126,14 @@ describe('Excel', () => {
     expect(await refusal(readTable(fixture('uncomputed.xlsx')))).toContain('cell B2');
   });
 
+  test('numbers that are shown with leading zeros are codes', async () => {
+    expect(grid(await readTable(fixture('codes.xlsx')))).toEqual([
+      ['zip', 'ssn', 'fee'],
+      ['02116', '001-02-0003', '5'],
+      ['123456', '123-45-6789', '7.5'],
+    ]);
+  });
+
   test('formulas and long numbers are written as text', async () => {
     const bytes = await written([{ '=A1': '=SUM(A1)', account: 1234567890123456n }], 'out.xlsx');
     const sheet = strFromU8(unzipSync(bytes)['xl/worksheets/sheet1.xml']);

@@ -11,6 +11,7 @@ export interface Workbook {
 }
 
 const WORKBOOK = 'xl/workbook.xml';
+const STYLES = 'xl/styles.xml';
 /** Far higher ratios still unpack in time. */
 const USUAL_COMPRESSION = 20;
 const CONVERT = 'Save the sheet as CSV instead';
@@ -34,8 +35,11 @@ export function surveyWorkbook(bytes: Buffer, path: string): Workbook {
   if (!parts[WORKBOOK]) throw new Error('no workbook inside');
   const text = (name: string) => new TextDecoder('utf-8', { fatal: true }).decode(parts[name]);
   const sheets = Object.keys(parts).filter((name) => /^xl\/worksheets\/[^/]+$/.test(name));
+  const codeFormats = parts[STYLES] ? codeFormatsIn(text(STYLES)) : [];
   const cells = sheets.reduce((total, name) => total + surveySheet(text(name), path), 0);
   checkLimit(cells, LIMITS.excelCells, path, 'cells', CONVERT);
+  if (codeFormats.some(Boolean))
+    for (const name of sheets) parts[name] = Buffer.from(spellCodes(text(name), codeFormats));
   const xml = text(WORKBOOK);
   // The reader knows the 1904 date system only when it is spelled `1`, and LibreOffice spells it `true`.
   parts[WORKBOOK] = Buffer.from(xml.replace('date1904="true"', 'date1904="1"'));
@@ -64,4 +68,27 @@ function surveySheet(xml: string, path: string): number {
   const columns = [...last].reduce((number, letter) => 26 * number + letter.charCodeAt(0) - 64, 0);
   checkColumnCount(columns, path);
   return rows * columns;
+}
+
+/** For each cell style, its format if that pads with zeros, as those of zip codes do: `00000` or `000-00-0000`. */
+function codeFormatsIn(styles: string): (string | undefined)[] {
+  const idOf = (tag: string) => /\snumFmtId="(\d+)"/.exec(tag)?.[1];
+  const formats = new Map(
+    (styles.match(/<numFmt\s[^<>]*>/g) ?? []).map((tag) => [idOf(tag), /Code="(0[-0\\]*0)"/.exec(tag)?.[1]]),
+  );
+  const cellStyles = styles.split(/<\/?cellXfs\b/)[1]?.match(/<xf\b[^<>]*>/g) ?? [];
+  return cellStyles.map((tag) => formats.get(idOf(tag))?.replaceAll('\\', ''));
+}
+
+/** The reader does not tell a cell's format, so numbers that are shown as codes are made text before it sees them. */
+function spellCodes(xml: string, formats: readonly (string | undefined)[]): string {
+  const wholeNumber = /<c (r="\w+") s="(\d+)"(?: t="n")?><v>(\d+)<\/v>/g;
+  return xml.replace(wholeNumber, (cell, address: string, style: string, value: string) => {
+    const format = formats[Number(style)];
+    if (!format) return cell;
+    const places = format.replaceAll('-', '').length;
+    const digits = [...value.padStart(places, '0')];
+    const overflow = digits.splice(0, digits.length - places).join('');
+    return `<c ${address} t="str"><v>${overflow}${format.replace(/0/g, () => digits.shift() ?? '')}</v>`;
+  });
 }

@@ -1,10 +1,12 @@
-import { mapCells } from '../../table/cell-types.js';
+import { sum } from '../../math/arrays.js';
 import { entriesOf } from '../../table/entries.js';
 import type { Column } from '../../table/table.js';
 import { extent, type GridRow, isAbsent, isFigure } from './looks.js';
 
-const TOTAL =
-  /^(?:(?:grand|overall|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt\p{L}*|insgesamt|итого|всего|合计|合計|总计|總計|합계)(?!\p{L})/iu;
+const TOTAL_WORD = String.raw`(?:(?:grand|overall|sub|sous|zwischen|teil)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|ergebnis|gesamt\p{L}*|insgesamt|итого?|всего|合计|合計|总计|總計|小计|小計|합계|소계)`;
+/** `Total`, `Total for North`, or `North Total` as Excel writes it. */
+const TOTAL = new RegExp(String.raw`^${TOTAL_WORD}(?!\p{L})| ${TOTAL_WORD}:?$`, 'iu');
+const ENDS_IN_TOTAL = new RegExp(`(?:^| )${TOTAL_WORD}:?$`, 'iu');
 const STATISTIC = /^(?:average|mean|median|min(?:imum)?|max(?:imum)?|count):?$/i;
 const REMARK =
   /^(?:[#*©`]|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle)\s*:|(?:generated|exported|printed|created|end of|page|confidential)\b)/i;
@@ -30,7 +32,7 @@ export function mayBeTotal({ cells }: GridRow): boolean {
 export function isTotal({ cells }: GridRow, columns: readonly Column[]): boolean {
   const label = cells.findIndex((cell) => !isAbsent(cell) && !isFigure(cell));
   const figures = [...columns.keys()].filter((index) => isFigure(cells[index] ?? ''));
-  const sums = figures.filter((index) => isSum(cells[index], columns[index])).length;
+  const sums = figures.filter((index) => isSum(cells[index], cellsFrom(columns[index], 0), 3)).length;
   if (label < 0) return sums > 0 && sums >= figures.length / 2 && entriesOf(columns[0]).every((cell) => cell);
   if (!columns[label] || !entriesOf(columns[label]).every((cell) => cell !== cells[label])) return false;
   if (sums > 0) return true;
@@ -39,21 +41,36 @@ export function isTotal({ cells }: GridRow, columns: readonly Column[]): boolean
   return columns.length > 1 && (amongFigures || gaps > 0);
 }
 
-function isSum(total: string, column: Column): boolean {
+/** A quick test for every row: one of its first two filled cells speaks of a total. */
+export function mayBeSubtotal({ cells }: GridRow): boolean {
+  for (let index = 0, filled = 0; index < cells.length && filled < 2; index++) {
+    if (cells[index] === '') continue;
+    if (TOTAL.test(cells[index])) return true;
+    filled++;
+  }
+  return false;
+}
+
+/** Whether the row adds up those from `start` on. `Total hip replacement` is data, and may match one sum by chance. */
+export function isSubtotal({ cells }: GridRow, columns: readonly Column[], start: number): boolean {
+  const hasGap = columns.some((column, index) => !cells[index] && cellsFrom(column, start).every((cell) => cell));
+  const figures = [...columns.keys()].filter((index) => isFigure(cells[index]));
+  if (hasGap) return figures.some((index) => isSum(cells[index], cellsFrom(columns[index], start), 1));
+  const isLabelled = figures.length > 0 && cells.some((cell) => ENDS_IN_TOTAL.test(cell));
+  return isLabelled && figures.every((index) => isSum(cells[index], cellsFrom(columns[index], start), 3));
+}
+
+function cellsFrom(column: Column, start: number): string[] {
+  const entries = entriesOf(column);
+  return Array.from(column.codes.subarray(start), (code) => entries.at(code) ?? '');
+}
+
+function isSum(total: string, cells: readonly string[], leastTerms: number): boolean {
   return [/[^\d.-]/g, /[^\d,-]/g].some((decoration) => {
     const value = (cell: string) =>
-      Number(
-        cell
-          .replace(decoration, '')
-          .replace(',', '.')
-          .replace(/^/, cell[0] === '(' ? '-' : ''),
-      ) || 0;
-    let sum = 0;
-    let terms = 0;
-    for (const term of mapCells(column, (cell) => (cell ? value(cell) : 0))) {
-      sum += term;
-      if (term !== 0) terms++;
-    }
-    return terms > 2 && sum !== 0 && Math.abs(sum - value(total)) <= 1e-4 * Math.abs(sum);
+      (cell[0] === '(' ? -1 : 1) * Number(cell.replace(decoration, '').replace(',', '.')) || 0;
+    const terms = cells.map(value).filter((term) => term !== 0);
+    const added = sum(terms);
+    return terms.length >= leastTerms && added !== 0 && Math.abs(added - value(total)) <= 1e-4 * Math.abs(added);
   });
 }

@@ -1,9 +1,10 @@
 import { InputError } from '../../base/errors.js';
-import { type BuilderOptions, TableBuilder } from '../../table/builder.js';
+import { TableBuilder } from '../../table/builder.js';
 import { entriesOf } from '../../table/entries.js';
 import type { Column } from '../../table/table.js';
+import type { ReadOptions } from '../formats.js';
 import { noRows } from '../source.js';
-import { isFootnote, isTotal, mayBeTotal } from './footer.js';
+import { isFootnote, isSubtotal, isTotal, mayBeSubtotal, mayBeTotal } from './footer.js';
 import { findHeader, type Header } from './header.js';
 import { extent, type GridRow, sameCells } from './looks.js';
 
@@ -27,7 +28,7 @@ export class Grid {
   constructor(
     private readonly source: string,
     private readonly unit: 'line' | 'row',
-    private readonly options: BuilderOptions,
+    private readonly options: ReadOptions,
   ) {}
 
   /** Blank rows are not added: they show as gaps in the line numbers. */
@@ -42,7 +43,7 @@ export class Grid {
   }
 
   private start(): Body {
-    this.body = new Body(findHeader(this.head), this.source, this.unit, this.options);
+    this.body = new Body(findHeader(this.head, this.source, this.options.header), this.source, this.unit, this.options);
     return this.body;
   }
 }
@@ -58,12 +59,14 @@ class Body {
   /** The first row with empty cells past the last column, and whether another row ends on an empty last column. */
   private overhanging: GridRow | undefined;
   private endsEmpty = false;
+  /** Where in the table the rows start that a subtotal would add up, and whether one was skipped just there. */
+  private group = { start: 0, followsSubtotal: false };
 
   constructor(
     private readonly header: Header,
     private readonly source: string,
     private readonly unit: string,
-    private readonly options: BuilderOptions,
+    private readonly options: ReadOptions,
   ) {
     const { titles, names, units, data } = header;
     const first = names ?? data[0];
@@ -75,8 +78,11 @@ class Body {
     this.nextLine = above ? lineAfter(above) : first.line;
     for (const title of titles) this.skip('title', title.line);
     if (units) this.skip('units', units.line);
-    if (!names)
-      options.onNote?.(`${source} seems to have no header, so its columns are called column1, column2 and so on.`);
+    if (!names && options.header === undefined) {
+      options.onNote?.(
+        `${source} seems to have no header, so its columns are called column1, column2 and so on. If it has one, pass --header.`,
+      );
+    }
     for (const row of data) this.add(row);
   }
 
@@ -133,7 +139,19 @@ class Body {
     else this.overhanging ??= row;
     if (width > 1 && sameCells(this.names, cells) && this.names.some((name) => /\p{L}/u.test(name)))
       this.skip('repeated header', row.line);
+    else if (mayBeSubtotal(row) && this.endsGroup(row)) this.skip('total', row.line);
     else this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
+  }
+
+  /** Every candidate starts a new group, so that no row is added up twice. */
+  private endsGroup(row: GridRow): boolean {
+    const { columns } = this.builder;
+    const end = columns[0].codes.length;
+    const { start, followsSubtotal } = this.group;
+    // A total right below a subtotal is that of a wider group.
+    const found = start === end ? followsSubtotal && mayBeTotal(row) : isSubtotal(row, columns, start);
+    this.group = { start: found ? end : end + 1, followsSubtotal: found };
+    return found;
   }
 
   private ragged({ line, cells }: GridRow): InputError {

@@ -1,3 +1,5 @@
+import { InputError } from '../../base/errors.js';
+import { type Hint, nameSays } from '../../table/names.js';
 import {
   cellsBelow,
   commonest,
@@ -20,6 +22,11 @@ export interface Header {
 }
 
 const MOST_TITLES = 40;
+/** No model is fitted to fewer rows, so a wrong guess about their header releases nothing. */
+const LEAST_DOUBTED = 20;
+/** A row is a header if under this share of data rows would look as new as it does. */
+const UNLIKELY = 0.05;
+const USUAL_NAMES: readonly Hint[] = ['name', 'fullName', 'firstName', 'lastName', 'id'];
 
 const UNITS = [
   '[kmµμunp]?(?:g|m|l|s|mol|v|w|a|pa|hz|j)|[cd][ml]|m[23²³]|kwh|hpa|bar|psi|mm ?hg|bpm|k?cal|pp[mb]|iu|lbs?|oz|ft|in',
@@ -28,17 +35,25 @@ const UNITS = [
 ].join('|');
 const UNIT = new RegExp(String.raw`^(?:[([].+[)\]]|[%‰°\p{Sc}]\D{0,2}|(?:${UNITS})(?:/.{1,8})?)$`, 'iu');
 
-/** Tells the first rows of a file apart. */
-export function findHeader(rows: readonly GridRow[]): Header {
+/** Tells the first rows of a file apart. `hasHeader` is the user's word on it. */
+export function findHeader(rows: readonly GridRow[], source: string, hasHeader?: boolean): Header {
   const width = rows.reduce((most, row) => Math.max(most, filledCount(row)), 0);
   const length = commonest(rows.map((row) => row.cells.length)).value;
   let start = 0;
   while (start < Math.min(MOST_TITLES, rows.length - 2) && isTitle(rows.slice(start), width, length)) start++;
   // What seemed a title was a header with few names, or a sparse first row.
-  while (start > 0 && isData(rows[start], rows.slice(start + 1)) && !isProse(rows[start - 1], length)) start--;
+  while (start > 0 && roleOf(rows[start], rows.slice(start + 1)) === 'data' && !isProse(rows[start - 1], length))
+    start--;
   const titles = rows.slice(0, start);
   const [names, ...below] = rows.slice(start);
-  if (isData(names, below)) return { titles, data: rows.slice(start) };
+  const role = hasHeader === undefined ? roleOf(names, below) : hasHeader ? 'names' : 'data';
+  if (role === 'unclear' && rows.length >= LEAST_DOUBTED) {
+    throw new InputError(
+      `In ${source}, row ${names.line} could be the columns' names or a row of data, and names are copied into every ` +
+        'output. Say which with --header or --no-header.',
+    );
+  }
+  if (role === 'data') return { titles, data: rows.slice(start) };
   if (below.length > 1 && isUnits(below[0], below.slice(1)))
     return { titles, names, units: below[0], data: below.slice(1) };
   return { titles, names, data: below };
@@ -71,25 +86,53 @@ function isNames(row: GridRow, below: readonly GridRow[]): boolean {
 }
 
 /** Taking a real row for the header would copy it into every output. */
-function isData(row: GridRow, rows: readonly GridRow[]): boolean {
+function roleOf(row: GridRow, rows: readonly GridRow[]): 'names' | 'data' | 'unclear' {
   const below = rows.filter(({ cells }) => !sameCells(row.cells, cells));
   const figures: string[] = [];
-  let words = 0;
-  let recurring = 0;
+  let [words, alike, aboveFigures, chance] = [0, 0, 0, 1];
   for (const [index, cell] of row.cells.entries()) {
     if (isAbsent(cell)) continue;
     const column = cellsBelow(below, index);
-    if (mostlyFigures(column)) {
-      const storedAsText = row.types?.[index] === 'string' && below.every(({ types }) => types?.[index] !== 'string');
-      if (!isFigure(cell) || storedAsText) return false;
-      figures.push(cell);
-    } else {
-      words++;
-      if (column.includes(cell) && column.some((other) => other !== cell)) recurring++;
+    const recurs = column.includes(cell) && column.some((other) => other !== cell);
+    const hasFigures = mostlyFigures(column);
+    const storedAsText = row.types?.[index] === 'string' && below.every(({ types }) => types?.[index] !== 'string');
+    if (hasFigures && (!isFigure(cell) || storedAsText)) {
+      if (!recurs) aboveFigures++;
+      continue;
     }
+    const outlines = column.map(outlineOf);
+    chance *= Math.min(chanceOfNew(cell, column), chanceOfNew(outlineOf(cell), outlines));
+    if (hasFigures) {
+      figures.push(cell);
+      continue;
+    }
+    words++;
+    if (recurs || (/@|\d.*\d.*\d/.test(cell) && outlines.includes(outlineOf(cell)))) alike++;
+    else if (USUAL_NAMES.some((hint) => nameSays(cell.replace(/.*\d.*/s, ''), hint))) chance = 0;
   }
-  if (figures.length > 0) return recurring > 0 || !isSeries(figures);
-  return recurring > 0 && recurring >= words / 2;
+  const amounts = isSeries(figures) ? 0 : figures.length;
+  // A word above figures is a name, unless it is a `refused` in a row that is otherwise like the rest.
+  if (aboveFigures > 0) return alike + amounts > aboveFigures && chance > 0 ? 'unclear' : 'names';
+  if (amounts > 0 || (alike > 0 && (figures.length > 0 || alike >= words / 2))) return 'data';
+  return chance < UNLIKELY || (words === 0 && figures.every((cell) => /^[\d.]+$/.test(cell))) ? 'names' : 'unclear';
+}
+
+/** `Ann Lee` gives `Aa Aa`, `C-0042` gives `A-9`, and a year `Y`. */
+function outlineOf(cell: string): string {
+  if (/^(?:19|20)\d\d$/.test(cell)) return 'Y';
+  return cell
+    .slice(0, 100)
+    .replace(/\p{Lu}+/gu, 'A')
+    .replace(/[\p{Ll}\p{Lo}\p{M}]+/gu, 'a')
+    .replace(/\d+/g, '9');
+}
+
+/** 1 for a cell that is among the others. Otherwise the share of them that occur only once, as Good and Turing have it. */
+function chanceOfNew(cell: string, others: readonly string[]): number {
+  if (others.includes(cell)) return 1;
+  const isAlone = new Map<string, boolean>();
+  for (const other of others) isAlone.set(other, !isAlone.has(other));
+  return ([...isAlone.values()].filter(Boolean).length + 1) / (others.length + 1);
 }
 
 /** Column names that are figures: years, dates, 0, 1, 2 and so on, or evenly rising marks such as wavelengths. */
