@@ -1,7 +1,7 @@
 import { take } from '../math/arrays.js';
 import { mix32 } from '../math/random.js';
-import { type Entries, entriesOf } from './entries.js';
-import type { Cell, Column } from './table.js';
+import { type Entries, entriesOf, scanEntries } from './entries.js';
+import type { Column } from './table.js';
 
 /** Which entries of a column spell the same text. */
 export interface EntryIndex {
@@ -19,9 +19,14 @@ export function indexEntries(entries: Entries): EntryIndex {
   const known = indexes.get(entries);
   if (known?.first.length === entries.length) return known;
   const hashes = new Uint32Array(entries.length);
-  for (let entry = 0; entry < entries.length; entry++) hashes[entry] = hashCell(entries.at(entry) ?? null);
-  const first = firstEqual(hashes, (a, b) => entries.at(a) === entries.at(b));
-  const index = { hashes, first, hasRepeats: first.some((same, entry) => same !== entry) };
+  scanEntries(entries, hashes, hashSpan);
+  let hasRepeats = false;
+  const first = firstEqual(hashes, (a, b) => {
+    const isSame = entries.at(a) === entries.at(b);
+    hasRepeats ||= isSame;
+    return isSame;
+  });
+  const index = { hashes, first, hasRepeats };
   indexes.set(entries, index);
   return index;
 }
@@ -35,23 +40,27 @@ export function distinctCodes(column: Column): Uint32Array {
 /** For each item, the first item equal to it. On a million items this is several times quicker than a `Map`. */
 export function firstEqual(hashes: Uint32Array, equal: (a: number, b: number) => boolean): Uint32Array {
   const mask = 2 ** Math.ceil(Math.log2(2 * hashes.length + 1)) - 1;
-  const slots = new Int32Array(mask + 1).fill(-1);
+  // A slot has its item plus one in the low bits and the rest of the hash above, so most probes need no second look-up.
+  const slots = new Int32Array(mask + 1);
   const first = new Uint32Array(hashes.length);
   for (let item = 0; item < hashes.length; item++) {
-    let slot = hashes[item] & mask;
-    while (slots[slot] >= 0 && !(hashes[slots[slot]] === hashes[item] && equal(slots[slot], item))) {
+    const hash = hashes[item] | 0;
+    let slot = hash & mask;
+    for (let held = slots[slot]; held !== 0; held = slots[slot]) {
+      const other = (held & mask) - 1;
+      if (((held ^ hash) & ~mask) === 0 && hashes[other] === hashes[item] && equal(other, item)) break;
       slot = (slot + 1) & mask;
     }
-    if (slots[slot] < 0) slots[slot] = item;
-    first[item] = slots[slot];
+    slots[slot] ||= (hash & ~mask) | (item + 1);
+    first[item] = (slots[slot] & mask) - 1;
   }
   return first;
 }
 
 /** FNV-1a, with its weak low bits mixed. */
-function hashCell(cell: Cell): number {
-  if (cell === null) return 0;
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < cell.length; i++) hash = Math.imul(hash ^ cell.charCodeAt(i), 0x01000193);
-  return mix32(hash);
+function hashSpan(text: string, start: number, end: number): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let i = start; i < end; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  // A signed number is returned without being boxed.
+  return mix32(hash) | 0;
 }

@@ -43,6 +43,18 @@ export function makeColumn(
   return column;
 }
 
+/** Converts the part of `text` from `start` to `end`. */
+export type SpanReader = (text: string, start: number, end: number) => number;
+
+/** Fills `numbers` with one for each entry, without making strings of packed ones. `null` is read as empty. */
+export function scanEntries(entries: Entries, numbers: Float64Array | Uint32Array, read: SpanReader): void {
+  const scanned = entries instanceof PackedEntries ? entries.scanPages(numbers, read) : 0;
+  for (let code = scanned; code < entries.length; code++) {
+    const text = entries.at(code) ?? '';
+    numbers[code] = read(text, 0, text.length);
+  }
+}
+
 const PAGE_BITS = 8;
 const PAGE_SIZE = 1 << PAGE_BITS;
 
@@ -82,6 +94,18 @@ export class PackedEntries implements Entries {
   every(test: (cell: Cell, code: number) => unknown): boolean {
     for (let code = 0; code < this.length; code++) if (!test(this.at(code), code)) return false;
     return true;
+  }
+
+  /** Returns how many entries it has read, which is all but the last few. */
+  scanPages(numbers: Float64Array | Uint32Array, read: SpanReader): number {
+    let code = 0;
+    for (const [page, text] of this.pages.entries()) {
+      const ends = this.ends[page];
+      for (let index = 0, start = 0; index < PAGE_SIZE; start = ends[index++] >>> 1) {
+        numbers[code++] = read(text, start, ends[index] >>> 1);
+      }
+    }
+    return code;
   }
 
   unpack(): readonly Cell[] {

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { type NumberFeature, roundTo } from '../../src/table/feature.js';
 import { inferSchema } from '../../src/table/infer.js';
+import { plainReader } from '../../src/table/kinds/number-text.js';
 import { labelsOf, tableOf, times, understand } from './support.js';
 
 const random = new Random(1);
@@ -175,3 +176,31 @@ function shortest32(value: number): string {
   const tries = times(9, (i) => Number(Math.fround(value).toPrecision(i + 1)));
   return String(tries.find((short) => Math.fround(short) === Math.fround(value)));
 }
+
+describe('reading digits', () => {
+  it('gives the nearest float, as Number does', () => {
+    const read = plainReader({});
+    const property = fc.property(fc.stringMatching(/^-?\d{1,12}(\.\d{1,10})?$/), (text) => {
+      expect(read(`1${text}1`, 1, text.length + 1)).toBe(Number(text) + 0);
+    });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+
+  it('leaves anything else to the full reader', async () => {
+    const { numbers } = await understand(
+      'x',
+      times(50, (i) => `${i},5`),
+    );
+    const cells = ['-', '', '1,', '1,2,3', '９'.repeat(400), '１２，５', '0,1234567890123456', '-0'];
+    expect(numbers(cells)).toEqual([
+      Number.NaN,
+      Number.NaN,
+      Number.NaN,
+      Number.NaN,
+      Number.NaN,
+      12.5,
+      0.1234567890123456,
+      0,
+    ]);
+  });
+});

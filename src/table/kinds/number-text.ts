@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SpanReader } from '../entries.js';
 import { roundTo } from '../feature.js';
 
 const places = z.int().min(0).max(340);
@@ -44,7 +45,10 @@ export interface Numeral {
 }
 
 const LONGEST_NUMERAL = 400;
-const PLAIN = { '.': /^-?\d+(?:\.\d+)?$/, ',': /^-?\d+$/ };
+const FULL_WIDTH = /[０-９．，－]+/g;
+/** Whole numbers of this many digits, and the powers of ten that divide them, are exact in a float. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 const NUMERALS = { '.': numeralPattern('.', ','), ',': numeralPattern(',', '.') };
 
 function numeralPattern(mark: string, other: string): RegExp {
@@ -55,7 +59,10 @@ function numeralPattern(mark: string, other: string): RegExp {
 }
 
 export function splitNumeral(text: string, mark: DecimalMark): Numeral | undefined {
-  const match = text.length > LONGEST_NUMERAL ? null : NUMERALS[mark].exec(text);
+  const match =
+    text.length > LONGEST_NUMERAL
+      ? null
+      : NUMERALS[mark].exec(text.replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')));
   if (!match) return undefined;
   const [, before, whole, fraction = '', exponent = '', after = ''] = match;
   const size = Number(`${whole.length > 3 ? whole.replace(/\D/g, '') : whole}.${fraction}${exponent}`);
@@ -77,11 +84,29 @@ function unitOf(frame: string): string {
 /** Reads the column's own spelling and bare numbers. Anything else, such as `<5` or another currency, is NaN. */
 export function numberReader({ decimalMark = '.', positive = '#' }: NumberFormat): (text: string) => number {
   const unit = unitOf(positive);
-  const plain = PLAIN[decimalMark];
   return (text) => {
-    if (text.length < 300 && plain.test(text)) return Number(text) + 0;
     const numeral = splitNumeral(text, decimalMark) ?? (decimalMark === ',' ? splitNumeral(text, '.') : undefined);
     return numeral && (numeral.unit === unit || numeral.unit === '') ? numeral.value : Number.NaN;
+  };
+}
+
+/** The quick way to read `-1234.5`, as most numbers are spelled. Anything else is NaN. */
+export function plainReader({ decimalMark = '.' }: NumberFormat): SpanReader {
+  const [mark, minus, zero] = [decimalMark, '-', '0'].map((character) => character.charCodeAt(0));
+  return (text, start, end) => {
+    const first = start < end && text.charCodeAt(start) === minus ? start + 1 : start;
+    let digits = 0;
+    let point = end;
+    for (let at = first; at < end; at++) {
+      const code = text.charCodeAt(at);
+      if (code >= zero && code <= zero + 9) digits = 10 * digits + (code - zero);
+      else if (code === mark && point === end && at < end - 1) point = at;
+      else return Number.NaN;
+    }
+    if (first === end || !Number.isFinite(digits)) return Number.NaN;
+    if (end - first > EXACT_DIGITS) return Number(text.slice(start, end)) + 0;
+    const size = point === end ? digits : digits / POWERS_OF_TEN[end - point - 1];
+    return first > start ? 0 - size : size;
   };
 }
 

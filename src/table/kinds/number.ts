@@ -4,7 +4,7 @@ import { type Precision, roundTo } from '../feature.js';
 import { columnFields, type Kind, otherMissingField } from './kind.js';
 import type { Spelled } from './labels.js';
 import { learnNumberFormat, readNumbers } from './number-format.js';
-import { type NumberFormat, numberFields, numberReader, numberWriter } from './number-text.js';
+import { type NumberFormat, numberFields, numberReader, numberWriter, plainReader } from './number-text.js';
 import { orderedCodec } from './ordered.js';
 
 const fields = { ...columnFields, otherMissing: otherMissingField, ...numberFields };
@@ -41,6 +41,7 @@ function numberCodec(column: Spelled & NumberFormat): Codec {
     noun: 'a number',
     precision: { decimals: decimals ?? maxDecimals, significantDigits },
     read: numberReader(column),
+    readPlain: plainReader(column),
     write: numberWriter(column),
     inside: (bound, direction, strict) =>
       inside(bound, direction, strict, {

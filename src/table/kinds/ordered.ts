@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { take } from '../../math/arrays.js';
 import type { Codec, Condition } from '../codec.js';
-import { entriesOf } from '../entries.js';
+import { entriesOf, type SpanReader, scanEntries } from '../entries.js';
 import { type Allowed, NO_LABEL, type NumberFeature, type Precision } from '../feature.js';
 import { isMissingSpelling } from '../missing.js';
 import type { Cell, Column } from '../table.js';
@@ -14,6 +14,8 @@ export interface Scale {
   readonly precision: Precision;
   /** NaN for a word. */
   read(text: string): number;
+  /** Quicker than `read`, and NaN for the cells that it leaves to it. */
+  readonly readPlain?: SpanReader;
   /** Reads a value in a condition, where that differs from reading a cell. A day among timestamps is a span. */
   span?(text: string): readonly [first: number, last: number];
   write(value: number, row: number): string;
@@ -29,13 +31,17 @@ const REMEMBERED_VALUES = 2048;
 /** The codec of numbers, dates and times. Cells that the scale cannot read are words. */
 export function orderedCodec(column: Spelled, scale: Scale): Codec {
   const read = (cell: Cell) => (cell === null || cell === column.missing ? Number.NaN : scale.read(cell));
+  // A missing cell may be spelled as a number, such as -1.
+  const readPlain = Number.isNaN(scale.read(column.missing ?? '')) ? scale.readPlain : undefined;
   return {
     replaced: false,
     parse(cells) {
       const entries = entriesOf(cells);
       const numbers = new Float64Array(entries.length);
+      if (readPlain) scanEntries(entries, numbers, readPlain);
       let hasWords = false;
       for (let entry = 0; entry < numbers.length; entry++) {
+        if (readPlain && !Number.isNaN(numbers[entry])) continue;
         const cell = entries.at(entry) ?? null;
         numbers[entry] = read(cell);
         hasWords ||= Number.isNaN(numbers[entry]) && wordOf(column, cell) !== undefined;
