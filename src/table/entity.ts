@@ -10,7 +10,7 @@ const MOST_ROWS_EACH = 50;
 
 /**
  * The column that says whose row each row is, if some people have several. In order of trust: one named like a
- * person's number, a bare `id`, a code that settles people's own details, and last an e-mail address or a full name.
+ * person's number, a bare `id`, a column that settles people's own details, and last such a detail itself.
  */
 export async function findEntity(profiles: readonly Profile[]): Promise<Profile | undefined> {
   const says = ({ column }: Profile, hint: Hint) => nameSays(column.name, hint);
@@ -39,11 +39,20 @@ export async function findEntity(profiles: readonly Profile[]): Promise<Profile 
   const isLongCode = (profile: Profile) =>
     isCode(profile) &&
     (says(profile, 'id') || profile.roughShare((text) => /^(?=.*\p{L})[\p{L}\d_-]{4,}$/u.test(text)) >= 0.8);
+  const isWords = (profile: Profile) =>
+    profile.distinct >= 30 && profile.roughShare((text) => /^\p{L}\D*$/u.test(text)) >= 0.8;
   const settling = fine.find(
-    (profile) => !traits.includes(profile) && isLongCode(profile) && traits.some((trait) => settles(profile, trait)),
+    (profile) =>
+      !traits.includes(profile) &&
+      (isLongCode(profile) || isWords(profile)) &&
+      traits.some((trait) => settles(profile, trait)),
   );
   const holding = (detail: string) => fine.find((profile) => details.get(profile) === detail && repeats(profile));
-  return settling ?? holding('email') ?? holding('userName') ?? holding('fullName') ?? holding('phone');
+  const found = settling ?? holding('email') ?? holding('userName') ?? holding('fullName') ?? holding('phone');
+  if (found) return found;
+  // A surname or an address stands for a family or more, so it is used only once someone has rows enough to look common.
+  const [first, last, address] = ['firstName', 'lastName', 'address'].map(holding);
+  return [last, address].find((key) => key && hasCommonPair(key, first ?? address ?? key));
 }
 
 function isFine({ codes, distinct }: Profile): boolean {
@@ -54,6 +63,16 @@ function repeats({ entries, codes }: Profile): boolean {
   return countCodes(codes, entries.length).some(
     (count, entry) => count > 1 && !isMissingSpelling(entries.at(entry) ?? null),
   );
+}
+
+function hasCommonPair(key: Profile, other: Profile): boolean {
+  const counts = new Map<number, number>();
+  return key.codes.some((code, row) => {
+    const pair = code * other.entries.length + other.codes[row];
+    const count = (counts.get(pair) ?? 0) + 1;
+    counts.set(pair, count);
+    return count >= COMMON_PEOPLE && !isMissingSpelling(key.entries.at(code) ?? null);
+  });
 }
 
 /** Whether rows with the same key nearly always agree on the trait, far more often than chance would have it. */

@@ -48,7 +48,7 @@ const HINTS = {
     merchant store shop branch team franch\\S* club league park school college university hospital clinic ward site
     department dept city town county district state province region country nationality place location station airport
     category type class group drug medication diagnosis disease procedure test course file host event campaign project
-    plan title job occupation colou?r species breed month day zip order invoice 产品 商品 公司 会社 城市 部门 товар\\S* город`),
+    plan title job occupation role position special\\S*ty industry sector condition diag dx reason cause route colou?r species breed month day zip order invoice 产品 商品 公司 会社 城市 部门 товар\\S* город`),
   other: words(OTHERS),
   someone: `${SOMEONE} $`,
   name: NAME,

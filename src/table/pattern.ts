@@ -99,12 +99,17 @@ function freeDigits(places: readonly Place[], labelCount: number): Place[] {
     const keepsZero = index === 0 && own.length > 2 && own.slice(0, 2).every(({ set }) => set === '0');
     if (keepsZero) freed[0] = own[0];
     const { digits = '' } = own[Number(keepsZero)];
-    const unused = [...'123456789'].filter((digit) => !digits.includes(digit)).join('');
+    const unusedOf = (all: string) => [...all].filter((digit) => !digits.includes(digit)).join('');
+    // A zero in front would turn a bare number into a code.
+    const unused = unusedOf('123456789') || (index > 0 ? unusedOf('0') : '');
     // Among few labels, a digit that is not common may still be in use.
-    const isApart = isFirstRun && digits !== '' && unused.length >= 3 && labelCount >= 10 * digits.length;
+    const isApart = isFirstRun && digits !== '' && unused !== '' && labelCount >= 10 * digits.length;
     const set = isApart ? `[${unused}]` : index === 0 && !digits.includes('0') ? '[1-9]' : '[0-9]';
     freed[index + Number(keepsZero)] = {
-      set: set.replace('123456789', '1-9').replace('23456789', '2-9'),
+      set: set
+        .replace(/^\[(.)\]$/, '$1')
+        .replace('123456789', '1-9')
+        .replace('23456789', '2-9'),
       isConstant: false,
     };
     isFirstRun = false;

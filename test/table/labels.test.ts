@@ -115,3 +115,15 @@ describe('the type of written cells', () => {
     expect(ids.format(undefined).storage).toEqual({ type: 'integer' });
   });
 });
+
+describe('labels that look the same', () => {
+  it('are one label, and no formula is uncovered', async () => {
+    const cells = times(60, (i) => ['café', 'cafe\u0301', ' café\u00a0', 'a b', 'a\u202f b', ' =1+1'][i % 6]);
+    expect(new Set((await understand('x', cells)).again)).toEqual(new Set(['café', 'a b', ' =1+1']));
+  });
+
+  it('keep their padding where the whole column has it', async () => {
+    const cells = times(60, (i) => ['ab  ', 'cafe\u0301'][i % 2]);
+    expect((await understand('x', cells)).again).toEqual(cells);
+  });
+});

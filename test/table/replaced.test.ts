@@ -20,6 +20,11 @@ describe('identifiers', () => {
     ['x', (i) => pad(3 * i, 7), /^0\d{6}$/],
     ['invoice', (i) => `INV/2024/${pad(i, 5)}`, /^INV\/2024\/\d{5}$/],
     ['ticket_no', (i) => String(10_001 + 3 * i), /^[2-9]\d{4}$/],
+    ['order', (i) => `C-${1000 + 18 * i}`, /^C-0\d{3}$/],
+    ['order_id', (i) => String(1000 + 16 * i), /^9\d{3}$/],
+    // These leave no part of their range free, so fresh ones need more digits.
+    ['order', (i) => `C-${pad(2 * i, 3)}/A`, /^C-\d{4}\/A$/],
+    ['order_id', (i) => String(100_000 + 1799 * i), /^[1-9]\d{6}$/],
     ['ssn', () => `${digits(3)}-${digits(2)}-${digits(4)}`, /^\d{3}-\d\d-\d{4}$/],
   ])('are fresh, unique and of the same pattern (%s, %#)', async (name, make, pattern) => {
     const cells = times(500, make);
@@ -35,6 +40,12 @@ describe('identifiers', () => {
       times(100, (i) => String(i + start)),
     );
     expect(cellsOf(found.format(undefined, 2, 2 ** 33))).toEqual([`${2 ** 33 + start}`, `${2 ** 33 + start + 1}`]);
+  });
+
+  it('are not counted where the real numbers are those of people with several rows', async () => {
+    const cells = times(600, (i) => String(1 + (i % 200)));
+    const { again } = await understand('patient_id', cells);
+    expect(new Set([...cells, ...again]).size).toBe(800);
   });
 
   it('do not depend on blocks, and stay unique past what the pattern holds', async () => {
@@ -61,7 +72,7 @@ describe('identifiers', () => {
 
 describe('stand-ins for rare labels', () => {
   it('keep the look of codes, and nothing of words', () => {
-    expect(labelPattern(times(100, (i) => `E${100 + 9 * i}`))).toBe('E[0-9]{3}');
+    expect(labelPattern(times(100, (i) => `E${100 + 9 * i}`))).toBe('E0[0-9]{2}');
     expect(labelPattern(['Laos', 'Peru', 'Chad', 'Mali', 'Togo', 'Fiji'])).toBe('other-[0-9]{2}');
     expect(labelPattern(['SECRET-1', 'SECRET-2'])).not.toContain('SECRET');
   });
@@ -124,6 +135,8 @@ describe('personal details', () => {
     ['state', () => location.state()],
     ['c', () => location.country()],
     ['c', () => person.jobType()],
+    ['c', () => location.county()],
+    ['c', () => `${person.jobArea()} ${fakerEN.helpers.arrayElement(['Manager', 'Director'])}`],
     ['address_type', () => fakerEN.helpers.arrayElement(['Home', 'Work'])],
     ['phone', () => fakerEN.helpers.arrayElement(['iPhone', 'Android', 'none'])],
     ['customer', () => fakerEN.helpers.arrayElement(['New', 'Returning'])],

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { learnPattern } from '../pattern.js';
-import type { Profile } from '../profile.js';
+import { type Profile, rowsOf } from '../profile.js';
 import type { Kind } from './kind.js';
-import { isPattern, patternSequence } from './pattern-sequence.js';
+import { capacityOf, isPattern, patternSequence } from './pattern-sequence.js';
 import { learnPresence, REPLACED, replacedCodec, replacedFields } from './replaced.js';
 
 export const identifierShape = z.strictObject({
@@ -16,12 +16,18 @@ export const identifierShape = z.strictObject({
   countsFrom: z.int().min(0).optional().describe('The number of the first row.'),
 });
 
+/** How many real identifiers a table of the real one's size may be expected to hold by chance. */
+const CHANCE_MATCHES = 0.05;
+const LAST_RANGE = /(\[[^\]]*(?:0-9|A-Z|a-z)[^\]]*\])(?:\{(\d+)\})?(?!.*(?:0-9|A-Z|a-z)[^[]*\])/;
+
 /** Fresh, unique values that look like the real ones and have nothing to do with them. */
 export const identifier: Kind<z.infer<typeof identifierShape>> = {
   ...REPLACED,
   learn(profile, given) {
-    const countsFrom = given.pattern === undefined ? (given.countsFrom ?? countingStart(profile)) : undefined;
-    const pattern = countsFrom === undefined ? learnPattern(profile, profile.values) : undefined;
+    // Numbers that repeat are not those of rows, and counting up would give each of them out again.
+    const numbersRows = given.pattern === undefined && profile.distinct >= 0.9 * rowsOf(profile.values);
+    const countsFrom = given.countsFrom ?? (numbersRows ? countingStart(profile) : undefined);
+    const pattern = countsFrom === undefined ? apartFrom(profile, learnPattern(profile, profile.values)) : undefined;
     return { ...learnPresence(profile), countsFrom, pattern };
   },
   codec(column) {
@@ -31,6 +37,16 @@ export const identifier: Kind<z.infer<typeof identifierShape>> = {
     );
   },
 };
+
+/** The pattern, made longer until it has room for every row and its values are unlikely to be real ones. */
+function apartFrom(profile: Profile, pattern: string): string {
+  const room = capacityOf(pattern) / rowsOf(profile.values);
+  const fits = new RegExp(`^${pattern}$`, 'u');
+  const real = profile.values.filter(({ text }) => fits.test(text)).length * (profile.distinct / profile.values.length);
+  if (!(room < 1 || real / room > CHANCE_MATCHES)) return pattern;
+  const longer = pattern.replace(LAST_RANGE, (_, set, count = 1) => `${set}{${Number(count) + 1}}`);
+  return apartFrom(profile, longer === pattern ? `${pattern}[0-9]` : longer);
+}
 
 /** 0 or 1 if the column's values are, in any order and give or take a few, the numbers counted from there. */
 export function countingStart(profile: Profile): number | undefined {

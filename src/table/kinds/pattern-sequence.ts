@@ -27,6 +27,11 @@ export function isPattern(pattern: string): boolean {
   return pattern !== '' && pattern.replace(PIECE, '') === '';
 }
 
+/** How many labels the pattern holds before they get longer. */
+export function capacityOf(pattern: string): number {
+  return alphabetsOf(pattern).reduce((count, alphabet) => count * alphabet.length, 1);
+}
+
 /** The characters that may stand at each place. */
 function alphabetsOf(pattern: string): string[][] {
   return [...pattern.matchAll(PIECE)].flatMap(([, set, escaped, plain, count = '1']) => {

@@ -1,3 +1,4 @@
+import type { Faker } from '@faker-js/faker';
 import { type Hint, nameSays } from '../names.js';
 import type { Profile } from '../profile.js';
 import { fakerFor, isEastAsian, namesIn, scriptOf } from './personal-scripts.js';
@@ -30,6 +31,7 @@ const STREET = new RegExp(
   'iu',
 );
 const NAME = /^[\p{L}\p{M}'’.-]+(?:[, ・·\u3000]+[\p{L}\p{M}'’.-]+){0,5}$/u;
+const CAPITALISED = /^\p{Lu}[^\s,]*(?:,? \S+){0,2},? \p{Lu}\S*$/u;
 
 /** Which personal detail a column holds, judged by its name and its cells together. */
 export async function detailOf(profile: Profile): Promise<Detail | undefined> {
@@ -88,5 +90,23 @@ async function nameDetail(profile: Profile): Promise<Detail | undefined> {
   // A given name comes first, or after a title or the surname; further on it is likelier to be chance.
   const hasGivenName = (text: string) => text.split(/[\s,]+/, 2).some((word) => first.has(word));
   if (shareOf(hasGivenName) >= least) return detail;
-  return !isFull && shareOf((text) => last.has(text)) >= least ? 'lastName' : undefined;
+  if (!isFull) return shareOf((text) => last.has(text)) >= least ? 'lastName' : undefined;
+  return !isDoubted && areShapedLikeNames(profile, faker) ? detail : undefined;
+}
+
+/**
+ * For names that no list has. Many labels are a few capitalised words, but they share some (`County`, `Ltd`), or are
+ * made of everyday ones, or have single words among them.
+ */
+function areShapedLikeNames({ values }: Profile, faker: Faker): boolean {
+  const shaped = values.filter(({ text }) => CAPITALISED.test(text));
+  if (shaped.length < Math.max(20, 0.9 * values.length)) return false;
+  const { noun, adjective, verb } = faker.definitions.word;
+  const everyday = new Set([noun, adjective, verb].flat());
+  const words = shaped.flatMap(({ text }) => text.toLowerCase().match(/\p{L}{3,}/gu) ?? []);
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  // Four in ten Vietnamese are called Nguyen.
+  const isShared = [...counts.values()].some((count) => count > 0.5 * shaped.length);
+  return !isShared && words.filter((word) => everyday.has(word)).length < 0.05 * words.length;
 }
