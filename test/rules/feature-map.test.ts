@@ -136,3 +136,13 @@ describe('imputing', () => {
     expect(() => map.sampling([{ column: 'other', test: 'missing' }])).toThrow(InputError);
   });
 });
+
+test('zeros that go together stay together and as frequent, whatever an ordering asks', async () => {
+  const real = simulate(1500, (random) => {
+    const low = random.uniform() < 0.3 ? 0 : 1 + random.integer(500);
+    return { low, high: low && low + random.integer(400) };
+  });
+  const rows = (await learn(real)).sample(1500);
+  expect(rows.filter(({ low, high }) => +low > +high || (+low === 0) !== (+high === 0))).toEqual([]);
+  expect(share(rows, ({ low }) => +low === 0)).toBeCloseTo(0.3, 1);
+});

@@ -41,7 +41,12 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
         return canBeOn === canBeOff ? undefined : canBeOn ? own.on : own.off;
       }),
 
-    bind([cells, triggers], { random }) {
+    bind([cells, triggers], { random, evenOut }) {
+      // With nothing known or asked for, the drawn side stands, so that other repairs cannot change its share.
+      if (evenOut && rule.value !== undefined) {
+        triggers.guards.push((value, row) => isTriggered(value) === isTriggered(triggers.values[row]));
+        cells.guards.push((value, row) => isEmpty(value) === isTriggered(triggers.values[row]));
+      }
       const switchTo = (target: Cells, row: number, test: (value: Value) => boolean, fallbacks: readonly Value[]) =>
         target.borrow(row, (value) => !target.field.isBlank(value) && test(value), random) ||
         fallbacks.some((value) => test(value) && target.move(row, value));
