@@ -62,9 +62,11 @@ function numberFacts(
   const low = fifthPerson(values, people, 1);
   const high = fifthPerson(values, people, -1);
   if (!(low <= high)) return {};
-  // An end that few people hold is rounded inwards, to about a hundredth of the range, and never left as it is.
-  const decimals = Math.min(precision.decimals ?? 20, 1 - Math.floor(Math.log10(high - low || 1)));
+  // An end that few people hold is rounded inwards and never left as it is. It keeps two digits of the range's length,
+  // or two of its own: in a skewed column, the range's would round the low end past many of the rows.
   const inwards = (end: number, direction: number) => {
+    const size = Math.min(high - low, Math.abs(end)) || 1;
+    const decimals = Math.min(precision.decimals ?? 20, 1 - Math.floor(Math.log10(size)));
     const rounded = roundTo(end, { decimals });
     if (isCommon(end)) return end;
     return (rounded - end) * direction > 0 ? rounded : roundTo(rounded + direction * 10 ** -decimals, { decimals });
