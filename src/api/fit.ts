@@ -16,6 +16,7 @@ import type { SchemaInput } from '../table/schema.js';
 import type { Table } from '../table/table.js';
 import { openCheckpoints } from './checkpoint.js';
 import { Model } from './model.js';
+import { checkPrivacyOptions, DEFAULT_DELTA, type PrivacyOptions } from './private-options.js';
 import { checkOptions, type Settings, settingsFor } from './settings.js';
 import { withheldNotes } from './withheld.js';
 
@@ -30,7 +31,7 @@ export interface SchemaOptions extends TaskOptions {
   readonly keepRare?: boolean;
 }
 
-export interface FitOptions extends SchemaOptions {
+export interface FitOptions extends SchemaOptions, PrivacyOptions {
   readonly model?: ModelName;
   readonly effort?: Effort;
   /** Ends training within this time, with the best model that fits into it. */
@@ -45,7 +46,19 @@ export interface FitOptions extends SchemaOptions {
 /** Learns a model of a table. */
 export async function fit(input: TableInput, options: FitOptions = {}): Promise<Model> {
   const started = performance.now();
-  checkOptions(options, { effort: z.enum(['quick', 'standard', 'best']), maxSeconds: z.number().positive() });
+  checkOptions(options, {
+    effort: z.enum(['quick', 'standard', 'best']),
+    maxSeconds: z.number().positive(),
+    epsilon: z.number().min(0.01).max(1000),
+    delta: z.number().min(1e-15).max(0.01),
+  });
+  checkPrivacyOptions(options);
+  if (options.epsilon !== undefined) {
+    const { Accountant } = await import('../privacy/accountant.js');
+    const { fitPrivately } = await import('./private-fit.js');
+    const accountant = new Accountant(options.epsilon, options.delta ?? DEFAULT_DELTA);
+    return new Model(await fitPrivately(toTable(input), options, accountant));
+  }
   const { model: name = DEFAULT_MODEL, effort = 'standard', keepRare = false } = options;
   const generator = await generatorNamed(name);
   const settings = settingsFor(generator, name, options.settings, options.preset);

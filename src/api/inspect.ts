@@ -6,6 +6,7 @@ import { withPublicFacts } from '../table/describe.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { type SchemaOptions, understand } from './fit.js';
 import type { Model } from './model.js';
+import { FROM_PLAIN_MODEL } from './private-options.js';
 
 /** How each column of a table is understood, and why. */
 export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
@@ -17,8 +18,16 @@ export async function inspect(input: TableInput, options: SchemaOptions = {}): P
 
 /** What a model holds. */
 export function inspectModel({ contents }: Model): ModelInspection {
-  const { generator, rows, keepRare, schema, domains, curve } = contents;
-  return { model: generator.name, rows, keepRare, schema, withheld: withheldIn(domains), lossCurve: curve };
+  const { generator, rows, keepRare, schema, domains, curve, ledger } = contents;
+  return {
+    model: generator.name,
+    ...(ledger && { epsilon: ledger.epsilon, delta: ledger.delta, ledger }),
+    rows,
+    keepRare,
+    schema: ledger ? schema : { ...schema, source: FROM_PLAIN_MODEL },
+    withheld: withheldIn(domains),
+    lossCurve: curve,
+  };
 }
 
 function withheldIn(domains: readonly DomainData[]): Withheld[] {

@@ -3,6 +3,7 @@ import { domainShape } from '../encode/domain.js';
 import { generatorNamed, MODEL_NAMES } from '../generators/registry.js';
 import { damaged, newer } from '../io/model-container.js';
 import { lossCurveShape } from '../nn/train.js';
+import { ledgerShape } from '../privacy/ledger.js';
 import { layoutShape } from '../table/layout.js';
 import { schemaShape } from '../table/schema.js';
 
@@ -16,6 +17,8 @@ const contentsShape = z.object({
   /** The state is absent where no feature varies, so that there was nothing to learn. */
   generator: z.object({ name: z.string(), version: z.int(), state: z.unknown().optional() }),
   curve: lossCurveShape,
+  /** Present where the model is differentially private. `rows` is then a noisy count of people. */
+  ledger: ledgerShape.optional(),
 });
 
 /** Everything that a model file holds. */

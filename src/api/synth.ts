@@ -6,6 +6,7 @@ import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { type FitOptions, fit, LEAST_ROWS } from './fit.js';
 import { collect, type Model } from './model.js';
+import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from './private-options.js';
 import type { SampleOptions } from './sample.js';
 
 export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 'real'> {
@@ -44,16 +45,18 @@ export async function synthInto(
   for (const name of [target, typeof options.balance === 'object' ? options.balance.column : options.balance]) {
     if (name !== undefined) table.column(name);
   }
+  const isPrivate = options.epsilon !== undefined;
+  refuseAuditIfPrivate(isPrivate, options.audit);
   const { training, holdout } = await holdBack(table, options, new Random(seed, 'holdout'));
   const model = await fit(training, { ...options, seed });
 
-  const rows = options.rows ?? table.rowCount;
+  const rows = options.rows ?? (isPrivate ? model.contents.rows : table.rowCount);
   const enough = Math.min(training.rowCount, EVALUATED_ROWS);
   const sampling = {
     ...options,
     seed: options.seed,
     rows,
-    real: training,
+    real: isPrivate ? undefined : training,
     audit: options.audit ? training : undefined,
   };
   const isPlain = [options.where ?? []].flat().length === 0 && options.balance === undefined && !options.shard;
@@ -77,9 +80,11 @@ export async function synthInto(
     : await model.sample({ ...task, seed, rows: enough, real: training });
   const { evaluate } = await import('./evaluate.js');
   const quietly = { ...task, onNote: undefined };
+  const evaluation = await evaluate(training, synthetic, { ...quietly, holdout, target, schema: model.schema });
+  if (isPrivate) onNote?.(OUTSIDE_GUARANTEE);
   return {
     model,
-    evaluation: await evaluate(training, synthetic, { ...quietly, holdout, target, schema: model.schema }),
+    evaluation: isPrivate ? { ...evaluation, notes: [OUTSIDE_GUARANTEE, ...evaluation.notes] } : evaluation,
   };
 }
 
@@ -89,7 +94,8 @@ async function holdBack(
   random: Random,
 ): Promise<{ training: Table; holdout?: Table }> {
   const rows = Math.min(Math.floor(HELD_OUT.share * table.rowCount), HELD_OUT.mostRows);
-  if (rows < LEAST_ROWS / 2) return { training: table };
+  // Under a guarantee, one more row must not change which of the others are fitted.
+  if (options.epsilon !== undefined || rows < LEAST_ROWS / 2) return { training: table };
   const { entity } = await inferSchema(table, { ...options, onNote: undefined });
   const { kept, heldOut } = splitByPerson(peopleOf(table, entity), rows, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) return { training: table };

@@ -13,6 +13,9 @@ export interface FitFlags extends SchemaFlags {
   readonly set?: Record<string, unknown>;
   readonly checkpoint?: string;
   readonly keepRare?: boolean;
+  readonly epsilon?: number;
+  readonly delta?: number;
+  readonly publicSchema?: string;
 }
 
 /** The options that `fit` and `synth` share. */
@@ -21,7 +24,10 @@ export function withFitOptions(command: Command): Command {
     .addOption(new Option('--model <name>', `generator (default: ${DEFAULT_MODEL})`).choices(MODEL_NAMES))
     .option('--preset <name>', "a named group of the model's settings, such as paper")
     .option('--set <key=value>', "one of the model's settings; may be repeated", setting)
-    .option('--checkpoint <file>', 'save training there as it goes, and resume from it');
+    .option('--checkpoint <file>', 'save training there as it goes, and resume from it')
+    .option('--epsilon <number>', 'make the model and its samples differentially private', positiveNumber)
+    .option('--delta <number>', 'the delta that goes with --epsilon (default: 1e-6)', positiveNumber)
+    .option('--public-schema <file>', 'what is known of the columns without the table, for --epsilon');
   return withBudgetOptions(withSchemaOptions(command));
 }
 
@@ -36,7 +42,7 @@ export function withBudgetOptions(command: Command): Command {
 }
 
 export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
-  const { model, effort, maxSeconds, preset, set: settings, checkpoint, keepRare, entity } = flags;
+  const { model, effort, maxSeconds, preset, set: settings, checkpoint, keepRare, entity, epsilon, delta } = flags;
   return {
     model,
     effort,
@@ -46,6 +52,14 @@ export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
     checkpoint,
     keepRare,
     entity,
+    epsilon,
+    delta,
     schema: await readSchema(flags.schema),
+    publicSchema: await readSchema(flags.publicSchema),
   };
+}
+
+/** Whether a table too large for memory may be sampled. Under a guarantee, no row may push another out. */
+export function maySample({ epsilon }: FitFlags): boolean {
+  return epsilon === undefined;
 }

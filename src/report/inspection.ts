@@ -1,4 +1,5 @@
 import type { LossCurve } from '../nn/train.js';
+import type { Ledger } from '../privacy/ledger.js';
 import { describeRule } from '../rules/describe.js';
 import type { Schema } from '../table/schema.js';
 import { aligned, paragraphs } from './layout.js';
@@ -21,13 +22,18 @@ export interface ModelInspection extends Inspection {
   readonly model: string;
   readonly keepRare: boolean;
   readonly lossCurve: LossCurve;
+  /** These three are present where the model is differentially private. */
+  readonly epsilon?: number;
+  readonly delta?: number;
+  readonly ledger?: Ledger;
 }
 
 const CURVE_POINTS = 10;
 
 export function formatInspection(inspection: Inspection | ModelInspection): string {
   const { rows, schema, withheld } = inspection;
-  const size = `${rows.toLocaleString('en')} rows and ${schema.columns.length} columns`;
+  const ledger = 'model' in inspection ? inspection.ledger : undefined;
+  const size = `${ledger ? 'about ' : ''}${rows.toLocaleString('en')} rows and ${schema.columns.length} columns`;
   const what = { category: 'hold a rare category', number: 'hold a rare or extreme number, which is smoothed' };
   return paragraphs(
     ['model' in inspection ? `A ${inspection.model} model of ${size}.` : `A table of ${size}.`],
@@ -43,7 +49,13 @@ export function formatInspection(inspection: Inspection | ModelInspection): stri
     ),
     'model' in inspection && inspection.keepRare ? ['It was fitted with --keep-rare, and so holds rare values.'] : [],
     'model' in inspection ? section('Loss', curveLines(inspection.lossCurve)) : [],
+    ledger ? section('Privacy', ledgerLines(ledger, schema.entity)) : [],
   );
+}
+
+export function guaranteeOf({ epsilon, delta }: Ledger, entity: string | undefined): string {
+  const unit = entity === undefined ? 'row' : `"${entity}"`;
+  return `The model and its samples are differentially private for each ${unit}, with epsilon ${epsilon} and delta ${delta.toExponential()}.`;
 }
 
 export function percentOfRows(share: number): string {
@@ -52,6 +64,22 @@ export function percentOfRows(share: number): string {
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [title, ...lines.map((line) => `  ${line}`)];
+}
+
+function ledgerLines(ledger: Ledger, entity: string | undefined): string[] {
+  const rounded = (value: number) => String(Number(value.toPrecision(3)));
+  const rows = ledger.entries.map(({ purpose, times, rate, deviation, share }) => [
+    purpose,
+    String(times),
+    `${rounded(100 * rate)}%`,
+    rounded(deviation),
+    `${(100 * share).toFixed(1)}%`,
+  ]);
+  return [
+    guaranteeOf(ledger, entity),
+    `Taken as public: ${ledger.takenAsPublic.join('; ')}.`,
+    ...aligned([['Spent on', 'Releases', 'People in each', 'Noise', 'Budget'], ...rows], [0]),
+  ];
 }
 
 function curveLines(curve: LossCurve): string[] {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { writeAtomically } from '../../io/atomic.js';
 import { STANDARD_STREAM } from '../../io/files.js';
-import { type FitFlags, fitOptions, withFitOptions } from '../fit-options.js';
+import { type FitFlags, fitOptions, maySample, withFitOptions } from '../fit-options.js';
 import { checkOutputs, readInput } from '../inputs.js';
 import { type CommonFlags, type ReadFlags, withCommonOptions, withReadOptions } from '../options.js';
 import { runTask } from '../run.js';
@@ -26,12 +26,15 @@ export function register(program: Command): void {
     .option('--save <file>', 'keep the model too');
   withCommonOptions(withReadOptions(withFitOptions(command))).action((path: string, flags: Flags) =>
     runTask(flags, async (task) => {
-      await checkOutputs([flags.output, flags.report, flags.save, flags.checkpoint], [path, flags.schema]);
+      await checkOutputs(
+        [flags.output, flags.report, flags.save, flags.checkpoint],
+        [path, flags.schema, flags.publicSchema],
+      );
       const { target, audit } = flags;
       const options = { ...task, ...(await fitOptions(flags)), ...sampleOptions(flags), target, audit: Boolean(audit) };
       const { synthInto } = await import('../../api/synth.js');
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
-      const real = await readInput(path, flags, task, true);
+      const real = await readInput(path, flags, task, maySample(flags));
       checkTableFormat(flags.output, flags.rows ?? real.rowCount);
       const { model, evaluation } = await synthInto(real, options, (blocks) =>
         writeTable(flags.output, blocks, { onNote: task.onNote }),

@@ -1,0 +1,111 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private-numbers.js';
+import { cellsLike, outliner } from '../../src/encode/private-outline.js';
+import { withPublicRules } from '../../src/encode/private-rules.js';
+import { privateSchema } from '../../src/encode/private-schema.js';
+import { countCodes, sum } from '../../src/math/arrays.js';
+import { Random } from '../../src/math/random.js';
+import { toTable } from '../../src/table/rows.js';
+import { schemaShape } from '../../src/table/schema.js';
+import { SeededAccountant, shareOf } from './support.js';
+
+const ROWS = 3000;
+const random = new Random('cells');
+const digits = (count: number) => Array.from({ length: count }, () => random.integer(10)).join('');
+const moment = () => new Date(1.6e12 + 1000 * random.integer(1e8)).toISOString();
+const word = () => Array.from({ length: 6 }, () => 'abcdefghijklmnop'[random.integer(16)]).join('');
+
+describe('private inference', () => {
+  it.each<[string, () => string, object]>([
+    ['amount', () => `${1 + random.integer(900)},${digits(2)}`, { kind: 'decimal', decimalMark: ',', decimals: 2 }],
+    ['salary', () => `$${10 + random.integer(80)},${digits(3)}`, { kind: 'integer', groupMark: ',', positive: '$#' }],
+    ['share', () => `${random.integer(100)}.${digits(1)}%`, { kind: 'decimal', positive: '#%', decimals: 1 }],
+    ['change', () => String(random.integer(20_000) - 10_000), { kind: 'integer' }],
+    ['ratio', () => String(random.uniform()), { kind: 'decimal' }],
+    ['day', () => moment().slice(0, 10), { kind: 'date', format: 'YYYY-MM-DD' }],
+    ['packed', () => moment().slice(0, 10).replaceAll('-', ''), { kind: 'date', format: 'YYYYMMDD' }],
+    ['us', () => new Date(moment()).toLocaleDateString('en-US'), { kind: 'date', format: 'M/D/YYYY' }],
+    ['at', () => moment().replace('.000', ''), { kind: 'timestamp', format: 'YYYY-MM-DDTHH:mm:ssZ' }],
+    ['clock', () => moment().slice(11, 16), { kind: 'time', format: 'HH:mm' }],
+    ['account', () => `0${digits(9)}`, { kind: 'identifier' }],
+    ['surname', word, { kind: 'personal', detail: 'lastName' }],
+    ['remark', () => Array.from({ length: 9 }, word).join(' '), { kind: 'text' }],
+    ['town', word, { kind: 'category', categories: [] }],
+  ])('understands %s', async (name, cell, expected) => {
+    const table = toTable(Array.from({ length: ROWS }, () => ({ [name]: cell() })));
+    const survey = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
+    const [column] = (await privateSchema(table, {}, survey)).columns;
+    expect(column).toMatchObject(expected);
+    expect(column).not.toHaveProperty('firstMonth');
+  });
+
+  it('can make up cells for the outline of any text', () => {
+    const unit = fc.constantFrom(...'0123456789012.,-:/ eETaZ$%#[]{}\\é'.split(''));
+    const outlineOf = outliner();
+    const property = fc.property(fc.string({ unit, minLength: 1, maxLength: 14 }), (text) => {
+      expect(cellsLike(outlineOf(text), random)(3)).not.toBe('');
+    });
+    fc.assert(property, { seed: 1, numRuns: 1500 });
+  });
+});
+
+describe('private histograms', () => {
+  const whole = { precision: { decimals: 0 }, points: [] };
+  it.each<[string, NumberFacts, () => number]>([
+    ['years', whole, () => 2010 + random.integer(5)],
+    ['latitudes', { precision: {}, points: [] }, () => -40.7 + 0.1 * random.normal()],
+    ['tiny numbers', { precision: { significantDigits: 3 }, points: [] }, () => 1e-5 * (1 + random.uniform())],
+    ['a long tail', { ...whole, range: [1, 1e6] }, () => Math.ceil(Math.exp(7 + random.normal()))],
+    ['a point mass', { precision: {}, points: [2.5] }, () => (random.uniform() < 0.6 ? 2.5 : 5 * random.uniform())],
+  ])('follow %s', (_, facts, draw) => {
+    const values = Array.from({ length: 10_000 }, draw);
+    let releases = 0;
+    const pieces = privatePieces(facts, 20, (cellOf, size) => {
+      releases++;
+      return countCodes(values.map(cellOf), size).map((count) => count + 20 * random.normal());
+    });
+    expect(releases).toBe(roundsFor(facts));
+    const total = sum(pieces.map(({ weight }) => weight));
+    const sorted = values.toSorted((a, b) => a - b);
+    for (const rank of [0.1, 0.3, 0.5, 0.7, 0.9]) {
+      const cut = sorted[rank * sorted.length];
+      const part = ({ low, high }: (typeof pieces)[number]) =>
+        high <= cut ? 1 : Math.max((cut - low) / (high - low), 0);
+      const below = sum(pieces.map((piece) => piece.weight * part(piece))) / total;
+      expect(Math.abs(below - shareOf(values, (value) => value <= cut))).toBeLessThan(0.03);
+    }
+  });
+});
+
+describe('public rules', () => {
+  const schemaWith = (steps: string[]) =>
+    schemaShape.parse({
+      version: 1,
+      columns: [
+        { name: 'level', kind: 'category' },
+        { name: 'step', kind: 'integer' },
+      ],
+      rules: [
+        {
+          kind: 'lookup',
+          column: 'step',
+          from: 'level',
+          oneToOne: true,
+          derived: true,
+          pairs: steps.map((step) => [`L${step}`, step]),
+        },
+      ],
+    });
+
+  it('have a scale learned in place of its labels, unless it has gaps', () => {
+    const scale = withPublicRules(schemaWith(['2', '1', '3']));
+    expect(scale.rules[0]).toMatchObject({
+      column: 'level',
+      from: 'step',
+      pairs: expect.arrayContaining([['2', 'L2']]),
+    });
+    expect(scale.columns[1].range).toEqual([1, 3]);
+    expect(withPublicRules(schemaWith(['10', '20'])).rules[0]).toMatchObject({ column: 'step' });
+  });
+});
