@@ -3,6 +3,7 @@ import { audit } from '../src/api/audit.js';
 import { evaluate } from '../src/api/evaluate.js';
 import { fit } from '../src/api/fit.js';
 import { METRICS, type MetricKey } from '../src/evaluate/catalogue.js';
+import type { EmbeddingName } from '../src/evaluate/embeddings/one-class.js';
 import type { Evaluation } from '../src/evaluate/result.js';
 import { readTable } from '../src/io/read.js';
 import { indices, variance } from '../src/math/arrays.js';
@@ -40,18 +41,14 @@ export async function ranking(options: BenchOptions): Promise<void> {
   const { real, synthesise, score } = await covid(options);
   const runs: { model: string; figures: Figures }[] = [];
   for (const model of GENERATORS) {
-    for (let seed = 0; seed < Math.max(3, options.seeds); seed++) {
+    for (let seed = 0; seed < Math.max(2, options.seeds); seed++) {
       const synthetic = await synthesise(model, seed);
-      const { metrics } = await evaluate(real, synthetic, {
+      const embedded = await evaluate(real, synthetic, {
         embedding: 'one-class',
         sampleLimit: 2000,
         threads: options.threads,
       });
-      const oneClass = {
-        'alphaPrecision, one-class': metrics.alphaPrecision.value ?? Number.NaN,
-        'betaRecall, one-class': metrics.betaRecall.value ?? Number.NaN,
-      };
-      runs.push({ model, figures: { ...(await score(synthetic, RANKED)), ...oneClass } });
+      runs.push({ model, figures: { ...(await score(synthetic, RANKED)), ...oneClassFigures(embedded) } });
     }
   }
   const means = GENERATORS.map((model) =>
@@ -110,11 +107,13 @@ export async function modeDropping({ data, threads }: BenchOptions): Promise<voi
   const rows = [];
   for (const dropped of [0, 0.2, 0.4, 0.6, 0.8, 0.9, 1]) {
     const kept = Math.round(0.9 * (1 - dropped) * zeros.rowCount);
-    const synthetic = Table.concat([drawRows(zeros, zeros.rowCount - kept, random), drawRows(others, kept, random)]);
-    const evaluation = await evaluate(withoutLabel(real), withoutLabel(synthetic), { vectors: true, threads });
+    const synthetic = withoutLabel(Table.concat([split(zeros, zeros.rowCount - kept)[0], split(others, kept)[0]]));
+    const measure = (embedding: EmbeddingName) =>
+      evaluate(withoutLabel(real), synthetic, { vectors: true, embedding, threads });
     rows.push({
       'share of digits 1–9 dropped': dropped,
-      ...figuresOf(evaluation, ['alphaPrecision', 'betaRecall', 'precision', 'recall', 'coverage', 'frechetDistance']),
+      ...figuresOf(await measure('plain'), ['alphaPrecision', 'betaRecall', 'precision', 'recall', 'coverage']),
+      ...oneClassFigures(await measure('one-class')),
     });
   }
   printTable(rows);
@@ -162,6 +161,11 @@ async function covid({ data, threads, effort }: BenchOptions) {
 
 function figuresOf({ metrics }: Evaluation, keys: readonly MetricKey[]): Figures {
   return Object.fromEntries(keys.map((key) => [key, metrics[key].value ?? Number.NaN]));
+}
+
+function oneClassFigures(evaluation: Evaluation): Figures {
+  const { alphaPrecision, betaRecall } = figuresOf(evaluation, THREE);
+  return { 'alphaPrecision, one-class': alphaPrecision, 'betaRecall, one-class': betaRecall };
 }
 
 function split(table: Table, first: number): Table[] {

@@ -3,30 +3,29 @@ import { Random } from '../../math/random.js';
 import { argsort, sortByKey } from '../../math/sorting.js';
 import { blocksOf, type Points, squaredNorm } from './points.js';
 
-/** A node of a k-d tree, with the tightest box around its points. */
-export type Cell = Leaf | Branch;
-
-interface Box {
-  /** The axes along which the points vary most. Leaving the others out only loosens the box. */
-  readonly axes: Uint32Array;
+/** A node of a k-d tree, with the tightest box around its points. Leaves and branches share one shape, for speed. */
+export class Cell {
   readonly low: Float32Array;
   readonly high: Float32Array;
-}
+  /** A branch sends a point to `below` if it is at most `cut` along `axis`. */
+  axis = 0;
+  cut = Number.NaN;
+  below: Cell | undefined;
+  above: Cell | undefined;
+  /** A leaf's number and rows. */
+  id = -1;
+  rows: Uint32Array = new Uint32Array();
 
-export interface Leaf extends Box {
-  readonly id: number;
-  rows: Uint32Array;
-}
-
-interface Branch extends Box {
-  readonly axis: number;
-  readonly cut: number;
-  readonly children: readonly [Cell, Cell];
+  /** The box has only `axes`, along which the points vary most. Leaving the others out only loosens it. */
+  constructor(readonly axes: Uint32Array) {
+    this.low = new Float32Array(axes.length).fill(Infinity);
+    this.high = new Float32Array(axes.length).fill(-Infinity);
+  }
 }
 
 export interface Partition {
   readonly root: Cell;
-  readonly leaves: readonly Leaf[];
+  readonly leaves: readonly Cell[];
   readonly squaredNorms: Float64Array;
 }
 
@@ -35,22 +34,19 @@ const LEAF_ROWS = 384;
 const SAMPLED_PER_LEAF = 24;
 const MAX_DEPTH = 48;
 const BOX_AXES = 40;
+const CACHE_ROWS = 512;
 
 /** Cuts are chosen on a sample; every point then drops through them. */
 export function partition(points: Points): Partition {
   const { count, width } = points;
   const sampled = new Random('cells').choose(count, Math.ceil((count * SAMPLED_PER_LEAF) / LEAF_ROWS));
   const sample = points.read(sampled);
-  const leaves: Leaf[] = [];
+  const leaves: Cell[] = [];
   const { spreads } = momentsOf(sample, indices(sampled.length), width);
   const axes = argsort(spreads.map((spread) => -spread)).slice(0, BOX_AXES);
 
   const grow = (members: Uint32Array, depth: number): Cell => {
-    const box = {
-      axes,
-      low: new Float32Array(axes.length).fill(Infinity),
-      high: new Float32Array(axes.length).fill(-Infinity),
-    };
+    const cell = new Cell(axes);
     if (members.length > SAMPLED_PER_LEAF && depth < MAX_DEPTH) {
       const moments = momentsOf(sample, members, width);
       const axis = axes[argmax(take(moments.spreads, axes))];
@@ -58,17 +54,17 @@ export function partition(points: Points): Partition {
       const below = members.filter((row) => sample[row * width + axis] <= cut);
       const above = members.filter((row) => sample[row * width + axis] > cut);
       if (below.length > 0 && above.length > 0) {
-        return { ...box, axis, cut, children: [grow(below, depth + 1), grow(above, depth + 1)] };
+        return Object.assign(cell, { axis, cut, below: grow(below, depth + 1), above: grow(above, depth + 1) });
       }
     }
-    leaves.push({ ...box, id: leaves.length, rows: new Uint32Array() });
-    return leaves[leaves.length - 1];
+    cell.id = leaves.push(cell) - 1;
+    return cell;
   };
   const root = grow(indices(sampled.length), 0);
 
   const homes = new Uint32Array(count);
   const squaredNorms = new Float64Array(count);
-  for (const { first, count: size, block } of blocksOf(points)) {
+  for (const { first, count: size, block } of blocksOf(points, CACHE_ROWS)) {
     for (let i = 0; i < size; i++) {
       const { id, low, high } = homeOf(root, block, i * width);
       for (let k = 0; k < axes.length; k++) {
@@ -85,14 +81,14 @@ export function partition(points: Points): Partition {
   return { root, leaves, squaredNorms };
 }
 
-export function homeOf(root: Cell, coordinates: Float32Array, offset: number): Leaf {
+export function homeOf(root: Cell, coordinates: Float32Array, offset: number): Cell {
   let cell = root;
-  while ('children' in cell) cell = cell.children[coordinates[offset + cell.axis] <= cell.cut ? 0 : 1];
+  while (cell.below && cell.above) cell = coordinates[offset + cell.axis] <= cell.cut ? cell.below : cell.above;
   return cell;
 }
 
 /** Whether the box comes within the squared distance `reach` of a point. */
-export function isWithin({ axes, low, high }: Box, coordinates: Float32Array, offset: number, reach: number): boolean {
+export function isWithin({ axes, low, high }: Cell, coordinates: Float32Array, offset: number, reach: number): boolean {
   let total = 0;
   for (let k = 0; k < axes.length; k++) {
     // Twice the gap, without a branch: which side a value falls on cannot be predicted.
@@ -126,8 +122,8 @@ function momentsOf(sample: Float32Array, members: Uint32Array, width: number) {
 }
 
 function enclose(cell: Cell): void {
-  if (!('children' in cell)) return;
-  const [left, right] = cell.children;
+  const { below: left, above: right } = cell;
+  if (!left || !right) return;
   enclose(left);
   enclose(right);
   for (let axis = 0; axis < cell.low.length; axis++) {

@@ -1,6 +1,5 @@
-import { indices } from '../../math/arrays.js';
+import { countCodes } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
-import { countAtMost } from '../../math/sorting.js';
 import { type People, peoplePerCode } from '../../table/people.js';
 import { rowCount, type Side, statesOf } from '../sides.js';
 
@@ -23,30 +22,44 @@ export function hashRows(side: Side): Float64Array {
   return new Float64Array(low).map((lane, row) => (high[row] >>> 11) * 2 ** 32 + lane);
 }
 
-/** The distinct hashes of some rows, numbered in ascending order. */
+/** The distinct hashes of some rows, numbered in order of first appearance. */
 export class Distinct {
   /** Each row's hash, as its number. */
   readonly ofRow: Uint32Array;
   /** These three have one entry for each distinct hash. */
   readonly firstRows: Uint32Array;
-  readonly rowCounts: Uint32Array;
+  readonly rowCounts: Float64Array;
   readonly peopleCounts: Float64Array;
-  private readonly sorted: Float64Array;
+  /** An open-addressing table of each hash's first row. */
+  private readonly slots: Int32Array;
 
-  constructor(hashes: Float64Array, people: People) {
-    this.sorted = hashes.toSorted().filter((hash, i, sorted) => i === 0 || hash !== sorted[i - 1]);
-    this.ofRow = indices(hashes.length).map((row) => this.find(hashes[row]));
-    this.firstRows = new Uint32Array(this.sorted.length);
-    this.rowCounts = new Uint32Array(this.sorted.length);
+  constructor(
+    private readonly hashes: Float64Array,
+    people: People,
+  ) {
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * hashes.length + 1))).fill(-1);
+    this.ofRow = new Uint32Array(hashes.length);
+    const firstRows: number[] = [];
     for (let row = 0; row < hashes.length; row++) {
-      if (this.rowCounts[this.ofRow[row]]++ === 0) this.firstRows[this.ofRow[row]] = row;
+      const slot = this.slotOf(hashes[row]);
+      if (this.slots[slot] < 0) this.slots[slot] = row;
+      this.ofRow[row] = this.slots[slot] === row ? firstRows.push(row) - 1 : this.ofRow[this.slots[slot]];
     }
-    this.peopleCounts = peoplePerCode(this.ofRow, this.sorted.length, people);
+    this.firstRows = new Uint32Array(firstRows);
+    this.rowCounts = countCodes(this.ofRow, firstRows.length);
+    this.peopleCounts = peoplePerCode(this.ofRow, firstRows.length, people);
   }
 
   /** The hash's number, or −1. */
   find(hash: number): number {
-    const position = countAtMost(this.sorted, hash) - 1;
-    return this.sorted[position] === hash ? position : -1;
+    const row = this.slots[this.slotOf(hash)];
+    return row < 0 ? -1 : this.ofRow[row];
+  }
+
+  private slotOf(hash: number): number {
+    const mask = this.slots.length - 1;
+    let slot = hash & mask;
+    while (this.slots[slot] >= 0 && this.hashes[this.slots[slot]] !== hash) slot = (slot + 1) & mask;
+    return slot;
   }
 }

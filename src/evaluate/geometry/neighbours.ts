@@ -4,7 +4,7 @@ import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { input } from '../../nn/tensor.js';
-import { type Cell, groupRows, homeOf, isWithin, type Leaf, type Partition, partition } from './cells.js';
+import { type Cell, groupRows, homeOf, isWithin, type Partition, partition } from './cells.js';
 import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, squaredNorm, storedPoints } from './points.js';
 
 /** Rules a row out as a neighbour of a query, such as the query itself. */
@@ -111,7 +111,7 @@ export class NeighbourIndex {
             }
           }
         };
-        const scan = async (leaf: Leaf, members: Uint32Array) => {
+        const scan = async (leaf: Cell, members: Uint32Array) => {
           for (const rows of members.length > 0 ? tiles(leaf.rows) : []) {
             const held = this.coordinatesOf(rows);
             for (const tile of tiles(members)) {
@@ -122,12 +122,13 @@ export class NeighbourIndex {
         };
         const descend = async (cell: Cell, candidates: Uint32Array): Promise<void> => {
           const near = candidates.filter((i) => isWithin(cell, block, i * width, reach[first + i]));
-          if (!('children' in cell))
+          if (near.length === 0) return;
+          if (cell.below && cell.above) for (const child of [cell.below, cell.above]) await descend(child, near);
+          else
             await scan(
               cell,
               near.filter((i) => homes[i] !== cell.id),
             );
-          else if (near.length > 0) for (const child of cell.children) await descend(child, near);
         };
 
         // A query's own leaf goes first, because it shrinks the reach most.

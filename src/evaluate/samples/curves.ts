@@ -1,4 +1,4 @@
-import { sum } from '../../math/arrays.js';
+import { mean, sum } from '../../math/arrays.js';
 import { countAtMost, quantile } from '../../math/sorting.js';
 import { batched, inBatch } from '../intervals.js';
 import type { Estimate } from '../metric.js';
@@ -19,17 +19,28 @@ export function alphaPrecision(real: Float64Array, candidate: Float64Array): Sco
 }
 
 /**
- * R_β: the share of real rows that have a candidate row in their neighbourhood (`covered`), and whose `outness` is
- * within the β quantile of `supportRadii`. Both are distances from the candidates' centre.
+ * R_β: the share of real rows inside the ball that holds a share β of the candidates, and with a candidate in their own
+ * neighbourhood (`covered`). Both `candidate` and `real` are distances from the ball's centre.
  */
-export function betaRecall(supportRadii: Float64Array, outness: Float64Array, covered: Uint32Array): Scored {
+export function betaRecall(candidate: Float64Array, real: Float64Array, covered: Uint32Array): Scored {
   return scored((batch) => {
-    const [radii, flags] = [inBatch(supportRadii, batch).toSorted(), inBatch(covered, batch)];
-    const reached = inBatch(outness, batch)
-      .filter((_, row) => flags[row] === 1)
-      .sort();
-    return LEVELS.map((beta) => countAtMost(reached, quantile(radii, beta)) / flags.length);
+    const coverage = mean(inBatch(covered, batch));
+    // A ball that is too wide takes in extra real rows, which must not make up for those that are not covered.
+    return coveredWithin(candidate, real, covered, batch).map((share, i) => Math.min(share, LEVELS[i] * coverage));
   });
+}
+
+/** As published benchmarks have it: `outness` is how far each real row's nearest candidate is from their centre. */
+export function naiveBetaRecall(outness: Float64Array, covered: Uint32Array): Scored {
+  return scored((batch) => coveredWithin(outness, outness, covered, batch));
+}
+
+function coveredWithin(support: Float64Array, distances: Float64Array, covered: Uint32Array, batch?: number): number[] {
+  const [radii, flags] = [inBatch(support, batch).toSorted(), inBatch(covered, batch)];
+  const reached = inBatch(distances, batch)
+    .filter((_, row) => flags[row] === 1)
+    .sort();
+  return LEVELS.map((beta) => countAtMost(reached, quantile(radii, beta)) / flags.length);
 }
 
 function scored(curveOf: (batch?: number) => number[]): Scored {

@@ -8,7 +8,7 @@ import { beside, type Measured, type MeasureOptions } from '../metric.js';
 import { closerToTraining } from '../privacy/distances.js';
 import type { Evaluation } from '../result.js';
 import type { Side, Sides } from '../sides.js';
-import { alphaPrecision, betaRecall } from './curves.js';
+import { alphaPrecision, naiveBetaRecall } from './curves.js';
 import { probe } from './probe.js';
 import { curvesOf } from './supports.js';
 
@@ -72,8 +72,7 @@ async function naiveCurves(real: Points, candidate: Points, options: MeasureOpti
   const outness = take(distancesFrom(centreOf(candidate), candidate), nearest.rows);
   return {
     alphaPrecision: alphaPrecision(distancesFrom(centre, real), distancesFrom(centre, candidate)),
-    betaRecall: betaRecall(
-      outness,
+    betaRecall: naiveBetaRecall(
       outness,
       indices(real.count).map((row) => Number(nearest.distances[row] <= own.distances[row])),
     ),
