@@ -96,7 +96,8 @@ async function learnedOfPlanted({ generator }: ModelContents, domains: readonly 
   const network = networkOf(generator.state as State, domains);
   const loss = new MaskedLoss(network, 64);
   const positions = domains.map((domain) => new Float64Array(loss.rows).fill(plantedPiece(domain)));
-  const feeds = loss.batch(codesOf(network.columns, positions), new Random('masks'));
+  const madeUp = domains.map(() => new Uint32Array(0));
+  const feeds = loss.batch(codesOf(network.columns, { positions, madeUp }), new Random('masks'));
   const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, { threads: 1 });
   const [trained] = (await program.run(feeds)).loss;
   for (const variable of Object.values(network.tokenHead)) variable.value = new Float32Array(variable.value.length);

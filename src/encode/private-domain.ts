@@ -17,7 +17,7 @@ interface Facts {
 }
 
 /** The noise to aim for, as a share of the people, and the least and most that it may cost of what is left. */
-const HISTOGRAMS = { noise: 1 / 600, leastShare: 0.02, mostShare: 0.5 };
+const HISTOGRAMS = { noise: 1 / 500, leastShare: 0.02, mostShare: 0.3 };
 /** In deviations of the noise: the count from which missing cells, or unlisted labels, are taken to exist. */
 const EXISTS = 4;
 /** The weight of a listed label that nobody seems to hold, which lets conditions ask for it. */
@@ -66,7 +66,8 @@ function factsOfColumn(field: Field): Facts[] {
   // A date's range carries over to its first part, the week. Its single days do not.
   const [ends] = field.split(featureOf(model, schema.range ?? []));
   const [low, high] = ends.kind === 'number' ? ends.values : [];
-  const points = [...(schema.pointMasses ?? []), ...values.filter((value) => typeof value === 'number')];
+  const common = values.filter((value) => typeof value === 'number').filter((value) => !(value < low || value > high));
+  const points = [...(schema.pointMasses ?? []), ...common];
   const range = low <= high ? ([low, high] as const) : undefined;
   return [{ ...first, numbers: { ...first.numbers, range, points: codec.parts ? [] : points } }, ...others];
 }

@@ -129,7 +129,11 @@ function firstGrid({ range, points }: NumberFacts, line: NumberLine): [Span, num
   const lowest = range ? Math.floor(Math.log2(Math.max(-span.low, span.high, 1e-30))) - 12 : OCTAVES.lowest;
   const highest = range ? lowest + 12 : OCTAVES.highest;
   const powers = Array.from({ length: highest - lowest + 1 }, (_, i) => 2 ** (lowest + i));
-  const singles = [...exact, ...(range ? [] : [0])].flatMap((point) => [point, line.beside(point, 1)]);
+  // Zero, and the ends at which values are cut off, are often point masses though nobody said so.
+  const singles = [...exact, 0, ...(range ?? []).map((end) => line.round(end))].flatMap((point) => [
+    point,
+    line.beside(point, 1),
+  ]);
   return [span, [0, ...powers, ...powers.map((power) => -power), ...singles]];
 }
 

@@ -75,10 +75,14 @@ export function byName<Item extends { readonly name: string }>(items: readonly I
   return (name: string) => queues.get(name)?.shift();
 }
 
-function isSettled({ kind, categories, range, labels }: ColumnInput): boolean {
+function isSettled(input: ColumnInput): boolean {
+  const { kind } = input;
   if (kind === undefined) return false;
   const { replaced, ordered } = kindOf({ kind });
-  return replaced || (ordered ? range : (categories ?? labels)) !== undefined;
+  if (!ordered) return replaced || (input.categories ?? input.labels) !== undefined;
+  // A column with a version was written out whole, so a precision that it leaves out is unlimited.
+  const spelling = input.format ?? input.decimals ?? input.significantDigits ?? input.version;
+  return input.range !== undefined && (kind === 'integer' || spelling !== undefined);
 }
 
 function withFacts(column: ColumnSchema, { categories, range, pointMasses }: ColumnInput, common: string[]) {

@@ -4,6 +4,7 @@ import { cutColumn, STEPS } from '../../src/generators/binned/columns.js';
 import { MaskedLoss } from '../../src/generators/binned/loss.js';
 import { Network } from '../../src/generators/binned/network.js';
 import { PrivateBatches } from '../../src/generators/binned/private-batch.js';
+import { MASKED } from '../../src/generators/shared/masking.js';
 import { Random } from '../../src/math/random.js';
 import { clippedGradients } from '../../src/nn/clipping.js';
 import { gradients } from '../../src/nn/gradients.js';
@@ -84,6 +85,29 @@ describe('clipped gradients of the default network', () => {
     const batches = new PrivateBatches(network, loss, Int32Array.of(0, STEPS, 3 * STEPS), random);
     expect(Math.hypot(...(await program.run(batches.of([0, 0]))).g)).toBeCloseTo(0.01, 6);
     expect(Math.hypot(...(await program.run(batches.of([]))).g)).toBe(0);
+    await program.release();
+  });
+});
+
+describe('private batches', () => {
+  it('give, once folded into the weights, the predictions that the usual inputs do', async () => {
+    const random = new Random(3);
+    const network = smallNetwork(random);
+    const loss = new MaskedLoss(network, 2);
+    for (const parameter of network.parameters) parameter.value = random.normals(parameter.value.length, 0.5);
+    const { revealed } = loss.inputs;
+    const program = await compile(
+      { inputs: { revealed }, outputs: { logits: network.predict(revealed).logits } },
+      task,
+    );
+    // Draws this high hide every cell in the first row of a pair, and add no mask in the usual batch.
+    const high = Object.assign(new Random(), { uniform: () => 0.999 });
+    const codes = [2 * STEPS, STEPS + 5, 0];
+    const batches = new PrivateBatches(network, loss, Int32Array.from(codes), high);
+    const { logits: trained } = await program.run(batches.of([0]));
+    batches.fold();
+    const { logits: usual } = await program.run(loss.batch(Int32Array.of(MASKED, MASKED, MASKED, ...codes), high));
+    for (const [i, logit] of trained.entries()) expect(usual[i]).toBeCloseTo(logit, 3);
     await program.release();
   });
 });

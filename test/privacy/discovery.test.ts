@@ -40,6 +40,19 @@ describe('private inference', () => {
     expect(column).not.toHaveProperty('firstMonth');
   });
 
+  it('finds the format that a public schema leaves out', async () => {
+    const table = toTable(
+      Array.from({ length: ROWS }, () => ({ day: new Date(moment()).toLocaleDateString('en-GB') })),
+    );
+    const survey = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
+    const { columns } = await privateSchema(
+      table,
+      { columns: [{ name: 'day', kind: 'date', range: [0, 3e4] }] },
+      survey,
+    );
+    expect(columns[0]).toMatchObject({ format: 'DD/MM/YYYY', range: [0, 3e4] });
+  });
+
   it('can make up cells for the outline of any text', () => {
     const unit = fc.constantFrom(...'0123456789012.,-:/ eETaZ$%#[]{}\\é'.split(''));
     const outlineOf = outliner();
@@ -57,6 +70,7 @@ describe('private histograms', () => {
     ['latitudes', { precision: {}, points: [] }, () => -40.7 + 0.1 * random.normal()],
     ['tiny numbers', { precision: { significantDigits: 3 }, points: [] }, () => 1e-5 * (1 + random.uniform())],
     ['a long tail', { ...whole, range: [1, 1e6] }, () => Math.ceil(Math.exp(7 + random.normal()))],
+    ['unlisted zeros', { precision: {}, points: [], range: [0, 9] }, () => Math.max(90 * random.uniform() - 81, 0)],
     ['a point mass', { precision: {}, points: [2.5] }, () => (random.uniform() < 0.6 ? 2.5 : 5 * random.uniform())],
   ])('follow %s', (_, facts, draw) => {
     const values = Array.from({ length: 10_000 }, draw);
