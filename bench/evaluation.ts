@@ -101,26 +101,29 @@ export async function knownFaults(options: BenchOptions, embeddings = EMBEDDINGS
   }
 }
 
-/** Honest rows are the test rows. An outlier is one of them with one number raised by ten standard deviations. */
+/** Honest rows are the test rows. An outlier is one of them with numbers raised by some standard deviations. */
 export async function plantedRows(options: BenchOptions): Promise<void> {
   const rows = [];
   for (const name of ['magic', 'adult']) {
     const { info, train, test, random } = await load(options, name);
     const raised = Array.from({ length: 500 }, () => info.numerical[random.integer(info.numerical.length)]);
+    const raise = (size: number) =>
+      changeNumbers(
+        drawRows(test, 500, random),
+        info.numerical,
+        (value, deviation, row, column) => value + (column === raised[row] ? size * deviation : 0),
+      );
     const groups = {
       honest: drawRows(test, 5000, random),
       copies: drawRows(train, 500, random),
       'copies with noise 0.02 sd': addNoise(drawRows(train, 500, random), info.numerical, 0.02, random),
-      'outliers in one column': changeNumbers(
-        drawRows(test, 500, random),
-        info.numerical,
-        (value, deviation, row, column) => value + (column === raised[row] ? 10 * deviation : 0),
-      ),
-      'outliers in all columns': changeNumbers(
+      'outliers in one column, 10 sd': raise(10),
+      'outliers in all columns, 5 sd': changeNumbers(
         drawRows(test, 500, random),
         info.numerical,
         (value, deviation) => value + 5 * deviation,
       ),
+      'outliers in one column, 20 sd': raise(20),
     };
     for (const rule of ['calibrated', 'paper'] as const) {
       const { findings } = await audit(train, Table.concat(Object.values(groups)), { rule, threads: options.threads });

@@ -41,7 +41,7 @@ describe('neighbour search', () => {
       expect(closest.distances[query]).toBe(Math.min(...all));
       expect(all[closest.rows[query]]).toBe(closest.distances[query]);
       expect(closest.ties[query]).toBe(all.filter((distance) => distance === closest.distances[query]).length);
-      expect(thirdOdd[query]).toBe(all.filter((_, row) => row % 2 === 1).sort()[2]);
+      expect(thirdOdd.kth[query]).toBe(all.filter((_, row) => row % 2 === 1).sort()[2]);
     }
   });
 });

@@ -141,11 +141,12 @@ async function searchAll(index: IndexedCloud, cloud: Cloud, settings: AuditSetti
     distances: new Float64Array(count),
     ties: new Float64Array(count),
     ratios: new Float64Array(count),
+    wideRatios: new Float64Array(count),
   };
   const rows = indices(count);
   for (let first = 0; first < count; first += BLOCK_ROWS) {
     const block = await index.proximity(takeCloud(cloud, rows.subarray(first, first + BLOCK_ROWS)));
-    for (const key of ['rows', 'distances', 'ties', 'ratios'] as const) all[key].set(block[key], first);
+    for (const key of Object.keys(all) as (keyof Proximity)[]) all[key].set(block[key], first);
     await checkIn(settings, { stage: 'Auditing', done: first + block.rows.length, total: count });
   }
   return all;

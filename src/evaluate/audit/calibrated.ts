@@ -12,7 +12,7 @@ export interface Evidence extends Proximity {
 
 // The shares of honest rows that the two lines may cost.
 const NEAR_COPY_LOSS = 0.05;
-const OUTLIER_LOSS = 0.03;
+const OUTLIER_LOSS = 0.02;
 /** Once honest rows equal a rare real row this often, dropping every match would leave holes that point at the real rows. */
 export const COARSE = 0.05;
 

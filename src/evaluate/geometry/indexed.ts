@@ -2,13 +2,15 @@ import type { TaskOptions } from '../../base/task.js';
 import { indices, take } from '../../math/arrays.js';
 import type { Cloud } from './cloud.js';
 import { Distinct } from './hashes.js';
-import { type Closest, NeighbourIndex } from './neighbours.js';
+import { type Closest, K, NeighbourIndex, type Radii } from './neighbours.js';
 import { type Points, type SquaredDistance, takePoints } from './points.js';
 
 /** How near some rows lie to an indexed table. `rows` number its distinct rows. */
 export interface Proximity extends Closest {
   /** The distance over that from the nearest row to its own nearest neighbour. An exact match has 0. */
   readonly ratios: Float64Array;
+  /** The same over the distance to its `K`-th neighbour, which a single close neighbour cannot shrink. */
+  readonly wideRatios: Float64Array;
 }
 
 const LARGEST_RATIO = 1e6;
@@ -22,7 +24,7 @@ export class IndexedCloud {
   /** Each distinct row's person, or a negative number of its own where several people share the row. */
   readonly owners: Int32Array;
   private readonly index: NeighbourIndex;
-  private readonly knownRadii: Float64Array;
+  private readonly knownRadii: Radii;
 
   constructor(
     readonly cloud: Cloud,
@@ -33,7 +35,10 @@ export class IndexedCloud {
     const { firstRows, peopleCounts } = this.distinct;
     this.owners = take(cloud.people.ids, firstRows).map((person, row) => (peopleCounts[row] > 1 ? -1 - row : person));
     this.index = new NeighbourIndex(takePoints(cloud.points, firstRows), task, measure);
-    this.knownRadii = new Float64Array(firstRows.length).fill(Number.NaN);
+    this.knownRadii = {
+      first: new Float64Array(firstRows.length).fill(Number.NaN),
+      kth: new Float64Array(firstRows.length),
+    };
   }
 
   closest(points: Points): Promise<Closest> {
@@ -56,11 +61,13 @@ export class IndexedCloud {
       const match = this.distinct.find(hashes[query]);
       if (match >= 0) [closest.rows[query], closest.distances[query]] = [match, 0];
     }
+    const { first, kth } = this.knownRadii;
     const unknown = Uint32Array.from(
-      new Set(closest.rows.filter((row, query) => closest.distances[query] > 0 && Number.isNaN(this.knownRadii[row]))),
+      new Set(closest.rows.filter((row, query) => closest.distances[query] > 0 && Number.isNaN(first[row]))),
     );
-    for (const [i, radius] of (await this.radii(unknown)).entries()) this.knownRadii[unknown[i]] = radius;
-    return withRatios(closest, take(this.knownRadii, closest.rows));
+    const found = await this.radii(unknown);
+    for (const [i, row] of unknown.entries()) [first[row], kth[row]] = [found.first[i], found.kth[i]];
+    return withRatios(closest, { first: take(first, closest.rows), kth: take(kth, closest.rows) });
   }
 
   /** What fresh rows would score, found without any: each of `rows` against the table without its person. */
@@ -69,10 +76,10 @@ export class IndexedCloud {
     return withRatios(closest, await this.radii(closest.rows, take(this.cloud.people.ids, rows)));
   }
 
-  private async radii(rows: Uint32Array, absent?: Int32Array): Promise<Float64Array> {
+  private radii(rows: Uint32Array, absent?: Int32Array): Promise<Radii> {
     const { owners, index } = this;
     const skip = (query: number, row: number) => owners[row] === owners[rows[query]] || owners[row] === absent?.[query];
-    return (await index.closest(takePoints(index.points, rows), { skip })).distances;
+    return index.kthDistances(takePoints(index.points, rows), K, skip);
   }
 }
 
@@ -82,10 +89,12 @@ export function onePerPerson({ people }: Cloud, order: Uint32Array, limit: numbe
   return take(order, starts.subarray(0, limit));
 }
 
-function withRatios(closest: Closest, radii: Float64Array): Proximity {
-  const ratios = closest.distances.map((distance, i) =>
-    distance === 0 ? 0 : Math.min(distance / radii[i], LARGEST_RATIO),
-  );
-  // With nobody else in the table there is nothing to have copied.
-  return { ...closest, ratios: ratios.map((ratio) => (Number.isNaN(ratio) ? LARGEST_RATIO : ratio)) };
+function withRatios(closest: Closest, { first, kth }: Radii): Proximity {
+  // Where a real row has too few neighbours for a radius, only an exact match counts as close to it.
+  const over = (radii: Float64Array) =>
+    closest.distances.map((distance, i) => {
+      if (distance === 0) return 0;
+      return radii[i] < Infinity ? Math.min(distance / radii[i], LARGEST_RATIO) : LARGEST_RATIO;
+    });
+  return { ...closest, ratios: over(first), wideRatios: over(kth) };
 }

@@ -18,6 +18,14 @@ export interface Closest {
   readonly ties: Float64Array;
 }
 
+export interface Radii {
+  readonly first: Float64Array;
+  readonly kth: Float64Array;
+}
+
+/** How many neighbours make a neighbourhood. */
+export const K = 5;
+
 const TILE = 512;
 const CACHED_VALUES = 2 ** 24;
 // Covers the rounding of a float32 product, as a share of the two squared norms.
@@ -61,8 +69,8 @@ export class NeighbourIndex {
     return { rows, ties, distances: reach.map(Math.sqrt) };
   }
 
-  /** The distance from each query to its `k`-th nearest row. */
-  async kthDistances(queries: Points, k: number, skip?: Skip): Promise<Float64Array> {
+  /** The distance from each query to its nearest row, and to its `k`-th nearest. */
+  async kthDistances(queries: Points, k: number, skip?: Skip): Promise<Radii> {
     const best = new Float64Array(queries.count * k).fill(Infinity);
     const reach = new Float64Array(queries.count).fill(Infinity);
     await this.search(queries, reach, (query, row, squared) => {
@@ -72,7 +80,7 @@ export class NeighbourIndex {
       best[slot] = squared;
       reach[query] = best[(query + 1) * k - 1];
     });
-    return reach.map(Math.sqrt);
+    return { first: reach.map((_, query) => Math.sqrt(best[query * k])), kth: reach.map(Math.sqrt) };
   }
 
   /** Visits every row within the squared distance `reach[query]` of each query. `visit` may shrink the reach. */

@@ -4,9 +4,9 @@ import { difference, mapEstimate, shareWhere } from '../intervals.js';
 import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Probe } from './probe.js';
 
-// Authenticity draws its line at a ratio of 1. Copies with little noise show more sharply at the lower lines.
-const LINES = [0, 0.1, 0.25, 0.5, 0.75, 1];
-const CLOSE = 0.5;
+// Copies with little noise show most sharply at the low lines, and noisier ones only at the high lines.
+const LINES = [0, 0.1, 0.25, 0.5, 0.7, 0.85];
+const CLOSE = 0.25;
 const FEWEST_BEYOND = 0.05;
 // Errors are this much larger than for independent rows: real rows that are held out in turn are each other's
 // neighbours, and the best of several lines is picked. The first was measured on simulated normal tables.
@@ -15,7 +15,7 @@ const SELECTION_EFFECT = 1.25;
 // Lines compete by a stricter bound than is reported, so that a noisy one seldom wins by luck.
 const CAUTION = 1.5;
 
-/** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain its shortfall. */
+/** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain an excess of close rows. */
 export function measureAuthenticity({
   synthetic,
   holdout,
@@ -26,7 +26,7 @@ export function measureAuthenticity({
     ? copiedShare(synthetic.near, holdout.near, 1)
     : copiedShare(synthetic.near, real.near, LEAVE_ONE_OUT_EFFECT);
   return {
-    authenticity: beside(beyond(synthetic.near, 1), beyond((holdout ?? real).near, 1)),
+    authenticity: beside(beyond(synthetic.near.ratios, 1), beyond((holdout ?? real).near.ratios, 1)),
     // The estimate is relative to honest rows, so they score 0.
     copiedShare: copied
       ? beside(copied, { value: 0 })
@@ -36,7 +36,7 @@ export function measureAuthenticity({
   };
 }
 
-function beyond({ ratios }: Proximity, line: number) {
+function beyond(ratios: Float64Array, line: number) {
   return shareWhere(ratios.length, (row) => ratios[row] > line);
 }
 
@@ -46,7 +46,7 @@ function beyond({ ratios }: Proximity, line: number) {
  */
 function copiedShare(candidate: Proximity, honest: Proximity, widening: number): Estimate | undefined {
   const estimates = LINES.flatMap((line) => {
-    const [expected, seen] = [beyond(honest, line), beyond(candidate, line)];
+    const [expected, seen] = [beyond(honest.wideRatios, line), beyond(candidate.wideRatios, line)];
     if (expected.value < FEWEST_BEYOND) return [];
     // The error of a ratio: that of the denominator counts in proportion to the ratio itself.
     const kept = seen.value / expected.value;

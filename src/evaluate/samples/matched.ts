@@ -1,7 +1,7 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
-import { NeighbourIndex } from '../geometry/neighbours.js';
+import { K, NeighbourIndex } from '../geometry/neighbours.js';
 import { centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
 import { shuffleByPerson } from '../sides.js';
@@ -16,7 +16,6 @@ export interface Sample {
 /** Three samples of one size. `fresh` holds held-out rows, topped up with real rows that are not in `real`. */
 export type Matched = Readonly<Record<'real' | 'synthetic' | 'fresh', Sample>>;
 
-export const K = 5;
 export const FEWEST_MATCHED = 2 * K;
 
 const PRODUCT_BUDGET = 2.5e9;
@@ -57,7 +56,11 @@ export async function drawMatched(
     }
     const points = storedPoints(coordinates, width);
     const index = new NeighbourIndex(points, options);
-    return { points, index, radii: await index.kthDistances(points, K, (query, row) => people[query] === people[row]) };
+    return {
+      points,
+      index,
+      radii: (await index.kthDistances(points, K, (query, row) => people[query] === people[row])).kth,
+    };
   };
   const heldOut = holdout ? shuffleByPerson(holdout.people, random).subarray(0, size) : new Uint32Array();
   return {

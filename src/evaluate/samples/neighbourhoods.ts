@@ -1,7 +1,8 @@
+import { K } from '../geometry/neighbours.js';
 import { ballOf, distancesFrom } from '../geometry/points.js';
 import { meanOf, shareWhere } from '../intervals.js';
 import { betaRecall } from './curves.js';
-import { K, type Sample } from './matched.js';
+import type { Sample } from './matched.js';
 
 /** The measures that ask which rows fall within which others' neighbourhoods. */
 export async function compareNeighbourhoods(real: Sample, candidate: Sample) {
