@@ -15,6 +15,8 @@ export interface BuilderOptions {
 /** The share of rows that stays each time a sampled table reaches a limit. */
 const THINNING = 0.75;
 const DICTIONARY_SIZE = 1 << 16;
+/** Cells that hardly repeat among this many are drawn from 800,000 values or more. */
+const EARLY_SIZE = 1 << 14;
 /** A string's header and padding, and the pointer to it. Packed cells count in full, as they may be unpacked. */
 const ENTRY_BYTES = 28;
 /** V8 copies substrings shorter than this; a longer one keeps the whole text that it was cut from alive. */
@@ -146,10 +148,11 @@ class ColumnBuilder {
     const entry = cell === null || cell.length < SLICED_LENGTH ? cell : [cell[0], cell.slice(1)].join('');
     const code = entries.push(entry) - 1;
     dictionary?.set(entry, code);
-    if (entries.length === DICTIONARY_SIZE) {
+    // Where nearly every cell is new, looking cells up costs time and saves no memory.
+    const isNearlyAllNew = entries.length === EARLY_SIZE && code > 0.99 * this.length;
+    if (entries.length === DICTIONARY_SIZE || isNearlyAllNew) {
       this.entries = new PackedEntries();
       for (const known of entries) this.entries.push(known);
-      // Where nearly every cell is new, looking cells up costs time and saves no memory.
       if (code > 0.75 * this.length) this.dictionary = undefined;
     }
     return code;

@@ -1,3 +1,4 @@
+import { once } from '../base/once.js';
 import { countCodes, indices } from '../math/arrays.js';
 import { mix32, type Random } from '../math/random.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
@@ -22,7 +23,7 @@ const CROWD = { rows: 30, share: 0.01 };
  * unless chance explains the repeat: a table of a few coarse columns has few distinct rows but many people.
  */
 export function peopleOf(table: Table, entity?: string): People {
-  const owners = entity === undefined ? firstIdenticalRows(table) : firstRowsOfEntity(table, table.column(entity));
+  const owners = entity === undefined ? identicalRows(table) : firstRowsOfEntity(table, table.column(entity));
   const ids = new Int32Array(owners.length);
   let count = 0;
   for (let row = 0; row < ids.length; row++) ids[row] = owners[row] === row ? count++ : ids[owners[row]];
@@ -97,16 +98,15 @@ function firstRowsOfEntity(table: Table, column: Column): Uint32Array {
   const isAnonymous = new Uint8Array(entries.length).map((_, entry) =>
     Number(isMissingSpelling(entries.at(entry) ?? null)),
   );
-  let identical: Uint32Array | undefined;
   return codes.map((code, row) => {
-    if (isAnonymous[code]) {
-      identical ??= firstIdenticalRows(table);
-      return identical[row];
-    }
+    if (isAnonymous[code]) return identicalRows(table)[row];
     if (firstRows[code] < 0) firstRows[code] = row;
     return firstRows[code];
   });
 }
+
+/** Typing, finding rules and fitting each ask for these. */
+const identicalRows = once(firstIdenticalRows);
 
 /** For each row, the first row that is identical and taken to be the same person's. */
 function firstIdenticalRows(table: Table): Uint32Array {

@@ -139,15 +139,6 @@ export class Profile extends Census {
   }
 }
 
-/** Makes a reading of a column happen once, however many steps of inference ask for it. */
-export function once<Result>(read: (profile: Profile) => Result): (profile: Profile) => Result {
-  const results = new WeakMap<Profile, Result>();
-  return (profile) => {
-    if (!results.has(profile)) results.set(profile, read(profile));
-    return results.get(profile) as Result;
-  };
-}
-
 export function rowsOf(values: readonly Value[]): number {
   return values.reduce((total, value) => total + value.rows, 0);
 }

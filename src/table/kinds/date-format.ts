@@ -1,4 +1,5 @@
-import { once, type Profile, rowsOf, type Value } from '../profile.js';
+import { once } from '../../base/once.js';
+import { type Profile, rowsOf, type Value } from '../profile.js';
 import { calendarNames, LANGUAGES, type Language } from './calendar.js';
 import { type DateSpelling, type Moment, momentReader, monthNumbers, OFFSET } from './date-text.js';
 

@@ -1,5 +1,6 @@
+import { once } from '../../base/once.js';
 import { COMMON_PEOPLE } from '../feature.js';
-import { once, type Profile, rowsOf, type Value } from '../profile.js';
+import { type Profile, rowsOf, type Value } from '../profile.js';
 import type { Context } from './kind.js';
 import { type DecimalMark, type NumberFormat, type Numeral, shortestFloat32, splitNumeral } from './number-text.js';
 
@@ -58,7 +59,10 @@ export function learnNumberFormat(profile: Profile, { mark, items }: Numbers, co
   };
 }
 
-const readers = { '.': once((profile) => readWith(profile, '.')), ',': once((profile) => readWith(profile, ',')) };
+const readers = {
+  '.': once((profile: Profile) => readWith(profile, '.')),
+  ',': once((profile: Profile) => readWith(profile, ',')),
+};
 
 function readWith(profile: Profile, mark: DecimalMark): Omit<Numbers, 'isMarkCertain'> {
   const all: NumberValue[] = [];
