@@ -1,6 +1,9 @@
+import { InputError } from '../base/errors.js';
+import { Domain } from '../encode/domain.js';
 import { writeAtomically } from '../io/atomic.js';
 import { readBytes } from '../io/files.js';
-import { packContainer, unpackContainer } from '../io/model-container.js';
+import { damaged, packContainer, unpackContainer } from '../io/model-container.js';
+import { featureMap } from '../rules/feature-map.js';
 import type { TableInput } from '../table/rows.js';
 import type { Schema } from '../table/schema.js';
 import { Table } from '../table/table.js';
@@ -41,7 +44,27 @@ export class Model {
 }
 
 export async function loadModel(path: string): Promise<Model> {
-  return new Model(await checkContents(unpackContainer(await readBytes(path), path), path));
+  const contents = await checkContents(unpackContainer(await readBytes(path), path), path);
+  await checkAgreement(contents, path);
+  return new Model(contents);
+}
+
+/** Parts that are each valid may still not belong together. */
+async function checkAgreement({ schema, domains, generator }: ModelContents, path: string): Promise<void> {
+  const storage = { type: 'text' } as const;
+  const noRows = new Table(
+    schema.columns.map(({ name }) => ({ name, storage, entries: [], codes: new Uint32Array() })),
+  );
+  const features = await featureMap(schema)
+    .then((map) => map.encode(noRows))
+    .catch((error) => {
+      throw error instanceof InputError ? damaged(path, 'its schema contradicts itself') : error;
+    });
+  const outline = (list: readonly { name: string; kind: string }[]) => JSON.stringify(list, ['name', 'kind']);
+  if (outline(features) !== outline(domains)) throw damaged(path, 'its features do not match its schema');
+  if (generator.state === undefined && domains.some((data) => new Domain(data).varies)) {
+    throw damaged(path, 'it lacks what its generator learned');
+  }
 }
 
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {

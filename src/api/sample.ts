@@ -10,6 +10,7 @@ import type { Balance } from './balance.js';
 import { type BlockSource, blockSource } from './blocks.js';
 import type { DrawOptions } from './drawing.js';
 import type { ModelContents } from './model-contents.js';
+import { refuseAuditIfPrivate } from './private-options.js';
 import { checkOptions } from './settings.js';
 
 export interface SampleOptions extends DrawOptions {
@@ -31,13 +32,31 @@ export interface SampleOptions extends DrawOptions {
 const AUDIT_CAP = 20;
 const AUDIT_LEAST_CAP = 200;
 
+const conditionShape = z.discriminatedUnion('test', [
+  z.object({ column: z.string(), test: z.enum(['in', 'notIn']), values: z.array(z.string()) }),
+  z.object({ column: z.string(), test: z.enum(['<', '<=', '>', '>=']), value: z.string() }),
+  z.object({ column: z.string(), test: z.enum(['missing', 'present']) }),
+]) satisfies z.ZodType<Condition>;
+const whereShape = z.union(
+  [z.string(), z.array(z.union([z.string(), conditionShape]))],
+  "Give a text such as 'age>=65', or a list of texts and conditions",
+);
+const balanceShape = z.union(
+  [z.string(), z.object({ column: z.string(), shares: z.record(z.string(), z.number()).optional() })],
+  "Give a column's name, or { column, shares }",
+);
+
 export async function* sampleBlocks(contents: ModelContents, options: SampleOptions): AsyncGenerator<Table> {
   const part = z.object({ index: z.int().min(1), count: z.int().min(1) });
   checkOptions(options, {
     rows: z.int().min(1),
+    where: whereShape,
+    balance: balanceShape,
+    independent: z.boolean(),
     shard: part.refine(({ index, count }) => index <= count, 'The index may not exceed the count'),
   });
   const { rows = contents.rows, shard = { index: 1, count: 1 }, audit } = options;
+  refuseAuditIfPrivate(contents.ledger !== undefined, audit);
   if (options.shard && options.seed === undefined)
     throw new InputError('--shard needs --seed, the same for every part.');
   if (options.shard && audit)

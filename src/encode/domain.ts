@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { float64Shape } from '../base/array-shapes.js';
 import { clamp, cumulative } from '../math/arrays.js';
 import { countAtMost } from '../math/sorting.js';
+import { isPattern } from '../table/kinds/pattern-sequence.js';
+import { LIMITS } from '../table/limits.js';
 
 const numbers = float64Shape.refine((values) => values.every(Number.isFinite));
 
@@ -9,21 +11,22 @@ export const domainShape = z
   .object({
     name: z.string(),
     kind: z.enum(['number', 'category']),
-    precision: z.object({ decimals: z.number().optional(), significantDigits: z.number().optional() }),
+    precision: z.object({ decimals: z.int().optional(), significantDigits: z.int().positive().optional() }),
     /** Pieces of the number line, ascending. A piece with equal ends is one exact value. */
     lows: numbers,
     highs: numbers,
     /** The pieces after the numbers. `null` is the missing cell. */
     labels: z.array(z.string().nullable()),
     /** A last piece for all rare categories, which comes out as `count` made-up labels. */
-    pool: z.object({ pattern: z.string(), count: z.int().positive() }).optional(),
+    pool: z.object({ pattern: z.string().refine(isPattern), count: z.int().positive().max(LIMITS.rows) }).optional(),
     /** Roughly how many rows each piece had. */
     weights: numbers.refine((values) => values.length > 0 && values.every((weight) => weight > 0)),
     /** The share of rows whose exact value is not released. */
     withheld: z.number(),
   })
   .refine(({ lows, highs, labels, pool, weights }) => {
-    return lows.length === highs.length && weights.length === lows.length + labels.length + (pool ? 1 : 0);
+    const ascending = lows.every((low, piece) => low <= highs[piece] && (piece === 0 || lows[piece - 1] <= low));
+    return ascending && lows.length === highs.length && weights.length === lows.length + labels.length + (pool ? 1 : 0);
   });
 
 export type DomainData = z.infer<typeof domainShape>;

@@ -54,7 +54,8 @@ export function unpackContainer(bytes: Buffer, fileName: string): unknown {
     return JSON.parse(body.toString('utf8', PREFIX_BYTES, headerEnd), (_, value) => {
       if (typeof value?.$tensor !== 'string' || typeof value.bytes !== 'number') return value;
       // Tensors never overlap, so a small file cannot ask for much memory.
-      if (!(value.offset >= next && headerEnd + value.offset + value.bytes <= body.length)) throw new RangeError();
+      const fits = value.offset >= next && value.bytes >= 0 && headerEnd + value.offset + value.bytes <= body.length;
+      if (!fits || !Object.hasOwn(ARRAY_TYPES, value.$tensor)) throw new RangeError();
       next = value.offset + value.bytes;
       const { buffer } = new Uint8Array(body.subarray(headerEnd + value.offset, headerEnd + next));
       return new ARRAY_TYPES[value.$tensor as keyof typeof ARRAY_TYPES](buffer);

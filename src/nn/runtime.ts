@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
+import { isMainThread } from 'node:worker_threads';
 import type * as Ort from 'onnxruntime-common';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
@@ -22,7 +23,7 @@ export interface Session {
 }
 
 // The runtime reports usage to its vendor unless this is set before it loads. Only the main thread's setting reaches it.
-process.env.ORT_DISABLE_TELEMETRY = '1';
+if (isMainThread) process.env.ORT_DISABLE_TELEMETRY = '1';
 
 export async function openSession(model: Uint8Array, { threads, device = 'cpu' }: TaskOptions): Promise<Session> {
   const ort = loadRuntime();
@@ -32,8 +33,10 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
     interOpNumThreads: 1,
     logSeverityLevel: 4,
   }).catch((error: Error) => {
-    if (device === 'cpu') throw error;
-    throw new InputError(`No WebGPU adapter could be opened. Use --device cpu. (${error.message.trim()})`);
+    if (device === 'cpu' || !/webgpu_context|backend/i.test(error.message)) throw error;
+    throw new InputError('No WebGPU adapter could be opened. Update the graphics driver, or use --device cpu.', {
+      cause: error,
+    });
   });
   return {
     inputs: session.inputMetadata.map((input) => ({ name: input.name, shape: input.isTensor ? input.shape : [] })),
@@ -51,6 +54,11 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
 }
 
 function loadRuntime(): typeof Ort {
+  if (process.env.ORT_DISABLE_TELEMETRY !== '1') {
+    throw new InputError(
+      "A worker cannot turn ONNX Runtime's telemetry off. Import 'synthloom' on the main thread before starting it.",
+    );
+  }
   try {
     return createRequire(import.meta.url)('../../runtime/dist/index.js');
   } catch (error) {

@@ -23,7 +23,10 @@ export class Variable extends Tensor<'float32'> {
   }
 }
 
-export const savedWeightsShape = z.record(z.string(), float32Shape);
+export const savedWeightsShape = z.record(
+  z.string(),
+  float32Shape.refine((values) => values.every(Number.isFinite)),
+);
 export type SavedWeights = Record<string, Float32Array>;
 
 export type Initialiser = (size: number, random: Random) => Float32Array;
