@@ -44,6 +44,7 @@ export class MixedView {
     domains: readonly Domain[],
     readonly saved: { readonly scale: Scale; readonly edges: Int32Array[] },
   ) {
+    if (saved.edges.length !== domains.length) throw new RangeError('its bins do not match its features');
     const sizes: number[] = [];
     let numberCount = 0;
     this.parts = domains.map((domain, feature) => {

@@ -4,7 +4,7 @@ import { MixedView, type Scale } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, sum } from '../../math/arrays.js';
 import { adamW, muon, type Optimiser } from '../../nn/optimisers.js';
-import { trapezoid } from '../../nn/train.js';
+import { bestStep, trapezoid } from '../../nn/train.js';
 import type { Effort, FitContext } from '../generator.js';
 import { holdOut } from '../shared/batches.js';
 import type { Columns } from './tokens.js';
@@ -49,7 +49,7 @@ const LEAST_STEPS = 100;
 const MAX_ATTENDED_COLUMNS = 64;
 export const WITHOUT_ATTENTION: TransformerSizes = { tokenWidth: 4, layers: 0, feedForward: 16 };
 /** The values in one batch's largest tensor. Training holds a few dozen such tensors. */
-const MAX_TENSOR = 2 ** 27;
+const MAX_TENSOR = 2 ** 25;
 /** Categories in all, beyond which infrequent ones share codes. */
 const MAX_CATEGORIES = 8000;
 
@@ -79,7 +79,7 @@ export function cpuRecipe(
     schedule,
     averaging: { every: 4, rate: (step) => clamp(60 / (step + 10), 0.03, 1) },
     scoring: heldOut.length > 0 ? { rows: heldOut, batches: 8, from: 0 } : undefined,
-    shouldStop: (step, bestStep) => step > 2 * bestStep + 5 * interval,
+    lastStep: (curve) => (curve.length * interval > 2 * bestStep(curve) + 5 * interval ? curve.length * interval : steps),
   };
 }
 

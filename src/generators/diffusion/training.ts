@@ -42,7 +42,7 @@ export interface Recipe extends Pick<TrainingPlan, 'steps' | 'interval' | 'avera
   schedule(moment: Moment, curve: LossCurve): number;
   /** Keeps the weights with the lowest loss on these rows, among those after the share `from` of the budget. */
   readonly scoring?: { readonly rows: Uint32Array; readonly batches: number; readonly from: number };
-  shouldStop?(step: number, bestStep: number): boolean;
+  lastStep?(curve: LossCurve): number;
 }
 
 export interface TrainingJob {
@@ -86,7 +86,7 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
     noise.draw();
   }
   const { parameters } = weights;
-  const { optimiser, clipNorm, scoring, shouldStop } = recipe;
+  const { optimiser, clipNorm, scoring, lastStep } = recipe;
   const batch = ({ fraction }: Moment) => feed(nextRows(), fraction);
   const objective = {
     inputs,
@@ -115,7 +115,7 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
     learners: [await learner(objective, task)],
     maxSeconds: context.maxSeconds,
     schedule: (moment) => recipe.schedule(moment, curve),
-    validation: { score, shouldStop },
+    validation: { score, lastStep },
     resume: checkpoints?.resume,
     onCheckpoint(checkpoint) {
       curve = checkpoint.curve;
