@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { int32Shape } from '../../base/array-shapes.js';
 import { countCodes, cumulative, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
@@ -18,13 +19,12 @@ export interface CountedTree extends Tree {
   readonly counts: Int32Array;
 }
 
-const integers = z.instanceof(Int32Array);
 export const countedTreeShape = z.object({
-  nodes: integers,
-  sets: integers,
-  ends: integers,
+  nodes: int32Shape,
+  sets: int32Shape,
+  ends: int32Shape,
   bins: z.instanceof(Uint8Array),
-  counts: integers,
+  counts: int32Shape,
 });
 
 /**

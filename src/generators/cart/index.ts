@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { int32Shape } from '../../base/array-shapes.js';
 import { checkIn } from '../../base/task.js';
 import { Bins, edgesShape } from '../../encode/bins.js';
 import type { Domain } from '../../encode/domain.js';
@@ -26,7 +27,7 @@ type Settings = z.infer<typeof settingsShape>;
 const stateShape = z.object({
   edges: z.array(edgesShape),
   /** One for each variable. A tree's columns are the earlier variables that `predictors` lists. */
-  trees: z.array(countedTreeShape.extend({ predictors: z.instanceof(Int32Array) })),
+  trees: z.array(countedTreeShape.extend({ predictors: int32Shape })),
 });
 interface State {
   readonly edges: readonly Int32Array[];

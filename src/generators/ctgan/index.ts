@@ -13,18 +13,20 @@ import { train } from '../../nn/train.js';
 import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { wassersteinGame } from '../shared/adversarial.js';
-import { epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { modeRows, modesSetting } from '../shared/mode-rows.js';
 import { Noise } from '../shared/noise.js';
-import { codesPerColumn, OneHotRows } from '../shared/one-hot-rows.js';
+import { drift, OneHotRows } from '../shared/one-hot-rows.js';
 import { Conditions } from './conditions.js';
 import { criticOf, generate } from './networks.js';
 
 const settingsShape = z.strictObject({
   ...epochSettings,
-  /** The most modes of a numeric column. */
-  modes: z.int().min(1).max(50).optional(),
+  modes: modesSetting,
   /** How many rows the critic sees at once, which shows it a lack of variety. */
-  pack: z.int().min(1).max(50).optional(),
+  pack: z.int().min(1).max(50).default(1),
+  /** In the critic. */
+  dropout: z.number().min(0).max(0.9).default(0.5),
 });
 type Settings = z.infer<typeof settingsShape>;
 
@@ -49,11 +51,8 @@ export const ctgan: Generator<Settings, State> = {
 
 async function fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
-  const labels = codesPerColumn(data.domains);
-  const view = await ModeView.of(data.domains, { modes: settings.modes ?? Math.min(10, labels), labels }, task);
-  const layout = new OneHotRows(view);
-  const encoded = view.encode(data.positions, random);
-  const { width = 128, latent = 64, rate = 1e-3, pack = 10 } = settings;
+  const { view, layout, encoded } = await modeRows(data, settings.modes, context);
+  const { width = 128, latent = 64, rate = 1e-3, pack } = settings;
   const packs = Math.ceil((settings.batch ?? clamp(data.rows / 16, 50, 250)) / pack);
   const batch = packs * pack;
 
@@ -84,9 +83,9 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const generated = generate(weights.scope('generator'), layout, width, start, updates);
   const packed = (rows: Tensor, itsCondition: Tensor) => concat([rows, itsCondition]).reshape(packs, ANY);
   const fake = packed(layout.relaxedDraw(generated, noise), condition);
-  const critic = criticOf(weights.scope('critic'), width, noise);
+  const critic = criticOf(weights.scope('critic'), width, settings.dropout, noise);
   const criticLoss = wassersteinGame.criticLoss(critic, packed(real, realCondition), fake, noise);
-  const fooling = wassersteinGame.generatorLoss(critic, fake);
+  const fooling = wassersteinGame.generatorLoss(critic, fake).add(drift(generated));
   const generatorLoss =
     conditions.count > 0 ? fooling.add(disobedience(generated.logProbabilities, condition)) : fooling;
 
@@ -95,11 +94,12 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     optimiser: adamW({ rate, betas: [0.5, 0.9], l2: 1e-6 }),
     batch: () => ({ ...nextBatch(), ...noise.draw() }),
   };
+  catchUp(game.batch, 2, context);
   const learners = [
     await learner({ ...game, loss: criticLoss, parameters: weights.scope('critic').parameters }, task),
     await learner({ ...game, loss: generatorLoss, parameters: weights.scope('generator').parameters, updates }, task),
   ];
-  const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 300, work: 8e11 };
+  const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 150, work: 1.2e11 };
   const curve = await train({ ...epochPlan(weights, budget, context), learners }, task);
   return { state: { view: view.saved, width, latent, weights: weights.scope('generator').save() }, curve };
 }

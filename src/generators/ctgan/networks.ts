@@ -5,7 +5,7 @@ import { concat, type Tensor } from '../../nn/tensor.js';
 import type { Weights } from '../../nn/weights.js';
 import type { Critic } from '../shared/adversarial.js';
 import type { Noise } from '../shared/noise.js';
-import type { OneHotRows, RowDistribution } from '../shared/one-hot-rows.js';
+import type { OneHotRows } from '../shared/one-hot-rows.js';
 
 /** Two layers, each of which adds its output to all that came before. Training passes `updates`, for `batchNorm`. */
 export function generate(
@@ -14,7 +14,7 @@ export function generate(
   width: number,
   noiseAndCondition: Tensor,
   updates?: Update[],
-): RowDistribution {
+) {
   let h = noiseAndCondition;
   for (const depth of [0, 1]) {
     const layer = weights.scope(depth);
@@ -23,6 +23,7 @@ export function generate(
   return layout.read(affine(weights.scope('output'), h, layout.width), (scalars) => scalars.tanh());
 }
 
-export function criticOf(weights: Weights, width: number, noise: Noise): Critic {
-  return (packs) => perceptron(weights, packs, [width, width, 1], (h) => noise.dropout(h.leakyRelu(0.2), 0.5));
+export function criticOf(weights: Weights, width: number, dropout: number, noise: Noise): Critic {
+  const activate = (h: Tensor) => (dropout > 0 ? noise.dropout(h.leakyRelu(0.2), dropout) : h.leakyRelu(0.2));
+  return (packs) => perceptron(weights, packs, [width, width, 1], activate);
 }

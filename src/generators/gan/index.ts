@@ -3,7 +3,7 @@ import type { TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import { MixedView, mixedViewShape } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
-import { clamp, indices, take } from '../../math/arrays.js';
+import { clamp, indices } from '../../math/arrays.js';
 import { perceptron } from '../../nn/layers.js';
 import { learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
@@ -14,9 +14,10 @@ import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.
 import type { DrawRequest, FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { type Game, logisticGame, wassersteinGame } from '../shared/adversarial.js';
 import { batchesOf } from '../shared/batches.js';
-import { epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
 import { Noise } from '../shared/noise.js';
-import { codesPerColumn, OneHotRows } from '../shared/one-hot-rows.js';
+import { codesPerColumn, drift, OneHotRows } from '../shared/one-hot-rows.js';
+import { fromRealRows } from './real-rows.js';
 
 const plainSettings = z.strictObject({
   ...epochSettings,
@@ -43,18 +44,23 @@ interface State extends Sizes {
 interface Variant {
   readonly game: Game;
   readonly criticSteps: number;
-  readonly rate: number;
-  readonly needsRealRows: boolean;
+  /** The generator's learning rate as a share of the critic's. A critic that keeps up steadies it (Heusel et al. 2017). */
+  readonly generatorPace: number;
+  /** The deviation of noise on all that the critic sees. */
+  readonly blur: number;
+  readonly needsRealRows?: boolean;
 }
 
-/** The original GAN (Goodfellow et al. 2014). */
-export const gan = generatorOf({ game: logisticGame, criticSteps: 1, rate: 1e-3, needsRealRows: false });
+const WASSERSTEIN: Variant = { game: wassersteinGame, criticSteps: 3, generatorPace: 0.4, blur: 0 };
+
+/** The original GAN (Goodfellow et al. 2014). Unblurred, its critic wins outright on one-hot codes. */
+export const gan = generatorOf({ game: logisticGame, criticSteps: 2, generatorPace: 0.1, blur: 0.3 });
 
 /** The Wasserstein GAN with a gradient penalty (Gulrajani et al. 2017). */
-export const wganGp = generatorOf({ game: wassersteinGame, criticSteps: 3, rate: 2e-3, needsRealRows: false });
+export const wganGp = generatorOf(WASSERSTEIN);
 
 /** ADS-GAN (Yoon et al. 2020): a WGAN-GP that turns a real row into one that is unlike it. */
-export const adsgan = generatorOf({ game: wassersteinGame, criticSteps: 3, rate: 2e-3, needsRealRows: true });
+export const adsgan = generatorOf({ ...WASSERSTEIN, needsRealRows: true });
 
 function generatorOf(variant: Variant): Generator<Settings, State> {
   const { needsRealRows } = variant;
@@ -89,8 +95,8 @@ async function fit(
   const {
     width = 96,
     latent = clamp(data.domains.length, 10, 128),
-    batch = Math.round(clamp(data.rows / 16, 16, 128)),
-    rate = variant.rate,
+    batch = Math.round(clamp(data.rows / 16, 64, 128)),
+    rate = 3e-3,
     criticSteps = variant.criticSteps,
     lambda = 0,
   } = settings;
@@ -100,48 +106,45 @@ async function fit(
   const real = input([batch, layout.width]);
   const z = noise.normal([batch, latent]);
   const source = variant.needsRealRows ? real : undefined;
-  const fake = layout.relaxedDraw(generate(weights, layout, { width, latent }, z, source), noise);
-  const critic = (rows: Tensor) => perceptron(weights.scope('critic'), rows, [width, width, 1], (h) => h.relu());
+  const generated = generate(weights, layout, { width, latent }, z, source);
+  const fake = layout.relaxedDraw(generated, noise);
+  const blurred = (rows: Tensor) => (variant.blur > 0 ? rows.add(noise.normal(rows.shape).mul(variant.blur)) : rows);
+  const critic = (rows: Tensor) =>
+    perceptron(weights.scope('critic'), blurred(rows), [width, width, 1], (h) => h.relu());
   const criticLoss = variant.game.criticLoss(critic, real, fake, noise);
-  const fooling = variant.game.generatorLoss(critic, fake);
+  const fooling = variant.game.generatorLoss(critic, fake).add(drift(generated));
   const generatorLoss = source ? fooling.sub(source.sub(fake).square().mean().sqrt().mul(lambda)) : fooling;
 
   const nextRows = batchesOf(indices(data.rows), batch, random.fork());
-  const player = (name: string, loss: Tensor, repeats: number) =>
-    learner(
-      {
-        inputs: { real, ...noise.inputs },
-        loss,
-        parameters: weights.scope(name).parameters,
-        optimiser: adamW({ rate, betas: [0.5, 0.9] }),
-        batch: () => ({ real: layout.take(encoded, nextRows()), ...noise.draw() }),
-        repeats,
-      },
-      task,
-    );
-  const learners = [await player('critic', criticLoss, criticSteps), await player('generator', generatorLoss, 1)];
-  const budget = {
-    rows: data.rows,
-    batch,
-    epochs: settings.epochs,
-    usualEpochs: 100,
-    work: 1.5e6 * Math.max(data.rows, 7000),
+  const game = {
+    inputs: { real, ...noise.inputs },
+    batch: () => ({ real: layout.take(encoded, nextRows()), ...noise.draw() }),
   };
+  catchUp(game.batch, criticSteps + 1, context);
+  const player = (name: string, itsRate: number) => ({
+    parameters: weights.scope(name).parameters,
+    optimiser: adamW({ rate: itsRate, betas: [0, 0.9] }),
+  });
+  const learners = [
+    await learner({ ...game, ...player('critic', rate), loss: criticLoss, repeats: criticSteps }, task),
+    await learner({ ...game, ...player('generator', rate * variant.generatorPace), loss: generatorLoss }, task),
+  ];
+  const work = 1.1e4 * batch * clamp(data.rows, 7000, 50_000);
+  const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 300, work };
   const curve = await train({ ...epochPlan(weights, budget, context), learners }, task);
   return { state: { view: view.saved, width, latent, weights: weights.scope('generator').save() }, curve };
 }
 
-function load(variant: Variant, state: State, domains: readonly Domain[], task: TaskOptions): Promise<Sampler> {
+async function load(variant: Variant, state: State, domains: readonly Domain[], task: TaskOptions): Promise<Sampler> {
   const view = new MixedView(domains, state.view);
   const layout = new OneHotRows(view);
   const inputs = { z: input([ANY, state.latent]), x: input([ANY, layout.width]) };
   const source = variant.needsRealRows ? inputs.x : undefined;
-  const feed = ({ rows, random, real }: DrawRequest) => {
-    const z = random.normals(rows * state.latent);
-    if (!real) return { z, x: new Float32Array() };
-    const chosen = indices(rows).map(() => random.integer(real[0].length));
-    const starts = real.map((positions) => take(positions, chosen));
-    return { z, x: layout.take(view.encode(starts, random), indices(rows)) };
-  };
-  return layout.sampler(inputs, generate(new Weights(state.weights), layout, state, inputs.z, source), feed, task);
+  const generated = generate(new Weights(state.weights), layout, state, inputs.z, source);
+  const feed = ({ rows, random, real }: DrawRequest) => ({
+    z: random.normals(rows * state.latent),
+    x: real ? layout.take(view.encode(real, random), indices(rows)) : new Float32Array(),
+  });
+  const sampler = await layout.sampler(inputs, generated, feed, task);
+  return source ? fromRealRows(sampler, domains) : sampler;
 }

@@ -3,7 +3,7 @@ import type { Domain } from '../../encode/domain.js';
 import type { MixedRows, MixedView } from '../../encode/mixed.js';
 import { clamp } from '../../math/arrays.js';
 import { compile, type DataFor, type Tensors } from '../../nn/program.js';
-import { concat, type Tensor } from '../../nn/tensor.js';
+import { concat, scalar, type Tensor } from '../../nn/tensor.js';
 import type { DrawRequest, Sampler } from '../generator.js';
 import type { Noise } from './noise.js';
 import { LOGIT_BOUND, Softmaxes } from './softmaxes.js';
@@ -51,12 +51,12 @@ export class OneHotRows {
   }
 
   /** Reads a network's output as numbers, passed through `squash`, and the logarithms of each block's probabilities. */
-  read(output: Tensor, squash: (x: Tensor) => Tensor): RowDistribution {
+  read(output: Tensor, squash: (x: Tensor) => Tensor): RowDistribution & { logTotals: Tensor } {
     const [numbers, logits] = this.parts(output);
-    if (logits.width === 0) return { numbers: squash(numbers), logProbabilities: logits };
+    if (logits.width === 0) return { numbers: squash(numbers), logProbabilities: logits, logTotals: logits };
     const bounded = logits.guard(-LOGIT_BOUND, LOGIT_BOUND);
-    const logTotals = this.softmaxes.spread(this.softmaxes.totals(bounded.exp()).log());
-    return { numbers: squash(numbers), logProbabilities: bounded.sub(logTotals) };
+    const logTotals = this.softmaxes.totals(bounded.exp()).log();
+    return { numbers: squash(numbers), logProbabilities: bounded.sub(this.softmaxes.spread(logTotals)), logTotals };
   }
 
   /** A draw that gradients pass through, by the Gumbel-softmax of Jang et al. (2017). */
@@ -95,6 +95,14 @@ export class OneHotRows {
       release: program.release,
     };
   }
+}
+
+/**
+ * A term for a generator's loss. Softmax ignores a shift of a whole block, so under Adam logits drift until they pass
+ * their bound and the block's categories can no longer be told apart. This holds each block's total near 1.
+ */
+export function drift({ logTotals }: { logTotals: Tensor }): Tensor {
+  return logTotals.width > 0 ? logTotals.square().mean().mul(0.01) : scalar(0);
 }
 
 export interface RowDistribution {

@@ -14,16 +14,16 @@ import { train } from '../../nn/train.js';
 import { filled, type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { batchesOf, holdOut } from '../shared/batches.js';
-import { epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
+import { modeRows, modesSetting } from '../shared/mode-rows.js';
 import { Noise } from '../shared/noise.js';
-import { codesPerColumn, OneHotRows } from '../shared/one-hot-rows.js';
+import { OneHotRows } from '../shared/one-hot-rows.js';
 
 const settingsShape = z.strictObject({
   ...epochSettings,
-  /** The most modes of a numeric column. */
-  modes: z.int().min(1).max(50).optional(),
+  modes: modesSetting,
   /** The weight of reconstruction against the KL term. */
-  lossFactor: z.number().positive().default(2),
+  lossFactor: z.number().positive().default(3),
 });
 type Settings = z.infer<typeof settingsShape>;
 
@@ -42,7 +42,7 @@ interface State extends Sizes {
 export const tvae: Generator<Settings, State> = {
   version: 1,
   settings: settingsShape,
-  presets: { paper: { width: 128, latent: 128, batch: 500, epochs: 300, rate: 1e-3 } },
+  presets: { paper: { width: 128, latent: 128, batch: 500, epochs: 300, rate: 1e-3, lossFactor: 2 } },
   state: z.object({ view: modeViewShape, width: layerWidth, latent: layerWidth, weights: savedWeightsShape }),
   takesConstraints: false,
   fit,
@@ -83,10 +83,7 @@ function negativeElbo(
 
 async function fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
-  const labels = codesPerColumn(data.domains);
-  const view = await ModeView.of(data.domains, { modes: settings.modes ?? Math.min(10, labels), labels }, task);
-  const layout = new OneHotRows(view);
-  const encoded = view.encode(data.positions, random);
+  const { view, layout, encoded } = await modeRows(data, settings.modes, context);
   const { kept, heldOut } = holdOut(data, random);
   const {
     width = 128,
@@ -102,16 +99,17 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const x = input([batch, layout.width]);
   const loss = lossOf(x, noise.normal([batch, latent]));
   const nextRows = batchesOf(kept, batch, random.fork());
-  const autoencoder = await learner(
-    {
-      inputs: { x, ...noise.inputs },
-      loss,
-      parameters: weights.parameters,
-      optimiser: adamW({ rate, l2: 1e-5 }),
-      batch: () => ({ x: layout.take(encoded, nextRows()), ...noise.draw() }),
-    },
-    task,
-  );
+  const nextBatch = () => ({ x: layout.take(encoded, nextRows()), ...noise.draw() });
+  catchUp(nextBatch, 1, context);
+  const optimiser = adamW({ rate, l2: 1e-5 });
+  const objective = {
+    inputs: { x, ...noise.inputs },
+    loss,
+    parameters: weights.parameters,
+    optimiser,
+    batch: nextBatch,
+  };
+  const autoencoder = await learner(objective, task);
 
   // The weights that suit unseen rows best are kept, or a small table would be learned by heart.
   const unseen = batchesOf(heldOut, Math.max(heldOut.length, 200), random)();
@@ -122,7 +120,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const check = await compile({ inputs: {}, outputs: { heldOutLoss } }, task);
   const validation = heldOut.length > 0 ? { score: async () => (await check.run({})).heldOutLoss[0] } : undefined;
 
-  const budget = { rows: kept.length, batch, epochs: settings.epochs, usualEpochs: 100, work: 2.5e11 };
+  const budget = { rows: kept.length, batch, epochs: settings.epochs, usualEpochs: 100, work: 2e11 };
   const plan = { ...epochPlan(weights, budget, context), learners: [autoencoder], validation };
   const curve = await train(plan, task).finally(check.release);
   return { state: { view: view.saved, width, latent, weights: weights.scope('decoder').save() }, curve };
