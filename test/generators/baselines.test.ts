@@ -12,7 +12,7 @@ describe.each([
   ['cart', {}, {}],
   ['tvae', { width: 64, epochs: 40 }, brief],
   ['ctgan', { width: 32, epochs: 25, rate: 3e-3 }, { ...brief, pack: 5 }],
-  ['gan', { width: 64, epochs: 70 }, brief],
+  ['gan', { width: 32, epochs: 70 }, brief],
   ['wgan-gp', { width: 32, epochs: 40 }, brief],
   ['adsgan', { width: 32, epochs: 40 }, brief],
 ])('%s', (model, settings, briefly) => {

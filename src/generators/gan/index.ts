@@ -44,17 +44,17 @@ interface State extends Sizes {
 interface Variant {
   readonly game: Game;
   readonly criticSteps: number;
-  /** The generator's learning rate as a share of the critic's. A critic that keeps up steadies it (Heusel et al. 2017). */
-  readonly generatorPace: number;
   /** The deviation of noise on all that the critic sees. */
   readonly blur: number;
   readonly needsRealRows?: boolean;
 }
 
-const WASSERSTEIN: Variant = { game: wassersteinGame, criticSteps: 3, generatorPace: 0.4, blur: 0 };
+/** The generator's learning rate as a share of the critic's. A critic that keeps up steadies it (Heusel et al. 2017). */
+const GENERATOR_PACE = 0.4;
+const WASSERSTEIN: Variant = { game: wassersteinGame, criticSteps: 3, blur: 0 };
 
 /** The original GAN (Goodfellow et al. 2014). Unblurred, its critic wins outright on one-hot codes. */
-export const gan = generatorOf({ game: logisticGame, criticSteps: 2, generatorPace: 0.1, blur: 0.3 });
+export const gan = generatorOf({ game: logisticGame, criticSteps: 2, blur: 0.3 });
 
 /** The Wasserstein GAN with a gradient penalty (Gulrajani et al. 2017). */
 export const wganGp = generatorOf(WASSERSTEIN);
@@ -127,7 +127,7 @@ async function fit(
   });
   const learners = [
     await learner({ ...game, ...player('critic', rate), loss: criticLoss, repeats: criticSteps }, task),
-    await learner({ ...game, ...player('generator', rate * variant.generatorPace), loss: generatorLoss }, task),
+    await learner({ ...game, ...player('generator', rate * GENERATOR_PACE), loss: generatorLoss }, task),
   ];
   const work = 1.1e4 * batch * clamp(data.rows, 7000, 50_000);
   const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 300, work };
