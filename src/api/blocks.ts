@@ -27,9 +27,7 @@ const SURVEY_ROWS = 100_000;
 export async function blockSource(contents: ModelContents, options: BlockOptions): Promise<BlockSource> {
   const { seed, balance } = options;
   const names = contents.schema.columns.map(({ name }) => name);
-  const where = [options.where ?? []]
-    .flat()
-    .flatMap((item) => (typeof item === 'string' ? parseCondition(item, names) : item));
+  const where = conditionsOf(options.where, names);
   const purpose = where.length > 0 || balance !== undefined ? 'sample under --where or --balance' : undefined;
   const drawing = await Drawing.open(contents, options, purpose);
   // Equal blocks, so that the last is not a handful of rows.
@@ -98,4 +96,8 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
     await drawing.release();
     throw error;
   }
+}
+
+export function conditionsOf(where: SampleOptions['where'], names: readonly string[]): Condition[] {
+  return [where ?? []].flat().flatMap((item) => (typeof item === 'string' ? parseCondition(item, names) : item));
 }

@@ -1,9 +1,12 @@
+import { InputError } from '../base/errors.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { freshSeed, Random } from '../math/random.js';
 import { inferSchema } from '../table/infer.js';
+import { kindOf } from '../table/kinds/index.js';
 import { peopleOf, splitByPerson } from '../table/people.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
+import { conditionsOf } from './blocks.js';
 import { type FitOptions, fit, LEAST_ROWS } from './fit.js';
 import { collect, type Model } from './model.js';
 import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from './private-options.js';
@@ -42,13 +45,21 @@ export async function synthInto(
   const { seed = freshSeed(), target, signal, onProgress, onNote, threads, device } = options;
   const task = { signal, onProgress, onNote, threads, device };
   const table = toTable(real);
-  for (const name of [target, typeof options.balance === 'object' ? options.balance.column : options.balance]) {
+  const where = conditionsOf(options.where, table.names);
+  const balanced = typeof options.balance === 'object' ? options.balance.column : options.balance;
+  // A misspelt column is refused now, not after fitting.
+  for (const name of [target, balanced, ...where.map(({ column }) => column)]) {
     if (name !== undefined) table.column(name);
   }
   const isPrivate = options.epsilon !== undefined;
   refuseAuditIfPrivate(isPrivate, options.audit);
   const { training, holdout } = await holdBack(table, options, new Random(seed, 'holdout'));
   const model = await fit(training, { ...options, seed });
+  if (model.schema.columns.every((column) => kindOf(column).replaced)) {
+    throw new InputError(
+      'Every column holds identifiers, names or free text, so there is nothing to learn. Set kinds with --schema.',
+    );
+  }
 
   const rows = options.rows ?? (isPrivate ? model.contents.rows : table.rowCount);
   const enough = Math.min(training.rowCount, EVALUATED_ROWS);
@@ -59,7 +70,7 @@ export async function synthInto(
     real: isPrivate ? undefined : training,
     audit: options.audit ? training : undefined,
   };
-  const isPlain = [options.where ?? []].flat().length === 0 && options.balance === undefined && !options.shard;
+  const isPlain = where.length === 0 && balanced === undefined && !options.shard;
   const seen: Table[] = [];
   await consume(
     (async function* () {

@@ -38,7 +38,8 @@ export interface TrainingPlan {
   readonly validation?: {
     /** Lower is better. The weights hold their average while it runs. Infinity rules a point out. */
     score(moment: Moment): Promise<number>;
-    shouldStop?(step: number, bestStep: number): boolean;
+    /** May bring the end forward, in the light of the losses so far. The schedule is squeezed to match. */
+    lastStep?(curve: LossCurve): number;
   };
   /** Called at each point of the curve, which is the checkpoint's last. */
   readonly onCheckpoint?: (checkpoint: Checkpoint) => void | Promise<void>;
@@ -61,8 +62,19 @@ export function trapezoid(warmUpSteps: number, holdUntil: number): (moment: Mome
   return ({ step, fraction }) => Math.min(1, (step + 1) / (warmUpSteps + 1), (1 - fraction) / (1 - holdUntil));
 }
 
+/** The step with the lowest held-out loss, or the last if none has one. */
+export function bestStep(curve: LossCurve): number {
+  const heldOut = (point: LossCurve[number]) => point.heldOut ?? Number.POSITIVE_INFINITY;
+  return (
+    curve.reduceRight((best, point) => (heldOut(point) < heldOut(best) ? point : best), curve[curve.length - 1])
+      ?.step ?? 0
+  );
+}
+
 async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurve> {
-  const { learners, steps, averaging, validation, stage = 'Training', interval = Math.ceil(steps / 40) } = plan;
+  const { learners, averaging, validation, stage = 'Training', interval = Math.ceil(plan.steps / 40) } = plan;
+  const stepsAfter = (curve: LossCurve) => Math.min(plan.steps, validation?.lastStep?.(curve) ?? plan.steps);
+  let steps = stepsAfter(plan.resume?.curve ?? []);
   const state = learners.flatMap((learner) => learner.state);
   const variables = plan.weights.variables;
   const started = performance.now();
@@ -103,9 +115,10 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
       assign(variables, current);
       if (Number.isFinite(score)) point.heldOut = score;
       if (score < (best?.score ?? Number.POSITIVE_INFINITY)) best = { step, score, values: average ?? current };
-      finished ||= best !== undefined && validation.shouldStop?.(step, best.step) === true;
     }
     sound = { step, caution: sound.caution, state: valuesOf(state), average, best, curve: [...sound.curve, point] };
+    steps = stepsAfter(sound.curve);
+    finished ||= step >= steps;
     await plan.onCheckpoint?.(sound);
   }
   assign(variables, sound.best?.values ?? sound.average ?? valuesOf(variables));

@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fit } from '../../src/api/fit.js';
+import type { Model } from '../../src/api/model.js';
 import { Domain } from '../../src/encode/domain.js';
-import { codesOf, cutColumn, STEPS } from '../../src/generators/binned/columns.js';
+import { cutColumn, STEPS } from '../../src/generators/binned/columns.js';
 import { MaskedLoss } from '../../src/generators/binned/loss.js';
 import { Network } from '../../src/generators/binned/network.js';
 import { predictorOf } from '../../src/generators/binned/predictor.js';
@@ -42,10 +43,7 @@ test('the sampler sees the distributions that training does, across blocks of co
   expect(network.softmaxes.blocks.length).toBeGreaterThan(1);
   for (const parameter of network.weights.parameters) parameter.value = random.normals(parameter.value.length, 0.3);
 
-  const codes = codesOf(
-    columns,
-    columns.map(({ bins }) => Float64Array.of(random.uniform() * bins.domain.pieces)),
-  );
+  const codes = Int32Array.from(columns, (column) => column.codeAt(random.uniform() * column.bins.domain.pieces));
   const feeds = loss.batch(codes, new Random(3));
   const whole = await compile({ inputs: loss.inputs, outputs: { all: network.softmaxes.probabilities(logits) } }, task);
   const { all } = await whole.run(feeds);
@@ -79,7 +77,7 @@ describe('on a table with a known answer', () => {
     return { a: 'ny'[a], b: echo(), c: echo(), y: Number((10 * a + 4 * random.normal()).toFixed(2)) };
   });
   const shareOf = (rows, meets) => mean(rows.map((row) => Number(meets(row))));
-  let model;
+  let model: Model;
   beforeAll(async () => {
     model = await fit(real, { ...task, settings: { steps: 400, width: 48 } });
   });

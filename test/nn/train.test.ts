@@ -5,7 +5,7 @@ import { learner } from '../../src/nn/objective.js';
 import { adamW, muon, orthogonalise } from '../../src/nn/optimisers.js';
 import { compute } from '../../src/nn/program.js';
 import { constant, input } from '../../src/nn/tensor.js';
-import { train, trapezoid } from '../../src/nn/train.js';
+import { bestStep, train, trapezoid } from '../../src/nn/train.js';
 import { filled, Weights } from '../../src/nn/weights.js';
 
 const task = { threads: 1 };
@@ -58,7 +58,10 @@ test('training that always diverges says so', async () => {
 });
 
 test('validation stops the run and keeps the best weights', async () => {
-  const validation = { score: async ({ step }) => Math.abs(step - 10), shouldStop: (step, best) => step >= 2 * best };
+  const validation = {
+    score: async ({ step }) => Math.abs(step - 10),
+    lastStep: (curve) => (curve.length > 0 ? 2 * bestStep(curve) : 100),
+  };
   const stopped = await descend({ steps: 100, interval: 5, validation });
   expect(stopped.curve.at(-1).step).toBe(20);
   expect(stopped.x).toEqual((await descend({ steps: 10 })).x);

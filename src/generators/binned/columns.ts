@@ -1,5 +1,6 @@
 import { Bins } from '../../encode/bins.js';
-import type { Domain, Positions } from '../../encode/domain.js';
+import type { Domain } from '../../encode/domain.js';
+import type { TrainingData } from '../../encode/training.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { normalQuantile } from '../../math/normal.js';
 import { argsort } from '../../math/sorting.js';
@@ -75,12 +76,13 @@ export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
 }
 
-/** Codes row by row, [rows, columns]. */
-export function codesOf(columns: readonly TokenColumn[], positions: readonly Positions[]): Int32Array {
-  const codes = new Int32Array(positions[0].length * columns.length);
+/** Codes row by row, [rows, columns]. A cell whose real value is withheld is masked. */
+export function codesOf(columns: readonly TokenColumn[], data: Pick<TrainingData, 'positions' | 'madeUp'>): Int32Array {
+  const codes = new Int32Array(data.positions[0].length * columns.length);
   for (const [index, column] of columns.entries()) {
-    const cells = positions[index];
+    const cells = data.positions[index];
     for (let row = 0; row < cells.length; row++) codes[row * columns.length + index] = column.codeAt(cells[row]);
+    for (const row of data.madeUp[index]) codes[row * columns.length + index] = MASKED;
   }
   return codes;
 }

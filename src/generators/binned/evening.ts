@@ -1,43 +1,41 @@
-import { clamp, countCodes } from '../../math/arrays.js';
+import { clamp, countCodes, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { MASKED } from '../shared/masking.js';
 import { type TokenColumn, tokenOf } from './columns.js';
 import type { Contexts } from './contexts.js';
 import type { Prediction } from './predictor.js';
 
-const BALANCING_ROUNDS = 8;
+const BALANCING_ROUNDS = 6;
+/** Balancing stops once this share of rows is misplaced. The draw itself makes up the rest. */
+const BALANCED = 0.005;
 /** Tokens are pooled into at most this many classes for the two-way counts. */
 const MAX_CLASSES = 48;
 /** Two-way counts are kept with at most this many other columns. */
 const MAX_PARTNERS = 48;
 /** How hard one row of shortfall pulls: on a token's own count, and on all two-way counts together. */
-const OWN_PULL = Number(process.env.OWN ?? 0.5);
-const PAIR_PULL = Number(process.env.PAIR ?? 1);
+const OWN_PULL = 0.5;
+const PAIR_PULL = 1;
 
-/** Scales each token's probabilities, in place, so that the block's expected counts are the stored frequencies. */
-export function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Float64Array): void {
+/**
+ * Scales each token's probabilities, in place, so that the block's expected counts are about the stored frequencies.
+ * Gives the share of rows by which each token still falls short.
+ */
+function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Float64Array): Float64Array {
   const size = frequencies.length;
   const members = countCodes(groupOf, groups);
   const weights = new Float64Array(size).fill(1);
-  const expected = new Float64Array(size);
-  for (let round = 0; round < BALANCING_ROUNDS; round++) {
-    expected.fill(0);
+  const shares = new Float64Array(size);
+  for (let round = 0; ; round++) {
+    shares.fill(0);
     for (let group = 0, start = 0; group < groups; group++, start += size) {
       let total = 0;
-      for (let token = 0; token < size; token++) total += probabilities[start + token] * weights[token];
-      const scale = members[group] / total;
-      for (let token = 0; token < size; token++) expected[token] += probabilities[start + token] * scale;
+      for (let token = 0; token < size; token++) total += probabilities[start + token] *= weights[token];
+      const scale = members[group] / groupOf.length / total;
+      for (let token = 0; token < size; token++) shares[token] += probabilities[start + token] * scale;
     }
-    let error = 0;
-    for (let token = 0; token < size; token++) {
-      const wanted = frequencies[token] * groupOf.length;
-      error += Math.abs(wanted - expected[token] * weights[token]);
-      weights[token] = clamp(wanted / expected[token], 1e-3, 1e3);
-    }
-    if (error < 2e-3 * groupOf.length) break;
-  }
-  for (let start = 0; start < probabilities.length; start += size) {
-    for (let token = 0; token < size; token++) probabilities[start + token] *= weights[token];
+    const lacks = frequencies.map((frequency, token) => frequency - shares[token]);
+    if (round === BALANCING_ROUNDS || sum(lacks.map(Math.abs)) < 2 * BALANCED) return lacks;
+    for (let token = 0; token < size; token++) weights[token] = clamp(frequencies[token] / shares[token], 1 / 4, 4);
   }
 }
 
@@ -45,6 +43,8 @@ export function balance({ probabilities, groupOf, groups }: Prediction, frequenc
 export interface Classes {
   readonly ofToken: Uint8Array;
   readonly count: number;
+  /** Of the tokens. */
+  readonly frequencies: Float64Array;
 }
 
 export function classesOf(column: TokenColumn): Classes {
@@ -61,7 +61,7 @@ export function classesOf(column: TokenColumn): Classes {
   );
   const distinct = [...new Set(keys)];
   const count = Math.min(distinct.length, MAX_CLASSES);
-  return { ofToken: Uint8Array.from(keys, (key) => distinct.indexOf(key) % count), count };
+  return { ofToken: Uint8Array.from(keys, (key) => distinct.indexOf(key) % count), count, frequencies };
 }
 
 /**
@@ -70,13 +70,15 @@ export function classesOf(column: TokenColumn): Classes {
  * but one-way and two-way counts lose most of their sampling noise.
  */
 export function drawEvenly(
-  { probabilities, groupOf }: Prediction,
+  prediction: Prediction,
   column: number,
   contexts: Contexts,
   classes: readonly Classes[],
   random: Random,
 ): Int32Array {
-  const { ofToken, count } = classes[column];
+  const { probabilities, groupOf } = prediction;
+  const { ofToken, count, frequencies } = classes[column];
+  const lacks = balance(prediction, frequencies);
   const size = ofToken.length;
   const partners = classes
     .map((_, index) => index)
@@ -112,7 +114,7 @@ export function drawEvenly(
     surprises.fill(0);
     for (let token = 0; token < size; token++) {
       const expected = probabilities[start + token] / total;
-      ownShortfall[token] += expected;
+      ownShortfall[token] += expected + lacks[token];
       surprises[ofToken[token]] += expected;
     }
     ownShortfall[drawn]--;

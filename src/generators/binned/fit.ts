@@ -1,3 +1,4 @@
+import type { TaskOptions } from '../../base/task.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
@@ -8,74 +9,75 @@ import { train, trapezoid } from '../../nn/train.js';
 import { Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
-import { MASKED } from '../shared/masking.js';
 import { codesOf, cutColumn } from './columns.js';
 import { MaskedLoss } from './loss.js';
 import { Network } from './network.js';
+import { HOLD, lastStep, numberBinsFor, type Plan, planFor } from './plan.js';
 import type { Settings } from './settings.js';
 import { type State, stateOf } from './state.js';
 
-const VALIDATION_ROWS = 4000;
+const LABEL_BINS = 128;
+/** The share of training rows that are masked as the sampler's first sweep masks them. */
+const IN_ORDER = 0.4;
+const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 export async function fitBinned(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
-  const { rows } = data;
-  const bins = settings.bins ?? clamp(Math.round(rows / 30), 8, 24);
-  const columns = data.domains.map((domain) => cutColumn(domain, bins, 128));
-  const { width = 192, blocks = 3, rate = 0.01, decay = 0.05, sweeps = 1 } = settings;
-  const batch = settings.batch ?? clamp(Math.round(rows / 16), 32, 1024);
-  const steps = settings.steps ?? Math.ceil(((context.effort === 'quick' ? 10 : 32) * rows) / batch + 100);
-
-  const codes = codesOf(columns, data.positions);
-  for (const [index, madeUp] of data.madeUp.entries())
-    for (const row of madeUp) codes[row * columns.length + index] = MASKED;
+  const columns = data.domains.map((domain) =>
+    cutColumn(domain, settings.bins ?? numberBinsFor(data.rows), LABEL_BINS),
+  );
+  const plan = planFor(data.rows, columns, settings, context.effort);
+  const codes = codesOf(columns, data);
   const { kept, heldOut } = holdOut(data, random);
 
-  const network = new Network(new Weights(random.fork()), columns, { width, blocks });
-  const loss = new MaskedLoss(network, batch, Number(process.env.IO ?? 0.3));
-  const nextRows = batchesOf(kept, batch, random);
-  const forMatrices = muon({ rate: 2 * rate, decay });
-  const forTheRest = adamW({ rate, betas: [0.9, 0.99], decay });
-  const optimiser: Optimiser = (parameter, ...rest) =>
-    (/^blocks.*weight$/.test(parameter.name) ? forMatrices : forTheRest)(parameter, ...rest);
+  const network = new Network(new Weights(random.fork()), columns, { width: plan.width, blocks: plan.blocks });
+  const loss = new MaskedLoss(network, plan.batch, IN_ORDER);
+  const nextRows = batchesOf(kept, plan.batch, random);
   const objective = {
     inputs: loss.inputs,
     loss: loss.perRow.mean(),
-    parameters: network.weights.parameters.filter(({ value }) => value.length > 0),
-    optimiser,
+    parameters: network.parameters,
+    optimiser: optimiserFor(plan),
     batch: () => loss.batch(takeRows(codes, columns.length, nextRows()), random),
   };
+  const { score, release } = await scorerOn(heldOut.length > 0 ? heldOut : kept, codes, network, task);
+  const curve = await train(
+    {
+      weights: network.weights,
+      learners: [await learner(objective, task)],
+      steps: plan.steps,
+      maxSeconds: context.maxSeconds,
+      schedule: trapezoid(30, HOLD),
+      averaging: { every: 4, rate: (step) => clamp(40 / (step + 10), 0.02, 1) },
+      interval: plan.interval,
+      validation: { score, lastStep: (losses) => lastStep(losses, plan) },
+      ...context.checkpoints,
+    },
+    task,
+  ).finally(release);
+  return { state: stateOf(network, plan.sweeps), curve };
+}
 
-  const check = new MaskedLoss(network, 500);
-  const scorer = await compile({ inputs: check.inputs, outputs: { loss: check.perRow.mean() } }, task);
+/** Muon for the square matrices, and AdamW for the rest. */
+function optimiserFor({ rate, decay }: Plan): Optimiser {
+  const forMatrices = muon({ rate: 2 * rate, decay });
+  const forTheRest = adamW({ rate, betas: [0.9, 0.99], decay });
+  return (parameter, ...rest) =>
+    (/^blocks.*weight$/.test(parameter.name) ? forMatrices : forTheRest)(parameter, ...rest);
+}
+
+/** The loss on the same rows under the same masks each time, so that scores can be compared. */
+async function scorerOn(rows: Uint32Array, codes: Int32Array, network: Network, task: TaskOptions) {
+  const loss = new MaskedLoss(network, VALIDATION.batch, IN_ORDER);
+  const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, task);
   const score = async () => {
-    // The same rows under the same masks each time, so that scores can be compared.
-    const fixed = new Random('validation');
-    const nextHeldOut = batchesOf(heldOut.length > 0 ? heldOut : kept, 500, fixed);
+    const random = new Random('validation');
+    const nextRows = batchesOf(rows, VALIDATION.batch, random);
     const losses: number[] = [];
-    while (losses.length * 500 < VALIDATION_ROWS) {
-      losses.push((await scorer.run(check.batch(takeRows(codes, columns.length, nextHeldOut()), fixed))).loss[0]);
+    while (losses.length * VALIDATION.batch < Math.min(VALIDATION.repeats * rows.length, VALIDATION.mostRows)) {
+      losses.push((await program.run(loss.batch(takeRows(codes, network.columns.length, nextRows()), random))).loss[0]);
     }
     return mean(losses);
   };
-  const interval = Math.max(10, Math.round(steps / 10));
-  try {
-    const curve = await train(
-      {
-        weights: network.weights,
-        learners: [await learner(objective, task)],
-        steps,
-        maxSeconds: context.maxSeconds,
-        schedule: trapezoid(30, 0.2),
-        averaging: { every: 4, rate: (step) => clamp(40 / (step + 10), 0.02, 1) },
-        interval,
-        validation: { score, shouldStop: (step, best) => step > 1.5 * best + 3 * interval },
-        ...context.checkpoints,
-      },
-      task,
-    );
-    return { state: stateOf(network, sweeps), curve };
-  } finally {
-    await scorer.release();
-  }
+  return { score, release: program.release };
 }

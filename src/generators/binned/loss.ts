@@ -8,6 +8,8 @@ import { drawingOrder, STEPS, tokenOf } from './columns.js';
 import { type Network, SCORE_GAIN, stepOddsOf } from './network.js';
 
 const ANCHOR = 1e-3;
+/** In a row masked in drawing order, the weight of the column that the sampler would draw next. */
+const NEXT_WEIGHT = 4;
 
 type Inputs = ReturnType<typeof placeholders>;
 
@@ -30,8 +32,10 @@ export class MaskedLoss {
     this.inputs = placeholders(network, rows);
     const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.inputs;
     const { logits, bell } = network.predict(revealed);
-    const bounded = logits.guard(-LOGIT_BOUND, LOGIT_BOUND);
-    const normalisers = network.softmaxes.totals(bounded.exp()).log();
+    const bounded = logits.guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
+    // A tight bell between two tokens can sink them all. The floor under the sum then leaves only the pull on the true
+    // token, where equal, bounded odds would tighten the bell further.
+    const normalisers = network.softmaxes.totals(bounded.exp()).add(Math.exp(-LOGIT_BOUND)).log();
     // A softmax ignores a shift of all its logits, so without this anchor they drift until the bound cuts them off.
     const anchored = normalisers.add(normalisers.square().mul(ANCHOR));
     this.perRow = anchored.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
@@ -54,7 +58,7 @@ export class MaskedLoss {
     const { columns, softmaxes, ordered, inputWidth } = this.network;
     const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.feeds;
     const rows = codes.length / columns.length;
-    // Most weight goes to rows with few masks, which is where the last, hardest draws are made.
+    // Most rows have few masks, as they do when a cell is imputed or masked again.
     const times = random.uniforms(rows).map((u) => 0.05 + 0.95 * u * u);
     const nextTurn = times.map(() => (random.uniform() < this.inOrder ? random.integer(columns.length) : -1));
     const chance = (row: number, index: number) =>
@@ -63,7 +67,7 @@ export class MaskedLoss {
     for (const array of [revealed, targets, weights, stepWeights]) array.fill(0);
 
     for (let row = 0, cell = 0; row < rows; row++) {
-      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], 0.3) : Number(process.env.RW ?? 1);
+      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], 0.3) : 1;
       const flags = row * inputWidth + softmaxes.width;
       for (let index = 0, place = -1; index < columns.length; index++, cell++) {
         const column = columns[index];
@@ -77,7 +81,7 @@ export class MaskedLoss {
         }
         revealed[flags + index] = 1;
         if (code === MASKED) continue;
-        const weight = this.turns[index] === nextTurn[row] ? Number(process.env.NW ?? 4) : rowWeight;
+        const weight = this.turns[index] === nextTurn[row] ? NEXT_WEIGHT : rowWeight;
         weights[cell] = weight;
         targets[row * softmaxes.width + softmaxes.offsets[index] + token] = weight;
         if (!column.hasSteps(token)) continue;

@@ -62,6 +62,11 @@ export class Network {
     this.bellHead = head('bells', 3 * this.ordered.length);
   }
 
+  /** Once `predict` has made them all. A table without numbers has no bells to learn. */
+  get parameters(): Variable[] {
+    return this.weights.parameters.filter(({ value }) => value.length > 0);
+  }
+
   /** From the first layer's sum to the last hidden layer, both [rows, width]. */
   trunk(embedded: Tensor): Tensor {
     const { width, blocks } = this.architecture;

@@ -7,7 +7,10 @@ import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import type { Contexts } from './contexts.js';
 import type { Prediction } from './predictor.js';
 
-/** Places each cell inside its token. With `even`, a token's cells keep their order but are spread evenly over it. */
+/**
+ * Places each cell inside its token. With `even`, the cells of each stretch of numbers keep their order but are spread
+ * evenly over it. Exact values and labels end a stretch, so no cell becomes one or ceases to be one.
+ */
 export function positionsOf(
   column: TokenColumn,
   block: Contexts,
@@ -29,9 +32,14 @@ export function positionsOf(
   }
   const rows = sortByKey(random.choose(block.rows), codes, column.size * STEPS);
   const counts = countCodes(codes.map(tokenOf), column.size);
-  for (let token = 0, next = 0; token < column.size; token++) {
-    for (let rank = 0; rank < counts[token]; rank++) {
-      positions[rows[next++]] = column.bins.positionIn(token, (rank + random.uniform()) / counts[token]);
+  const { bins } = column;
+  for (let first = 0, end = 1, next = 0; first < column.size; first = end++) {
+    while (column.hasSteps(first) && column.hasSteps(end)) end++;
+    const count = sum(counts.subarray(first, end));
+    const [start, stride] = [bins.massBefore(first), (bins.massBefore(end) - bins.massBefore(first)) / count];
+    for (let rank = 0; rank < count; rank++) {
+      const mass = start + (rank + random.uniform()) * stride;
+      positions[rows[next++]] = bins.domain.positionAt(mass, bins.edges[first], bins.edges[end]);
     }
   }
   return positions;

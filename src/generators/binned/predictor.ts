@@ -3,7 +3,6 @@ import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
-import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { Contexts, embeddingOf } from './contexts.js';
 import { bellBasis, bellFactors, bellOf, type Network, OUTPUT_GAIN } from './network.js';
 
@@ -27,6 +26,8 @@ export interface Predictor {
 
 /** Few enough rows for each layer's values to stay in the processor's cache. */
 const CHUNK_ROWS = 384;
+/** Any token stays possible, since a condition may allow no other. */
+const LEAST_PROBABILITY = 1e-20;
 
 /** The network for one column at a time. The column's share of the output layer is an input, so one program serves all. */
 export async function predictorOf(network: Network, task: TaskOptions): Promise<Predictor> {
@@ -44,8 +45,8 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
   const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
   const outputs = {
     probabilities: matmul(concat(bellFactors(bell)), inputs.basis, { plus: free })
-      .clip(-LOGIT_BOUND, LOGIT_BOUND)
-      .softmax(),
+      .softmax()
+      .clip(LEAST_PROBABILITY, 1),
     bells: concat([bell.centre, bell.stepPrecision]),
   };
   const program = await compile({ inputs, outputs, frozen: true }, task);

@@ -8,7 +8,7 @@ import { MASKED } from '../shared/masking.js';
 import { drawingOrder, STEPS, type TokenColumn } from './columns.js';
 import { drawConstrained } from './conditioning.js';
 import type { Contexts } from './contexts.js';
-import { balance, classesOf, drawEvenly } from './evening.js';
+import { classesOf, drawEvenly } from './evening.js';
 import { type Network, stepOdds } from './network.js';
 import { bestGuesses, positionsOf } from './positions.js';
 import { type Prediction, predictorOf } from './predictor.js';
@@ -53,7 +53,6 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
         guides?.set(row, index, MASKED);
       }
       const prediction = await predict(index, asked);
-      if (even) balance(prediction, column.frequencies);
       const tokens = even
         ? drawEvenly(prediction, index, block, classes, random)
         : drawEach(prediction, column.size, random);
@@ -107,9 +106,7 @@ function restricted(prediction: Prediction, shares?: Float64Array): Prediction {
   if (!shares) return prediction;
   const { probabilities } = prediction;
   for (let start = 0; start < probabilities.length; start += shares.length) {
-    // The floor keeps allowed tokens possible where their probability has underflowed.
-    for (let token = 0; token < shares.length; token++)
-      probabilities[start + token] = (probabilities[start + token] + 1e-25) * shares[token];
+    for (let token = 0; token < shares.length; token++) probabilities[start + token] *= shares[token];
   }
   return prediction;
 }
