@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { fit } from '../src/api/fit.js';
-import { MODEL_NAMES, type ModelName } from '../src/generators/registry.js';
+import type { ModelName } from '../src/generators/registry.js';
 import { readTable } from '../src/io/read.js';
 import {
   type BenchOptions,
@@ -10,7 +8,6 @@ import {
   judge,
   meanFigures,
   printTable,
-  resultPath,
   SEVEN_TABLES,
   timed,
 } from './support.js';
@@ -47,23 +44,17 @@ const PUBLISHED: Record<string, { shape: number[]; trend: number[]; mle: number[
 const PUBLISHED_REAL = [0.927, 0.77, 0.926, 0.946, 0.423, 0.842, 0.704];
 
 const USUAL_MODELS = ['cart', 'tvae', 'ctgan', 'tabddpm', 'tabsyn', 'tabdiff', 'tabdiff-binned'];
-/** They run through rivals/ctgan.py, and only when named in `--models`. */
-const RIVALS = ['python-ctgan', 'python-tvae'];
 
 /** The TabDiff paper's comparison of generators, at our defaults, beside its figures. */
 export async function run(options: BenchOptions) {
   const { tables = SEVEN_TABLES, models = USUAL_MODELS } = options;
-  const known = [...MODEL_NAMES, ...RIVALS];
-  const unknown = models.find((model) => !known.includes(model));
-  if (unknown) throw new Error(`There is no model "${unknown}". Choose from: ${known.join(', ')}.`);
-
   const results = new Map(models.map((model) => [model, [] as Figures[]]));
   for (const table of tables) {
     const rows = [];
     for (const model of models) {
       const runs: Figures[] = [];
       for (let seed = 1; seed <= options.seeds; seed++) {
-        runs.push(await (RIVALS.includes(model) ? runRival : runModel)(options, table, model, seed));
+        runs.push(await runModel(options, table, model, seed));
       }
       const figures = besidePublished(meanFigures(runs), options, table, model);
       results.get(model)?.push(figures);
@@ -85,21 +76,11 @@ async function runModel(options: BenchOptions, table: string, model: string, see
   return { ...(await judge(options, folder, sampled.result)), ...speed };
 }
 
-async function runRival(options: BenchOptions, table: string, model: string, seed: number): Promise<Figures> {
-  const { folder } = dataSet(options.data, table);
-  const output = resultPath(`${model}-${table}.csv`);
-  const script = join(import.meta.dirname, 'rivals', 'ctgan.py');
-  const words = ['-B', script, model.replace('python-', ''), folder, output, `--seed=${seed}`];
-  if (options.threads) words.push(`--threads=${options.threads}`);
-  const speed = JSON.parse(execFileSync(options.torchPython, words, { encoding: 'utf8' }));
-  return { ...(await judge(options, folder, output)), ...speed };
-}
-
 function besidePublished(ours: Figures, { data }: BenchOptions, table: string, model: string): Figures {
   const { shape, trend, trendOwnBins, mleGap, detection, membership, copies, copiesHoldout } = ours;
   const shown = { shape, trend, trendOwnBins, mleGap, detection, membership, copies, copiesHoldout };
   const speed = { fitSeconds: ours.fitSeconds, rowsPerSecond: ours.rowsPerSecond };
-  const paper = PUBLISHED[model.replace('python-', '')];
+  const paper = PUBLISHED[model];
   const at = SEVEN_TABLES.indexOf(table);
   if (!paper || at < 0) return { ...shown, ...speed };
   const change = 100 * (paper.mle[at] / PUBLISHED_REAL[at] - 1);

@@ -1,5 +1,6 @@
 import { clamp, countCodes, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
+import { countAtMost } from '../../math/sorting.js';
 import { MASKED } from '../shared/masking.js';
 import { type TokenColumn, tokenOf } from './columns.js';
 import type { Contexts } from './contexts.js';
@@ -86,47 +87,69 @@ export function drawEvenly(
     .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
     .slice(0, MAX_PARTNERS);
   const pull = PAIR_PULL / Math.max(partners.length, 2);
-  const ownShortfall = new Float64Array(size);
-  const pairShortfall = new Float64Array(partners.length * MAX_CLASSES * count);
-  const places = new Int32Array(partners.length);
+  const ownTilts = new Float64Array(size);
+  /** For each partner and each of its classes, the tilt towards each class of this column. */
+  const pairTilts = new Float32Array(partners.length * MAX_CLASSES * count);
+  const places = placesOf(contexts, partners, classes, count);
   const tilts = new Float64Array(count);
   const surprises = new Float64Array(count);
-  const odds = new Float64Array(size);
+  const running = new Float64Array(size);
   const tokens = new Int32Array(groupOf.length);
 
   for (let row = 0; row < tokens.length; row++) {
-    tilts.fill(0);
-    for (let i = 0; i < partners.length; i++) {
-      const place = (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(contexts.get(row, partners[i]))]) * count;
-      places[i] = place;
-      for (let c = 0; c < count; c++) tilts[c] += pairShortfall[place + c];
+    const first = row * partners.length;
+    const end = first + partners.length;
+    for (let c = 0; c < count; c++) {
+      let tilt = 0;
+      for (let i = first; i < end; i++) tilt += pairTilts[places[i] + c];
+      tilts[c] = tilt;
+      surprises[c] = 0;
     }
     const start = groupOf[row] * size;
     let total = 0;
+    let odds = 0;
     for (let token = 0; token < size; token++) {
-      const probability = probabilities[start + token];
-      total += probability;
-      odds[token] = probability * gentleExp(OWN_PULL * ownShortfall[token] + pull * tilts[ofToken[token]]);
+      total += probabilities[start + token];
+      odds += probabilities[start + token] * gentleExp(ownTilts[token] + tilts[ofToken[token]]);
+      running[token] = odds;
     }
-    const drawn = random.weighted(odds);
+    const drawn = countAtMost(running, random.uniform() * odds);
     tokens[row] = drawn;
 
-    surprises.fill(0);
+    const scale = 1 / total;
     for (let token = 0; token < size; token++) {
-      const expected = probabilities[start + token] / total;
-      ownShortfall[token] += expected + lacks[token];
+      const expected = probabilities[start + token] * scale;
+      ownTilts[token] += OWN_PULL * (expected + lacks[token]);
       surprises[ofToken[token]] += expected;
     }
-    ownShortfall[drawn]--;
+    ownTilts[drawn] -= OWN_PULL;
     surprises[ofToken[drawn]]--;
-    for (let i = 0; i < partners.length; i++) {
-      for (let c = 0, place = places[i]; c < count; c++) pairShortfall[place + c] += surprises[c];
+    for (let c = 0; c < count; c++) {
+      const change = pull * surprises[c];
+      for (let i = first; i < end; i++) pairTilts[places[i] + c] += change;
     }
   }
   return tokens;
 }
 
+/** [rows, partners]: where the tilts for each row's class in each partner column start. */
+function placesOf(
+  contexts: Contexts,
+  partners: readonly number[],
+  classes: readonly Classes[],
+  count: number,
+): Int32Array {
+  const places = new Int32Array(contexts.rows * partners.length);
+  for (let row = 0, cell = 0; row < contexts.rows; row++) {
+    for (let i = 0; i < partners.length; i++) {
+      places[cell++] =
+        (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(contexts.get(row, partners[i]))]) * count;
+    }
+  }
+  return places;
+}
+
 /** Like `exp` near 0, but growing only linearly, so that no tilt makes an implausible token likely. */
 function gentleExp(x: number): number {
-  return x >= 0 ? 1 + x : 1 / (1 - x);
+  return x + Math.sqrt(1 + x * x);
 }
