@@ -107,10 +107,6 @@ function lossChart(points: readonly CurvePoint[]): string {
     marks: [
       Plot.line(points, { ...line, y: 'loss' }),
       Plot.line(points, { ...line, y: 'heldOut', strokeDasharray: '3,3' }),
-      Plot.text(
-        points,
-        Plot.selectLast({ x: 'step', fx: 'table', y: 'loss', fill: 'schedules', text: 'schedules', dy: -12, dx: -15 }),
-      ),
     ],
   });
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
