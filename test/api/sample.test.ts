@@ -54,6 +54,7 @@ test.each([
   [{ where: 'height>3' }, /columns are: group, size/],
   [{ where: [{ column: 'height', test: 'missing' }] }, /height/],
   [{ where: 'group=c' }, /"group"/],
+  [{ where: 'group in a,c' }, /"c"/],
   [{ where: 'size>500' }, /"size"/],
   [{ where: 'size>big' }, /big/],
   [{ where: ['size>60', 'size<50'] }, /size/],
