@@ -79,7 +79,8 @@ export function cpuRecipe(
     schedule,
     averaging: { every: 4, rate: (step) => clamp(60 / (step + 10), 0.03, 1) },
     scoring: heldOut.length > 0 ? { rows: heldOut, batches: 8, from: 0 } : undefined,
-    lastStep: (curve) => (curve.length * interval > 2 * bestStep(curve) + 5 * interval ? curve.length * interval : steps),
+    lastStep: (curve) =>
+      curve.length * interval > 2 * bestStep(curve) + 5 * interval ? curve.length * interval : steps,
   };
 }
 
