@@ -1,5 +1,4 @@
-import { readTable } from '../src/io/read.js';
-import { writeTable } from '../src/io/write.js';
+import * as library from '../src/index.js';
 import { indices } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';
 import { withHoles } from './imputation.js';
@@ -18,14 +17,12 @@ const SMALL_ROWS = 1000;
 
 /** Every command and library call, on Adult, on 1,000 of its rows, and on ten times as many rows sampled from its model. */
 export async function run(options: BenchOptions) {
-  // The built library, since its worker threads do not start from the sources.
-  const library: typeof import('../src/index.js') = await import(new URL('../dist/index.js', import.meta.url).href);
   const { folder, train, test, info } = dataSet(options.data, 'adult');
   const flags = ['--seed', 1, ...commonFlags(options)];
   const task = { seed: 1, threads: options.threads };
-  const adult = await readTable(train);
+  const adult = await library.readTable(train);
   const [usualModel, large, small] = ['usual.loom', 'large.csv', 'small.csv'].map(resultPath);
-  await writeTable(small, adult.take(indices(SMALL_ROWS)));
+  await library.writeTable(small, adult.take(indices(SMALL_ROWS)));
 
   const rows: Record<string, unknown>[] = [];
   const command = (job: string, size: string, ...args: (string | number)[]) => {
@@ -43,7 +40,7 @@ export async function run(options: BenchOptions) {
     const [modelPath, synthetic, holes, scratch] = ['loom', 'out.csv', 'holes.csv', 'scratch.csv'].map((end) =>
       resultPath(`${size}.${end}`),
     );
-    await writeTable(holes, withHoles(await readTable(real), 0.2, new Random(1)));
+    await library.writeTable(holes, withHoles(await library.readTable(real), 0.2, new Random(1)));
     const job = async (name: string, args: (string | number)[], call?: () => Promise<unknown>) => {
       const row = command(name, size, ...args, ...flags);
       if (call) row['library s'] = (await timed(call)).seconds;

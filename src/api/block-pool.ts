@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { Worker } from 'node:worker_threads';
 import { InputError } from '../base/errors.js';
+import { startWorker } from '../base/workers.js';
 import { type Column, Table } from '../table/table.js';
 import type { BlockOptions } from './blocks.js';
 import type { ModelContents } from './model-contents.js';
@@ -37,8 +37,7 @@ export async function* pooledBlocks(
     contents,
     options: { rows, seed, where, balance, independent, guidance, settings, threads },
   };
-  const script = new URL('./block-worker.js', import.meta.url);
-  const workers = Array.from({ length: workerCount }, () => new Worker(script, { workerData, execArgv: [] }));
+  const workers = Array.from({ length: workerCount }, () => startWorker('api/block-worker', workerData));
   const exits = workers.map((worker) => new Promise((resolve) => worker.once('exit', resolve)));
   const replies: Promise<[WorkerReply]>[] = [];
   const ask = (index: number) => {

@@ -4,9 +4,7 @@ import { METRIC_KEYS } from './catalogue.js';
 import { measureDistributions } from './distributions/measure.js';
 import { fitEmbedding } from './embeddings/one-class.js';
 import type { Clouds } from './geometry/cloud.js';
-import { measureDetection } from './learning/detection.js';
-import { measureInference } from './learning/inference.js';
-import { measureUtility } from './learning/utility.js';
+import { measureLearningBeside } from './learning/measure.js';
 import { type MeasureOptions, unmeasuredAll } from './metric.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
@@ -54,11 +52,17 @@ export async function evaluateTables(
   const sides = sidesOf(seen.real, seen.synthetic, seen.holdout);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
-  // Utility goes first, because it refuses a mistyped column name.
-  const utility = await measureUtility(sides, settings);
-  const columnwise = view.isTabular ? await measureColumnwise(sides, view, settings) : undefined;
-  const rowwise = await measureRowwise(clouds, settings);
-  const published = settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, settings) : undefined;
+  const [{ utility, detection, inference }, { columnwise, rowwise, published }] = await measureLearningBeside(
+    { sides, isTabular: view.isTabular, settings },
+    async (signal) => {
+      const task = { ...settings, signal };
+      return {
+        columnwise: view.isTabular ? await measureColumnwise(sides, view, task) : undefined,
+        rowwise: await measureRowwise(clouds, task),
+        published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
+      };
+    },
+  );
   const identifiers = copiedIdentifiers(
     seen.real.replaced,
     seen.real.people,
@@ -70,6 +74,8 @@ export async function evaluateTables(
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
     ...utility.metrics,
     ...columnwise?.metrics,
+    ...detection?.metrics,
+    ...inference?.metrics,
     ...rowwise.metrics,
     ...published?.metrics,
     copiedIdentifiers: identifiers.worst,
@@ -86,12 +92,12 @@ export async function evaluateTables(
     replacedColumns: identifiers.columns,
     pairs: columnwise?.pairs ?? [],
     curves: (published ?? rowwise).curves,
-    detection: columnwise?.detection ?? null,
+    detection: detection?.details ?? null,
     utility: utility.details,
-    inference: columnwise?.inference ?? null,
+    inference: inference?.details ?? null,
     notes: [
       ...holdoutNotes(clouds, metrics),
-      ...[view, columnwise, rowwise, published, utility].flatMap((part) => part?.notes ?? []),
+      ...[view, columnwise, detection, inference, rowwise, published, utility].flatMap((part) => part?.notes ?? []),
     ],
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
   };
@@ -112,15 +118,7 @@ function sidesOf(real: Viewed, synthetic: Viewed, holdout: Viewed | undefined): 
 
 async function measureColumnwise(sides: Sides, { reader }: View, settings: EvaluationSettings) {
   const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
-  const detection = await measureDetection(sides, settings);
-  const inference = await measureInference(sides, settings);
-  return {
-    ...distributions,
-    metrics: { ...distributions.metrics, ...detection.metrics, ...inference.metrics, rareValues: rareValues(sides) },
-    detection: detection.details,
-    inference: inference.details,
-    notes: [distributions, detection, inference].flatMap(({ notes }) => notes),
-  };
+  return { ...distributions, metrics: { ...distributions.metrics, rareValues: rareValues(sides) } };
 }
 
 /** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { InputError } from '../../base/errors.js';
+import { startWorker } from '../../base/workers.js';
+import { featureLength } from '../../table/feature.js';
+import type { Sides } from '../sides.js';
+import { measureDetection } from './detection.js';
+import { measureInference } from './inference.js';
+import { measureUtility } from './utility.js';
+
+type Settings = Parameters<typeof measureUtility>[1];
+
+/** What a worker is given. Detection and the attribute attack apply only to tables of records. */
+export interface LearningJob {
+  readonly sides: Sides;
+  readonly isTabular: boolean;
+  readonly settings: Settings;
+}
+
+export type Learning = Awaited<ReturnType<typeof learnHere>>;
+
+/** With fewer real cells, the work is done before a worker would have started. */
+const WORKER_CELLS = 100_000;
+
+/**
+ * The measures that train a predictor, and `others` beside them. They are half of an evaluation, so a second core takes
+ * them. A mistyped column name is refused without waiting for the rest.
+ */
+export async function measureLearningBeside<Others>(
+  job: LearningJob,
+  others: (signal?: AbortSignal) => Promise<Others>,
+): Promise<[Learning, Others]> {
+  const { sides, isTabular } = job;
+  const { threads = availableParallelism(), signal, seed, target, groupBy, protocol, sampleLimit } = job.settings;
+  if (threads === 1 || !isTabular || sides.real.length * featureLength(sides.real[0]) < WORKER_CELLS) {
+    return [await learnHere(job), await others(signal)];
+  }
+  const settings = { seed, target, groupBy, protocol, sampleLimit };
+  const worker = startWorker('evaluate/learning/worker', { sides, isTabular, settings } satisfies LearningJob);
+  const finished = new AbortController();
+  const learning = once(worker, 'message', { signal }).then(([reply]: (Learning | string)[]) => {
+    if (typeof reply === 'string') throw new InputError(reply);
+    return reply;
+  });
+  try {
+    return await Promise.all([learning, others(finished.signal)]);
+  } finally {
+    finished.abort();
+    await worker.terminate();
+  }
+}
+
+export async function learnHere({ sides, isTabular, settings }: LearningJob) {
+  return {
+    utility: await measureUtility(sides, settings),
+    detection: isTabular ? await measureDetection(sides, settings) : undefined,
+    inference: isTabular ? await measureInference(sides, settings) : undefined,
+  };
+}
