@@ -12,19 +12,19 @@ import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
 import { codesOf, cutColumn } from './columns.js';
 import { MaskedLoss } from './loss.js';
 import { Network } from './network.js';
-import { HOLD, lastStep, numberBinsFor, type Plan, planFor } from './plan.js';
+import { lastStep, numberBinsFor, type Plan, planFor } from './plan.js';
 import type { Settings } from './settings.js';
 import { type State, stateOf } from './state.js';
 
 const LABEL_BINS = 128;
 /** The share of training rows that are masked as the sampler's first sweep masks them. */
-const IN_ORDER = 0.4;
+const IN_ORDER = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 export async function fitBinned(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
   const columns = data.domains.map((domain) =>
-    cutColumn(domain, settings.bins ?? numberBinsFor(data.rows), LABEL_BINS),
+    cutColumn(domain, settings.bins ?? numberBinsFor(data.rows, data.domains.length), LABEL_BINS),
   );
   const plan = planFor(data.rows, columns, settings, context.effort);
   const codes = codesOf(columns, data);
@@ -47,7 +47,7 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
       learners: [await learner(objective, task)],
       steps: plan.steps,
       maxSeconds: context.maxSeconds,
-      schedule: trapezoid(30, HOLD),
+      schedule: trapezoid(30, 0.3),
       averaging: { every: 4, rate: (step) => clamp(40 / (step + 10), 0.02, 1) },
       interval: plan.interval,
       validation: { score, lastStep: (losses) => lastStep(losses, plan) },

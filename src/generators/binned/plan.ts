@@ -4,30 +4,31 @@ import type { Effort } from '../generator.js';
 import type { TokenColumn } from './columns.js';
 import type { Settings } from './settings.js';
 
-/** The learning rate holds for this share of the run, and then falls to zero. */
-export const HOLD = 0.6;
+/** The share of the run that is left for winding down once the loss has stalled. */
+const WIND_DOWN = 0.4;
 
 /**
  * `work` caps training, in floating-point operations: two ordinary cores do about 10¹¹ a second here.
- * The run winds down once the held-out loss gains less than `gain` nats a column over the last third of its steps.
+ * The run winds down once the held-out loss gains less than `gain`·√columns nats over the last third of its steps.
  */
 const EFFORTS = {
-  quick: { work: 4e11, gain: 0.006, widest: 96 },
-  standard: { work: 8e12, gain: 0.002, widest: 192 },
-  best: { work: 4e13, gain: 0.0005, widest: 320 },
+  quick: { work: 6e11, gain: 0.03, widest: 96 },
+  standard: { work: 7.5e12, gain: 0.011, widest: 192 },
+  best: { work: 4e13, gain: 0.003, widest: 320 },
 };
 
 export type Plan = Required<Omit<Settings, 'bins'>> & { readonly interval: number; readonly gain: number };
 
-export function numberBinsFor(rows: number): number {
-  return clamp(Math.round(rows / 30), 8, 24);
+/** Wide tables get fewer, since their tokens are most of the work. */
+export function numberBinsFor(rows: number, columns: number): number {
+  return clamp(Math.round(Math.min(rows / 60, 1300 / columns)), 8, 32);
 }
 
 /** Sizes the network and its training from the table's shape alone, so that a seed gives one result on any machine. */
 export function planFor(rows: number, columns: readonly TokenColumn[], settings: Settings, effort: Effort): Plan {
   const { work, gain, widest } = EFFORTS[effort];
   const tokens = sum(columns.map(({ size }) => size));
-  const usualWidth = 32 * Math.round((rows * columns.length) ** (1 / 3) / 20);
+  const usualWidth = 32 * Math.round((rows * columns.length) ** (1 / 3) / 16.3);
   const {
     width = clamp(usualWidth, 64, widest),
     blocks = 2,
@@ -44,11 +45,11 @@ export function planFor(rows: number, columns: readonly TokenColumn[], settings:
     rate,
     sweeps,
     batch,
-    // Weights then remember about ten passes over the rows, however large the table.
-    decay: settings.decay ?? Math.min(0.05 / (rate * epoch), 0.3),
+    // Weights then remember about a dozen passes over the rows, however large the table.
+    decay: settings.decay ?? Math.min(0.04 / (rate * epoch), 0.3),
     steps: settings.steps ?? Math.max(Math.ceil(Math.min(work / stepWork, 400 * epoch + 500)), 100),
     interval: clamp(Math.round(2 * epoch), 10, 100),
-    gain: settings.steps === undefined ? gain * columns.length : Number.NEGATIVE_INFINITY,
+    gain: settings.steps === undefined ? gain * Math.sqrt(columns.length) : Number.NEGATIVE_INFINITY,
   };
 }
 
@@ -59,5 +60,5 @@ export function lastStep(curve: LossCurve, { steps, gain }: Plan): number {
       ...curve.map(({ step, heldOut }) => (step <= end && heldOut !== undefined ? heldOut : Number.POSITIVE_INFINITY)),
     );
   const stall = curve.find(({ step }, index) => index >= 3 && bestUpTo((2 * step) / 3) - bestUpTo(step) < gain);
-  return stall ? Math.min(Math.ceil(stall.step / HOLD), steps) : steps;
+  return stall ? Math.min(Math.ceil(stall.step / (1 - WIND_DOWN)), steps) : steps;
 }
