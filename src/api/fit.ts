@@ -9,6 +9,7 @@ import { DEFAULT_MODEL, generatorNamed, type ModelName } from '../generators/reg
 import { freshSeed, Random } from '../math/random.js';
 import { withRules } from '../rules/discover.js';
 import { featureMap } from '../rules/feature-map.js';
+import { COMMON_PEOPLE } from '../table/feature.js';
 import { inferSchema } from '../table/infer.js';
 import { peopleOf } from '../table/people.js';
 import { type TableInput, toTable } from '../table/rows.js';
@@ -21,6 +22,8 @@ import { checkOptions, type Settings, settingsFor } from './settings.js';
 import { withheldNotes } from './withheld.js';
 
 export const LEAST_ROWS = 20;
+/** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
+const LEAST_PEOPLE = 2 * COMMON_PEOPLE;
 
 export interface SchemaOptions extends TaskOptions {
   /** Overrides what would be inferred. */
@@ -64,6 +67,13 @@ export async function fit(input: TableInput, options: FitOptions = {}): Promise<
   const settings = settingsFor(generator, name, options.settings, options.preset);
   const table = toTable(input);
   const { schema, people, features } = await understand(table, options);
+
+  if (schema.entity !== undefined && people.count < LEAST_PEOPLE && !keepRare) {
+    throw new InputError(
+      `"${schema.entity}" tells only ${people.count} people apart, so nearly every value would be withheld; at least ` +
+        `${LEAST_PEOPLE} are needed. If it does not name people, set "entity": null in a schema file.`,
+    );
+  }
 
   const given = { seed: options.seed ?? freshSeed(), checkpoints: undefined };
   const recipe = { name, effort, keepRare, settings, schema, features, seed: options.seed };

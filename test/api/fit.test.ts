@@ -138,3 +138,8 @@ test('an aborted fit resumes from its checkpoint, and only for the same table', 
   expect(model.contents.curve[0].step).toBeLessThanOrEqual(savedStep);
   expect((await model.sample({ threads: 1 })).rowCount).toBe(200);
 });
+
+test('too few people to release any number are refused', async () => {
+  const rows = simulatedRows(60).map((row, index) => ({ ...row, person: `p${index % 6}` }));
+  await expect(fit(rows, { entity: 'person', threads: 1 })).rejects.toThrow(/only 6 people/);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
+import { InputError } from '../../src/base/errors.js';
 import { parseRequirement, unmetRequirements } from '../../src/evaluate/requirements.js';
 import { Random } from '../../src/math/random.js';
 import { nonFinite, nudged, patients, QUICK, survey } from './tables.js';
@@ -159,4 +160,14 @@ test('a requirement fails where its figure is out of bounds or missing', async (
   ]);
   expect(() => parseRequirement('shapeError')).toThrow('in quotes');
   expect(() => parseRequirement('shape<3')).toThrow('The metrics are: shapeError');
+});
+
+test('a table large enough for a worker gives the same figures on one thread or two', async () => {
+  const random = new Random(1);
+  const table = () =>
+    Array.from({ length: 20_000 }, () => Object.fromEntries([...'abcde'].map((name) => [name, random.integer(9)])));
+  const [real, synthetic] = [table(), table()];
+  const on = (threads, target = 'a') => evaluate(real, synthetic, { target, threads, sampleLimit: 200 });
+  expect(await on(2)).toEqual(await on(1));
+  await expect(on(2, 'typo')).rejects.toThrow(InputError);
 });
