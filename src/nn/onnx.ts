@@ -50,7 +50,10 @@ export function toOnnx(outputs: readonly Tensor[], frozen: boolean): OnnxModel {
     initializer.push({ name, dims: tensor.shape.map(BigInt), dataType: ELEMENT_TYPES[tensor.type], rawData });
   }
 
-  const outputNames = outputs.map((_, index) => `output${index}`);
+  // An output needs an operator of its own only if none computes it or it is listed twice. That costs a copy.
+  const outputNames = outputs.map((tensor, index) =>
+    tensor.node.inputs.length > 0 && outputs.indexOf(tensor) === index ? tensorName(tensor) : `output${index}`,
+  );
   const operators = nodes
     .filter((node) => node.inputs.length > 0)
     .map((node) => ({
@@ -59,11 +62,9 @@ export function toOnnx(outputs: readonly Tensor[], frozen: boolean): OnnxModel {
       output: Array.from({ length: node.outputCount ?? 1 }, (_, index) => nameOf(node, index)),
       attribute: Object.entries(node.attributes ?? {}).map(([name, value]) => attribute(name, value)),
     }));
-  const exits = outputs.map((tensor, index) => ({
-    opType: 'Identity',
-    input: [tensorName(tensor)],
-    output: [outputNames[index]],
-  }));
+  const exits = outputs
+    .map((tensor, index) => ({ opType: 'Identity', input: [tensorName(tensor)], output: [outputNames[index]] }))
+    .filter(({ input, output }) => input[0] !== output[0]);
   const model = create(ModelProtoSchema, {
     irVersion: 9n,
     opsetImport: [{ domain: '', version: 19n }],

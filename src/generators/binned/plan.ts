@@ -46,7 +46,7 @@ export function planFor(rows: number, columns: readonly TokenColumn[], settings:
     sweeps,
     batch,
     // Weights then remember about a dozen passes over the rows, however large the table.
-    decay: settings.decay ?? Math.min(0.04 / (rate * epoch), 0.3),
+    decay: settings.decay ?? Math.min(0.04 / (rate * epoch), 1),
     steps: settings.steps ?? Math.max(Math.ceil(Math.min(work / stepWork, 400 * epoch + 500)), 100),
     interval: clamp(Math.round(2 * epoch), 10, 100),
     gain: settings.steps === undefined ? gain * Math.sqrt(columns.length) : Number.NEGATIVE_INFINITY,
