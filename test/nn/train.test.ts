@@ -60,7 +60,7 @@ test('training that always diverges says so', async () => {
 test('validation stops the run and keeps the best weights', async () => {
   const validation = {
     score: async ({ step }) => Math.abs(step - 10),
-    lastStep: (curve) => (curve.length > 0 ? 2 * bestStep(curve) : 100),
+    lastStep: (curve) => (curve.at(-1)?.step >= 2 * bestStep(curve) ? curve.at(-1).step : 100),
   };
   const stopped = await descend({ steps: 100, interval: 5, validation });
   expect(stopped.curve.at(-1).step).toBe(20);
