@@ -64,7 +64,9 @@ export async function judge(options: BenchOptions, folder: string, synthetic: Ta
 /** Runs the built command, and measures it from start to exit. */
 export function timeCommand(...args: (string | number)[]): { seconds: number; megabytes: number; output: string } {
   const started = performance.now();
-  const run = spawnSync(process.execPath, ['--import', REPORT_MEMORY, COMMAND, ...args.map(String)], {
+  const words = [process.execPath, '--import', REPORT_MEMORY, COMMAND, ...args.map(String)];
+  // Through a shell, because a direct child would start with this process's peak memory as its own.
+  const run = spawnSync('sh', ['-c', '"$@"; exit $?', 'sh', ...words], {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });

@@ -1,4 +1,4 @@
-"""Time SDMetrics' quality report and logistic detection: evaluate.py DATASET_DIR REAL.csv SYNTHETIC.csv"""
+"""Time SDMetrics' quality report (Shape and Trend): evaluate.py DATASET_DIR REAL.csv SYNTHETIC.csv"""
 import json
 import sys
 import time
@@ -10,12 +10,10 @@ warnings.simplefilter("ignore")
 
 import pandas as pd
 from sdmetrics.reports.single_table import QualityReport
-from sdmetrics.single_table import LogisticDetection
 
 folder, *paths = sys.argv[1:]
 info = json.loads((Path(folder) / "info.json").read_text())
 real, synthetic = (pd.read_csv(path, keep_default_na=False) for path in paths)
 metadata = {"columns": {name: {"sdtype": kind} for kind in ("numerical", "categorical") for name in info[kind]}}
 QualityReport().generate(real, synthetic, metadata, verbose=False)
-LogisticDetection.compute(real, synthetic, metadata)
 print(json.dumps({"seconds": time.perf_counter() - started}))

@@ -1,6 +1,7 @@
 """Fill a table's empty cells with scikit-learn: impute.py {simple,iterative} DATASET_DIR HOLES.csv FILLED.csv
 
 `simple` takes each column's mean or mode. `iterative` is IterativeImputer with its defaults, on one-hot categories.
+It leaves a missing category at its mode, as the codes predict each other, so a ridge classifier then fills those.
 """
 import json
 import sys
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, SimpleImputer
+from sklearn.linear_model import RidgeClassifier
 
 method, folder, holes, filled = sys.argv[1:]
 info = json.loads((Path(folder) / "info.json").read_text())
@@ -28,7 +30,12 @@ with warnings.catch_warnings(action="ignore"):
 start = numbers.shape[1]
 table[info["numerical"]] = matrix[:, :start] * scale.to_numpy()
 for name, block in codes.items():
-    table[name] = block.columns[matrix[:, start : start + block.shape[1]].argmax(axis=1)]
+    own, known = np.s_[start : start + block.shape[1]], table[name].notna()
+    guesses = block.columns[matrix[:, own].argmax(axis=1)]
+    if method == "iterative":
+        others = np.delete(matrix, own, axis=1)
+        guesses = RidgeClassifier().fit(others[known], table[name][known]).predict(others)
+    table[name] = table[name].where(known, guesses)
     start += block.shape[1]
 print(json.dumps({"seconds": time.perf_counter() - started}))
 table.to_csv(filled, index=False)

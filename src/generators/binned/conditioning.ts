@@ -1,64 +1,89 @@
 import { InputError } from '../../base/errors.js';
-import { cumulative, indices, sum } from '../../math/arrays.js';
+import { cumulative, indices, sum, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
-import { STEPS, type TokenColumn } from './columns.js';
-import type { Predictor } from './predictor.js';
+import { drawingOrder, type TokenColumn } from './columns.js';
+import { drawCode, type Predictor } from './predictor.js';
+
+/** For each constrained column, how much of each token is allowed. */
+export type Shares = ReadonlyMap<number, Float64Array>;
 
 /** Fewer candidates than this would bias the joint distribution. */
-const LEAST_CANDIDATES = 4096;
+const LEAST_CANDIDATES = 16_384;
+/** Weights that leave fewer of the candidates effective would make rows too alike. */
+const LEAST_EFFECTIVE = 0.03;
 
 /**
- * Tokens for the constrained columns, from their joint distribution given that all lie within their sets.
- * Drawing them in turn is not enough, since a later condition changes the odds of an earlier token: so each
- * candidate is weighted by its chance of meeting the next condition, and the candidates are resampled.
+ * Codes for the constrained columns, from their joint distribution given that all lie within their sets.
+ *
+ * With `withPlainColumns`, the first columns of the drawing order are drawn along with them, and before them, since the
+ * network knows that direction far better. They are coarse enough for rows to share them anyway.
  */
 export async function drawConstrained(
   predictor: Predictor,
   columns: readonly TokenColumn[],
-  shares: ReadonlyMap<number, Float64Array>,
-  rows: number,
-  random: Random,
+  shares: Shares,
+  { rows, random, withPlainColumns }: { rows: number; random: Random; withPlainColumns: boolean },
 ): Promise<Map<number, Int32Array>> {
   const count = Math.max(rows, LEAST_CANDIDATES);
   const chanceAlone = (index: number) =>
     sum(columns[index].frequencies.map((p, token) => p * (shares.get(index)?.[token] ?? 1)));
-  const drawn = new Map<number, Int32Array>();
-  const candidates = predictor.emptyBlock(count);
-  let [chance, chanceIfUnrelated] = [1, 1];
+  const constrained = [...shares.keys()].sort((a, b) => chanceAlone(a) - chanceAlone(b));
+  const order = [...drawingOrder(columns)];
+  const entropies = cumulative(order.map((index) => columns[index].entropy));
+  let lead = withPlainColumns ? countAtMost(entropies, Math.log(LEAST_CANDIDATES)) - 1 : 0;
 
-  for (const [index, allowed] of [...shares].sort(([a], [b]) => chanceAlone(a) - chanceAlone(b))) {
-    const { size } = columns[index];
-    const { probabilities, groupOf, groups } = await predictor.predict(candidates, index, indices(count));
-    const odds = Float64Array.from(probabilities, (p, i) => p * allowed[i % size]);
-    const chances = Float64Array.from({ length: groups }, (_, group) =>
-      sum(odds.subarray(group * size, (group + 1) * size)),
-    );
-    const running = cumulative(Float64Array.from(groupOf, (group) => chances[group]));
-    chance *= running[count] / count;
-    chanceIfUnrelated *= chanceAlone(index);
-
-    const start = random.uniform();
-    const parents = random.shuffle(
-      indices(count).map((i) => countAtMost(running, ((i + start) / count) * running[count]) - 1),
-    );
-    for (const [earlier, codes] of drawn)
-      drawn.set(
-        earlier,
-        Int32Array.from(parents, (parent) => codes[parent]),
-      );
-    const codeAfter = (parent: number) => {
-      const token = random.weighted(odds, groupOf[parent] * size, size);
-      return token * STEPS + (columns[index].hasSteps(token) ? random.integer(STEPS) : 0);
-    };
-    drawn.set(index, Int32Array.from(parents, codeAfter));
-    for (const [column, codes] of drawn) for (let row = 0; row < count; row++) candidates.set(row, column, codes[row]);
-  }
-
-  const expectedRows = chance * columns[0].bins.domain.totalMass;
-  if (expectedRows < 2 && chance < 0.03 * chanceIfUnrelated) {
-    const names = [...shares.keys()].map((index) => `"${columns[index].bins.domain.data.name}"`).join(', ');
+  for (; ; lead = Math.floor(lead / 2)) {
+    const turns = [...new Set([...order.slice(0, lead), ...constrained])];
+    const { drawn, chance, effective } = await drawWeighted(predictor, columns, shares, turns, count, random);
+    if (lead > 0 && effective < LEAST_EFFECTIVE) continue;
+    const chanceIfUnrelated = constrained.reduce((product, index) => product * chanceAlone(index), 1);
+    if (chance * columns[0].bins.domain.totalMass >= 2 || chance >= 0.03 * chanceIfUnrelated) return drawn;
+    if (lead > 0) continue;
+    const names = constrained.map((index) => `"${columns[index].bins.domain.data.name}"`).join(', ');
     throw new InputError(`The conditions on ${names} hardly ever hold together in the real table. Loosen one of them.`);
   }
-  return drawn;
+}
+
+/**
+ * Draws columns in turn. A condition changes the odds of what was drawn before it, so the candidates are first
+ * resampled by their chance of meeting it. Also gives the chance of meeting all, and the effective share of candidates.
+ */
+async function drawWeighted(
+  predictor: Predictor,
+  columns: readonly TokenColumn[],
+  shares: Shares,
+  turns: readonly number[],
+  count: number,
+  random: Random,
+) {
+  const drawn = new Map<number, Int32Array>();
+  const candidates = predictor.emptyBlock(count);
+  const place = (index: number, codes: Int32Array) => {
+    drawn.set(index, codes);
+    for (let row = 0; row < count; row++) candidates.set(row, index, codes[row]);
+  };
+  let [chance, effective] = [1, 1];
+  for (const index of turns) {
+    const { size } = columns[index];
+    const prediction = await predictor.predict(candidates, index, indices(count), shares.get(index));
+    const { probabilities, groupOf } = prediction;
+    let parents = indices(count);
+    if (shares.has(index)) {
+      const chances = Float64Array.from(groupOf, (group) =>
+        sum(probabilities.subarray(group * size, (group + 1) * size)),
+      );
+      const running = cumulative(chances);
+      chance *= running[count] / count;
+      effective *= running[count] ** 2 / sum(chances.map((weight) => weight ** 2)) / count;
+      const start = random.uniform();
+      parents = random.shuffle(parents.map((i) => countAtMost(running, ((i + start) / count) * running[count]) - 1));
+      for (const [earlier, codes] of drawn) place(earlier, take(codes, parents));
+    }
+    place(
+      index,
+      new Int32Array(parents).map((parent) => drawCode(columns[index], prediction, parent, random)),
+    );
+  }
+  return { drawn, chance, effective };
 }

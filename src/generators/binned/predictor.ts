@@ -1,10 +1,12 @@
 import type { TaskOptions } from '../../base/task.js';
+import type { Random } from '../../math/random.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
+import { STEPS, type TokenColumn } from './columns.js';
 import { Contexts, embeddingOf } from './contexts.js';
-import { bellBasis, bellFactors, bellOf, type Network, OUTPUT_GAIN } from './network.js';
+import { bellBasis, bellFactors, bellOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';
 
 /** One column's distribution in each group of rows. */
 export interface Prediction {
@@ -20,14 +22,15 @@ export interface Prediction {
 export interface Predictor {
   /** A block with every cell masked. */
   emptyBlock(rows: number): Contexts;
-  predict(contexts: Contexts, column: number, rows: Uint32Array): Promise<Prediction>;
+  /** `shares` scales each token's probability by how much of it is allowed. */
+  predict(contexts: Contexts, column: number, rows: Uint32Array, shares?: Float64Array): Promise<Prediction>;
   release(): Promise<void>;
 }
 
 /** Few enough rows for each layer's values to stay in the processor's cache. */
 const CHUNK_ROWS = 384;
 /** Any token stays possible, since a condition may allow no other. */
-const LEAST_PROBABILITY = 1e-20;
+export const LEAST_PROBABILITY = 1e-20;
 
 /** The network for one column at a time. The column's share of the output layer is an input, so one program serves all. */
 export async function predictorOf(network: Network, task: TaskOptions): Promise<Predictor> {
@@ -56,7 +59,7 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
 
   return {
     emptyBlock: (rows) => new Contexts(embedding, rows),
-    async predict(contexts, column, rows) {
+    async predict(contexts, column, rows, shares) {
       const { leaders, groupOf } = contexts.group(rows);
       const { size } = network.columns[column];
       const probabilities = new Float32Array(leaders.length * size);
@@ -68,11 +71,35 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
         probabilities.set(result.probabilities, first * size);
         bells.set(result.bells, first * 2);
       }
+      if (shares) restrict(probabilities, shares);
       task.signal?.throwIfAborted();
       return { groupOf, groups: leaders.length, probabilities, bells };
     },
     release: program.release,
   };
+}
+
+export function restrict(probabilities: Float32Array, shares: Float64Array): void {
+  for (let start = 0; start < probabilities.length; start += shares.length) {
+    for (let token = 0; token < shares.length; token++) probabilities[start + token] *= shares[token];
+  }
+}
+
+const oddsOfSteps = new Float64Array(STEPS);
+
+/** A code for the `i`th row that was asked about: a step inside `token`, which is drawn too if it is not given. */
+export function drawCode(
+  column: TokenColumn,
+  { probabilities, bells, groupOf }: Prediction,
+  i: number,
+  random: Random,
+  token = random.weighted(probabilities, groupOf[i] * column.size, column.size),
+): number {
+  if (!column.hasSteps(token)) return token * STEPS;
+  for (let step = 0; step < STEPS; step++) {
+    oddsOfSteps[step] = stepOdds(bells[2 * groupOf[i]], bells[2 * groupOf[i] + 1], column.scores[token * STEPS + step]);
+  }
+  return token * STEPS + random.weighted(oddsOfSteps);
 }
 
 function headOf({ columns, softmaxes, ordered, tokenHead, bellHead }: Network, index: number) {

@@ -1,17 +1,16 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { Positions } from '../../encode/domain.js';
 import { clamp, indices } from '../../math/arrays.js';
-import type { Random } from '../../math/random.js';
 import type { DrawRequest, Sampler } from '../generator.js';
 import { guide } from '../shared/guidance.js';
 import { MASKED } from '../shared/masking.js';
-import { drawingOrder, STEPS, type TokenColumn } from './columns.js';
+import { drawingOrder, type TokenColumn } from './columns.js';
 import { drawConstrained } from './conditioning.js';
 import type { Contexts } from './contexts.js';
 import { classesOf, drawEvenly } from './evening.js';
-import { type Network, stepOdds } from './network.js';
+import type { Network } from './network.js';
 import { bestGuesses, positionsOf } from './positions.js';
-import { type Prediction, predictorOf } from './predictor.js';
+import { drawCode, LEAST_PROBABILITY, type Prediction, predictorOf, restrict } from './predictor.js';
 
 /** Evening out a handful of rows would make them unlike a sample. */
 const LEAST_EVEN_ROWS = 50;
@@ -22,7 +21,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
   const classes = columns.map(classesOf);
   const order = drawingOrder(columns);
 
-  /** Reveals one column at a time, then masks and redraws each given all the others, which mends early mistakes. */
+  /** Reveals one column at a time. Each sweep then masks and redraws every column given all the others. */
   async function draw(request: DrawRequest): Promise<Positions[]> {
     const { rows, random, constraints = [], guidance } = request;
     const even = !request.independent && !request.constraints && rows >= LEAST_EVEN_ROWS;
@@ -38,11 +37,15 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
     const unguided = guidance > 0 && request.constraints ? predictor.emptyBlock(rows) : undefined;
 
     const predict = async (index: number, asked: Uint32Array) => {
-      let prediction = await predictor.predict(block, index, asked);
-      if (unguided && !(conditioned && shares.has(index))) {
-        prediction = guided(prediction, await predictor.predict(unguided, index, asked), guidance);
-      }
-      return restricted(prediction, shares.get(index));
+      const allowed = shares.get(index);
+      if (!unguided || (conditioned && allowed)) return predictor.predict(block, index, asked, allowed);
+      const [given, without] = [
+        await predictor.predict(block, index, asked),
+        await predictor.predict(unguided, index, asked),
+      ];
+      const prediction = guided(given, without, guidance);
+      if (allowed) restrict(prediction.probabilities, allowed);
+      return prediction;
     };
     const redraw = async (index: number, asked: Uint32Array) => {
       if (asked.length === 0) return;
@@ -53,11 +56,9 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
         guides?.set(row, index, MASKED);
       }
       const prediction = await predict(index, asked);
-      const tokens = even
-        ? drawEvenly(prediction, index, block, classes, random)
-        : drawEach(prediction, column.size, random);
+      const tokens = even ? drawEvenly(prediction, index, block, classes, random) : undefined;
       for (let i = 0; i < asked.length; i++) {
-        const code = tokens[i] * STEPS + drawStep(column, tokens[i], prediction.bells, prediction.groupOf[i], random);
+        const code = drawCode(column, prediction, i, random, tokens?.[i]);
         block.set(asked[i], index, code);
         guides?.set(asked[i], index, code);
       }
@@ -72,12 +73,11 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
       }
       return guesses;
     }
-    if (conditioned) {
-      for (const [index, codes] of await drawConstrained(predictor, columns, shares, rows, random)) {
-        for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
-      }
-    }
-    for (const index of order) if (!(conditioned && shares.has(index))) await redraw(index, open[index]);
+    const wish = { rows, random, withPlainColumns: !unguided };
+    const drawnFirst = conditioned ? await drawConstrained(predictor, columns, shares, wish) : undefined;
+    for (const [index, codes] of drawnFirst ?? [])
+      for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
+    for (const index of order) if (!drawnFirst?.has(index)) await redraw(index, open[index]);
     const openCells = new Uint16Array(rows);
     for (const asked of open) for (const row of asked) openCells[row]++;
     for (let sweep = 0; sweep < sweeps; sweep++) {
@@ -102,15 +102,6 @@ function revealKnown(block: Contexts, column: TokenColumn, index: number, known?
   return indices(block.rows).filter((row) => Number.isNaN(known[row]));
 }
 
-function restricted(prediction: Prediction, shares?: Float64Array): Prediction {
-  if (!shares) return prediction;
-  const { probabilities } = prediction;
-  for (let start = 0; start < probabilities.length; start += shares.length) {
-    for (let token = 0; token < shares.length; token++) probabilities[start + token] *= shares[token];
-  }
-  return prediction;
-}
-
 /** Rows with equal contexts have equal unguided ones too, so the groups of `conditional` serve both. */
 function guided(conditional: Prediction, unconditional: Prediction, weight: number): Prediction {
   const size = conditional.probabilities.length / conditional.groups;
@@ -122,25 +113,9 @@ function guided(conditional: Prediction, unconditional: Prediction, weight: numb
     guide(logits, logitsOf(unconditional, i), weight);
     const largest = Math.max(...logits);
     probabilities.set(
-      logits.map((logit) => Math.exp(logit - largest)),
+      logits.map((logit) => Math.max(Math.exp(logit - largest), LEAST_PROBABILITY)),
       group * size,
     );
   }
   return { ...conditional, probabilities };
-}
-
-function drawEach({ probabilities, groupOf }: Prediction, size: number, random: Random): Int32Array {
-  const tokens = new Int32Array(groupOf.length);
-  for (let i = 0; i < tokens.length; i++) tokens[i] = random.weighted(probabilities, groupOf[i] * size, size);
-  return tokens;
-}
-
-const oddsOfSteps = new Float64Array(STEPS);
-
-function drawStep(column: TokenColumn, token: number, bells: Float32Array, group: number, random: Random): number {
-  if (!column.hasSteps(token)) return 0;
-  for (let step = 0; step < STEPS; step++) {
-    oddsOfSteps[step] = stepOdds(bells[2 * group], bells[2 * group + 1], column.scores[token * STEPS + step]);
-  }
-  return random.weighted(oddsOfSteps);
 }
