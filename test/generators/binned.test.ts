@@ -128,11 +128,11 @@ describe('on a table with a known answer', () => {
 test('two conditions bring out what only their combination implies', async () => {
   // `married` is 60% in every cell of sex by age, except among old women, where it is 10%.
   const random = new Random(3);
-  const real = Array.from({ length: 4000 }, () => {
+  const real = Array.from({ length: 10_000 }, () => {
     const [sex, age] = ['FM'[random.integer(2)], 20 + random.integer(60)];
     return { married: random.uniform() < (sex === 'F' && age >= 65 ? 0.1 : 0.6) ? 'yes' : 'no', sex, age };
   });
-  const model = await fit(real, { ...task, settings: { steps: 400, width: 48 } });
+  const model = await fit(real, { ...task, settings: { steps: 800, width: 48 } });
   const rows = (await model.sample({ ...task, rows: 2000, where: ['age>=65', 'sex=F'] })).toRows();
   expect(Math.abs(mean(rows.map(({ married }) => Number(married === 'yes'))) - 0.1)).toBeLessThan(0.05);
 });
