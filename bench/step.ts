@@ -7,14 +7,16 @@ import { input } from '../src/nn/tensor.js';
 import { Weights } from '../src/nn/weights.js';
 import { type BenchOptions, printTable, rival, timed } from './support.js';
 
-const STEPS = 400;
+const STEPS = 200;
+/** The two sides take turns, so that a busy spell of the machine slows both. */
+const ROUNDS = 5;
 const NETWORKS = [
   { batch: 256, widths: [128, 256, 256, 256, 128] },
   { batch: 512, widths: [256, 128, 128, 128, 128, 128, 256] },
   { batch: 1024, widths: [128, 512, 512, 512, 128] },
 ];
 
-/** The median time of one training step of a ReLU perceptron with AdamW, here and in PyTorch. */
+/** The mean time of one training step of a ReLU perceptron with AdamW, here and in PyTorch, in the median round. */
 export async function run({ threads, torchPython }: BenchOptions) {
   const rows = [];
   for (const { batch, widths } of NETWORKS) {
@@ -31,12 +33,18 @@ export async function run({ threads, torchPython }: BenchOptions) {
       { inputs: { x, y }, loss, parameters: weights.parameters, optimiser, batch: () => data },
       { threads },
     );
-    const times = [];
-    for (let step = 0; step < STEPS; step++)
-      times.push((await timed(() => stepper.learn({ step, fraction: 0 }, 1))).seconds);
+    const milliseconds = async () => {
+      const { seconds } = await timed(async () => {
+        for (let step = 0; step < STEPS; step++) await stepper.learn({ step, fraction: 0 }, 1);
+      });
+      return (1000 * seconds) / STEPS;
+    };
+    const rounds: number[][] = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      rounds.push([await milliseconds(), rival(torchPython, 'step.py', batch, STEPS, ...widths).milliseconds]);
+    }
     await stepper.release();
-    const ours = 1000 * quantile(sortedNumbers(times), 0.5);
-    const theirs = rival(torchPython, 'step.py', batch, STEPS, ...widths).milliseconds;
+    const [ours, theirs] = [0, 1].map((side) => quantile(sortedNumbers(rounds.map((times) => times[side])), 0.5));
     rows.push({
       network: widths.join('-'),
       batch,

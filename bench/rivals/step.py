@@ -5,6 +5,8 @@ import time
 
 import torch
 
+WARM_UP = 20
+
 batch, steps, *widths = map(int, sys.argv[1:])
 layers = [part for sizes in zip(widths, widths[1:]) for part in (torch.nn.Linear(*sizes), torch.nn.ReLU())]
 network = torch.nn.Sequential(*layers[:-1])
@@ -12,10 +14,10 @@ optimiser = torch.optim.AdamW(network.parameters(), 1e-3, fused=True)
 x, y = torch.randn(batch, widths[0]), torch.randn(batch, widths[-1])
 
 times = []
-for _ in range(steps):
+for _ in range(WARM_UP + steps):
     started = time.perf_counter()
     optimiser.zero_grad()
     torch.nn.functional.mse_loss(network(x), y).backward()
     optimiser.step()
     times.append(time.perf_counter() - started)
-print(json.dumps({"milliseconds": 1000 * sorted(times)[steps // 2]}))
+print(json.dumps({"milliseconds": 1000 * sum(times[WARM_UP:]) / steps}))

@@ -1,5 +1,5 @@
-import { ANY, broadcast } from './shape.js';
-import { operation, sumToShape, type Tensor } from './tensor.js';
+import { ANY, broadcast, sameShape } from './shape.js';
+import { constant, operation, sumToShape, type Tensor } from './tensor.js';
 
 export interface ProductOptions {
   readonly transposeA?: boolean;
@@ -36,7 +36,7 @@ function matrixProduct(a: Tensor, b: Tensor, options: ProductOptions): Tensor {
     transposeB
       ? matrixProduct(g, a, { transposeA: true, transposeB: transposeA, scale })
       : matrixProduct(a, g, { transposeA: !transposeA, scale }),
-    plus && sumToShape(plusScale === 1 ? g : g.mul(plusScale), plus.shape),
+    plus && gradientOfPlus(g, plus, plusScale),
   ];
   return operation('Gemm', plus ? [a, b, plus] : [a, b], [rows, columns], backward, {
     transA: Number(transposeA),
@@ -44,6 +44,13 @@ function matrixProduct(a: Tensor, b: Tensor, options: ProductOptions): Tensor {
     alpha: { float: scale },
     beta: { float: plusScale },
   });
+}
+
+function gradientOfPlus(g: Tensor, plus: Tensor, scale: number): Tensor {
+  const [rows, columns] = g.shape;
+  if (rows === ANY || !sameShape(plus.shape, [columns])) return sumToShape(scale === 1 ? g : g.mul(scale), plus.shape);
+  // The runtime multiplies by a row of ones three times as fast as it sums down columns.
+  return matrixProduct(constant(new Float32Array(rows).fill(1), [1, rows]), g, { scale }).reshape(columns);
 }
 
 function batchedProduct(a: Tensor, b: Tensor): Tensor {

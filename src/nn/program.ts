@@ -1,3 +1,4 @@
+import { MessageChannel } from 'node:worker_threads';
 import type { TaskOptions } from '../base/task.js';
 import { toOnnx } from './onnx.js';
 import { type Data, openSession, type Value } from './runtime.js';
@@ -41,15 +42,14 @@ export async function compile<Inputs extends Tensors, Outputs extends Tensors>(
     async run(given: Record<string, Data>) {
       const values: Record<string, Value> = {};
       for (const [name, tensor] of feeds) {
-        const data = tensor instanceof Variable ? tensor.value : given[inputKeys.get(tensor) ?? ''];
+        const data = tensor instanceof Variable ? tensor.borrow() : given[inputKeys.get(tensor) ?? ''];
         if (!data) throw new Error(`The graph has an input of shape [${tensor.shape}] that was not fed`);
         const shape = tensor.shape.map((length) => (length === ANY ? data.length / -sizeOf(tensor.shape) : length));
         values[name] = { data, shape };
       }
       const results = await session.run(values);
-      for (const [index, [variable]] of updates.entries()) {
-        variable.value = results[outputNames[outputKeys.length + index]].data as Float32Array;
-      }
+      const nextValue = (index: number) => results[outputNames[outputKeys.length + index]].data as Float32Array;
+      free(updates.flatMap(([variable], index) => variable.advance(nextValue(index))));
       const entries = outputKeys.map((key, index) => [key, results[outputNames[index]].data]);
       return Object.fromEntries(entries) as DataFor<Outputs>;
     },
@@ -61,4 +61,15 @@ export async function compile<Inputs extends Tensors, Outputs extends Tensors>(
 export async function compute<Outputs extends Tensors>(outputs: Outputs, task: TaskOptions): Promise<DataFor<Outputs>> {
   const program = await compile({ inputs: {}, outputs }, task);
   return program.run({}).finally(program.release);
+}
+
+const closedPort = new MessageChannel().port1;
+closedPort.close();
+
+/**
+ * Buffers that are sent to a closed port are freed at once. Left to the garbage collector, each step's old weights
+ * would pile up and set off full collections, which cost a tenth of training or more.
+ */
+function free(buffers: ArrayBuffer[]): void {
+  if (buffers.length > 0) closedPort.postMessage(null, buffers);
 }

@@ -123,12 +123,12 @@ export class Tensor<Type extends DataType = DataType> {
   }
 
   relu(): Tensor {
-    return unary('Relu', this, (g) => g.mul(this.greater(0)));
+    return unary('Relu', this, (g, y) => g.mul(isPositive(y)));
   }
 
   leakyRelu(slope: number): Tensor {
-    const slopes = () => this.greater(0).maximum(slope);
-    return operation('LeakyRelu', [this], this.shape, (g) => [g.mul(slopes())], { alpha: { float: slope } });
+    const backward = (g: Tensor, y: Tensor) => [g.mul(isPositive(y).maximum(slope))];
+    return operation('LeakyRelu', [this], this.shape, backward, { alpha: { float: slope } });
   }
 
   silu(): Tensor {
@@ -325,6 +325,11 @@ function binary(
 function compare(operator: string, a: Tensor, other: Operand): Tensor {
   const b = asTensor(other);
   return cast(new Tensor({ operator, inputs: [a, b] }, broadcast(a.shape, b.shape), 'bool'), 'float32');
+}
+
+/** `greater(0)` in one pass instead of two: a ramp from 0 to 1, too steep for any value to land on it. */
+function isPositive(x: Tensor): Tensor {
+  return operation('HardSigmoid', [x], x.shape, undefined, { alpha: { float: 2 ** 126 }, beta: { float: 0 } });
 }
 
 function route(gradient: Tensor, toFirst: Tensor): Tensor[] {

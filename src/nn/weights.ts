@@ -9,9 +9,12 @@ const variableOfNode = new WeakMap<Node, Variable>();
 
 /** A tensor that keeps its value between runs. Values are replaced, never changed in place, so a reference is a snapshot. */
 export class Variable extends Tensor<'float32'> {
+  /** Whether anything outside a running program may hold the present value. */
+  private shared = true;
+
   constructor(
     shape: Shape,
-    public value: Float32Array = new Float32Array(sizeOf(shape)),
+    private current: Float32Array = new Float32Array(sizeOf(shape)),
     readonly name = '',
   ) {
     super({ operator: 'variable', inputs: [] }, shape);
@@ -20,6 +23,29 @@ export class Variable extends Tensor<'float32'> {
 
   static at(node: Node): Variable | undefined {
     return variableOfNode.get(node);
+  }
+
+  get value(): Float32Array {
+    this.shared = true;
+    return this.current;
+  }
+
+  set value(value: Float32Array) {
+    this.shared = true;
+    this.current = value;
+  }
+
+  /** The value, good only until the next `advance`. */
+  borrow(): Float32Array {
+    return this.current;
+  }
+
+  /** Takes over `next`, and gives back the old value's memory unless it is somebody's snapshot. */
+  advance(next: Float32Array): ArrayBuffer[] {
+    const spent = this.shared ? [] : [this.current.buffer as ArrayBuffer];
+    this.shared = false;
+    this.current = next;
+    return spent;
   }
 }
 

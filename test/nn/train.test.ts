@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { learner } from '../../src/nn/objective.js';
 import { adamW, muon, orthogonalise } from '../../src/nn/optimisers.js';
-import { compute } from '../../src/nn/program.js';
+import { compile, compute } from '../../src/nn/program.js';
 import { constant, input } from '../../src/nn/tensor.js';
 import { bestStep, train, trapezoid } from '../../src/nn/train.js';
 import { filled, Weights } from '../../src/nn/weights.js';
@@ -87,4 +87,19 @@ test('an abort signal ends training', async () => {
   const controller = new AbortController();
   const options = { signal: controller.signal, onProgress: () => controller.abort() };
   await expect(descend({ steps: 1e6 }, options)).rejects.toThrow(/abort/i);
+});
+
+test('a value that was read during training stays whole, though later ones are freed', async () => {
+  const x = new Weights(new Random(1)).parameter('x', [1], filled(0));
+  const program = await compile({ inputs: {}, outputs: {}, updates: [[x, x.add(1)]] }, task);
+  const snapshots = [];
+  for (let step = 0; step < 9; step++) {
+    if (step % 3 === 0) snapshots.push(x.value);
+    await program.run({});
+  }
+  const borrowed = x.borrow();
+  await program.run({});
+  await program.release();
+  expect([...snapshots, x.value].map((values) => [...values])).toEqual([[0], [3], [6], [10]]);
+  expect(borrowed).toHaveLength(0);
 });
