@@ -70,3 +70,9 @@ export function hasLabels({ labels }: Allowed): boolean {
 export function isNothing(allowed: Allowed): boolean {
   return allowed.ranges.length === 0 && !allowed.missing && !hasLabels(allowed);
 }
+
+/** Numbers by size and labels by their characters, which is the order that generators meet them in. */
+export function compareValues(a: Value, b: Value): number {
+  if (typeof a === 'number' && typeof b === 'number') return a - b;
+  return String(a) < String(b) ? -1 : 1;
+}

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { audit, fit, InputError, type Model, Table } from '../../src/index.js';
 import { mean } from '../../src/math/arrays.js';
+import { Random } from '../../src/math/random.js';
 import { simulatedRows } from '../support/generators.js';
 import { BARELY, BRIEFLY, csvOf, shareOf } from './support.js';
 
@@ -110,4 +111,20 @@ test('an audit replaces copies of real rows', async () => {
   expect(audited.toRows().filter((row) => copies.has(JSON.stringify(row)))).toEqual([]);
   expect(Number(/dropped (\d+)/.exec(notes.join())?.[1])).toBeGreaterThanOrEqual(100);
   expect((await audit(withPlanted, audited, { threads: 1 })).kept.rowCount).toBeGreaterThan(280);
+});
+
+test('a column that follows from thousands of keys keeps its bearing on the others', async () => {
+  const random = new Random(1);
+  const stateOfCity = Array.from({ length: 2000 }, () => random.integer(4));
+  const rows = Array.from({ length: 20_000 }, (_, row) => {
+    const state = stateOfCity[row % 2000];
+    return { city: `c${row % 2000}`, state: `s${state}`, income: 100 + 50 * state + random.integer(30) };
+  });
+  const schema = { columns: [{ name: 'city', kind: 'category' }] };
+  const fitted = await fit(rows, { ...BRIEFLY, schema });
+  for (const count of [100, 2000]) {
+    const drawn = (await fitted.sample({ ...common, rows: count })).toRows();
+    expect(shareOf(drawn, ({ city, state }) => state === `s${stateOfCity[Number(city.slice(1))]}`)).toBe(1);
+    expect(shareOf(drawn, ({ state, income }) => state === `s${Math.floor((income - 100) / 50)}`)).toBeGreaterThan(0.9);
+  }
 });

@@ -4,7 +4,7 @@ import { COMMON_PEOPLE } from '../../table/feature.js';
 import { peoplePerCode } from '../../table/people.js';
 import type { RuleOf } from '../../table/rule.js';
 import { datePart, isWorded, LookupTable } from '../kinds/lookup.js';
-import type { Value } from '../values.js';
+import { compareValues, type Value } from '../values.js';
 import type { Adopted } from './adopted.js';
 import { ADVANTAGE, allowance, diversity, isConvincing, isHopeless } from './evidence.js';
 import { BLANK, Observed, type Study } from './study.js';
@@ -79,7 +79,7 @@ export function completeLookup(rule: Lookup, study: Study, keepRare: boolean): L
   const holders = peoplePerCode(agreeing, usual.length, people);
   const listed = [...usual.keys()]
     .filter((code) => holders[code] >= least)
-    .sort((a, b) => compare(key.values[a], key.values[b]));
+    .sort((a, b) => compareValues(key.values[a], key.values[b]));
   const keyValues = listed.map((code) => key.values[code]);
   const keyTexts = rule.part ? keyValues.map(String) : from.spell(keyValues);
   const valueTexts = to.spell(listed.map((code) => column.values[usual[code]]));
@@ -88,7 +88,7 @@ export function completeLookup(rule: Lookup, study: Study, keepRare: boolean): L
   return {
     ...rule,
     pairs: keyTexts.map((text, i) => [text, valueTexts[i]]),
-    ...(others.length > 0 && { others: to.spell(others.sort(compare)) }),
+    ...(others.length > 0 && { others: to.spell(others.sort(compareValues)) }),
   };
 }
 
@@ -206,9 +206,4 @@ function keyRank({ field, values, isCommon }: Observed): number {
   return field.isNumber
     ? Number.MAX_SAFE_INTEGER
     : mean(values.filter((_, code) => isCommon[code]).map((value) => String(value).length));
-}
-
-function compare(a: Value, b: Value): number {
-  if (typeof a === 'number' && typeof b === 'number') return a - b;
-  return String(a) < String(b) ? -1 : 1;
 }

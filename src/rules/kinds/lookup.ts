@@ -6,6 +6,7 @@ import type { Field } from '../fields.js';
 import type { Context, Link, Resolver, Step } from '../link.js';
 import { allowOnly, featureOf, tester, type Value } from '../values.js';
 import { dependenceStep } from './dependence.js';
+import { nearKeys } from './near-keys.js';
 import { serialOf, withSerial } from './stand-ins.js';
 
 type Lookup = RuleOf<'lookup'>;
@@ -133,6 +134,8 @@ function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: C
   const valueFor = (cell: Value) => (rule.interpolate ? undefined : seen.get(cell)) ?? table.valueFor(cell);
   const keysFor = (value: Value) => (rule.part ? [] : (keysOf.get(value) ?? []));
   const step = dependenceStep(column, key, { valueFor, keysFor }, random);
+  const keyNear =
+    rule.part || rule.derived ? undefined : nearKeys(pairs, { keys: key.drawn, values: column.drawn }, random);
   return {
     holds: step.holds,
     deduce(row) {
@@ -142,7 +145,9 @@ function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: C
     repair(row) {
       const cell = key.values[row];
       const isStandIn = typeof cell === 'string' && isUnlisted(cell) && !column.fixed[row];
-      if (!isStandIn || !key.move(row, table.standInFor(cell, column.values[row]))) step.repair?.(row);
+      const wanted = column.values[row];
+      const better = isStandIn ? table.standInFor(cell, wanted) : key.moves === 0 ? keyNear?.(cell, wanted) : undefined;
+      if (!key.move(row, better)) step.repair?.(row);
     },
   };
 }
