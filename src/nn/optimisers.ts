@@ -21,11 +21,14 @@ export interface AdamOptions {
   readonly decay?: number;
   /** Decay added to the gradient instead, as in the original Adam. */
   readonly l2?: number;
+  /** A symmetric linear map B. The parameter then moves as B·w would if Adam were learning w. */
+  readonly basis?: (x: Tensor) => Tensor;
 }
 
-export function adamW({ rate, betas: [beta1, beta2] = [0.9, 0.999], decay = 0, l2 = 0 }: AdamOptions): Optimiser {
+export function adamW(options: AdamOptions): Optimiser {
+  const { rate, betas: [beta1, beta2] = [0.9, 0.999], decay = 0, l2 = 0, basis = (x) => x } = options;
   return (parameter, lossGradient, clock) => {
-    const gradient = l2 ? lossGradient.add(parameter.mul(l2)) : lossGradient;
+    const gradient = basis(l2 ? lossGradient.add(parameter.mul(l2)) : lossGradient);
     // The moments are kept as plain decaying sums; their scale goes into the two scalars below, saving passes.
     const [first, second] = [new Variable(parameter.shape), new Variable(parameter.shape)];
     const m = first.mul(beta1).add(gradient);
@@ -40,7 +43,7 @@ export function adamW({ rate, betas: [beta1, beta2] = [0.9, 0.999], decay = 0, l
     const stride = clock.rate.mul(rate).mul(spread).div(total(beta1));
     const change = m.div(v.sqrt().add(spread.mul(1e-8))).mul(stride);
     return [
-      [parameter, decayed(parameter, clock, rate * decay).sub(change)],
+      [parameter, decayed(parameter, clock, rate * decay).sub(basis(change))],
       [first, m],
       [second, v],
     ];

@@ -37,7 +37,7 @@ test('the sampler sees the distributions that training does, across blocks of co
   const numbers = domainOf({ ranges, labels: [null], weights: Array(41).fill(10) });
   const labels = domainOf({ labels: ['a', 'b', 'c'], weights: [100, 110, 200] });
   const columns = Array.from(indices(30), (i) => cutColumn(i % 3 ? numbers : labels, 20, 10));
-  const network = new Network(new Weights(random), columns, { width: 16, blocks: 1 });
+  const network = new Network(new Weights(random), columns, { width: 16, innerWidth: 8, blocks: 1 });
   const loss = new MaskedLoss(network, 1);
   const { logits } = network.predict(loss.inputs.revealed);
   expect(network.softmaxes.blocks.length).toBeGreaterThan(1);

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { learner } from '../../src/nn/objective.js';
 import { adamW, muon, orthogonalise } from '../../src/nn/optimisers.js';
+import { matmul } from '../../src/nn/products.js';
 import { compile, compute } from '../../src/nn/program.js';
 import { constant, input } from '../../src/nn/tensor.js';
 import { bestStep, train, trapezoid } from '../../src/nn/train.js';
@@ -102,4 +103,33 @@ test('a value that was read during training stays whole, though later ones are f
   await program.release();
   expect([...snapshots, x.value].map((values) => [...values])).toEqual([[0], [3], [6], [10]]);
   expect(borrowed).toHaveLength(0);
+});
+
+test('a penalty decides which weights are kept, and stays out of the curve', async () => {
+  const run = (steps, validation) => descend({ steps, interval: 2, validation });
+  const score = async ({ step }) => -step;
+  const { x, curve } = await run(8, { score, penalty: async (loss) => (loss < -4 ? 100 : 0) });
+  expect(x).toEqual((await run(4, { score })).x);
+  expect(curve.map(({ heldOut }) => heldOut)).toEqual([-2, -4, -6, -8]);
+});
+
+test('AdamW in a basis moves the parameter as that basis times the parameter that plain AdamW learns', async () => {
+  const basis = constant([2, 1, 1, 3], [2, 2]);
+  const [w, x] = ['w', 'x'].map((name) => new Weights(new Random(1)).parameter(name, [2, 2], filled(0)));
+  const lossOf = (matrix) =>
+    matrix
+      .sub(constant([3, 1, -1, 2], [2, 2]))
+      .square()
+      .sum();
+  for (const [parameter, loss, options] of [
+    [w, lossOf(matmul(basis, w)), {}],
+    [x, lossOf(x), { basis: (tensor) => matmul(basis, tensor) }],
+  ]) {
+    const optimiser = adamW({ rate: 0.1, decay: 0.5, ...options });
+    const stepper = await learner({ inputs: {}, loss, parameters: [parameter], optimiser, batch: () => ({}) }, task);
+    for (let step = 0; step < 9; step++) await stepper.learn({ step, fraction: 0 }, 1);
+    await stepper.release();
+  }
+  const { expected } = await compute({ expected: matmul(basis, w) }, task);
+  for (const [i, value] of expected.entries()) expect(x.value[i]).toBeCloseTo(value, 4);
 });

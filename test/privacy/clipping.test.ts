@@ -32,7 +32,7 @@ function smallNetwork(random: Random): Network {
     { ...plain, name: 'c', kind: 'category', lows: none, highs: none, labels: ['w', 'x', 'y', 'z'] },
   ] satisfies Domain['data'][];
   const columns = domains.map((data) => cutColumn(new Domain(data), 8, 8));
-  return new Network(new Weights(random), columns, { width: 8, blocks: 2 });
+  return new Network(new Weights(random), columns, { width: 8, innerWidth: 6, blocks: 2 });
 }
 
 function flat(tensors: readonly Tensor[]): Tensor {

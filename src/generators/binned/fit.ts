@@ -3,20 +3,19 @@ import type { TrainingData } from '../../encode/training.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { learner } from '../../nn/objective.js';
-import { adamW, muon, type Optimiser } from '../../nn/optimisers.js';
+import { muon } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { train, trapezoid } from '../../nn/train.js';
-import { Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
 import { codesOf, cutColumn } from './columns.js';
+import { optimiserFor, untrainedNetwork } from './learning.js';
 import { MaskedLoss } from './loss.js';
-import { Network } from './network.js';
-import { lastStep, numberBinsFor, type Plan, planFor } from './plan.js';
+import type { Network } from './network.js';
+import { labelBinsFor, lastStep, numberBinsFor, planFor } from './plan.js';
 import type { Settings } from './settings.js';
 import { type State, stateOf } from './state.js';
 
-const LABEL_BINS = 128;
 /** The share of training rows that are masked as the sampler's first sweep masks them. */
 const IN_ORDER = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
@@ -24,23 +23,27 @@ const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 export async function fitBinned(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
   const columns = data.domains.map((domain) =>
-    cutColumn(domain, settings.bins ?? numberBinsFor(data.rows, data.domains.length), LABEL_BINS),
+    cutColumn(
+      domain,
+      settings.bins ?? numberBinsFor(data.rows, data.domains.length),
+      labelBinsFor(data.rows, data.domains),
+    ),
   );
   const plan = planFor(data.rows, columns, settings, context.effort);
   const codes = codesOf(columns, data);
   const { kept, heldOut } = holdOut(data, random);
 
-  const network = new Network(new Weights(random.fork()), columns, { width: plan.width, blocks: plan.blocks });
+  const network = await untrainedNetwork(columns, plan, random.fork(), task);
   const loss = new MaskedLoss(network, plan.batch, IN_ORDER);
   const nextRows = batchesOf(kept, plan.batch, random);
   const objective = {
     inputs: loss.inputs,
     loss: loss.perRow.mean(),
     parameters: network.parameters,
-    optimiser: optimiserFor(plan),
+    optimiser: optimiserFor(network, plan, muon({ rate: 2 * plan.rate, decay: plan.decay })),
     batch: () => loss.batch(takeRows(codes, columns.length, nextRows()), random),
   };
-  const { score, release } = await scorerOn(heldOut.length > 0 ? heldOut : kept, codes, network, task);
+  const { lossOn, release } = await scorerFor(network, codes, task);
   const curve = await train(
     {
       weights: network.weights,
@@ -50,7 +53,11 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
       schedule: trapezoid(30, 0.3),
       averaging: { every: 4, rate: (step) => clamp(40 / (step + 10), 0.02, 1) },
       interval: plan.interval,
-      validation: { score, lastStep: (losses) => lastStep(losses, plan) },
+      validation: {
+        score: () => lossOn(heldOut.length > 0 ? heldOut : kept),
+        penalty: async (score) => (plan.memoryCost > 0 ? plan.memoryCost * (score - (await lossOn(kept))) : 0),
+        lastStep: (losses) => lastStep(losses, plan),
+      },
       ...context.checkpoints,
     },
     task,
@@ -58,19 +65,11 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
   return { state: stateOf(network, plan.sweeps), curve };
 }
 
-/** Muon for the square matrices, and AdamW for the rest. */
-function optimiserFor({ rate, decay }: Plan): Optimiser {
-  const forMatrices = muon({ rate: 2 * rate, decay });
-  const forTheRest = adamW({ rate, betas: [0.9, 0.99], decay });
-  return (parameter, ...rest) =>
-    (/^blocks.*weight$/.test(parameter.name) ? forMatrices : forTheRest)(parameter, ...rest);
-}
-
 /** The loss on the same rows under the same masks each time, so that scores can be compared. */
-async function scorerOn(rows: Uint32Array, codes: Int32Array, network: Network, task: TaskOptions) {
+async function scorerFor(network: Network, codes: Int32Array, task: TaskOptions) {
   const loss = new MaskedLoss(network, VALIDATION.batch, IN_ORDER);
   const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, task);
-  const score = async () => {
+  const lossOn = async (rows: Uint32Array) => {
     const random = new Random('validation');
     const nextRows = batchesOf(rows, VALIDATION.batch, random);
     const losses: number[] = [];
@@ -79,5 +78,5 @@ async function scorerOn(rows: Uint32Array, codes: Int32Array, network: Network, 
     }
     return mean(losses);
   };
-  return { score, release: program.release };
+  return { lossOn, release: program.release };
 }

@@ -6,7 +6,11 @@ import { filled, normal, uniform, type Variable, type Weights } from '../../nn/w
 import { Softmaxes } from '../shared/softmaxes.js';
 import type { TokenColumn } from './columns.js';
 
-export const architectureShape = z.object({ width: z.int().min(1).max(4096), blocks: z.int().min(0).max(32) });
+export const architectureShape = z.object({
+  width: z.int().min(1).max(4096),
+  innerWidth: z.int().min(1).max(4096),
+  blocks: z.int().min(0).max(32),
+});
 export type Architecture = z.infer<typeof architectureShape>;
 
 /** What the network reads for each column besides its token: the cell's score, twice over to match a one-hot's size. */
@@ -26,7 +30,7 @@ export interface Bell {
   readonly stepPrecision: Tensor;
 }
 
-/** A residual perceptron that reads the revealed cells and gives every column's distribution. */
+/** A residual perceptron with gated blocks (SwiGLU) that reads the revealed cells and gives every column's distribution. */
 export class Network {
   readonly softmaxes: Softmaxes;
   /** The indices of the ordered columns. */
@@ -69,13 +73,16 @@ export class Network {
 
   /** From the first layer's sum to the last hidden layer, both [rows, width]. */
   trunk(embedded: Tensor): Tensor {
-    const { width, blocks } = this.architecture;
+    const { width, innerWidth, blocks } = this.architecture;
     const start = { weight: uniform(1 / Math.sqrt(width)), bias: filled(0) };
     let h = embedded;
     for (let block = 0; block < blocks; block++) {
       const scope = this.weights.scope('blocks').scope(block);
-      const inner = affine(scope.scope('inner'), normalise(h), width, start).silu();
-      h = matmul(inner, scope.parameter('outer.weight', [width, width], start.weight), { plus: h });
+      const x = normalise(h);
+      const [inner, gate] = ['inner', 'gate'].map((name) => affine(scope.scope(name), x, innerWidth, start));
+      h = matmul(inner.silu().mul(gate), scope.parameter('outer.weight', [innerWidth, width], start.weight), {
+        plus: h,
+      });
     }
     return normalise(h);
   }

@@ -4,15 +4,14 @@ import type { TrainingData } from '../../encode/training.js';
 import { clamp, sum } from '../../math/arrays.js';
 import { clippedGradients } from '../../nn/clipping.js';
 import { learner } from '../../nn/objective.js';
-import { adamW } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { input, scalar } from '../../nn/tensor.js';
 import { train, trapezoid } from '../../nn/train.js';
-import { Variable, Weights } from '../../nn/weights.js';
+import { Variable } from '../../nn/weights.js';
 import type { Effort } from '../generator.js';
 import { codesOf, cutColumn } from './columns.js';
+import { optimiserFor, untrainedNetwork } from './learning.js';
 import { MaskedLoss } from './loss.js';
-import { Network } from './network.js';
 import { PrivateBatches } from './private-batch.js';
 import { privatePlan } from './private-plan.js';
 import type { Settings } from './settings.js';
@@ -40,11 +39,11 @@ export async function fitBinnedPrivately(
   const { random } = accountant;
   const noiseOfAll = Math.sqrt(accountant.priceOf(1, 1) / accountant.left);
   const plan = privatePlan(people, noiseOfAll, data.domains.length, effort, settings);
-  const { steps, batch, pairs, width, blocks } = plan;
+  const { steps, batch, pairs } = plan;
   const columns = data.domains.map((domain) => cutColumn(domain, plan.bins, plan.labelBins));
   const codes = codesOf(columns, data);
 
-  const network = new Network(new Weights(random), columns, { width, blocks });
+  const network = await untrainedNetwork(columns, plan, random, task);
   const chunkPeople = Math.ceil(Math.min(CHUNK_ROWS / (2 * pairs), batch / 2));
   const loss = new MaskedLoss(network, chunkPeople * 2 * pairs);
   const batches = new PrivateBatches(network, loss, codes, random);
@@ -63,7 +62,7 @@ export async function fitBinnedPrivately(
     parameters,
     gradients: noise.split(sizes).map((part, index) => totals[index].add(part.reshape(...totals[index].shape))),
     updates: totals.map((total) => [total, total.sub(total)] as const),
-    optimiser: adamW({ rate: plan.rate, betas: [0.9, 0.99], decay: plan.decay }),
+    optimiser: optimiserFor(network, plan),
     async batch() {
       const step = source.release({ people: contributors.count, size: noise.width });
       for (let start = 0; start < step.chosen.length; start += chunkPeople) {
