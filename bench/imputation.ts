@@ -11,8 +11,8 @@ import { type BenchOptions, dataSet, printTable, resultPath, rival, timed } from
 const HOLE_SHARE = 0.2;
 /** IterativeImputer is too slow for more. */
 const COMPARED_ROWS = 5000;
-const LABEL_DRAWS = 50;
-const REPEATS = 50;
+const LABEL_DRAWS = 200;
+const REPEATS = 100;
 
 /** Imputation and conditional sampling with the default model. */
 export async function run(options: BenchOptions) {
@@ -43,7 +43,7 @@ async function onAdult({ data, threads }: BenchOptions) {
   const votes = draws[0].map((_, row) => mean(draws.map((draw) => draw[row])));
   const truth = isHigh(unseen);
   const [high, low] = [1, 0].map((label) => votes.filter((_, row) => truth[row] === label));
-  printTable([{ 'AUC of imputed test labels': auc(high, low).value }]);
+  printTable([{ 'AUC of imputed test labels': auc(high, low).value.toFixed(4) }]);
 
   type Row = Record<string, string | number>;
   const conditions: [string[], (row: Row) => boolean][] = [
@@ -99,7 +99,11 @@ async function bestGuesses({ data, threads, python, tables = ['adult', 'magic', 
       };
     };
     const task = { seed: 1, threads };
-    const ours = await timed(async () => (await fit(holes, task)).impute(holes, { ...task, bestGuess: true }));
+    // The rivals are told which columns are categories too. Codes such as 1 to 8 would otherwise be averaged.
+    const schema = { columns: info.categorical.map((column) => ({ name: column, kind: 'category' as const })) };
+    const ours = await timed(async () =>
+      (await fit(holes, { ...task, schema })).impute(holes, { ...task, bestGuess: true }),
+    );
     rows.push({ table: name, method: 'Synthloom', ...errors(ours.result), seconds: ours.seconds });
     const [holesPath, filledPath] = ['holes.csv', 'filled.csv'].map(resultPath);
     await writeTable(holesPath, holes);

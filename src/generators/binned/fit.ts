@@ -18,6 +18,8 @@ import { type State, stateOf } from './state.js';
 
 /** The share of training rows that are masked as the sampler's first sweep masks them. */
 const IN_ORDER = 0.5;
+/** Any good fit knows its training rows better by about this many nats. Charging for it would weaken true relations. */
+const FREE_MEMORY = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 export async function fitBinned(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
@@ -44,6 +46,11 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
     batch: () => loss.batch(takeRows(codes, columns.length, nextRows()), random),
   };
   const { lossOn, release } = await scorerFor(network, codes, task);
+  const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
+  // The two sets of rows differ by chance before anything is learned.
+  const freeGap = (await score()) - (await lossOn(kept)) + FREE_MEMORY;
+  const penalty = async (heldOutLoss: number) =>
+    plan.memoryCost > 0 ? plan.memoryCost * Math.max(heldOutLoss - (await lossOn(kept)) - freeGap, 0) : 0;
   const curve = await train(
     {
       weights: network.weights,
@@ -53,11 +60,7 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
       schedule: trapezoid(30, 0.3),
       averaging: { every: 4, rate: (step) => clamp(40 / (step + 10), 0.02, 1) },
       interval: plan.interval,
-      validation: {
-        score: () => lossOn(heldOut.length > 0 ? heldOut : kept),
-        penalty: async (score) => (plan.memoryCost > 0 ? plan.memoryCost * (score - (await lossOn(kept))) : 0),
-        lastStep: (losses) => lastStep(losses, plan),
-      },
+      validation: { score, penalty, lastStep: (losses) => lastStep(losses, plan) },
       ...context.checkpoints,
     },
     task,

@@ -72,7 +72,7 @@ export function planFor(rows: number, columns: readonly TokenColumn[], settings:
     gain: settings.steps === undefined ? gain * Math.sqrt(columns.length) : Number.NEGATIVE_INFINITY,
     earliestStall: patience * Math.min(epoch, LONGEST_PASS),
     // A small table is being memorised while its held-out loss still falls. This fades out from 1,000 rows to 10,000.
-    memoryCost: 0.6 * clamp(Math.log10(10_000 / rows), 0, 1),
+    memoryCost: 0.8 * clamp(Math.log10(10_000 / rows), 0, 1),
   };
 }
 
