@@ -1,5 +1,5 @@
 import type { Bins } from '../../encode/bins.js';
-import { sum } from '../../math/arrays.js';
+import { indices, sum } from '../../math/arrays.js';
 import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor } from '../../nn/tensor.js';
 import type { TokenColumn } from './columns.js';
@@ -41,7 +41,7 @@ function kernelOf(bins: Bins, gain: number): Tensor {
   // Cut off, since far entries would be denormal and slow.
   const bell = (distance: number) =>
     Math.abs(distance) > 4 * deviation ? 0 : Math.exp(-((distance / deviation) ** 2) / 2);
-  const tokens = Array.from({ length: size }, (_, token) => token);
+  const tokens = [...indices(size)];
   const totals = tokens.map((token) => sum(tokens.map((other) => bell(token - other))));
   const kernel = tokens.flatMap((token) => {
     const own = OWN_SHARE.range + (OWN_SHARE.exact - OWN_SHARE.range) * heapShare(bins, token);

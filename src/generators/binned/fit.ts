@@ -24,13 +24,9 @@ const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 export async function fitBinned(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
   const { random, task } = context;
-  const columns = data.domains.map((domain) =>
-    cutColumn(
-      domain,
-      settings.bins ?? numberBinsFor(data.rows, data.domains.length),
-      labelBinsFor(data.rows, data.domains),
-    ),
-  );
+  const numberBins = settings.bins ?? numberBinsFor(data.rows, data.domains.length);
+  const labelBins = labelBinsFor(data.rows, data.domains);
+  const columns = data.domains.map((domain) => cutColumn(domain, numberBins, labelBins));
   const plan = planFor(data.rows, columns, settings, context.effort);
   const codes = codesOf(columns, data);
   const { kept, heldOut } = holdOut(data, random);
@@ -47,10 +43,7 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
   };
   const { lossOn, release } = await scorerFor(network, codes, task);
   const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
-  // The two sets of rows differ by chance before anything is learned.
-  const freeGap = (await score()) - (await lossOn(kept)) + FREE_MEMORY;
-  const penalty = async (heldOutLoss: number) =>
-    plan.memoryCost > 0 ? plan.memoryCost * Math.max(heldOutLoss - (await lossOn(kept)) - freeGap, 0) : 0;
+  const penalty = plan.memoryCost > 0 ? await memoryPenalty(plan.memoryCost, score, () => lossOn(kept)) : undefined;
   const curve = await train(
     {
       weights: network.weights,
@@ -66,6 +59,12 @@ export async function fitBinned(data: TrainingData, settings: Settings, context:
     task,
   ).finally(release);
   return { state: stateOf(network, plan.sweeps), curve };
+}
+
+/** Charges for knowing training rows better than held-out ones. Call it before training: the two sets also differ by chance. */
+async function memoryPenalty(cost: number, heldOutLoss: () => Promise<number>, trainingLoss: () => Promise<number>) {
+  const freeGap = (await heldOutLoss()) - (await trainingLoss()) + FREE_MEMORY;
+  return async (score: number) => cost * Math.max(score - (await trainingLoss()) - freeGap, 0);
 }
 
 /** The loss on the same rows under the same masks each time, so that scores can be compared. */

@@ -134,8 +134,12 @@ function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: C
   const valueFor = (cell: Value) => (rule.interpolate ? undefined : seen.get(cell)) ?? table.valueFor(cell);
   const keysFor = (value: Value) => (rule.part ? [] : (keysOf.get(value) ?? []));
   const step = dependenceStep(column, key, { valueFor, keysFor }, random);
-  const keyNear =
-    rule.part || rule.derived ? undefined : nearKeys(pairs, { keys: key.drawn, values: column.drawn }, random);
+  const keyNear = rule.part ? undefined : nearKeys(pairs, { keys: key.drawn, values: column.drawn }, random);
+  const betterKey = (row: number) => {
+    const [cell, wanted] = [key.values[row], column.values[row]];
+    if (typeof cell === 'string' && isUnlisted(cell) && !column.fixed[row]) return table.standInFor(cell, wanted);
+    return key.moves === 0 ? keyNear?.(cell, wanted) : undefined;
+  };
   return {
     holds: step.holds,
     deduce(row) {
@@ -143,11 +147,7 @@ function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: C
       return Boolean(rule.oneToOne && column.fixed[row]) && key.settle(row, keysFor(column.values[row])[0]);
     },
     repair(row) {
-      const cell = key.values[row];
-      const isStandIn = typeof cell === 'string' && isUnlisted(cell) && !column.fixed[row];
-      const wanted = column.values[row];
-      const better = isStandIn ? table.standInFor(cell, wanted) : key.moves === 0 ? keyNear?.(cell, wanted) : undefined;
-      if (!key.move(row, better)) step.repair?.(row);
+      if (!key.move(row, betterKey(row))) step.repair?.(row);
     },
   };
 }
