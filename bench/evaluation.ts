@@ -5,7 +5,7 @@ import { readTable } from '../src/io/read.js';
 import { writeTable } from '../src/io/write.js';
 import { indices, mean } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';
-import type { SchemaInput } from '../src/table/schema.js';
+import type { SchemaInput } from '../src/schema/schema.js';
 import { Table } from '../src/table/table.js';
 import { type BenchOptions, dataSet, judge, printTable, resultPath, timeCommand } from './support.js';
 import { addNoise, changeNumbers, drawRows, rowsWhere, shuffleColumns } from './tools/distortions.js';

@@ -1,7 +1,5 @@
 import { fit } from '../src/api/fit.js';
 import { inspect } from '../src/api/inspect.js';
-import type { ModelContents } from '../src/api/model-contents.js';
-import { fitPrivately } from '../src/api/private-fit.js';
 import { Domain } from '../src/encode/domain.js';
 import { codesOf } from '../src/generators/binned/columns.js';
 import { MaskedLoss } from '../src/generators/binned/loss.js';
@@ -9,10 +7,12 @@ import { networkOf, type State } from '../src/generators/binned/state.js';
 import { readTable } from '../src/io/read.js';
 import { sum } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';
+import type { ModelContents } from '../src/model/contents.js';
+import { fitPrivately } from '../src/model/private/fit.js';
 import { compile } from '../src/nn/program.js';
 import { Accountant } from '../src/privacy/accountant.js';
+import type { SchemaInput } from '../src/schema/schema.js';
 import { toTable } from '../src/table/rows.js';
-import type { SchemaInput } from '../src/table/schema.js';
 import { type BenchOptions, dataSet, type Figures, judge, meanFigures, printTable, timed } from './support.js';
 
 const DELTA = 1e-6;

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { fitBoosted } from '../src/evaluate/learning/boosted.js';
-import { inputsOf, type Lesson, rowsWhere, takeLesson } from '../src/evaluate/learning/lesson.js';
+import { inputsOf, type LabelledData, rowsWhere, takeLesson } from '../src/evaluate/learning/labelled-data.js';
 import { macroAuc } from '../src/evaluate/learning/scoring.js';
 import { readTable } from '../src/io/read.js';
 import { indices } from '../src/math/arrays.js';
-import type { Feature } from '../src/table/feature.js';
+import type { Feature } from '../src/schema/feature.js';
 import { Table } from '../src/table/table.js';
 import { logistic, probabilities } from '../src/trees/objectives.js';
 import { type BenchOptions, type DataSetInfo, dataSet, printTable, timed } from './support.js';
@@ -57,7 +57,7 @@ export async function run({ data, python, tables = CLASSIFICATION_TABLES }: Benc
   printTable(rows);
 }
 
-function lessonOf(table: Table, { numerical, target }: DataSetInfo): Lesson {
+function lessonOf(table: Table, { numerical, target }: DataSetInfo): LabelledData {
   const side = table.names.map((name): Feature => {
     const cells = table.cells(name).map(String);
     if (numerical.includes(name))

@@ -2,9 +2,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 
-const LAYERS = 'base math privacy nn trees table rules encode io generators evaluate report api index.ts cli'.split(
-  ' ',
-);
+const LAYERS =
+  'base math privacy nn trees table schema rules encode io generators model sampling evaluate report api index.ts cli'.split(
+    ' ',
+  );
 /** The order allows it, but an evaluation must judge any generator's table alike. */
 const FORBIDDEN = [['evaluate', 'generators']];
 

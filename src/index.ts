@@ -1,5 +1,4 @@
 export { type AuditOptions, type Auditor, audit, createAuditor } from './api/audit.js';
-export type { Balance } from './api/balance.js';
 export {
   type CombinedEstimate,
   type CombineOptions,
@@ -8,18 +7,13 @@ export {
   type Estimate,
 } from './api/combine.js';
 export { type CompareOptions, type CompareResult, compare, type ModelChoice } from './api/compare.js';
-export type { DrawOptions } from './api/drawing.js';
 export { type EvaluateOptions, evaluate } from './api/evaluate.js';
-export { type FitOptions, fit, type SchemaOptions } from './api/fit.js';
-export type { ImputeOptions } from './api/impute.js';
+export { fit } from './api/fit.js';
 export { inspect, inspectModel } from './api/inspect.js';
 export { loadModel, Model } from './api/model.js';
-export type { PrivacyOptions } from './api/private-options.js';
-export type { SampleOptions } from './api/sample.js';
-export type { Settings } from './api/settings.js';
 export { type Synthesis, type SynthOptions, synth, synthInto } from './api/synth.js';
-export { InputError } from './base/errors.js';
-export type { Device, Progress, TaskOptions } from './base/task.js';
+export { InputError, type InputErrorCode } from './base/errors.js';
+export type { Device, Progress, StageId, TaskOptions } from './base/task.js';
 export type { Audit, Finding, Reason } from './evaluate/audit/auditor.js';
 export { type Aspect, METRICS, type MetricInfo, type MetricKey } from './evaluate/catalogue.js';
 export type { Interval, Metric } from './evaluate/metric.js';
@@ -30,6 +24,8 @@ export type { Effort } from './generators/generator.js';
 export { DEFAULT_MODEL, MODEL_NAMES, type ModelName } from './generators/registry.js';
 export { type ReadOptions, readTable } from './io/read.js';
 export { writeTable } from './io/write.js';
+export type { FitOptions, PrivacyOptions, SchemaOptions } from './model/options.js';
+export type { Settings } from './model/settings.js';
 export type { LossCurve } from './nn/train.js';
 export type { Ledger, LedgerEntry } from './privacy/ledger.js';
 export { formatComparison } from './report/comparison.js';
@@ -37,9 +33,13 @@ export { renderComparison, renderReport } from './report/html.js';
 export { formatInspection, type Inspection, type ModelInspection, type Withheld } from './report/inspection.js';
 export { formatEvaluation } from './report/terminal.js';
 export type { ReportOptions } from './report/wording.js';
-export type { Condition } from './table/codec.js';
+export type { Balance } from './sampling/balance.js';
+export type { DrawOptions } from './sampling/feature-sampler.js';
+export type { ImputeOptions } from './sampling/impute.js';
+export type { SampleOptions } from './sampling/sample.js';
+export type { Condition } from './schema/codec.js';
+export type { Rule } from './schema/rule.js';
+export { type ColumnInput, type ColumnSchema, parseSchema, type Schema, type SchemaInput } from './schema/schema.js';
 export type { Value } from './table/row-values.js';
 export { type TableInput, toTable } from './table/rows.js';
-export type { Rule } from './table/rule.js';
-export { type ColumnInput, type ColumnSchema, parseSchema, type Schema, type SchemaInput } from './table/schema.js';
 export { type Cell, type Column, Table } from './table/table.js';

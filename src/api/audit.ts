@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { checkedLater, checkOptions, type OptionRules, TASK_RULES } from '../base/options.js';
 import { AUDIT_RULES, type Audit, type AuditSettings, prepareAudit } from '../evaluate/audit/auditor.js';
 import { TABLE_RULES } from '../evaluate/table-options.js';
 import { type TableInput, toTable } from '../table/rows.js';
-import { checkOptions } from './settings.js';
 
 export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit'> {
   /** Real rows that the generator never saw, to calibrate on. Without them, each real row is held out in turn. */
@@ -10,6 +10,15 @@ export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit'
   /** Defaults to a fixed one. */
   readonly seed?: number;
 }
+
+const AUDIT_OPTION_RULES: OptionRules<AuditOptions> = {
+  ...TASK_RULES,
+  ...TABLE_RULES,
+  holdout: checkedLater,
+  seed: z.int(),
+  rule: z.enum(AUDIT_RULES),
+  alpha: z.number().gt(0).max(1),
+};
 
 export interface Auditor {
   /** Blocks are judged one at a time, as parts of one table. */
@@ -23,7 +32,7 @@ export async function audit(real: TableInput, synthetic: TableInput, options: Au
 
 /** Learns the real table once, to judge a generator's output as it is drawn. */
 export async function createAuditor(real: TableInput, options: AuditOptions = {}): Promise<Auditor> {
-  checkOptions(options, { ...TABLE_RULES, rule: z.enum(AUDIT_RULES), alpha: z.number().gt(0).max(1) });
+  checkOptions(options, AUDIT_OPTION_RULES);
   const { holdout, seed = 0, ...settings } = options;
   const judge = await prepareAudit(toTable(real), holdout && toTable(holdout), { ...settings, seed });
   return { judge: (block) => judge(toTable(block)) };

@@ -1,5 +1,6 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { InputError } from '../base/errors.js';
+import { checkedLater, checkOptions } from '../base/options.js';
 import { mean, variance } from '../math/arrays.js';
 import { normalQuantile } from '../math/normal.js';
 
@@ -69,6 +70,7 @@ export type CombiningRule = keyof typeof RULES;
 
 /** Pools the same analysis of several imputed or synthetic tables into one estimate and interval. */
 export function combine(estimates: readonly Estimate[], options: CombineOptions): CombinedEstimate {
+  checkOptions(options, { rule: checkedLater, level: checkedLater, sizeRatio: checkedLater });
   const { rule, level = 0.95, sizeRatio = 1 } = options;
   check(estimates, rule, level, sizeRatio);
   const values = estimates.map(({ estimate }) => estimate);
@@ -90,17 +92,21 @@ function withStudent(m: number, known: number, estimated: number): readonly [num
 
 function check(estimates: readonly Estimate[], rule: CombiningRule, level: number, sizeRatio: number): void {
   if (!Object.hasOwn(RULES, rule)) {
-    throw new InputError(`There is no combining rule "${rule}". The rules are: ${Object.keys(RULES).join(', ')}.`);
+    throw new InputError(
+      'option',
+      `There is no combining rule "${rule}". The rules are: ${Object.keys(RULES).join(', ')}.`,
+    );
   }
   const least = RULES[rule].leastTables;
   if (estimates.length < least) {
-    throw new InputError(`The rule "${rule}" needs ${least} or more estimates, but got ${estimates.length}.`);
+    throw new InputError('option', `The rule "${rule}" needs ${least} or more estimates, but got ${estimates.length}.`);
   }
   const bad = estimates.findIndex((one) => ![one.estimate, one.variance].every(Number.isFinite) || one.variance < 0);
-  if (bad >= 0) throw new InputError(`Estimate ${bad + 1} needs a finite value and a finite variance of 0 or more.`);
+  if (bad >= 0)
+    throw new InputError('option', `Estimate ${bad + 1} needs a finite value and a finite variance of 0 or more.`);
   if (!(level > 0 && level < 1))
-    throw new InputError(`The level must lie between 0 and 1, such as 0.95, not ${level}.`);
+    throw new InputError('option', `The level must lie between 0 and 1, such as 0.95, not ${level}.`);
   if (!(sizeRatio > 0 && Number.isFinite(sizeRatio))) {
-    throw new InputError(`The size ratio must be a positive number, not ${sizeRatio}.`);
+    throw new InputError('option', `The size ratio must be a positive number, not ${sizeRatio}.`);
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { checkedLater, checkOptions, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
 import type { TaskOptions } from '../base/task.js';
 import { METRICS, type MetricKey } from '../evaluate/catalogue.js';
 import { featureIndex } from '../evaluate/learning/target.js';
@@ -7,15 +8,16 @@ import { type Comparison, type Entrant, type Failure, parseRankKey, type RankKey
 import { Reader } from '../evaluate/reader.js';
 import { generatorNamed, type ModelName } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
-import { splitByPerson } from '../table/people.js';
+import { FIT_RULES, type FitOptions, SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
+import { settingsFor } from '../model/settings.js';
+import { splitByPerson } from '../schema/people/people.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { evaluate } from './evaluate.js';
-import { type FitOptions, fit as fitModel, LEAST_ROWS } from './fit.js';
+import { fit as fitModel, LEAST_ROWS } from './fit.js';
 import type { Model } from './model.js';
-import { checkOptions, settingsFor } from './settings.js';
 
-export interface CompareOptions extends Omit<FitOptions, 'model' | 'preset' | 'settings' | 'checkpoint'> {
+export interface CompareOptions extends SchemaOptions, Pick<FitOptions, 'effort' | 'maxSeconds' | 'seed'> {
   /** Models to fit, each by name or with its settings. */
   readonly models?: readonly (ModelName | ModelChoice)[];
   /** Finished synthetic tables, by name. */
@@ -52,11 +54,39 @@ interface Contender {
   make(real: Table, options: FitOptions): Promise<{ table: TableInput; seconds: number | null; model?: Model }>;
 }
 
+const COMPARE_RULES: OptionRules<CompareOptions> = {
+  ...SCHEMA_RULES,
+  effort: FIT_RULES.effort,
+  maxSeconds: FIT_RULES.maxSeconds,
+  seed: FIT_RULES.seed,
+  models: z.array(checkedLater),
+  tables: checkedLater,
+  holdout: checkedLater,
+  target: z.string(),
+  groupBy: z.string(),
+  repeats: z.int().min(1).max(100),
+  rankBy: z.string(),
+};
+const CHOICE_RULES: OptionRules<ModelChoice> = {
+  model: FIT_RULES.model,
+  name: z.string(),
+  preset: FIT_RULES.preset,
+  settings: FIT_RULES.settings,
+  effort: FIT_RULES.effort,
+};
+
 const HELD_OUT = { share: 0.2, most: 20_000 };
 
 /** Evaluates several models or synthetic tables against the same rows, and ranks them. One that fails is listed as such. */
 export async function compare(input: TableInput, options: CompareOptions): Promise<CompareResult> {
-  checkOptions(options, { repeats: z.int().min(1).max(100) });
+  if ((options as FitOptions).epsilon !== undefined) {
+    throw new InputError(
+      'option',
+      'A comparison cannot take `epsilon`: it fits the same people several times and picks a winner on the real rows, ' +
+        'so no model would have that guarantee. Compare on public data, then fit once.',
+    );
+  }
+  checkOptions(options, COMPARE_RULES);
   const { repeats = 1, seed = freshSeed(), schema, entity, target, groupBy } = options;
   const rankBy = parseRankKey(options.rankBy ?? 'overall');
   checkRankable(rankBy, options);
@@ -79,11 +109,16 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
           onNote,
           onProgress: (progress) => options.onProgress?.({ ...progress, stage: `${label}: ${progress.stage}` }),
         };
-        const { table, seconds, model } = await make(real, { ...options, ...task, seed: seed + run });
+        const { table, seconds, model } = await make(real, {
+          ...pickOptions(options, FIT_RULES),
+          ...task,
+          seed: seed + run,
+        });
         const evaluation = await evaluate(real, table, {
           ...task,
           schema,
           entity,
+          public: options.public,
           holdout,
           target,
           groupBy,
@@ -114,9 +149,11 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
 }
 
 function checkRankable(rankBy: RankKey, { models = [], target }: CompareOptions): void {
-  if (rankBy === 'time' && models.length === 0) throw new InputError('Finished tables have no time to rank by.');
+  if (rankBy === 'time' && models.length === 0)
+    throw new InputError('option', 'Finished tables have no time to rank by.');
   const aspect = rankBy in METRICS ? METRICS[rankBy as MetricKey].aspect : rankBy;
-  if (aspect === 'utility' && target === undefined) throw new InputError(`Ranking by ${rankBy} needs --target.`);
+  if (aspect === 'utility' && target === undefined)
+    throw new InputError('option', `Ranking by ${rankBy} needs \`target\`.`);
 }
 
 /** Checks every model's settings first, so that a typing mistake does not wait behind an hour of training. */
@@ -127,21 +164,25 @@ async function contendersOf({ models = [], tables = {}, holdout }: CompareOption
   }));
   if (models.length > 0 && finished.length > 0 && !holdout) {
     throw new InputError(
-      'Models and finished tables can only be compared on rows that none of them saw: give --holdout.',
+      'option',
+      'Models and finished tables can only be compared on rows that none of them saw: give `holdout`.',
     );
   }
   const fitted = await Promise.all(
     models.map((each) => modelContender(typeof each === 'string' ? { model: each } : each)),
   );
   const names = [...fitted, ...finished].map(({ name }) => name);
-  if (names.length === 0) throw new InputError('There is nothing to compare. Give --models, or synthetic tables.');
+  if (names.length === 0)
+    throw new InputError('option', 'There is nothing to compare. Give `models`, or synthetic tables.');
   const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (twice !== undefined) throw new InputError(`"${twice}" is listed twice. To run it again, use --repeats.`);
+  if (twice !== undefined)
+    throw new InputError('option', `"${twice}" is listed twice. To run it again, use \`repeats\`.`);
   return [...fitted, ...finished];
 }
 
-async function modelContender({ name, model, preset, effort, settings }: ModelChoice): Promise<Contender> {
-  checkOptions({ effort }, { effort: z.enum(['quick', 'standard', 'best']) });
+async function modelContender(choice: ModelChoice): Promise<Contender> {
+  checkOptions(choice, CHOICE_RULES);
+  const { name, model, preset, effort, settings } = choice;
   const generator = await generatorNamed(model);
   settingsFor(generator, model, settings, preset);
   const pairs = Object.entries({ preset, effort, ...settings }).filter(([, value]) => value !== undefined);
@@ -155,7 +196,11 @@ async function modelContender({ name, model, preset, effort, settings }: ModelCh
     async make(real, options) {
       const started = performance.now();
       const fitted = await fitModel(real, { ...options, model, preset, settings, effort: effort ?? options.effort });
-      const table = await fitted.sample({ ...options, real: generator.needsRealRows ? real : undefined });
+      const table = await fitted.sample({
+        ...pickOptions(options, TASK_RULES),
+        seed: options.seed,
+        real: generator.needsRealRows ? real : undefined,
+      });
       return { table, model: fitted, seconds: (performance.now() - started) / 1000 };
     },
   };
@@ -164,8 +209,8 @@ async function modelContender({ name, model, preset, effort, settings }: ModelCh
 /** Also refuses what would make every evaluation fail. */
 async function split(table: Table, options: CompareOptions, random: Random): Promise<Split> {
   const reader = await Reader.learn(table, options);
-  if (options.target !== undefined) featureIndex(reader.real.side, options.target, '--target');
-  if (options.groupBy !== undefined) featureIndex(reader.real.side, options.groupBy, '--group-by');
+  if (options.target !== undefined) featureIndex(reader.real.side, options.target, '`target`');
+  if (options.groupBy !== undefined) featureIndex(reader.real.side, options.groupBy, '`groupBy`');
   if (options.holdout)
     return { real: table, holdout: reader.read(toTable(options.holdout), 'holdout').table, notes: [] };
   if (!options.models?.length) return { real: table, notes: [] };
@@ -174,6 +219,7 @@ async function split(table: Table, options: CompareOptions, random: Random): Pro
   const { kept, heldOut } = splitByPerson(reader.real.people, size, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) {
     throw new InputError(
+      'option',
       `Too few of the table's ${table.rowCount} rows are left to fit on once a fifth of its people are held out. At least ${LEAST_ROWS} are needed.`,
     );
   }

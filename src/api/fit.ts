@@ -1,64 +1,37 @@
-import { z } from 'zod';
 import { InputError } from '../base/errors.js';
-import { checkIn, type TaskOptions } from '../base/task.js';
+import { checkOptions } from '../base/options.js';
+import { reportProgress } from '../base/task.js';
 import type { Domain } from '../encode/domain.js';
 import { fitDomain } from '../encode/fit-domain.js';
 import { trainingData } from '../encode/training.js';
-import type { Effort } from '../generators/generator.js';
-import { DEFAULT_MODEL, generatorNamed, type ModelName } from '../generators/registry.js';
+import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
+import { openCheckpoints } from '../model/checkpoint.js';
+import { FIT_RULES, type FitOptions, type SchemaOptions } from '../model/options.js';
+import { checkPrivacyOptions, DEFAULT_DELTA } from '../model/private/options.js';
+import { settingsFor } from '../model/settings.js';
+import { withheldNotes } from '../model/withheld.js';
 import { withRules } from '../rules/discover.js';
 import { featureMap } from '../rules/feature-map.js';
-import { COMMON_PEOPLE } from '../table/feature.js';
-import { inferSchema } from '../table/infer.js';
-import { peopleOf } from '../table/people.js';
+import { COMMON_PEOPLE } from '../schema/feature.js';
+import { inferSchema } from '../schema/infer/infer-schema.js';
+import { peopleOf } from '../schema/people/people.js';
 import { type TableInput, toTable } from '../table/rows.js';
-import type { SchemaInput } from '../table/schema.js';
 import type { Table } from '../table/table.js';
-import { openCheckpoints } from './checkpoint.js';
 import { Model } from './model.js';
-import { checkPrivacyOptions, DEFAULT_DELTA, type PrivacyOptions } from './private-options.js';
-import { checkOptions, type Settings, settingsFor } from './settings.js';
-import { withheldNotes } from './withheld.js';
 
 export const LEAST_ROWS = 20;
 /** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
 const LEAST_PEOPLE = 2 * COMMON_PEOPLE;
 
-export interface SchemaOptions extends TaskOptions {
-  /** Overrides what would be inferred. */
-  readonly schema?: SchemaInput;
-  /** The column that says whose row each row is. */
-  readonly entity?: string;
-  /** Releases rare categories and extreme numbers too. */
-  readonly keepRare?: boolean;
-}
-
-export interface FitOptions extends SchemaOptions, PrivacyOptions {
-  readonly model?: ModelName;
-  readonly effort?: Effort;
-  /** Ends training within this time, with the best model that fits into it. */
-  readonly maxSeconds?: number;
-  readonly preset?: string;
-  readonly settings?: Settings;
-  /** A file in which training saves its state, and from which it resumes. */
-  readonly checkpoint?: string;
-  readonly seed?: number;
-}
-
 /** Learns a model of a table. */
 export async function fit(input: TableInput, options: FitOptions = {}): Promise<Model> {
   const started = performance.now();
-  checkOptions(options, {
-    effort: z.enum(['quick', 'standard', 'best']),
-    maxSeconds: z.number().positive(),
-    epsilon: z.number().min(0.01).max(1000),
-    delta: z.number().min(1e-15).max(0.01),
-  });
+  checkOptions(options, FIT_RULES);
   checkPrivacyOptions(options);
   if (options.epsilon !== undefined) {
     const { Accountant } = await import('../privacy/accountant.js');
-    const { fitPrivately } = await import('./private-fit.js');
+    const { fitPrivately } = await import('../model/private/fit.js');
     const accountant = new Accountant(options.epsilon, options.delta ?? DEFAULT_DELTA);
     return new Model(await fitPrivately(toTable(input), options, accountant));
   }
@@ -70,6 +43,7 @@ export async function fit(input: TableInput, options: FitOptions = {}): Promise<
 
   if (schema.entity !== undefined && people.count < LEAST_PEOPLE && !keepRare) {
     throw new InputError(
+      'table',
       `"${schema.entity}" tells only ${people.count} people apart, so nearly every value would be withheld; at least ` +
         `${LEAST_PEOPLE} are needed. If it does not name people, set "entity": null in a schema file.`,
     );
@@ -83,7 +57,7 @@ export async function fit(input: TableInput, options: FitOptions = {}): Promise<
   const domains: Domain[] = [];
   for (const [index, feature] of features.entries()) {
     domains.push(fitDomain(feature, people, keepRare, new Random(seed, 'domain', index)));
-    await checkIn(options);
+    await reportProgress(options);
   }
   for (const note of withheldNotes(domains.map(({ data }) => data))) options.onNote?.(note);
 
@@ -113,7 +87,7 @@ export async function fit(input: TableInput, options: FitOptions = {}): Promise<
 /** Works out a table's columns, rules and people, and the features that would be learned. */
 export async function understand(table: Table, options: SchemaOptions) {
   if (table.rowCount < LEAST_ROWS) {
-    throw new InputError(`The table has ${table.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
+    throw new InputError('table', `The table has ${table.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
   }
   const schema = await withRules(table, await inferSchema(table, options), options);
   const people = peopleOf(table, schema.entity);

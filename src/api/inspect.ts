@@ -1,15 +1,18 @@
+import { checkOptions } from '../base/options.js';
 import type { DomainData } from '../encode/domain.js';
 import { fitDomain } from '../encode/fit-domain.js';
 import { Random } from '../math/random.js';
+import { SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
+import { FROM_PLAIN_MODEL } from '../model/private/options.js';
 import type { Inspection, ModelInspection, Withheld } from '../report/inspection.js';
-import { withPublicFacts } from '../table/describe.js';
+import { withPublicFacts } from '../schema/public-facts.js';
 import { type TableInput, toTable } from '../table/rows.js';
-import { type SchemaOptions, understand } from './fit.js';
+import { understand } from './fit.js';
 import type { Model } from './model.js';
-import { FROM_PLAIN_MODEL } from './private-options.js';
 
 /** How each column of a table is understood, and why. */
 export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
+  checkOptions(options, SCHEMA_RULES);
   const table = toTable(input);
   const { schema, people, features } = await understand(table, options);
   const domains = features.map((feature) => fitDomain(feature, people, options.keepRare ?? false, new Random(0)).data);

@@ -3,13 +3,13 @@ import { Domain } from '../encode/domain.js';
 import { writeAtomically } from '../io/atomic.js';
 import { readBytes } from '../io/files.js';
 import { damaged, packContainer, unpackContainer } from '../io/model-container.js';
+import { checkContents, type ModelContents } from '../model/contents.js';
 import { featureMap } from '../rules/feature-map.js';
+import { type ImputeOptions, imputations } from '../sampling/impute.js';
+import { type SampleOptions, sampleBlocks } from '../sampling/sample.js';
+import type { Schema } from '../schema/schema.js';
 import type { TableInput } from '../table/rows.js';
-import type { Schema } from '../table/schema.js';
 import { Table } from '../table/table.js';
-import { type ImputeOptions, imputations } from './impute.js';
-import { checkContents, type ModelContents } from './model-contents.js';
-import { type SampleOptions, sampleBlocks } from './sample.js';
 
 /** A fitted model. It holds no real row and no native memory. */
 export class Model {
@@ -29,7 +29,12 @@ export class Model {
 
   /** The same rows as `sample`, a block at a time. `writeTable` takes them as they come. */
   sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table> {
-    return sampleBlocks(this.contents, options);
+    return sampleBlocks(this.contents, options, async (real) => {
+      const { signal, threads, device, seed } = options;
+      const { createAuditor } = await import('./audit.js');
+      const auditor = await createAuditor(real, { signal, threads, device, seed, schema: this.schema });
+      return async (block) => (await auditor.judge(block)).kept;
+    });
   }
 
   /** Fills the missing cells of a table. Every other cell comes back as it was. */

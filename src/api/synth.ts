@@ -1,16 +1,20 @@
+import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { checkOptions, type OptionRules, pickOptions } from '../base/options.js';
 import type { Evaluation } from '../evaluate/result.js';
+import { generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
-import { inferSchema } from '../table/infer.js';
-import { kindOf } from '../table/kinds/index.js';
-import { peopleOf, splitByPerson } from '../table/people.js';
+import { FIT_RULES, type FitOptions } from '../model/options.js';
+import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from '../model/private/options.js';
+import { conditionsOf } from '../sampling/blocks.js';
+import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
+import { inferSchema } from '../schema/infer/infer-schema.js';
+import { kindOf } from '../schema/kinds/index.js';
+import { peopleOf, splitByPerson } from '../schema/people/people.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
-import { conditionsOf } from './blocks.js';
-import { type FitOptions, fit, LEAST_ROWS } from './fit.js';
+import { fit, LEAST_ROWS } from './fit.js';
 import { collect, type Model } from './model.js';
-import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from './private-options.js';
-import type { SampleOptions } from './sample.js';
 
 export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 'real'> {
   /** Replaces rows that fail an audit against the real table. */
@@ -23,6 +27,14 @@ export interface Synthesis {
   readonly model: Model;
   readonly evaluation: Evaluation;
 }
+
+const { real: _, ...SAMPLING_RULES } = SAMPLE_RULES;
+const SYNTH_RULES: OptionRules<SynthOptions> = {
+  ...FIT_RULES,
+  ...SAMPLING_RULES,
+  audit: z.boolean(),
+  target: z.string(),
+};
 
 const HELD_OUT = { share: 0.15, mostRows: 3000 };
 const EVALUATED_ROWS = 100_000;
@@ -42,6 +54,7 @@ export async function synthInto(
   options: SynthOptions,
   consume: (blocks: AsyncIterable<Table>) => Promise<void>,
 ): Promise<Synthesis> {
+  checkOptions(options, SYNTH_RULES);
   const { seed = freshSeed(), target, signal, onProgress, onNote, threads, device } = options;
   const task = { signal, onProgress, onNote, threads, device };
   const table = toTable(real);
@@ -54,17 +67,22 @@ export async function synthInto(
   const isPrivate = options.epsilon !== undefined;
   refuseAuditIfPrivate(isPrivate, options.audit);
   const { training, holdout } = await holdBack(table, options, new Random(seed, 'holdout'));
-  const model = await fit(training, { ...options, seed });
+  const model = await fit(training, { ...pickOptions(options, FIT_RULES), seed });
   if (model.schema.columns.every((column) => kindOf(column).replaced)) {
     throw new InputError(
-      'Every column holds identifiers, names or free text, so there is nothing to learn. Set kinds with --schema.',
+      'table',
+      'Every column holds identifiers, names or free text, so there is nothing to learn. Set kinds with `schema`.',
     );
   }
 
   const rows = options.rows ?? (isPrivate ? model.contents.rows : table.rowCount);
   const enough = Math.min(training.rowCount, EVALUATED_ROWS);
+  const { samplingSettings = [] } = await generatorNamed(model.contents.generator.name);
   const sampling = {
-    ...options,
+    ...pickOptions(options, SAMPLE_RULES),
+    settings: Object.fromEntries(
+      Object.entries(options.settings ?? {}).filter(([key]) => samplingSettings.includes(key)),
+    ),
     seed: options.seed,
     rows,
     real: isPrivate ? undefined : training,

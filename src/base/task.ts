@@ -1,7 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 
+export type StageId = 'reading' | 'understanding' | 'training' | 'sampling' | 'imputing' | 'evaluating' | 'auditing';
+
 /** How far one stage of a long call has come. */
 export interface Progress {
+  /** The same in every release. Several stages in a row may share one. */
+  readonly id: StageId;
+  /** What is being done, in words to show. They may change. */
   readonly stage: string;
   readonly done: number;
   readonly total: number;
@@ -21,7 +26,7 @@ export interface TaskOptions {
 }
 
 /** Reports progress and yields to the event loop, so that Ctrl-C and `AbortSignal` work during native steps. */
-export async function checkIn(task: TaskOptions, progress?: Progress): Promise<void> {
+export async function reportProgress(task: TaskOptions, progress?: Progress): Promise<void> {
   if (progress) task.onProgress?.(progress);
   await setImmediate();
   task.signal?.throwIfAborted();

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
 import type { TableOptions } from '../evaluate/table-options.js';
-import { readInput, readSchema } from './inputs.js';
+import { readInput, schemaOptions } from './inputs.js';
 import {
   type CommonFlags,
   commaList,
@@ -11,10 +12,9 @@ import {
   withReadOptions,
   withSchemaOptions,
 } from './options.js';
-import type { CommandTask } from './run.js';
 
 /** What `evaluate` and `audit` both take. */
-export interface ComparisonFlags extends Omit<TableOptions, 'schema'>, SchemaFlags, ReadFlags, CommonFlags {
+export interface ComparisonFlags extends Omit<TableOptions, 'schema' | 'public'>, SchemaFlags, ReadFlags, CommonFlags {
   readonly holdout?: string;
 }
 
@@ -44,20 +44,20 @@ export async function readComparison(
   realPath: string,
   syntheticPath: string,
   flags: ComparisonFlags,
-  task: CommandTask,
+  task: TaskOptions,
 ) {
   if ([realPath, syntheticPath, flags.holdout].filter((path) => path === '-').length > 1) {
-    throw new InputError('Only one table can come from standard input. Give the others as files.');
+    throw new InputError('option', 'Only one table can come from standard input. Give the others as files.');
   }
-  const { entity, embedding, vectors, network, series, target } = flags;
-  const schema = await readSchema(flags.schema);
+  const { embedding, vectors, network, series, target } = flags;
+  const understanding = await schemaOptions(flags);
   const real = await readInput(realPath, flags, task);
   const synthetic = await readInput(syntheticPath, flags, task);
   const holdout = flags.holdout === undefined ? undefined : await readInput(flags.holdout, flags, task);
   return {
     real,
     synthetic,
-    options: { ...task, holdout, schema, entity, embedding, vectors, network, series, target },
+    options: { ...task, seed: flags.seed, holdout, ...understanding, embedding, vectors, network, series, target },
   };
 }
 

@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
-import type { FitOptions } from '../api/fit.js';
 import type { Effort } from '../generators/generator.js';
 import { DEFAULT_MODEL, MODEL_NAMES, type ModelName } from '../generators/registry.js';
-import { readSchema } from './inputs.js';
-import { positiveNumber, type SchemaFlags, setting, withSchemaOptions } from './options.js';
+import type { FitOptions } from '../model/options.js';
+import { readSchema, schemaOptions } from './inputs.js';
+import { type CommonFlags, positiveNumber, type SchemaFlags, setting, withSchemaOptions } from './options.js';
 
-export interface FitFlags extends SchemaFlags {
+export interface FitFlags extends SchemaFlags, CommonFlags {
   readonly model?: ModelName;
   readonly effort?: Effort;
   readonly maxSeconds?: number;
@@ -42,21 +42,15 @@ export function withBudgetOptions(command: Command): Command {
 }
 
 export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
-  const { model, effort, maxSeconds, preset, set: settings, checkpoint, keepRare, entity, epsilon, delta } = flags;
-  return {
-    model,
-    effort,
-    maxSeconds,
-    preset,
-    settings,
-    checkpoint,
-    keepRare,
-    entity,
-    epsilon,
-    delta,
-    schema: await readSchema(flags.schema),
-    publicSchema: await readSchema(flags.publicSchema),
-  };
+  const { model, preset, set: settings, checkpoint, epsilon, delta } = flags;
+  const publicSchema = await readSchema(flags.publicSchema);
+  return { ...(await budgetOptions(flags)), model, preset, settings, checkpoint, epsilon, delta, publicSchema };
+}
+
+/** What `withBudgetOptions` and `withSchemaOptions` give. */
+export async function budgetOptions(flags: FitFlags) {
+  const { effort, maxSeconds, keepRare, seed } = flags;
+  return { ...(await schemaOptions(flags)), effort, maxSeconds, keepRare, seed };
 }
 
 /** Whether a table too large for memory may be sampled. Under a guarantee, no row may push another out. */

@@ -1,14 +1,19 @@
 import { resolve } from 'node:path';
 import { InputError } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
 import { readBytes } from '../io/files.js';
 import { checkOutput } from '../io/output.js';
-import type { SchemaInput } from '../table/schema.js';
+import type { SchemaInput } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
-import type { ReadFlags } from './options.js';
-import type { CommandTask } from './run.js';
+import type { CommonFlags, ReadFlags, SchemaFlags } from './options.js';
 
 /** Reads a table. With `maySample`, one that is too large for memory is sampled, and otherwise refused. */
-export async function readInput(path: string, flags: ReadFlags, task: CommandTask, maySample = false): Promise<Table> {
+export async function readInput(
+  path: string,
+  flags: ReadFlags & CommonFlags,
+  task: TaskOptions,
+  maySample = false,
+): Promise<Table> {
   const { readTable } = await import('../io/read.js');
   const { encoding, delimiter, sheet, header } = flags;
   return readTable(path, {
@@ -17,13 +22,18 @@ export async function readInput(path: string, flags: ReadFlags, task: CommandTas
     delimiter,
     sheet,
     header,
-    sampleSeed: maySample ? (task.seed ?? 0) : undefined,
+    sampleSeed: maySample ? (flags.seed ?? 0) : undefined,
   });
+}
+
+/** What `withSchemaOptions` gives. */
+export async function schemaOptions(flags: SchemaFlags) {
+  return { schema: await readSchema(flags.schema), entity: flags.entity, public: flags.public };
 }
 
 export async function readSchema(path: string | undefined): Promise<SchemaInput | undefined> {
   if (path === undefined) return undefined;
-  const { parseSchema } = await import('../table/schema.js');
+  const { parseSchema } = await import('../schema/schema.js');
   return parseSchema((await readBytes(path)).toString(), path);
 }
 
@@ -35,7 +45,7 @@ export async function checkOutputs(
   const paths = outputs.filter((path) => path !== undefined);
   for (const [index, path] of paths.entries()) {
     if (paths.slice(0, index).some((other) => resolve(other) === resolve(path))) {
-      throw new InputError(`Two outputs would go to ${path}. Give each its own path.`);
+      throw new InputError('file', `Two outputs would go to ${path}. Give each its own path.`);
     }
     await checkOutput(
       path,

@@ -22,6 +22,7 @@ export interface SchemaFlags {
   /** A path: see `readSchema`. */
   readonly schema?: string;
   readonly entity?: string;
+  readonly public?: string[];
 }
 
 export function withCommonOptions(command: Command): Command {
@@ -44,7 +45,12 @@ export function withReadOptions(command: Command): Command {
 export function withSchemaOptions(command: Command): Command {
   return command
     .option('--schema <file>', 'JSON file that overrides how columns are understood')
-    .option('--entity <column>', 'column that says whose row each row is');
+    .option('--entity <column>', 'column that says whose row each row is')
+    .option(
+      '--public <column>',
+      'column whose values name things, not people, and may be released; may be repeated',
+      repeated,
+    );
 }
 
 /** Takes `10000`, `10_000`, `10,000` and `1e4`. */

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { SampleOptions } from '../api/sample.js';
 import { InputError } from '../base/errors.js';
+import type { SampleOptions } from '../sampling/sample.js';
 import { commaList, nonNegativeNumber, repeated, wholeNumber } from './options.js';
 
 export interface SampleFlags {
@@ -40,7 +40,7 @@ export function sampleOptions({
   independent,
   shard,
 }: SampleFlags): SampleOptions {
-  if (shares && balance === undefined) throw new InputError('--shares needs --balance to name the column.');
+  if (shares && balance === undefined) throw new InputError('option', '--shares needs --balance to name the column.');
   return {
     rows,
     where,

@@ -1,6 +1,6 @@
 import { int32Shape } from '../base/array-shapes.js';
 import { indices } from '../math/arrays.js';
-import type { Allowance } from './allowance.js';
+import type { AllowedRegion } from './allowed-region.js';
 import type { Domain, Positions } from './domain.js';
 
 /** The token of a cell that is not known. */
@@ -69,7 +69,7 @@ export class Bins {
   }
 
   /** The position that lies `fraction` of the way through a token's weight, or through its allowed part. */
-  positionIn(token: number, fraction: number, allowance?: Allowance): number {
+  positionIn(token: number, fraction: number, allowance?: AllowedRegion): number {
     const first = this.edges[token];
     const end = this.edges[token + 1];
     if (allowance) return allowance.positionIn(first, end, fraction);
@@ -77,7 +77,7 @@ export class Bins {
   }
 
   /** How much of each token's weight is allowed, from 0 to 1. */
-  allowedShares(allowance: Allowance): Float64Array {
+  allowedShares(allowance: AllowedRegion): Float64Array {
     return Float64Array.from({ length: this.count }, (_, token) => {
       return allowance.massBetween(this.edges[token], this.edges[token + 1]) / this.weight(token);
     });

@@ -1,7 +1,7 @@
 import { Random } from '../math/random.js';
-import { type Feature, featureLength, NO_LABEL, roundTo } from '../table/feature.js';
-import { standInLabels } from '../table/pattern.js';
-import type { Allowance } from './allowance.js';
+import { type Feature, featureLength, NO_LABEL, roundTo } from '../schema/feature.js';
+import { standInLabels } from '../schema/kinds/pattern.js';
+import type { AllowedRegion } from './allowed-region.js';
 import type { Domain, Positions } from './domain.js';
 
 /** Where a feature's cells lie in a domain. A cell that the domain has no place for is NaN. */
@@ -27,7 +27,7 @@ export function locate(domain: Domain, feature: Feature, random: Random): Positi
 }
 
 /** Makes the function that turns positions back into a feature. */
-export function cellReader(domain: Domain): (positions: Positions, allowance?: Allowance) => Feature {
+export function cellReader(domain: Domain): (positions: Positions, allowance?: AllowedRegion) => Feature {
   const { name, kind, precision, pool, lows, highs } = domain.data;
   const named = domain.data.labels.filter((label) => label !== null);
   const standIns = pool ? standInLabels(pool.pattern, pool.count, new Random('stand-ins', name), new Set(named)) : [];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { float64Shape } from '../base/array-shapes.js';
 import { clamp, cumulative } from '../math/arrays.js';
 import { countAtMost } from '../math/sorting.js';
-import { isPattern } from '../table/kinds/pattern-sequence.js';
+import { isPattern } from '../schema/kinds/pattern-sequence.js';
 import { LIMITS } from '../table/limits.js';
 
 const numbers = float64Shape.refine((values) => values.every(Number.isFinite));

@@ -1,8 +1,8 @@
 import { countCodes, sum } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
-import { COMMON_PEOPLE, type Feature, featureLength, type Labelled, NO_LABEL } from '../table/feature.js';
-import { labelPattern } from '../table/pattern.js';
-import { type People, peoplePerCode } from '../table/people.js';
+import { COMMON_PEOPLE, type Feature, featureLength, type Labelled, NO_LABEL } from '../schema/feature.js';
+import { labelPattern } from '../schema/kinds/pattern.js';
+import { type People, peoplePerCode } from '../schema/people/people.js';
 import { Domain } from './domain.js';
 import { numberPieces } from './number-pieces.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkIn, type TaskOptions } from '../base/task.js';
+import { reportProgress, type TaskOptions } from '../base/task.js';
 import { clamp, cumulative, indices } from '../math/arrays.js';
 import { exponentiate, fitMixture, type Gaussian } from '../math/mixture.js';
 import type { Random } from '../math/random.js';
@@ -60,7 +60,7 @@ export class ModeView {
     const modes: Modes[] = [];
     for (const { bins, number } of mixed.parts) {
       if (number !== undefined) modes.push(fitModes(mixed, bins.domain, limits.modes));
-      await checkIn(task);
+      await reportProgress(task);
     }
     return new ModeView(domains, { mixed: mixed.saved, modes });
   }

@@ -1,6 +1,6 @@
 import { countCodes, cumulative, indices, sum } from '../math/arrays.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
-import { COMMON_PEOPLE } from '../table/feature.js';
+import { COMMON_PEOPLE } from '../schema/feature.js';
 import { nearestPiece } from './domain.js';
 
 export interface Piece {

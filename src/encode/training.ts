@@ -1,7 +1,7 @@
 import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
-import type { Feature } from '../table/feature.js';
-import type { People } from '../table/people.js';
+import type { Feature } from '../schema/feature.js';
+import type { People } from '../schema/people/people.js';
 import { locate } from './cells.js';
 import type { Domain, Positions } from './domain.js';
 

@@ -40,10 +40,10 @@ export async function evaluateTables(
   settings: EvaluationSettings,
 ): Promise<Evaluation> {
   checkSizes(real, holdout);
-  if (synthetic.rowCount === 0) throw new InputError('The synthetic table has no rows.');
+  if (synthetic.rowCount === 0) throw new InputError('table', 'The synthetic table has no rows.');
   const view = await learnView(real, settings);
   if (settings.protocol === 'paper' && !view.isTabular)
-    throw new InputError('--protocol paper applies to plain tables only.');
+    throw new InputError('option', '`protocol: paper` applies to plain tables only.');
   const seen = {
     real: view.real,
     synthetic: await view.see(synthetic, 'synthetic'),

@@ -34,7 +34,7 @@ export interface Measured<Key extends MetricKey> {
   readonly notes: readonly string[];
 }
 
-export const NO_HOLDOUT = 'It needs real rows that the generator never saw: give --holdout.';
+export const NO_HOLDOUT = 'It needs real rows that the generator never saw: give `holdout`.';
 
 export function unmeasured(reason: string): Metric {
   return { value: null, reference: null, reason };

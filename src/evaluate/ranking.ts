@@ -60,7 +60,7 @@ type Standing = { readonly loss: number; readonly margin: number } | undefined;
 export function parseRankKey(text: string): RankKey {
   const keys: readonly RankKey[] = ['overall', ...ASPECTS, 'time', ...METRIC_KEYS];
   const key = keys.find((each) => each === text);
-  if (!key) throw new InputError(`Cannot rank by "${text}". The choices are: ${keys.join(', ')}.`);
+  if (!key) throw new InputError('option', `Cannot rank by "${text}". The choices are: ${keys.join(', ')}.`);
   return key;
 }
 

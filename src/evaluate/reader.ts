@@ -1,18 +1,18 @@
 import { InputError } from '../base/errors.js';
-import type { Codec } from '../table/codec.js';
-import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../table/feature.js';
-import { type InferOptions, inferSchema } from '../table/infer.js';
-import { codecFor } from '../table/kinds/index.js';
-import { type People, peopleOf } from '../table/people.js';
-import type { Schema } from '../table/schema.js';
+import type { Codec } from '../schema/codec.js';
+import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../schema/feature.js';
+import { type InferOptions, inferSchema } from '../schema/infer/infer-schema.js';
+import { codecFor } from '../schema/kinds/index.js';
+import { type People, peopleOf } from '../schema/people/people.js';
+import type { Schema } from '../schema/schema.js';
 import { type Column, Table } from '../table/table.js';
-import { asPeople, type Side } from './sides.js';
+import { asPeople, type FeatureTable } from './sides.js';
 
 /** One table, read by the real table's schema. */
 export interface Reading {
   /** With its columns in the real table's order. */
   readonly table: Table;
-  readonly side: Side;
+  readonly side: FeatureTable;
   /** Identifiers, names and free text. */
   readonly replaced: readonly Column[];
   readonly people: People;
@@ -37,7 +37,7 @@ export class Reader {
 
   private constructor(
     table: Table,
-    private readonly schema: Schema,
+    readonly schema: Schema,
     private readonly codecs: readonly Codec[],
   ) {
     this.learned = codecs.flatMap((codec, position) =>
@@ -45,8 +45,9 @@ export class Reader {
     );
     if (this.learned.length === 0) {
       throw new InputError(
+        'table',
         'Every column holds identifiers, names or free text, so there is nothing to compare. ' +
-          'If that is wrong, set the columns’ kinds with --schema.',
+          'If that is wrong, set the columns’ kinds with `schema`.',
       );
     }
     this.real = this.parse(table, peopleOf(table, schema.entity));
@@ -81,7 +82,7 @@ export class Reader {
 }
 
 /** Gives every side `words` wherever one of them has any. */
-export function shareWords(sides: readonly Side[]): Side[] {
+export function shareWords(sides: readonly FeatureTable[]): FeatureTable[] {
   return sides.map((side) =>
     side.map((feature, column) => {
       if (feature.kind === 'category' || feature.words) return feature;
@@ -117,7 +118,10 @@ function alignColumns(table: Table, names: readonly string[], role: string): Tab
     spare.length > 0 && `has ${listColumns(spare.map(({ name }) => name))}, which the real table lacks`,
   ].filter(Boolean);
   if (faults.length > 0) {
-    throw new InputError(`The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order.`);
+    throw new InputError(
+      'table',
+      `The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order.`,
+    );
   }
   return new Table(columns, table.layout);
 }

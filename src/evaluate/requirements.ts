@@ -20,11 +20,12 @@ export function parseRequirement(text: string): Requirement {
   const [, name, test, number] = /^\s*(\w+)\s*([<>]=?)\s*(\S+)\s*$/.exec(text) ?? [];
   if (!Number.isFinite(Number(number))) {
     throw new InputError(
+      'option',
       `Cannot read the requirement "${text}". Write it like 'detectionAuc<=0.55', in quotes, with <, <=, > or >=.`,
     );
   }
   const key = METRIC_KEYS.find((candidate) => candidate === name);
-  if (!key) throw new InputError(`There is no metric "${name}". The metrics are: ${METRIC_KEYS.join(', ')}.`);
+  if (!key) throw new InputError('option', `There is no metric "${name}". The metrics are: ${METRIC_KEYS.join(', ')}.`);
   return { key, test: test as Requirement['test'], bound: Number(number) };
 }
 

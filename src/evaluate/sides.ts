@@ -1,11 +1,11 @@
 import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
 import { sortByKey } from '../math/sorting.js';
-import { type Feature, featureLength, NO_LABEL, takeFeature } from '../table/feature.js';
-import type { People } from '../table/people.js';
+import { type Feature, featureLength, NO_LABEL, takeFeature } from '../schema/feature.js';
+import type { People } from '../schema/people/people.js';
 
 /** One table as the metrics see it: a feature for each learned column. */
-export type Side = readonly Feature[];
+export type FeatureTable = readonly Feature[];
 
 /**
  * The tables under comparison. Every side has the same features in the same order, of the same kind and with the same
@@ -13,20 +13,20 @@ export type Side = readonly Feature[];
  */
 export interface Sides {
   /** The rows that the generator learned from. */
-  readonly real: Side;
-  readonly synthetic: Side;
+  readonly real: FeatureTable;
+  readonly synthetic: FeatureTable;
   /** Real rows that the generator never saw. */
-  readonly holdout?: Side;
+  readonly holdout?: FeatureTable;
   /** Where some rows share a person, by an entity column or as repeated records: each row's person, from 0. */
   readonly people?: Uint32Array;
   readonly holdoutPeople?: Uint32Array;
 }
 
-export function rowCount(side: Side): number {
+export function rowCount(side: FeatureTable): number {
   return featureLength(side[0]);
 }
 
-export function takeRows(side: Side, rows: ArrayLike<number>): Side {
+export function takeRows(side: FeatureTable, rows: ArrayLike<number>): FeatureTable {
   return side.map((feature) => takeFeature(feature, rows));
 }
 

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
-import type { Feature, NumberFeature } from '../table/feature.js';
-import type { InferOptions } from '../table/infer.js';
+import type { Feature, NumberFeature } from '../schema/feature.js';
+import type { InferOptions } from '../schema/infer/infer-schema.js';
 import type { Table } from '../table/table.js';
 import { loadFeatureNetwork } from './embeddings/network.js';
 import { groupSeries, hashSeries, MOST_STEPS, type Series, trainSeriesEmbedding } from './embeddings/series.js';
@@ -9,7 +9,7 @@ import { hashRows } from './geometry/hashes.js';
 import { fitSpace } from './geometry/space.js';
 import type { MeasureOptions } from './metric.js';
 import { Reader, type Reading } from './reader.js';
-import { asPeople, type Side } from './sides.js';
+import { asPeople, type FeatureTable } from './sides.js';
 
 /** What kind of data the tables hold. With none of the three, each row is a record of mixed columns. */
 export interface DataOptions {
@@ -48,7 +48,8 @@ type Options = DataOptions & InferOptions & MeasureOptions;
 
 export async function learnView(real: Table, options: Options): Promise<View> {
   const { series, vectors, network } = options;
-  if (series && (vectors || network)) throw new InputError('--series cannot be combined with --vectors or --network.');
+  if (series && (vectors || network))
+    throw new InputError('option', '`series` cannot be combined with `vectors` or `network`.');
   const reader = await Reader.learn(real, series ? { ...options, entity: real.column(series.id).name } : options);
   const { place, notes } = series
     ? await placeSeries(reader.real, series, options)
@@ -82,7 +83,7 @@ async function placeVectors(real: Reading, options: Options): Promise<Placement>
   const needed = network?.inputWidth ?? 1;
   if (numeric.length < needed) {
     const user = network ? `${options.network} takes ${needed} numbers a row` : 'Vectors need columns of numbers';
-    throw new InputError(`${user}, but the real table has ${numeric.length} such columns.`);
+    throw new InputError('table', `${user}, but the real table has ${numeric.length} such columns.`);
   }
   const used = network ? numeric.slice(-needed) : numeric;
   const vectorsOf = ({ side }: Reading, role: string) => used.map((column) => complete(asNumbers(side[column]), role));
@@ -105,10 +106,13 @@ async function placeSeries(
 ): Promise<Placement> {
   const clock = real.side.findIndex(({ name }) => name === real.table.column(time).name);
   if (clock < 0)
-    throw new InputError(`The time column "${time}" must hold numbers or dates. Set its kind with --schema.`);
-  const stepsOf = (side: Side) => side.filter(({ name }) => name !== id && name !== time);
+    throw new InputError(
+      'table',
+      `The time column "${time}" must hold numbers or dates. Set its kind with \`schema\`.`,
+    );
+  const stepsOf = (side: FeatureTable) => side.filter(({ name }) => name !== id && name !== time);
   if (stepsOf(real.side).length === 0)
-    throw new InputError('A series needs a column of values beside its ID and time.');
+    throw new InputError('table', 'A series needs a column of values beside its ID and time.');
   const seriesOf = ({ table, side }: Reading, role: string) =>
     groupSeries(table.column(id), asNumbers(side[clock]).values, role);
   const space = fitSpace(stepsOf(real.side));
@@ -139,6 +143,7 @@ function complete(feature: NumberFeature, role: string): NumberFeature {
   const row = feature.values.findIndex(Number.isNaN);
   if (row < 0) return feature;
   throw new InputError(
+    'table',
     `In the ${role} table, row ${row + 1} of column "${feature.name}" is not a number. Vectors must be complete.`,
   );
 }

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { TaskOptions } from '../base/task.js';
-import type { Allowance } from '../encode/allowance.js';
+import type { AllowedRegion } from '../encode/allowed-region.js';
 import type { Domain, Positions } from '../encode/domain.js';
 import type { TrainingData } from '../encode/training.js';
 import type { Random } from '../math/random.js';
@@ -14,6 +14,8 @@ export interface Generator<Settings = unknown, State = unknown> {
   readonly version: number;
   /** A strict object whose keys `--set` reaches. Every key is optional or has a default. */
   readonly settings: z.ZodType<Settings>;
+  /** Those of the settings that `load` reads. Sampling refuses the others. */
+  readonly samplingSettings?: readonly string[];
   /** Named groups of settings, for `--preset`. */
   readonly presets?: Readonly<Record<string, Partial<Settings>>>;
   /** What a model file keeps: JSON values and typed arrays, with every constant that `load` needs. */
@@ -69,5 +71,5 @@ export interface Constraint {
   /** NaN where the cell is to be drawn. */
   readonly known?: Positions;
   /** Where drawn cells must lie. Never empty. */
-  readonly allowance?: Allowance;
+  readonly allowance?: AllowedRegion;
 }

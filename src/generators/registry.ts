@@ -21,7 +21,7 @@ export const DEFAULT_MODEL: ModelName = 'tabdiff-binned';
 
 export function generatorNamed(name: string): Promise<Generator> {
   if (!Object.hasOwn(GENERATORS, name)) {
-    throw new InputError(`There is no model "${name}". The models are: ${MODEL_NAMES.join(', ')}.`);
+    throw new InputError('option', `There is no model "${name}". The models are: ${MODEL_NAMES.join(', ')}.`);
   }
   return GENERATORS[name as ModelName]();
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { checkIn, type TaskOptions } from '../base/task.js';
+import { reportProgress, type TaskOptions } from '../base/task.js';
 import { changeColumn } from '../table/entries.js';
 import { Table } from '../table/table.js';
 
@@ -17,17 +17,17 @@ export async function* toBlocks(
     if (names === undefined && table.rowCount === 0) yield table;
     names ??= JSON.stringify(table.names);
     if (names !== JSON.stringify(table.names))
-      throw new InputError('All blocks of a table must have the same columns.');
+      throw new InputError('file', 'All blocks of a table must have the same columns.');
     const size = Math.ceil(BLOCK_CELLS / table.columns.length);
     for (let start = 0; start < table.rowCount; start += size) {
-      await checkIn(task);
+      await reportProgress(task);
       const columns = table.columns.map((column) =>
         changeColumn(column, { codes: column.codes.subarray(start, start + size) }),
       );
       yield new Table(columns, table.layout);
     }
   }
-  if (names === undefined) throw new InputError('There is nothing to write: the table has no columns.');
+  if (names === undefined) throw new InputError('file', 'There is nothing to write: the table has no columns.');
 }
 
 /** The first block, for a file's header, and all blocks including that one. */

@@ -27,11 +27,12 @@ export async function readBytes(path: string): Promise<Buffer> {
 
 /** A file-system error as an `InputError`. Any other error is returned as it is. */
 export function fileError(error: unknown, action: 'read' | 'write', path: string): unknown {
-  if (errorCode(error) === 'ERR_FS_FILE_TOO_LARGE') return new InputError(`Cannot read ${path}: it is over 2 GB.`);
+  if (errorCode(error) === 'ERR_FS_FILE_TOO_LARGE')
+    return new InputError('file', `Cannot read ${path}: it is over 2 GB.`);
   if (!(error instanceof Error) || !('syscall' in error)) return error;
   const { code = '', errno = 0 } = error as NodeJS.ErrnoException;
   const cause = CAUSES[code] ?? getSystemErrorMap().get(errno)?.[1] ?? code;
-  return new InputError(`Cannot ${action} ${path}: ${cause}.`, { cause: error });
+  return new InputError('file', `Cannot ${action} ${path}: ${cause}.`, { cause: error });
 }
 
 export function errorCode(error: unknown): string | undefined {

@@ -40,7 +40,7 @@ export function packContainer(contents: unknown): Buffer {
 
 export function unpackContainer(bytes: Buffer, fileName: string): unknown {
   if (!startsLikeContainer(bytes)) {
-    throw new InputError(`${fileName} is not a Synthloom model. Make one with "synthloom fit".`);
+    throw new InputError('model', `${fileName} is not a Synthloom model. Make one with "synthloom fit".`);
   }
   if (bytes.length < PREFIX_BYTES + DIGEST_BYTES) throw damaged(fileName, 'it is cut short');
   if (bytes.readUInt32LE(8) > FORMAT_VERSION) throw newer(fileName);
@@ -70,11 +70,11 @@ export function startsLikeContainer(start: Buffer): boolean {
 }
 
 export function damaged(fileName: string, cause: string): InputError {
-  return new InputError(`${fileName} is damaged: ${cause}. Copy it again, or fit the model again.`);
+  return new InputError('model', `${fileName} is damaged: ${cause}. Copy it again, or fit the model again.`);
 }
 
 export function newer(fileName: string): InputError {
-  return new InputError(`${fileName} was written by a newer release of Synthloom. Upgrade to open it.`);
+  return new InputError('model', `${fileName} was written by a newer release of Synthloom. Upgrade to open it.`);
 }
 
 function digest(bytes: Buffer): Buffer {

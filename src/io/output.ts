@@ -8,18 +8,18 @@ import { fileError, STANDARD_STREAM } from './files.js';
 /** Refuses, before any work is done, an output that cannot be written or that would replace one of `inputs`. */
 export async function checkOutput(path: string, inputs: readonly string[]): Promise<void> {
   if (path === STANDARD_STREAM) return;
-  if (path === '') throw new InputError('The output path is empty. Give the path of a file.');
+  if (path === '') throw new InputError('file', 'The output path is empty. Give the path of a file.');
   try {
     const existing = await statIfAny(path);
     if (existing?.isDirectory() || path.endsWith('/') || path.endsWith(sep)) {
-      throw new InputError(`Cannot write ${path}: it is a folder. Give the path of a file.`);
+      throw new InputError('file', `Cannot write ${path}: it is a folder. Give the path of a file.`);
     }
     if (existing?.isFile()) await refuseInputs(path, inputs);
     if (existing) await access(path, constants.W_OK);
     if (existing && !existing.isFile()) return;
     const folder = dirname(await followLinks(path));
     if (!(await statIfAny(folder))) {
-      throw new InputError(`Cannot write ${path}: there is no folder ${folder}. Create it first.`);
+      throw new InputError('file', `Cannot write ${path}: there is no folder ${folder}. Create it first.`);
     }
     await access(folder, constants.W_OK);
   } catch (error) {
@@ -34,7 +34,7 @@ async function refuseInputs(path: string, inputs: readonly string[]): Promise<vo
   for (const input of inputs) {
     const file = input === STANDARD_STREAM ? fstatSync(0, { bigint }) : await stat(input, { bigint }).catch(() => {});
     if (file?.ino === output.ino && file.dev === output.dev) {
-      throw new InputError(`Writing ${path} would replace the input ${input}. Choose another output path.`);
+      throw new InputError('file', `Writing ${path} would replace the input ${input}. Choose another output path.`);
     }
   }
 }

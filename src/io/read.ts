@@ -27,10 +27,11 @@ export async function readTable(path: string, options: ReadOptions = {}): Promis
   const extension = extensionOf(path);
   if (FOREIGN.includes(extension)) {
     throw new InputError(
+      'file',
       `Cannot read ${path}: ${extension} files are not supported. Save it as .csv, .xlsx or .parquet.`,
     );
   }
-  if (extension === '.loom') throw new InputError(`${path} is a model, but a table is needed here.`);
+  if (extension === '.loom') throw new InputError('file', `${path} is a model, but a table is needed here.`);
   const read = await (findFormat(path) ?? CSV).reader();
   return read(path, options);
 }

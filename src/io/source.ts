@@ -34,7 +34,8 @@ export async function* readChunks(path: string, limit: number, task: TaskOptions
       signal?.throwIfAborted();
       bytes += chunk.length;
       check(bytes);
-      if (file && total > PROGRESS_BYTES) task.onProgress?.({ stage: 'Reading', done: file.bytesRead, total });
+      if (file && total > PROGRESS_BYTES)
+        task.onProgress?.({ id: 'reading', stage: 'Reading', done: file.bytesRead, total });
       yield chunk;
     }
   } catch (error) {
@@ -70,13 +71,13 @@ export async function decoding<Result>(
 }
 
 export function noRows(path: string, problem: string): InputError {
-  return new InputError(`${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
+  return new InputError('file', `${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
 }
 
 function damaged(cause: unknown, name: string, format: string): InputError {
   const detail = (cause instanceof Error ? cause.message : String(cause)).split('\n')[0].slice(0, 200);
   const problem = `it is cut short, damaged or in another format (${detail})`;
-  return new InputError(`Cannot read ${name} as ${format}: ${problem}. Copy or export it again.`, { cause });
+  return new InputError('file', `Cannot read ${name} as ${format}: ${problem}. Copy or export it again.`, { cause });
 }
 
 /** A pipe may deliver a byte at a time, but a signature or byte-order mark must arrive in one chunk. */

@@ -23,8 +23,9 @@ export async function* readText(
   const checked = (chunk?: Buffer): string => {
     const invalid = (lines: number) =>
       new InputError(
+        'file',
         `Line ${line + lines} of ${name} is not ${encoding} text. If it is a text file, name its encoding, ` +
-          'as in --encoding windows-1252 (Western Excel), gbk (Chinese), shift_jis (Japanese) or utf-16le.',
+          'as in `encoding: windows-1252` (Western Excel), gbk (Chinese), shift_jis (Japanese) or utf-16le.',
       );
     let text: string;
     try {
@@ -62,7 +63,7 @@ export async function* encodeText(
     addBOM: bom,
     invalidCharHandler(character) {
       const remedy = 'Save the input as UTF-8, or write another format';
-      throw new InputError(`"${character}" cannot be written in the input's encoding, ${encoding}. ${remedy}.`);
+      throw new InputError('file', `"${character}" cannot be written in the input's encoding, ${encoding}. ${remedy}.`);
     },
   });
   for await (const text of pieces) yield encoder.write(text) ?? new Uint8Array();
@@ -81,5 +82,8 @@ export function countLines(text: string, start: number, end: number, lineEnd = '
 
 function checkEncoding(encoding: string): void {
   if (encodingExists(encoding)) return;
-  throw new InputError(`Unknown encoding "${encoding}". Use a name such as utf-8, windows-1252, gbk or utf-16le.`);
+  throw new InputError(
+    'file',
+    `Unknown encoding "${encoding}". Use a name such as utf-8, windows-1252, gbk or utf-16le.`,
+  );
 }

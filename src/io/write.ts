@@ -37,7 +37,7 @@ function outputFormat(path: string): Format {
   const format = findFormat(path) ?? (path === STANDARD_STREAM || path.startsWith('/dev/') ? CSV : undefined);
   if (format) return format;
   const extensions = FORMATS.flatMap((known) => known.extensions).join(', ');
-  throw new InputError(`Cannot tell which format to write to ${path}. End its name with one of ${extensions}.`);
+  throw new InputError('file', `Cannot tell which format to write to ${path}. End its name with one of ${extensions}.`);
 }
 
 function prepare(table: Table, format: Format, path: string): Table {

@@ -34,9 +34,13 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
     logSeverityLevel: 4,
   }).catch((error: Error) => {
     if (device === 'cpu' || !/webgpu_context|backend/i.test(error.message)) throw error;
-    throw new InputError('No WebGPU adapter could be opened. Update the graphics driver, or use --device cpu.', {
-      cause: error,
-    });
+    throw new InputError(
+      'device',
+      'No WebGPU adapter could be opened. Update the graphics driver, or use `device: cpu`.',
+      {
+        cause: error,
+      },
+    );
   });
   return {
     inputs: session.inputMetadata.map((input) => ({ name: input.name, shape: input.isTensor ? input.shape : [] })),
@@ -56,6 +60,7 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
 function loadRuntime(): typeof Ort {
   if (process.env.ORT_DISABLE_TELEMETRY !== '1') {
     throw new InputError(
+      'device',
       "A worker cannot turn ONNX Runtime's telemetry off. Import 'synthloom' on the main thread before starting it.",
     );
   }
@@ -63,6 +68,9 @@ function loadRuntime(): typeof Ort {
     return createRequire(import.meta.url)('../../runtime/dist/index.js');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw error;
-    throw new InputError(`This copy of Synthloom has no ONNX Runtime for ${process.platform} on ${process.arch}.`);
+    throw new InputError(
+      'device',
+      `This copy of Synthloom has no ONNX Runtime for ${process.platform} on ${process.arch}.`,
+    );
   }
 }

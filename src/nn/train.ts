@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { float32Shape } from '../base/array-shapes.js';
 import { InputError } from '../base/errors.js';
-import { checkIn, type TaskOptions } from '../base/task.js';
+import { reportProgress, type TaskOptions } from '../base/task.js';
 import type { Learner, Moment } from './objective.js';
 import type { Variable, Weights } from './weights.js';
 
@@ -96,12 +96,20 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
       if (averaging && (step % averaging.every === 0 || finished)) {
         average = blend(average, valuesOf(variables), averaging.rate(step));
       }
-      await checkIn(task, { stage, done: Math.min(steps, Math.round(fractionAt(step) * steps)), total: steps });
+      await reportProgress(task, {
+        id: 'training',
+        stage,
+        done: Math.min(steps, Math.round(fractionAt(step) * steps)),
+        total: steps,
+      });
     } while (step % interval !== 0 && !finished && Number.isFinite(total));
 
     if (!Number.isFinite(total) || !variables.every(({ value }) => allFinite(value))) {
       if (sound.caution <= 2 ** -MAX_RECOVERIES) {
-        throw new InputError('Training diverged again and again. Try a lower learning rate, or another model.');
+        throw new InputError(
+          'option',
+          'Training diverged again and again. Try a lower learning rate, or another model.',
+        );
       }
       sound = { ...sound, caution: sound.caution / 2 };
       assign(state, sound.state);
@@ -125,7 +133,7 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
     await plan.onCheckpoint?.(sound);
   }
   assign(variables, sound.best?.values ?? sound.average ?? valuesOf(variables));
-  task.onProgress?.({ stage, done: steps, total: steps });
+  task.onProgress?.({ id: 'training', stage, done: steps, total: steps });
   return sound.curve;
 }
 

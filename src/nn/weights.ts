@@ -119,7 +119,10 @@ export class Weights {
     if (existing) return existing.variable;
     const value = this.source instanceof Random ? initialiser(sizeOf(shape), this.source) : this.source[name];
     if (value?.length !== sizeOf(shape)) {
-      throw new InputError(`The model is damaged: its weights "${name}" do not match its network. Fit it again.`);
+      throw new InputError(
+        'model',
+        `The model is damaged: its weights "${name}" do not match its network. Fit it again.`,
+      );
     }
     const variable = new Variable(shape, value, name);
     this.entries.set(name, { variable, learned });

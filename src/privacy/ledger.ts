@@ -29,3 +29,8 @@ export const ledgerShape = z.object({
 /** A model's guarantee, and every noisy release behind it, in enough detail to work the guarantee out again. */
 export type Ledger = z.infer<typeof ledgerShape>;
 export type LedgerEntry = z.infer<typeof entryShape>;
+
+export function guaranteeOf({ epsilon, delta }: Ledger, entity: string | undefined): string {
+  const unit = entity === undefined ? 'row' : `"${entity}"`;
+  return `The model and its samples are differentially private for each ${unit}, with epsilon ${epsilon} and delta ${delta.toExponential()}.`;
+}

@@ -1,7 +1,9 @@
+import { percentOfRows } from '../model/withheld.js';
 import type { LossCurve } from '../nn/train.js';
 import type { Ledger } from '../privacy/ledger.js';
+import { guaranteeOf } from '../privacy/ledger.js';
 import { describeRule } from '../rules/describe.js';
-import type { Schema } from '../table/schema.js';
+import type { Schema } from '../schema/schema.js';
 import { aligned, paragraphs } from './layout.js';
 
 /** A feature of which some values are not released, with the share of rows that hold them. */
@@ -51,15 +53,6 @@ export function formatInspection(inspection: Inspection | ModelInspection): stri
     'model' in inspection ? section('Loss', curveLines(inspection.lossCurve)) : [],
     ledger ? section('Privacy', ledgerLines(ledger, schema.entity)) : [],
   );
-}
-
-export function guaranteeOf({ epsilon, delta }: Ledger, entity: string | undefined): string {
-  const unit = entity === undefined ? 'row' : `"${entity}"`;
-  return `The model and its samples are differentially private for each ${unit}, with epsilon ${epsilon} and delta ${delta.toExponential()}.`;
-}
-
-export function percentOfRows(share: number): string {
-  return `${Number((100 * share).toPrecision(2))}% of rows`;
 }
 
 function section(title: string, lines: readonly string[]): string[] {

@@ -1,8 +1,8 @@
 import type { Random } from '../math/random.js';
 import { countAtMost, sortedNumbers } from '../math/sorting.js';
-import type { Allowed } from '../table/feature.js';
+import type { Allowed } from '../schema/feature.js';
 import type { Field } from './fields.js';
-import { tester, type Value } from './values.js';
+import { type CellValue, tester } from './values.js';
 
 /** How many other rows are tried for a value to borrow. */
 const DONORS = 2000;
@@ -17,11 +17,11 @@ export const LOCKED = 2;
 /** One column of one block, while rules are being enforced on it. */
 export class Cells {
   /** The cells before any rule changed them. They stand for the column's distribution. */
-  readonly drawn: readonly Value[];
+  readonly drawn: readonly CellValue[];
   /** Whether a value meets the conditions on the column. */
-  readonly allows: (value: Value) => boolean;
+  readonly allows: (value: CellValue) => boolean;
   /** Tests that a new value must pass for the sake of the columns that this one determines. */
-  readonly guards: ((value: Value, row: number) => boolean)[] = [];
+  readonly guards: ((value: CellValue, row: number) => boolean)[] = [];
   readonly isRestricted: boolean;
   /** Rules would rather change another column than one that a look-up or a formula ties down. */
   isDependent = false;
@@ -31,11 +31,11 @@ export class Cells {
   /** How often the current row's cell was changed. */
   moves = 0;
   private ascending?: Float64Array;
-  private labels?: Map<number, Value>;
+  private labels?: Map<number, CellValue>;
 
   constructor(
     readonly field: Field,
-    readonly values: Value[],
+    readonly values: CellValue[],
     /** `FREE`, `KNOWN` or `LOCKED` for each cell. */
     readonly fixed: Uint8Array = new Uint8Array(values.length),
     allowed?: Allowed,
@@ -64,19 +64,19 @@ export class Cells {
   }
 
   /** The column's value for a number: rounded, or the label that spells it. */
-  nearest(number: number): Value | undefined {
+  nearest(number: number): CellValue | undefined {
     if (!Number.isFinite(number)) return undefined;
     if (this.field.isNumber) return this.field.round(number);
     this.labels ??= new Map([...new Set(this.drawn)].map((label) => [this.field.toNumber(label), label]));
     return this.labels.get(Math.round(number));
   }
 
-  accepts(row: number, value: Value): boolean {
+  accepts(row: number, value: CellValue): boolean {
     return !this.fixed[row] && this.allows(value) && this.guards.every((guard) => guard(value, row));
   }
 
   /** Changes a cell if it may take the value, and tells whether it did. */
-  move(row: number, value: Value | undefined): boolean {
+  move(row: number, value: CellValue | undefined): boolean {
     if (value === undefined || !this.accepts(row, value)) return false;
     this.values[row] = value;
     this.moves++;
@@ -84,14 +84,14 @@ export class Cells {
   }
 
   /** Makes a cell known before anything is drawn, and tells whether that is news. */
-  settle(row: number, value: Value | undefined): boolean {
+  settle(row: number, value: CellValue | undefined): boolean {
     if (this.fixed[row] || !this.move(row, value)) return false;
     this.fixed[row] = KNOWN;
     return true;
   }
 
   /** Gives a cell the value of some other row that passes a test, which keeps the column's distribution. */
-  borrow(row: number, test: (value: Value) => boolean, random: Random): boolean {
+  borrow(row: number, test: (value: CellValue) => boolean, random: Random): boolean {
     if (this.fixed[row]) return false;
     const { drawn } = this;
     const start = random.integer(drawn.length);

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import type { Condition } from '../table/codec.js';
+import type { Condition } from '../schema/codec.js';
 
 const QUOTES = ['"', "'", '`'];
 const OPERATOR = /^\s*(==|!=|<>|<=|>=|=|<|>)|^\s+(not\s+in|in)(?=[\s([])|^\s+(is\s+(?:not\s+)?missing)\s*$/i;
@@ -9,7 +9,7 @@ const FORMS = "'age>=65', 'age=30..40', 'sex=F', 'sex!=F', 'state in CA,NY' or '
 
 /** Reads one `--where` text. A range such as `age=30..40` gives a condition for each of its ends. */
 export function parseCondition(text: string, columnNames: readonly string[]): Condition[] {
-  const refuse = (cause: string) => new InputError(`The condition "${text}" ${cause}`);
+  const refuse = (cause: string) => new InputError('option', `The condition "${text}" ${cause}`);
   const found = splitAtOperator(text.trim(), columnNames);
   if (!found) {
     if (!/[=<>]|\s(in|is)\s/i.test(text) || columnNames.some((name) => text.startsWith(`${name} is`))) {

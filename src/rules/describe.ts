@@ -1,4 +1,4 @@
-import type { Rule, RuleOf } from '../table/rule.js';
+import type { Rule, RuleOf } from '../schema/rule.js';
 import { termsOf } from './kinds/arithmetic.js';
 
 /** A rule in one line, for people to read. */

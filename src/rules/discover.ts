@@ -1,11 +1,11 @@
-import { checkIn, type TaskOptions } from '../base/task.js';
-import { Random } from '../math/random.js';
-import type { Rule } from '../table/rule.js';
-import type { Schema } from '../table/schema.js';
+import { reportProgress, type TaskOptions } from '../base/task.js';
+import { sum } from '../math/arrays.js';
+import type { Rule } from '../schema/rule.js';
+import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
-import { Cells } from './cells.js';
+import { breachOf } from './breaches.js';
 import { describeRule } from './describe.js';
-import { fieldsOf } from './fields.js';
+import { type Field, fieldsOf } from './fields.js';
 import { Adopted } from './find/adopted.js';
 import { findBands } from './find/bands.js';
 import { findCopies } from './find/copies.js';
@@ -14,7 +14,7 @@ import { allowance } from './find/evidence.js';
 import { completeFormula, findFormulas } from './find/formulas.js';
 import { completeLookup, findLookups } from './find/lookups.js';
 import { completeOrder, findOrders } from './find/orders.js';
-import { Study } from './find/study.js';
+import { RuleSearchSample } from './find/search-sample.js';
 import { linkOf, resolverFor } from './kinds/index.js';
 
 export interface RuleOptions extends TaskOptions {
@@ -30,7 +30,7 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   const { findRules = true } = schema;
   const { keepRare = false } = options;
   if (!findRules && schema.rules.length === 0) return schema;
-  const study = new Study(table, await fieldsOf(schema), schema.entity);
+  const study = new RuleSearchSample(table, await fieldsOf(schema), schema.entity);
   const adopted = new Adopted();
   for (const declared of schema.rules) {
     const rule = complete(declared, study, keepRare);
@@ -51,14 +51,14 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
     () => findCopies(study, adopted),
   ];
   for (const search of findRules ? searches : []) {
-    await checkIn(options);
+    await reportProgress(options);
     await search();
   }
   return { ...schema, rules: adopted.rules, findRules: false };
 }
 
 /** Fills in what a declared rule leaves to the table. */
-function complete(rule: Rule, study: Study, keepRare: boolean): Rule {
+function complete(rule: Rule, study: RuleSearchSample, keepRare: boolean): Rule {
   const { field, refuse } = resolverFor(rule, study.fields);
   if (rule.kind === 'lookup') {
     // Without its pairs a look-up cannot be linked yet, so only its names are checked.
@@ -73,17 +73,10 @@ function complete(rule: Rule, study: Study, keepRare: boolean): Rule {
   return completeFormula(rule, study);
 }
 
-function countBreaches(rule: Rule, study: Study): number {
-  const link = linkOf(rule, study.fields);
-  const known = new Uint8Array(study.rows).fill(1);
-  const members = link.members.map((field) => {
-    const column = study.column(field.name);
-    return new Cells(
-      field,
-      Array.from(known, (_, row) => column.cell(row)),
-      known,
-    );
-  });
-  const step = link.bind(members, { random: new Random() });
-  return known.filter((_, row) => step.holds?.(row) === false).length;
+function countBreaches(rule: Rule, study: RuleSearchSample): number {
+  const cellsOf = ({ name }: Field) => {
+    const column = study.column(name);
+    return Array.from(column.codes, (_, row) => column.cell(row));
+  };
+  return sum(breachOf(rule, study.fields, cellsOf).rows);
 }

@@ -1,11 +1,11 @@
 import { InputError } from '../base/errors.js';
-import type { Block, Condition } from '../table/codec.js';
-import type { Allowed, Feature, FeatureConstraint } from '../table/feature.js';
-import type { Schema } from '../table/schema.js';
+import type { Block, Condition } from '../schema/codec.js';
+import type { Allowed, Feature, FeatureConstraint } from '../schema/feature.js';
+import type { Schema } from '../schema/schema.js';
 import { Table } from '../table/table.js';
 import { columnsFor, type Field, fieldsOf, findField, placesIn } from './fields.js';
-import { fillHoles, findHoles } from './holes.js';
-import { type Leeway, RuleSet, type Wholes, type Wishes } from './rule-set.js';
+import { fillMissingCells, findMissingCells } from './missing-cells.js';
+import { type ColumnConstraints, type ColumnFeatures, type RepairLimits, RuleSet } from './rule-set.js';
 
 export interface SamplingOptions {
   /** Leaves out the steps that even out a block's columns at the price of making its rows slightly dependent. */
@@ -37,7 +37,7 @@ export class FeatureMap {
   /** The list of features depends on the schema alone, and may be empty. */
   encode(table: Table): Feature[] {
     const columns = columnsFor(table, this.fields);
-    const wholes: Wholes = new Map(this.fields.map((field, i) => [field, field.codec.parse(columns[i])]));
+    const wholes: ColumnFeatures = new Map(this.fields.map((field, i) => [field, field.codec.parse(columns[i])]));
     return [...this.learned.flatMap((field) => field.split(wholes.get(field))), ...this.rules.extraFeatures(wholes)];
   }
 
@@ -49,7 +49,7 @@ export class FeatureMap {
       asked.set(field, field.codec.allow(conditions.filter((condition) => condition.column === column)));
     }
     const allowed = this.rules.narrow(asked);
-    const wishes: Wishes = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
+    const wishes: ColumnConstraints = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
     return this.plan(wishes, { allowed, evenOut: !independent }, (wholes, block) => {
       return new Table(this.fields.map((field) => field.codec.format(wholes.get(field), block)));
     });
@@ -60,7 +60,9 @@ export class FeatureMap {
     const places = placesIn(table, this.fields);
     this.checkColumns(table, places, names);
     const found = this.fields.flatMap((field, i) => {
-      return places[i] < 0 ? [] : [{ field, place: places[i], ...findHoles(field, table.columns[places[i]], names) }];
+      return places[i] < 0
+        ? []
+        : [{ field, place: places[i], ...findMissingCells(field, table.columns[places[i]], names) }];
     });
     const wishes = this.rules.deduce(new Map(found.map((holes) => [holes.field, holes])), table.rowCount);
     const kept = new Map(
@@ -72,7 +74,7 @@ export class FeatureMap {
     return this.plan(wishes, { kept }, (wholes, block) => {
       const columns = [...table.columns];
       for (const { field, place, open } of found) {
-        if (open) columns[place] = fillHoles(columns[place], open, field.codec.format(wholes.get(field), block));
+        if (open) columns[place] = fillMissingCells(columns[place], open, field.codec.format(wholes.get(field), block));
       }
       return new Table(columns, table.layout);
     });
@@ -81,16 +83,20 @@ export class FeatureMap {
   private checkColumns(table: Table, places: readonly number[], names: readonly string[] = []): void {
     const known = this.fields.map(({ name }) => name);
     if (places.every((place) => place < 0)) {
-      throw new InputError(`The table has none of the model's columns, which are: ${known.join(', ')}.`);
+      throw new InputError('table', `The table has none of the model's columns, which are: ${known.join(', ')}.`);
     }
     for (const name of names) {
       table.column(name);
       if (!known.includes(name))
-        throw new InputError(`The model cannot fill "${name}". It knows: ${known.join(', ')}.`);
+        throw new InputError('table', `The model cannot fill "${name}". It knows: ${known.join(', ')}.`);
     }
   }
 
-  private plan(wishes: Wishes, leeway: Leeway, write: (wholes: Wholes, block: Block) => Table): Plan {
+  private plan(
+    wishes: ColumnConstraints,
+    leeway: RepairLimits,
+    write: (wholes: ColumnFeatures, block: Block) => Table,
+  ): Plan {
     const { learned, rules } = this;
     return {
       constraints: [
@@ -99,7 +105,7 @@ export class FeatureMap {
       ],
       decode(features, block) {
         const rest = [...features];
-        const drawn: Wholes = new Map(
+        const drawn: ColumnFeatures = new Map(
           learned.map((field) => [field, field.join(rest.splice(0, field.width), wishes.get(field)?.allowed)]),
         );
         return write(rules.enforce(drawn, rest, block, leeway), block);

@@ -1,11 +1,11 @@
 import { InputError } from '../base/errors.js';
 import { unitAt } from '../math/spacing.js';
-import type { Codec } from '../table/codec.js';
-import { type Allowed, type Feature, type FeatureConstraint, type Precision, roundTo } from '../table/feature.js';
-import { codecFor, kindOf } from '../table/kinds/index.js';
-import type { ColumnSchema, Schema } from '../table/schema.js';
+import type { Codec } from '../schema/codec.js';
+import { type Allowed, type Feature, type FeatureConstraint, type Precision, roundTo } from '../schema/feature.js';
+import { codecFor, kindOf } from '../schema/kinds/index.js';
+import type { ColumnSchema, Schema } from '../schema/schema.js';
 import type { Cell, Column, Table } from '../table/table.js';
-import { featureOf, tester, type Value, valuesOf } from './values.js';
+import { type CellValue, featureOf, tester, valuesOf } from './values.js';
 
 export const DAY = 86_400;
 const WHOLE_NUMBER = /^-?(?:0|[1-9]\d{0,8})(?:\.0+)?$/;
@@ -25,7 +25,7 @@ export class Field {
   /** The cells that are not missing in any spelling. */
   readonly present: Allowed;
   private readonly resolution: number;
-  readonly isBlank: (value: Value) => boolean;
+  readonly isBlank: (value: CellValue) => boolean;
 
   constructor(
     readonly schema: ColumnSchema,
@@ -47,19 +47,19 @@ export class Field {
     return this.schema.name;
   }
 
-  read(cells: readonly Cell[]): Value[] {
+  read(cells: readonly Cell[]): CellValue[] {
     const feature = this.parse(cells);
     return feature ? valuesOf(feature) : [];
   }
 
-  spell(values: readonly Value[]): string[] {
+  spell(values: readonly CellValue[]): string[] {
     const feature = this.model && featureOf(this.model, values);
     const { entries, codes } = this.codec.format(feature, { seed: 0, firstRow: 0, rows: values.length });
     return Array.from(codes, (code) => entries[code] ?? '');
   }
 
   /** NaN for a cell that is no number. */
-  toNumber(value: Value): number {
+  toNumber(value: CellValue): number {
     if (typeof value === 'number') return value;
     return value === null || this.isNumber || !WHOLE_NUMBER.test(value) ? Number.NaN : Number(value);
   }
@@ -112,10 +112,10 @@ export function findField(fields: readonly Field[], name: string, user: string):
   const index = fields.findIndex((field) => field.name === name);
   if (index < 0) {
     const names = fields.map((field) => field.name).join(', ');
-    throw new InputError(`${user} names "${name}", which is not a column. The columns are: ${names}.`);
+    throw new InputError('table', `${user} names "${name}", which is not a column. The columns are: ${names}.`);
   }
   if (index !== fields.findLastIndex((field) => field.name === name)) {
-    throw new InputError(`${user} names "${name}", but several columns have that name. Rename one of them.`);
+    throw new InputError('table', `${user} names "${name}", but several columns have that name. Rename one of them.`);
   }
   return fields[index];
 }
@@ -132,7 +132,8 @@ export function placesIn(table: Table, fields: readonly Field[]): number[] {
 /** The table's column for each field. */
 export function columnsFor(table: Table, fields: readonly Field[]): Column[] {
   return placesIn(table, fields).map((place, index) => {
-    if (place < 0) throw new InputError(`The table lacks the column "${fields[index].name}", which the schema has.`);
+    if (place < 0)
+      throw new InputError('table', `The table lacks the column "${fields[index].name}", which the schema has.`);
     return table.columns[place];
   });
 }

@@ -1,19 +1,19 @@
 import type { Random } from '../math/random.js';
-import type { Allowed, Feature } from '../table/feature.js';
-import type { Rule } from '../table/rule.js';
+import type { Allowed, Feature } from '../schema/feature.js';
+import type { Rule } from '../schema/rule.js';
 import type { Cells } from './cells.js';
 import type { Field } from './fields.js';
-import type { Value } from './values.js';
+import type { CellValue } from './values.js';
 
 /** A rule tied to the columns of a schema. Wherever a list of cells or sets is passed, it follows `members`. */
-export interface Link {
+export interface RuleSolver {
   readonly rule: Rule;
   /** The column that the rule computes by preference comes first. */
   readonly members: readonly Field[];
   /** Set where the first member is not learned, but follows from the second. */
-  readonly derive?: (keys: readonly Value[]) => Feature;
+  readonly derive?: (keys: readonly CellValue[]) => Feature;
   /** A further feature for generators to learn. */
-  readonly extra?: (members: readonly (readonly Value[])[]) => Feature;
+  readonly extra?: (members: readonly (readonly CellValue[])[]) => Feature;
   /** What conditions on some members imply for the others. */
   narrow?(allowed: readonly Allowed[]): readonly (Allowed | undefined)[];
   bind(members: readonly Cells[], context: Context): Step;

@@ -1,26 +1,26 @@
 import { InputError } from '../base/errors.js';
 import { Random } from '../math/random.js';
-import type { Block } from '../table/codec.js';
-import type { Allowed, Feature, FeatureConstraint } from '../table/feature.js';
-import { intersect } from '../table/kinds/labels.js';
-import type { Rule } from '../table/rule.js';
+import type { Block } from '../schema/codec.js';
+import type { Allowed, Feature, FeatureConstraint } from '../schema/feature.js';
+import { intersect } from '../schema/kinds/labels.js';
+import type { Rule } from '../schema/rule.js';
 import { Cells } from './cells.js';
 import { describeRule } from './describe.js';
 import type { Field } from './fields.js';
 import { linkOf } from './kinds/index.js';
 import { joinFormulas } from './kinds/system.js';
-import type { Link } from './link.js';
+import type { RuleSolver } from './link.js';
 import { replaceFailed, solve } from './solve.js';
-import { featureOf, isNothing, type Value, valuesOf } from './values.js';
+import { type CellValue, featureOf, isNothing, valuesOf } from './values.js';
 
 /** Each column as one feature. */
-export type Wholes = Map<Field, Feature | undefined>;
+export type ColumnFeatures = Map<Field, Feature | undefined>;
 
 /** What is asked of each column. */
-export type Wishes = Map<Field, FeatureConstraint>;
+export type ColumnConstraints = Map<Field, FeatureConstraint>;
 
 /** How one block's drawn columns may be changed. */
-export interface Leeway {
+export interface RepairLimits {
   readonly allowed?: ReadonlyMap<Field, Allowed>;
   /** The real cells, and 1 for each that stays as it is, be it known or a hole that is not to be filled. */
   readonly kept?: ReadonlyMap<Field, { readonly cells: Feature; readonly rows: Uint8Array }>;
@@ -36,11 +36,11 @@ const EVEN_OUT_ROWS = 500;
 /** All the rules of a schema, applied together. */
 export class RuleSet {
   /** The links that add a feature, in the order of those features. */
-  readonly extras: readonly Link[];
+  readonly extras: readonly RuleSolver[];
   /** The columns that are not learned, each with the link that gives it. */
-  readonly derived = new Map<Field, Link>();
+  readonly derived = new Map<Field, RuleSolver>();
   /** Links that share no column with those of another group, each after the ones that compute its inputs. */
-  private readonly groups: Link[][];
+  private readonly groups: RuleSolver[][];
   private readonly members: Set<Field>;
 
   constructor(rules: readonly Rule[], fields: readonly Field[]) {
@@ -57,12 +57,12 @@ export class RuleSet {
     this.groups = connected(inputsFirst(links));
   }
 
-  extraFeatures(wholes: Wholes): Feature[] {
+  extraFeatures(wholes: ColumnFeatures): Feature[] {
     return this.extras.flatMap((link) => link.extra?.(link.members.map((field) => read(wholes.get(field)))) ?? []);
   }
 
   /** An added feature is known in the rows where all of its columns are. */
-  knownExtras(wishes: Wishes): FeatureConstraint[] {
+  knownExtras(wishes: ColumnConstraints): FeatureConstraint[] {
     return this.extras.map(({ members, extra }) => {
       const known = members.flatMap((field) => wishes.get(field)?.known ?? []);
       if (!extra || known.length < members.length) return {};
@@ -92,12 +92,16 @@ export class RuleSet {
   }
 
   /** Adds the cells that follow from the known ones, so that generators draw the others to match. */
-  deduce(wishes: Wishes, rows: number): Wishes {
+  deduce(wishes: ColumnConstraints, rows: number): ColumnConstraints {
     const deduced = new Map(wishes);
     for (const links of this.groups) {
       const columns = columnsOf(links, (field) => {
         const { known } = wishes.get(field) ?? {};
-        return new Cells(field, known ? valuesOf(known.cells) : new Array<Value>(rows).fill(null), known?.rows.slice());
+        return new Cells(
+          field,
+          known ? valuesOf(known.cells) : new Array<CellValue>(rows).fill(null),
+          known?.rows.slice(),
+        );
       });
       const steps = links.map((link) => link.bind(link.members.map(columns.of), { random: new Random() }));
       for (let row = 0; row < rows; row++) while (steps.some((step) => step.deduce?.(row)));
@@ -110,7 +114,7 @@ export class RuleSet {
   }
 
   /** The drawn columns, with the derived ones added and every rule made true. */
-  enforce(drawn: Wholes, extras: readonly Feature[], block: Block, leeway: Leeway): Wholes {
+  enforce(drawn: ColumnFeatures, extras: readonly Feature[], block: Block, leeway: RepairLimits): ColumnFeatures {
     const { allowed, kept } = leeway;
     const evenOut = leeway.evenOut === true && block.rows >= EVEN_OUT_ROWS;
     const wholes = new Map(drawn);
@@ -146,28 +150,29 @@ export class RuleSet {
   }
 }
 
-function read(feature: Feature | undefined): Value[] {
+function read(feature: Feature | undefined): CellValue[] {
   return feature ? valuesOf(feature) : [];
 }
 
-function contradiction(links: readonly Link[]): InputError {
+function contradiction(links: readonly RuleSolver[]): InputError {
   const rules = links.map(({ rule }) => `"${describeRule(rule)}"`).join(' and ');
   return new InputError(
+    'schema',
     `No row that the model can draw meets the conditions and keeps to ${rules}. Drop or widen one.`,
   );
 }
 
-function columnsOf(links: readonly Link[], make: (field: Field) => Cells) {
+function columnsOf(links: readonly RuleSolver[], make: (field: Field) => Cells) {
   const fields = [...new Set(links.flatMap((link) => link.members))];
   const all = fields.map(make);
   return { all, of: (field: Field) => all[fields.indexOf(field)] };
 }
 
-function inputsFirst(links: readonly Link[]): Link[] {
+function inputsFirst(links: readonly RuleSolver[]): RuleSolver[] {
   const ranked = links.toSorted((a, b) => PRECEDENCE.indexOf(a.rule.kind) - PRECEDENCE.indexOf(b.rule.kind));
-  const seen = new Set<Link>();
-  const sorted: Link[] = [];
-  const visit = (link: Link) => {
+  const seen = new Set<RuleSolver>();
+  const sorted: RuleSolver[] = [];
+  const visit = (link: RuleSolver) => {
     if (seen.has(link)) return;
     seen.add(link);
     const inputs = link.members.slice(1);
@@ -178,7 +183,7 @@ function inputsFirst(links: readonly Link[]): Link[] {
   return sorted;
 }
 
-function connected(links: readonly Link[]): Link[][] {
+function connected(links: readonly RuleSolver[]): RuleSolver[][] {
   const groupOf = new Map<Field, Set<Field>>();
   for (const { members } of links) {
     const group = new Set(members.flatMap((field) => [...(groupOf.get(field) ?? [field])]));

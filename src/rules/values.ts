@@ -1,12 +1,12 @@
-import { type Allowed, type Feature, featureLength, NO_LABEL } from '../table/feature.js';
+import { type Allowed, type Feature, featureLength, NO_LABEL } from '../schema/feature.js';
 
 /** A cell as rules see it: a number, a label or word, or `null` where it is missing. */
-export type Value = number | string | null;
+export type CellValue = number | string | null;
 
-export function valuesOf(feature: Feature): Value[] {
+export function valuesOf(feature: Feature): CellValue[] {
   const numbers = feature.kind === 'number' ? feature.values : undefined;
   const labelled = feature.kind === 'number' ? feature.words : feature;
-  const values = new Array<Value>(featureLength(feature));
+  const values = new Array<CellValue>(featureLength(feature));
   for (let row = 0; row < values.length; row++) {
     const code = labelled ? labelled.codes[row] : NO_LABEL;
     if (labelled && code !== NO_LABEL) values[row] = labelled.labels[code];
@@ -16,7 +16,7 @@ export function valuesOf(feature: Feature): Value[] {
 }
 
 /** The values as a feature like `model`. Its labels all stay, as a column's type in typed files depends on them. */
-export function featureOf(model: Feature, values: readonly Value[]): Feature {
+export function featureOf(model: Feature, values: readonly CellValue[]): Feature {
   const labels = (model.kind === 'number' ? model.words : model)?.labels ?? [];
   const places = new Map(labels.map((label, code) => [label, code]));
   const codes = new Int32Array(values.length).fill(NO_LABEL);
@@ -31,7 +31,7 @@ export function featureOf(model: Feature, values: readonly Value[]): Feature {
   return { ...model, values: numbers, words: places.size > 0 ? labelled : undefined };
 }
 
-export function tester({ ranges, labels, missing }: Allowed): (value: Value) => boolean {
+export function tester({ ranges, labels, missing }: Allowed): (value: CellValue) => boolean {
   const listed = new Set('only' in labels ? labels.only : labels.except);
   return (value) => {
     if (value === null) return missing;
@@ -40,7 +40,7 @@ export function tester({ ranges, labels, missing }: Allowed): (value: Value) => 
   };
 }
 
-export function allowOnly(values: readonly Value[]): Allowed {
+export function allowOnly(values: readonly CellValue[]): Allowed {
   const numbers = values.filter((value) => typeof value === 'number').sort((a, b) => a - b);
   return {
     ranges: [...new Set(numbers)].map((number) => [number, number]),
@@ -72,7 +72,7 @@ export function isNothing(allowed: Allowed): boolean {
 }
 
 /** Numbers by size and labels by their characters, which is the order that generators meet them in. */
-export function compareValues(a: Value, b: Value): number {
+export function compareValues(a: CellValue, b: CellValue): number {
   if (typeof a === 'number' && typeof b === 'number') return a - b;
   return String(a) < String(b) ? -1 : 1;
 }

@@ -97,7 +97,10 @@ export function mapCells<Value>(column: Column, convert: (cell: Cell) => Value):
 }
 
 export function misfit({ name }: Column, cell: Cell, type: string): InputError {
-  return new InputError(`"${cell}" does not fit the type of column "${name}", which is ${type}. Write CSV instead.`);
+  return new InputError(
+    'table',
+    `"${cell}" does not fit the type of column "${name}", which is ${type}. Write CSV instead.`,
+  );
 }
 
 export function splitTimestamp(cell: string): { date: string; time: string; offset?: string } {

@@ -30,6 +30,7 @@ export const LIMITS = {
 export function checkLimit(amount: number, limit: number, subject: string, unit: string, remedy: string): void {
   if (amount <= limit) return;
   throw new InputError(
+    'limit',
     `${subject} has more than ${limit.toLocaleString('en')} ${unit}, which is the limit. ${remedy}.`,
   );
 }

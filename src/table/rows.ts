@@ -8,11 +8,14 @@ export type TableInput = Table | readonly object[];
 
 export function toTable(input: TableInput): Table {
   if (input instanceof Table) return input;
-  if (!Array.isArray(input)) throw new InputError('Expected a Table, or an array with one object per row.');
+  if (!Array.isArray(input)) throw new InputError('table', 'Expected a Table, or an array with one object per row.');
   const rows = new KeyedRows(new TableBuilder('the table', []));
   for (const [index, row] of input.entries()) {
     if (typeof row !== 'object' || row === null || Symbol.iterator in row) {
-      throw new InputError(`Row ${index + 1} is not a plain object. Give one object per row, keyed by column name.`);
+      throw new InputError(
+        'table',
+        `Row ${index + 1} is not a plain object. Give one object per row, keyed by column name.`,
+      );
     }
     for (const [name, value] of Object.entries(row)) {
       const type = typeOf(value, name);
@@ -77,7 +80,10 @@ function typeOf(value: unknown, name: string): CellType | undefined {
   if (typeof value === 'bigint') return 'integer';
   if (typeof value === 'boolean') return 'boolean';
   if (typeof value === 'string' || typeof value === 'object') return 'string';
-  throw new InputError(`Column "${name}" holds a ${typeof value}. Use numbers, strings, booleans, dates or null.`);
+  throw new InputError(
+    'table',
+    `Column "${name}" holds a ${typeof value}. Use numbers, strings, booleans, dates or null.`,
+  );
 }
 
 function spell(value: unknown): string {

@@ -33,7 +33,8 @@ export class Table {
 
   column(name: string): Column {
     const column = this.columns.find((candidate) => candidate.name === name);
-    if (!column) throw new InputError(`There is no column "${name}". The columns are: ${this.names.join(', ')}.`);
+    if (!column)
+      throw new InputError('table', `There is no column "${name}". The columns are: ${this.names.join(', ')}.`);
     return column;
   }
 

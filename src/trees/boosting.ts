@@ -1,4 +1,4 @@
-import { checkIn, type TaskOptions } from '../base/task.js';
+import { reportProgress, type TaskOptions } from '../base/task.js';
 import type { BinnedColumn } from './bins.js';
 import { Grower, type TreeLimits } from './grower.js';
 import type { Objective } from './objectives.js';
@@ -67,7 +67,7 @@ export async function boost(
     if (validation) addRound(validationScores, round, validation.columns);
     const loss = validation ? objective.loss(validationScores, validation.targets) : -rounds.length;
     if (loss < best.loss) best = { loss, rounds: rounds.length };
-    await checkIn(task);
+    await reportProgress(task);
   }
   return { start, rounds: rounds.slice(0, best.rounds) };
 }

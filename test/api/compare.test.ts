@@ -83,8 +83,8 @@ test.each<[CompareOptions, string]>([
   [{ models: ['cart', 'cart'] }, 'listed twice'],
   [{ models: ['cart', { model: 'cart', settings: { minLeef: 9 } }] }, 'minLeaf'],
   [{ models: ['cart'], target: 'short' }, '"short"'],
-  [{ models: ['cart'], rankBy: 'mleGap' }, '--target'],
-  [{ models: ['cart'], tables: { real } }, '--holdout'],
+  [{ models: ['cart'], rankBy: 'mleGap' }, '`target`'],
+  [{ models: ['cart'], tables: { real } }, '`holdout`'],
   [{ tables: { real }, rankBy: 'time' }, 'no time'],
 ])('refuses a mistake before any training (%#)', async (options, message) => {
   const stages: string[] = [];

@@ -82,9 +82,9 @@ test.each([
   [{ settings: { depth: 3 } }, /no setting "depth".*width/],
   [{ settings: { steps: -1 } }, /"steps"/],
   [{ preset: 'constructor' }, /no preset/],
-  [{ effort: 'most' }, /"effort"/],
-  [{ seed: 0.5 }, /"seed"/],
-  [{ threads: 0 }, /"threads"/],
+  [{ effort: 'most' }, /`effort`/],
+  [{ seed: 0.5 }, /`seed`/],
+  [{ threads: 0 }, /`threads`/],
   [{ entity: 'person' }, /"person"/],
 ])('the options %j are refused', async (options, message) => {
   const error = await fit(simulatedRows(50), options).catch((thrown) => thrown);

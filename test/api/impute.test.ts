@@ -62,7 +62,7 @@ test('only the named columns are filled', async () => {
 test.each([
   [holes, 1, { columns: ['height'] }, /height/],
   [holes, 2, { bestGuess: true }, /only one best guess/],
-  [holes, 0, {}, /"draws"/],
+  [holes, 0, {}, /`draws`/],
   [[], 1, {}, /no rows/],
   [[{ other: 1 }], 1, {}, /column/],
 ])('a wrong request is refused (%#)', async (table, draws, options, message) => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Allowance } from '../../src/encode/allowance.js';
+import { AllowedRegion } from '../../src/encode/allowed-region.js';
 import { Bins } from '../../src/encode/bins.js';
 import { cellReader, locate } from '../../src/encode/cells.js';
 import { type Domain, domainShape } from '../../src/encode/domain.js';
@@ -50,7 +50,7 @@ function domainOf(feature, { personOf = (row: number) => row, keepRare = false }
 }
 
 /** The cells at evenly spaced ranks. */
-function cellsOf(domain: Domain, allowance?: Allowance) {
+function cellsOf(domain: Domain, allowance?: AllowedRegion) {
   const positions = Float64Array.from({ length: 1000 }, (_, i) => {
     const level = (i + 0.5) / 1000;
     return allowance?.positionIn(0, domain.pieces, level) ?? domain.positionAt(level * domain.totalMass);
@@ -159,7 +159,7 @@ describe('an allowance', () => {
       const plain = cellsOf(domain);
       const [low, high] = [plain[Math.min(a, b)], plain[Math.max(a, b)]];
       fc.pre(low <= high);
-      const allowance = new Allowance(domain, only(low, high));
+      const allowance = new AllowedRegion(domain, only(low, high));
       const isInside = (value) => value >= low && value <= high;
       expect(cellsOf(domain, allowance).filter((value) => !isInside(value))).toEqual([]);
       const share = allowance.massBetween(0, domain.pieces) / domain.totalMass;
@@ -174,7 +174,7 @@ describe('an allowance', () => {
         0,
       ),
     );
-    const isEmpty = (low, high) => new Allowance(domain, only(low, high)).isEmpty;
+    const isEmpty = (low, high) => new AllowedRegion(domain, only(low, high)).isEmpty;
     expect([isEmpty(97, 200), isEmpty(40.2, 40.8), isEmpty(40, 40)]).toEqual([true, true, false]);
   });
 });

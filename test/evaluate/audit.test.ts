@@ -29,7 +29,7 @@ test('the paper’s rule keeps just the authentic rows within the α-support', a
   );
   expect(scores.alpha.filter((alpha) => alpha <= 0.8).length / 1000).toBeCloseTo(0.8, 1);
   expect(kept.rowCount).toBeLessThan(500);
-  await expect(audit(real, fresh, { alpha: 0.8 })).rejects.toThrow('only with --rule paper');
+  await expect(audit(real, fresh, { alpha: 0.8 })).rejects.toThrow('only with `rule: paper`');
 });
 
 test('leaves no holes at the real rows of a coarse table, but still drops the rare rows of a copy', async () => {

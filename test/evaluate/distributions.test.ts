@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { measureDistributions } from '../../src/evaluate/distributions/measure.js';
 import { Random } from '../../src/math/random.js';
-import type { Feature } from '../../src/table/feature.js';
+import type { Feature } from '../../src/schema/feature.js';
 
 const numbers = (name: string, values: number[]): Feature => ({
   kind: 'number',

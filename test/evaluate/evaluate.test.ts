@@ -57,7 +57,7 @@ describe('the verdict', () => {
     const { metrics, verdict } = await evaluate(real.slice(0, 30), fresh.slice(0, 30), QUICK);
     expect(verdict.grade).toBe('inconclusive');
     expect(verdict.aspects.privacy.grade).toBe('unmeasured');
-    expect(metrics.membershipAuc).toMatchObject({ value: null, reason: expect.stringContaining('--holdout') });
+    expect(metrics.membershipAuc).toMatchObject({ value: null, reason: expect.stringContaining('`holdout`') });
   });
 });
 

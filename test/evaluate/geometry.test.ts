@@ -6,7 +6,7 @@ import { readAll, squaredEuclidean, storedPoints } from '../../src/evaluate/geom
 import { fitSpace } from '../../src/evaluate/geometry/space.js';
 import { cheapestAssignment } from '../../src/math/assignment.js';
 import { Random } from '../../src/math/random.js';
-import type { Feature } from '../../src/table/feature.js';
+import type { Feature } from '../../src/schema/feature.js';
 import { QUICK } from './tables.js';
 
 const numbers = (...values: number[]): Feature => ({

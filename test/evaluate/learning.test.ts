@@ -5,11 +5,11 @@ import { measureInference } from '../../src/evaluate/learning/inference.js';
 import { fitLinear } from '../../src/evaluate/learning/linear.js';
 import { macroAuc, macroF1, toEstimate } from '../../src/evaluate/learning/scoring.js';
 import { measureUtility } from '../../src/evaluate/learning/utility.js';
-import { type Side, takeRows } from '../../src/evaluate/sides.js';
+import { type FeatureTable, takeRows } from '../../src/evaluate/sides.js';
 import { indices, mean, variance } from '../../src/math/arrays.js';
 import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';
-import { type Feature, takeFeature } from '../../src/table/feature.js';
+import { type Feature, takeFeature } from '../../src/schema/feature.js';
 import { squared } from '../../src/trees/objectives.js';
 
 const numbers = (name: string, values: ArrayLike<number>): Feature => ({
@@ -26,7 +26,7 @@ const categories = (name: string, labels: string[], codes: ArrayLike<number>): F
 });
 
 /** `x` is normal around ±1 by `sick`; in the "north" the sign is `northSign`. `cost` is 3x plus noise of deviation 2. */
-function patients(seed: number, rows: number, { shift = 0, northSign = 1 } = {}): Side {
+function patients(seed: number, rows: number, { shift = 0, northSign = 1 } = {}): FeatureTable {
   const random = new Random(seed);
   const sick = indices(rows).map(() => random.integer(2));
   const region = indices(rows).map((row) => (row < 3 ? 2 : Number(random.uniform() < 0.2)));

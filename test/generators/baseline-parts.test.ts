@@ -100,7 +100,7 @@ describe("ADS-GAN's release", () => {
   });
 
   test('refuses a model that makes little else', async () => {
-    await expect(release(0.9)).rejects.toThrow('larger --set lambda');
+    await expect(release(0.9)).rejects.toThrow('larger `settings.lambda`');
   });
 });
 

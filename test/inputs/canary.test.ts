@@ -8,8 +8,8 @@ import { Random } from '../../src/math/random.js';
 import { renderReport } from '../../src/report/html.js';
 import { formatEvaluation } from '../../src/report/terminal.js';
 import { scratch, written } from '../io/support.js';
-import { times } from '../table/support.js';
-import { BRIEF, csvOf, tableFrom } from './support.js';
+import { times } from '../schema/support.js';
+import { BRIEF, csvOf, SEEDED, tableFrom } from './support.js';
 
 const PEOPLE = 300;
 const RARE = 'Fibrodysplasia';
@@ -57,7 +57,7 @@ it.each<[string, Detail[], number[]]>([
   await whole.save(scratch('model.loom'));
   const outputs = {
     synthetic: String(await written(synthetic)),
-    sampled: String(await written(await whole.sample(BRIEF))),
+    sampled: String(await written(await whole.sample(SEEDED))),
     schema: JSON.stringify(await inspect(real)),
     file: await readFile(scratch('model.loom'), 'utf8'),
     report: await renderReport(evaluation),

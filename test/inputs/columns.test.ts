@@ -5,8 +5,8 @@ import { Random } from '../../src/math/random.js';
 import { renderReport } from '../../src/report/html.js';
 import type { Table } from '../../src/table/table.js';
 import { refusal, throughFile, written } from '../io/support.js';
-import { times } from '../table/support.js';
-import { BRIEF, csvOf, sampledFrom, shareOf, tableFrom } from './support.js';
+import { times } from '../schema/support.js';
+import { BRIEF, csvOf, SEEDED, sampledFrom, shareOf, tableFrom } from './support.js';
 
 const ROWS = 1000;
 const random = new Random(1);
@@ -113,5 +113,5 @@ it('odd names and formulas come out as they went in, and stay text', async () =>
   const report = await renderReport(evaluation);
   expect(report).toContain('&lt;script&gt;');
   expect(report).not.toMatch(/<script>[xy]/);
-  expect(await written(await model.impute(real, BRIEF))).toEqual(await written(real));
+  expect(await written(await model.impute(real, SEEDED))).toEqual(await written(real));
 });

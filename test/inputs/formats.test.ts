@@ -5,8 +5,8 @@ import { readTable } from '../../src/io/read.js';
 import { Random } from '../../src/math/random.js';
 import type { Table } from '../../src/table/table.js';
 import { grid, scratch, throughFile, written } from '../io/support.js';
-import { times } from '../table/support.js';
-import { BRIEF, csvOf, tableFrom } from './support.js';
+import { times } from '../schema/support.js';
+import { BRIEF, csvOf, SEEDED, tableFrom } from './support.js';
 
 const ROWS = 120;
 const random = new Random(1);
@@ -34,7 +34,7 @@ it.each(['.parquet', '.arrow', '.xlsx', '.jsonl'])(
     expect(await typesAfterWriting(synthetic)).toEqual(types);
     expect(new Set(synthetic.cells('zip'))).toEqual(new Set(['02116', '00501', null]));
 
-    const filled = await throughFile(await model.impute(real, BRIEF), extension);
+    const filled = await throughFile(await model.impute(real, SEEDED), extension);
     expect(await typesAfterWriting(filled)).toEqual(types);
     const [before, after] = [real, filled].map((table) => grid(table).flat());
     expect(after).not.toContain(null);

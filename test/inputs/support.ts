@@ -5,6 +5,7 @@ import { scratch } from '../io/support.js';
 
 /** These tests are about what goes in and out, which does not depend on how well the network has learned. */
 export const BRIEF = { effort: 'quick', settings: { steps: 20 }, seed: 1, threads: 1 } as const;
+export const SEEDED = { seed: 1, threads: 1 } as const;
 
 export function csvOf(columns: Record<string, readonly (string | number)[]>): string {
   const cells = Object.values(columns);
@@ -18,7 +19,7 @@ export function tableFrom(csv: string): Promise<Table> {
 }
 
 export async function sampledFrom(csv: string, rows: number): Promise<Table> {
-  return (await fit(await tableFrom(csv), BRIEF)).sample({ ...BRIEF, rows });
+  return (await fit(await tableFrom(csv), BRIEF)).sample({ ...SEEDED, rows });
 }
 
 export function shareOf<Item>(items: readonly Item[], test: (item: Item) => boolean): number {

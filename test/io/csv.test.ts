@@ -110,7 +110,7 @@ describe('a first row above many others', () => {
     ['a word and dates', rows((row) => `${word(row)},1/2/${1950 + row},3/4/${1960 + row},5/6/${1970 + row}`)],
     ['a word among numbers', rows((row) => `${word(row)},${row ? 50 + row : 'refused'},${30 + row},1.${row}5`)],
   ])('gets a question if it has %s', async (_, content) => {
-    expect(await refusal(read(content))).toContain('--header or --no-header');
+    expect(await refusal(read(content))).toContain('`header` or `header: false`');
     const [without, withNames] = [
       await read(content, 'in.csv', { header: false }),
       await read(content, 'in.csv', { header: true }),
@@ -200,9 +200,9 @@ test.each<[string, string | Buffer, RegExp]>([
   ['a header that is one short', `a,b\n${BODY}`, /line 2 has 3 cells/],
   ['an unclosed quote', `${HEADER}${ROWS[0]}"Oslo,1,2\n${BODY}`, /opens on line 3 is never closed/],
   ['a quote closed by the next', `${HEADER}"Oslo,1,2\n"Rome",1,2\n`, /opens on line 2/],
-  ['Windows-1252', encode(CLEAN, 'windows-1252'), /Line 2 .* not utf-8 .*--encoding/],
-  ['GBK', encode('城市,年龄\n北京,3\n', 'gbk'), /--encoding/],
-  ['UTF-16 without a mark', encode('a,b\n1,2\n', 'utf-16le'), /--encoding/],
+  ['Windows-1252', encode(CLEAN, 'windows-1252'), /Line 2 .* not utf-8 .*`encoding/],
+  ['GBK', encode('城市,年龄\n北京,3\n', 'gbk'), /`encoding/],
+  ['UTF-16 without a mark', encode('a,b\n1,2\n', 'utf-16le'), /`encoding/],
   ['nothing', '', /is empty\. At least 20 rows/],
   ['a line end', '\n', /is empty/],
   ['only a header', HEADER, /no rows\. At least 20 rows/],

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private-numbers.js';
-import { cellsLike, outliner } from '../../src/encode/private-outline.js';
-import { withPublicRules } from '../../src/encode/private-rules.js';
-import { privateSchema } from '../../src/encode/private-schema.js';
+import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private/numbers.js';
+import { cellsLike, outliner } from '../../src/encode/private/outline.js';
+import { withPublicRules } from '../../src/encode/private/rules.js';
+import { privateSchema } from '../../src/encode/private/schema.js';
 import { countCodes, sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
+import { schemaShape } from '../../src/schema/schema.js';
 import { toTable } from '../../src/table/rows.js';
-import { schemaShape } from '../../src/table/schema.js';
 import { SeededAccountant, shareOf } from './support.js';
 
 const ROWS = 3000;

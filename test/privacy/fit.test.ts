@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { type FitOptions, fit } from '../../src/api/fit.js';
+import { fit } from '../../src/api/fit.js';
 import { inspect, inspectModel } from '../../src/api/inspect.js';
 import { loadModel, Model } from '../../src/api/model.js';
-import { fitPrivately } from '../../src/api/private-fit.js';
 import { synth } from '../../src/api/synth.js';
-import { contributorsOf } from '../../src/encode/private-people.js';
+import { contributorsOf } from '../../src/encode/private/people.js';
 import { Random } from '../../src/math/random.js';
+import type { FitOptions } from '../../src/model/options.js';
+import { fitPrivately } from '../../src/model/private/fit.js';
 import { formatInspection } from '../../src/report/inspection.js';
 import { toTable } from '../../src/table/rows.js';
 import { Table } from '../../src/table/table.js';
@@ -98,23 +99,23 @@ describe('a public schema', () => {
     const { schema } = await inspect(few, { threads });
     await expect(fit(few.toReversed(), { epsilon: 1, publicSchema: schema })).rejects.toThrow(/this very table/);
     const plain = inspectModel(await fit(few, { threads, model: 'cart' }));
-    await expect(fit(few, { epsilon: 1, publicSchema: plain.schema })).rejects.toThrow(/without --epsilon/);
+    await expect(fit(few, { epsilon: 1, publicSchema: plain.schema })).rejects.toThrow(/without `epsilon`/);
     expect(plain).not.toHaveProperty('epsilon');
   });
 });
 
 describe('options', () => {
   it.each<[FitOptions, RegExp]>([
-    [{ epsilon: 1, schema: {} }, /--public-schema/],
-    [{ epsilon: 1, keepRare: true }, /--keep-rare/],
-    [{ epsilon: 1, maxSeconds: 5 }, /--max-seconds/],
-    [{ epsilon: 1, checkpoint: 'state' }, /--checkpoint/],
+    [{ epsilon: 1, schema: {} }, /`publicSchema`/],
+    [{ epsilon: 1, keepRare: true }, /`keepRare`/],
+    [{ epsilon: 1, maxSeconds: 5 }, /`maxSeconds`/],
+    [{ epsilon: 1, checkpoint: 'state' }, /`checkpoint`/],
     [{ epsilon: 1, model: 'ctgan' }, /ctgan cannot/],
-    [{ epsilon: 0 }, /"epsilon"/],
-    [{ epsilon: 1, delta: 0.5 }, /"delta"/],
+    [{ epsilon: 0 }, /`epsilon`/],
+    [{ epsilon: 1, delta: 0.5 }, /`delta`/],
     [{ epsilon: 0.01, delta: 1e-15 }, /too few people/],
-    [{ delta: 1e-6 }, /needs --epsilon/],
-    [{ publicSchema: {} }, /needs --epsilon/],
+    [{ delta: 1e-6 }, /needs `epsilon`/],
+    [{ publicSchema: {} }, /needs `epsilon`/],
     [{ epsilon: 5, publicSchema: { rules: [{ kind: 'lookup', column: 'state', from: 'smoker' }] } }, /"pairs"/],
   ])('%j is refused', async (options, message) => {
     await expect(fit(few.slice(0, 200), options)).rejects.toThrow(message);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
-import type { Rule } from '../../src/table/rule.js';
+import type { Rule } from '../../src/schema/rule.js';
 import { CASES } from './cases.js';
 import { learn, type Maker, simulate } from './support.js';
 

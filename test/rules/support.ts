@@ -5,10 +5,10 @@ import { parseCondition } from '../../src/rules/condition.js';
 import { describeRule } from '../../src/rules/describe.js';
 import { withRules } from '../../src/rules/discover.js';
 import { featureMap, type Plan } from '../../src/rules/feature-map.js';
-import { featureOf, tester, type Value, valuesOf } from '../../src/rules/values.js';
-import { type Feature, roundTo } from '../../src/table/feature.js';
-import { inferSchema } from '../../src/table/infer.js';
-import { type SchemaInput, schemaShape } from '../../src/table/schema.js';
+import { type CellValue, featureOf, tester, valuesOf } from '../../src/rules/values.js';
+import { type Feature, roundTo } from '../../src/schema/feature.js';
+import { inferSchema } from '../../src/schema/infer/infer-schema.js';
+import { type SchemaInput, schemaShape } from '../../src/schema/schema.js';
 import { Table } from '../../src/table/table.js';
 
 export type Row = Record<string, string>;
@@ -88,7 +88,7 @@ function drawSloppily(features: readonly Feature[], { constraints }: Plan, rows:
     const ranks = argsort(order);
     const { known } = constraints[i];
     const cells = known && valuesOf(known.cells);
-    const blur = (base: number): Value => {
+    const blur = (base: number): CellValue => {
       if (feature.kind !== 'number' || typeof values[base] !== 'number') return values[base];
       const near = values[order[ranks[base] + Math.round(((random.uniform() - 0.5) * size) / 32)]];
       return typeof near === 'number' ? roundTo(near, feature.precision) : values[base];

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { ModelChoice } from '../../api/compare.js';
 import { InputError } from '../../base/errors.js';
+import type { TaskOptions } from '../../base/task.js';
 import type { RankKey } from '../../evaluate/ranking.js';
 import type { Table } from '../../table/table.js';
-import { type FitFlags, fitOptions, withBudgetOptions } from '../fit-options.js';
+import { budgetOptions, type FitFlags, withBudgetOptions } from '../fit-options.js';
 import { checkOutputs, readInput } from '../inputs.js';
 import {
   type CommonFlags,
@@ -14,7 +15,7 @@ import {
   withReadOptions,
   withSchemaOptions,
 } from '../options.js';
-import { type CommandTask, runTask } from '../run.js';
+import { type Print, runTask } from '../run.js';
 
 interface Flags extends FitFlags, ReadFlags, CommonFlags {
   readonly models?: ModelChoice[];
@@ -51,15 +52,23 @@ export function register(program: Command): void {
     .option('--json', 'print the comparison as JSON')
     .option('--report <file>', 'write an HTML report');
   withCommonOptions(withReadOptions(withBudgetOptions(withSchemaOptions(command)))).action(
-    (path: string, others: string[], flags: Flags) => runTask(flags, (task) => run(path, others, flags, task)),
+    (path: string, others: string[], flags: Flags) =>
+      runTask(flags, (task, print) => run(path, others, flags, task, print)),
   );
 }
 
-async function run(path: string, others: readonly string[], flags: Flags, task: CommandTask): Promise<void> {
+async function run(
+  path: string,
+  others: readonly string[],
+  flags: Flags,
+  task: TaskOptions,
+  print: Print,
+): Promise<void> {
   const { models, target, groupBy, repeats, rankBy, save, report } = flags;
-  if (save !== undefined && !models) throw new InputError('--save keeps the best fitted model, so it needs --models.');
+  if (save !== undefined && !models)
+    throw new InputError('option', '--save keeps the best fitted model, so it needs --models.');
   if ([save, report].includes('-'))
-    throw new InputError('The comparison goes to standard output. Give --save and --report a file.');
+    throw new InputError('option', 'The comparison goes to standard output. Give --save and --report a file.');
   await checkOutputs([save, report], [path, ...others, flags.holdout, flags.schema]);
   const real = await readInput(path, flags, task);
   const holdout = flags.holdout === undefined ? undefined : await readInput(flags.holdout, flags, task);
@@ -67,12 +76,12 @@ async function run(path: string, others: readonly string[], flags: Flags, task: 
   for (const other of others) tables.set(other, await readInput(other, flags, task));
 
   const { compare } = await import('../../api/compare.js');
-  const options = { ...task, ...(await fitOptions(flags)), models, holdout, target, groupBy, repeats, rankBy };
+  const options = { ...task, ...(await budgetOptions(flags)), models, holdout, target, groupBy, repeats, rankBy };
   const { comparison, models: fitted } = await compare(real, { ...options, tables: Object.fromEntries(tables) });
   const { formatComparison } = await import('../../report/comparison.js');
-  task.print(flags.json ? JSON.stringify(comparison, null, 2) : formatComparison(comparison));
+  print(flags.json ? JSON.stringify(comparison, null, 2) : formatComparison(comparison));
   if (comparison.candidates.length === 0)
-    throw new InputError(`Every candidate failed. The first: ${comparison.failures[0].error}`);
+    throw new InputError('option', `Every candidate failed. The first: ${comparison.failures[0].error}`);
   if (report !== undefined) {
     const { renderComparison } = await import('../../report/html.js');
     const { writeAtomically } = await import('../../io/atomic.js');
@@ -81,7 +90,7 @@ async function run(path: string, others: readonly string[], flags: Flags, task: 
   if (save === undefined) return;
   const [best] = fitted;
   if (!best || comparison.winner === null)
-    throw new InputError(`No model could be ranked, so ${save} was not written.`);
+    throw new InputError('option', `No model could be ranked, so ${save} was not written.`);
   await best[1].save(save);
   task.onNote?.(`Saved ${best[0]} as ${save}.`);
 }

@@ -42,11 +42,11 @@ export function register(program: Command): void {
     )
     .option('--sample-limit <rows>', 'most rows of a table that the costly measures sample', wholeNumber(100));
   withComparisonOptions(command).action((realPath: string, syntheticPath: string, flags: Flags) =>
-    runTask(flags, async (task) => {
+    runTask(flags, async (task, print) => {
       const requirements = (flags.require ?? []).map(parseRequirement);
       const outputs = [flags.report, flags.scores];
       if (outputs.includes('-'))
-        throw new InputError('Standard output takes the verdict. Give --report and --scores a file.');
+        throw new InputError('option', 'Standard output takes the verdict. Give --report and --scores a file.');
       await checkOutputs(outputs, [realPath, syntheticPath, flags.holdout, flags.schema, flags.network]);
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       const { real, synthetic, options } = await readComparison(realPath, syntheticPath, flags, task);
@@ -66,8 +66,8 @@ export function register(program: Command): void {
         const { writeAtomically } = await import('../../io/atomic.js');
         await writeAtomically(flags.report, await renderReport(evaluation));
       }
-      if (flags.json) task.print(JSON.stringify(evaluation, null, 2));
-      else task.print((await import('../../report/terminal.js')).formatEvaluation(evaluation));
+      if (flags.json) print(JSON.stringify(evaluation, null, 2));
+      else print((await import('../../report/terminal.js')).formatEvaluation(evaluation));
       for (const failure of unmetRequirements(evaluation, requirements)) {
         console.error(`failed: ${printable(failure)}`);
         process.exitCode = REQUIREMENT_FAILED;

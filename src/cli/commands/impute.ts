@@ -49,7 +49,7 @@ export function register(program: Command): void {
       const outputs = outputPaths(flags.output, draws);
       await checkOutputs(outputs, [modelPath, path]);
       const { loadModel } = await import('../../api/model.js');
-      const { imputations } = await import('../../api/impute.js');
+      const { imputations } = await import('../../sampling/impute.js');
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       checkTableFormat(flags.output);
       const { contents } = await loadModel(modelPath);
@@ -57,6 +57,7 @@ export function register(program: Command): void {
       let draw = 0;
       for await (const filled of imputations(contents, table, draws, {
         ...task,
+        seed: flags.seed,
         columns,
         guidance,
         bestGuess,
@@ -72,7 +73,7 @@ export function register(program: Command): void {
 function outputPaths(path: string, draws: number): string[] {
   if (draws === 1) return [path];
   if (path === '-')
-    throw new InputError('--draws writes one file for each draw. Name them with -o, such as -o filled.csv.');
-  if (draws > 1000) throw new InputError('--draws may be 1,000 at most.');
+    throw new InputError('option', '--draws writes one file for each draw. Name them with -o, such as -o filled.csv.');
+  if (draws > 1000) throw new InputError('option', '--draws may be 1,000 at most.');
   return Array.from({ length: draws }, (_, draw) => path.replace(/(\.\w+(\.gz)?)?$/i, `-${draw + 1}$&`));
 }

@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { statIfAny, writeAtomically } from '../../io/atomic.js';
 import { STANDARD_STREAM } from '../../io/files.js';
-import { checkOutputs, readInput, readSchema } from '../inputs.js';
+import { checkOutputs, readInput, schemaOptions } from '../inputs.js';
 import {
   type CommonFlags,
   type ReadFlags,
@@ -28,15 +28,10 @@ export function register(program: Command): void {
     .option('--json', 'print everything as JSON')
     .option('--keep-rare', 'as fit would understand the table with this option');
   withCommonOptions(withReadOptions(withSchemaOptions(command))).action((path: string, flags: Flags) =>
-    runTask(flags, async (task) => {
+    runTask(flags, async (task, print) => {
       await checkOutputs([flags.output], [path, flags.schema]);
       const { inspect, inspectModel } = await import('../../api/inspect.js');
-      const options = {
-        ...task,
-        entity: flags.entity,
-        keepRare: flags.keepRare,
-        schema: await readSchema(flags.schema),
-      };
+      const options = { ...task, ...(await schemaOptions(flags)), keepRare: flags.keepRare };
       const inspection = (await isModel(path))
         ? inspectModel(await (await import('../../api/model.js')).loadModel(path))
         : await inspect(await readInput(path, flags, task, true), options);
@@ -44,7 +39,7 @@ export function register(program: Command): void {
         await writeAtomically(flags.output, `${JSON.stringify(inspection.schema, null, 2)}\n`);
       if (flags.output === STANDARD_STREAM) return;
       const { formatInspection } = await import('../../report/inspection.js');
-      task.print(flags.json ? JSON.stringify(inspection, null, 2) : printable(formatInspection(inspection)));
+      print(flags.json ? JSON.stringify(inspection, null, 2) : printable(formatInspection(inspection)));
     }),
   );
 }

@@ -29,6 +29,7 @@ export function register(program: Command): void {
       const read = (table?: string) => (table === undefined ? undefined : readInput(table, flags, task));
       const options = {
         ...task,
+        seed: flags.seed,
         ...sampleOptions(flags),
         settings: flags.set,
         audit: await read(flags.audit),

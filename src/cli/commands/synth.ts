@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .option('--target <column>', 'the column that the evaluation tries to predict')
     .option('--save <file>', 'keep the model too');
   withCommonOptions(withReadOptions(withFitOptions(command))).action((path: string, flags: Flags) =>
-    runTask(flags, async (task) => {
+    runTask(flags, async (task, print) => {
       await checkOutputs(
         [flags.output, flags.report, flags.save, flags.checkpoint],
         [path, flags.schema, flags.publicSchema],
@@ -44,7 +44,7 @@ export function register(program: Command): void {
         await writeAtomically(flags.report, await (await import('../../report/html.js')).renderReport(evaluation));
       const verdict = (await import('../../report/terminal.js')).formatEvaluation(evaluation);
       if ([flags.output, flags.report, flags.save].includes(STANDARD_STREAM)) task.onNote?.(verdict);
-      else task.print(verdict);
+      else print(verdict);
     }),
   );
 }

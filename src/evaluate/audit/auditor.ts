@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Table } from '../../table/table.js';
@@ -55,7 +55,8 @@ export async function prepareAudit(
 ): Promise<(table: Table) => Promise<Audit>> {
   checkSizes(real, holdout);
   const { rule = 'calibrated', alpha = 0.95 } = settings;
-  if (settings.alpha !== undefined && rule !== 'paper') throw new InputError('--alpha applies only with --rule paper.');
+  if (settings.alpha !== undefined && rule !== 'paper')
+    throw new InputError('option', '`alpha` applies only with `rule: paper`.');
   const view = await learnView(real, settings);
   const embedding = await fitEmbedding(view.real.cloud, settings.embedding, settings);
   const embed = async (cloud: Cloud) => (await embedding.apply?.(cloud)) ?? cloud;
@@ -147,7 +148,12 @@ async function searchAll(index: IndexedCloud, cloud: Cloud, settings: AuditSetti
   for (let first = 0; first < count; first += BLOCK_ROWS) {
     const block = await index.proximity(takeCloud(cloud, rows.subarray(first, first + BLOCK_ROWS)));
     for (const key of Object.keys(all) as (keyof Proximity)[]) all[key].set(block[key], first);
-    await checkIn(settings, { stage: 'Auditing', done: first + block.rows.length, total: count });
+    await reportProgress(settings, {
+      id: 'auditing',
+      stage: 'Auditing',
+      done: first + block.rows.length,
+      total: count,
+    });
   }
   return all;
 }

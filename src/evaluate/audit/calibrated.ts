@@ -1,6 +1,6 @@
 import type { Random } from '../../math/random.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { Proximity } from '../geometry/indexed.js';
 import { difference, share, shareWhere } from '../intervals.js';
 import type { Reason } from './auditor.js';

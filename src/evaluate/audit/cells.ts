@@ -1,6 +1,6 @@
 import { variance } from '../../math/arrays.js';
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE, type NumberFeature } from '../../table/feature.js';
+import { COMMON_PEOPLE, type NumberFeature } from '../../schema/feature.js';
 import { RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
 import type { Finding } from './auditor.js';

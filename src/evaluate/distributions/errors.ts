@@ -1,10 +1,10 @@
 import { clamp, mean } from '../../math/arrays.js';
 import { BATCHES, batched, mapEstimate } from '../intervals.js';
 import type { Estimate } from '../metric.js';
-import type { Side } from '../sides.js';
+import type { FeatureTable } from '../sides.js';
 
 /** Two tables to set against each other, each with its rows shuffled. */
-export type Contrast = readonly [real: Side, other: Side];
+export type Contrast = readonly [real: FeatureTable, other: FeatureTable];
 
 /** Errors from 0 to 1, one for each column or pair and NaN where there is none: on all rows, and on each batch. */
 export interface Errors {

@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { around } from '../intervals.js';
@@ -32,7 +32,7 @@ export async function measureDistributions(
   const sampled = (what: string, rows: number) =>
     rows < largest ? [`${what} were compared on ${rows.toLocaleString('en')} random rows of each table.`] : [];
 
-  await checkIn(options, { stage: 'Comparing columns', done: 0, total: 2 });
+  await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 0, total: 2 });
   const forShapes = drawContrasts(sides, shapeRows, options.seed);
   const [shapes, shapeControl] = [forShapes.contrast, forShapes.control].map(shapeErrors);
   const columns = forShapes.contrast[0].map((real, column): ColumnResult => {
@@ -49,7 +49,7 @@ export async function measureDistributions(
     };
   });
 
-  await checkIn(options, { stage: 'Comparing columns', done: 1, total: 2 });
+  await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 1, total: 2 });
   const { contrast, control, growth } =
     pairRows >= Math.min(shapeRows, largest) ? forShapes : drawContrasts(sides, pairRows, options.seed);
   const [trends, trendControl] = [contrast, control].map((tables) => {
@@ -64,7 +64,7 @@ export async function measureDistributions(
     return 100 * average(shared.map((error, pair) => (isMixed(pairs[pair]) ? errorOf(pairs[pair]) : error)));
   };
   const noPairs = Number.isNaN(trend.value) && unmeasured('It needs two columns that vary.');
-  await checkIn(options, { stage: 'Comparing columns', done: 2, total: 2 });
+  await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 2, total: 2 });
 
   return {
     metrics: {

@@ -1,7 +1,7 @@
 import { indices } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE, type Feature, type NumberFeature } from '../../table/feature.js';
-import { type People, peoplePerCode } from '../../table/people.js';
+import { COMMON_PEOPLE, type Feature, type NumberFeature } from '../../schema/feature.js';
+import { type People, peoplePerCode } from '../../schema/people/people.js';
 import type { ColumnPlot } from '../result.js';
 import { MISSING, NUMBER, statesOf } from '../sides.js';
 import { shares } from './shapes.js';

@@ -1,6 +1,6 @@
 import { countCodes } from '../../math/arrays.js';
 import { sortedNumbers } from '../../math/sorting.js';
-import type { Feature } from '../../table/feature.js';
+import type { Feature } from '../../schema/feature.js';
 import { inBatch } from '../intervals.js';
 import type { ColumnResult } from '../result.js';
 import { MISSING, statesOf } from '../sides.js';

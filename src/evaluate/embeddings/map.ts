@@ -1,4 +1,4 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { blocksOf, type Points, storedPoints } from '../geometry/points.js';
 
 /** Passes all the points through a network, `blockRows` at a time, and stores what comes out. */
@@ -17,7 +17,7 @@ export async function mapPoints(
       stored = new Float32Array(points.count * width);
     }
     stored.set(features, first * width);
-    await checkIn(task, { stage: 'Embedding', done: first + count, total: points.count });
+    await reportProgress(task, { id: 'evaluating', stage: 'Embedding', done: first + count, total: points.count });
   }
   return storedPoints(stored, width);
 }

@@ -19,7 +19,7 @@ export async function loadFeatureNetwork(path: string, task: TaskOptions): Promi
   const bytes = await readBytes(path);
   const refuse = (what: string) => (error: Error) => {
     if (error instanceof InputError) throw error;
-    throw new InputError(`${path} ${what}: ${error.message.trim()}`);
+    throw new InputError('file', `${path} ${what}: ${error.message.trim()}`);
   };
   const using = async <Result>(use: (session: Session) => Promise<Result>) => {
     const session = await openSession(bytes, task).catch(refuse('cannot be loaded as an ONNX model'));
@@ -33,6 +33,7 @@ export async function loadFeatureNetwork(path: string, task: TaskOptions): Promi
       (input) => `[${input.shape.map((length) => (isFixed(length) ? length : 'any')).join(', ')}]`,
     );
     throw new InputError(
+      'file',
       `${path} takes ${found.join(' and ') || 'no input'}. A feature network needs one float input whose first axis ` +
         'is the rows and whose other axes are fixed, such as [any, 1, 28, 28]. Export it with a fixed image size.',
     );
@@ -47,7 +48,7 @@ export async function loadFeatureNetwork(path: string, task: TaskOptions): Promi
       features.shape[0] !== rows ||
       !features.data.every(Number.isFinite)
     ) {
-      throw new InputError(`The first output of ${path} must hold finite float features for each row.`);
+      throw new InputError('file', `The first output of ${path} must hold finite float features for each row.`);
     }
     return features.data;
   };

@@ -33,6 +33,7 @@ export function groupSeries(ids: Column, times: Float64Array, role: string): Ser
   for (const [row, code] of distinctCodes(ids).entries()) {
     if (Number.isNaN(times[row])) {
       throw new InputError(
+        'table',
         `In the ${role} table, row ${row + 1} has no time. Every row of a series needs a number or a date.`,
       );
     }

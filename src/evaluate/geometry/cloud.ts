@@ -1,5 +1,5 @@
 import { take } from '../../math/arrays.js';
-import type { People } from '../../table/people.js';
+import type { People } from '../../schema/people/people.js';
 import { type Points, takePoints } from './points.js';
 
 /** What the sample-level measures see of a table, a set of series or a set of images. */

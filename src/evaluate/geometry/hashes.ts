@@ -1,10 +1,10 @@
 import { countCodes } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
-import { type People, peoplePerCode } from '../../table/people.js';
-import { rowCount, type Side, statesOf } from '../sides.js';
+import { type People, peoplePerCode } from '../../schema/people/people.js';
+import { type FeatureTable, rowCount, statesOf } from '../sides.js';
 
 /** A 53-bit hash of each row. Equal rows have equal hashes, on any side. */
-export function hashRows(side: Side): Float64Array {
+export function hashRows(side: FeatureTable): Float64Array {
   const rows = rowCount(side);
   const [high, low] = [new Uint32Array(rows), new Uint32Array(rows)];
   const number = new Float64Array(1);

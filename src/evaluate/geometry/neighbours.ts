@@ -1,4 +1,4 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { indices } from '../../math/arrays.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
@@ -124,7 +124,7 @@ export class NeighbourIndex {
             const held = this.coordinatesOf(rows);
             for (const tile of tiles(members)) {
               screen(tile, rows, held, (await program.run({ asked: stored.read(tile), held })).products);
-              await checkIn(this.task);
+              await reportProgress(this.task);
             }
           }
         };

@@ -1,12 +1,12 @@
 import { clamp, countCodes, indices, mean, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { argsort, sortedNumbers } from '../../math/sorting.js';
-import type { Feature, NumberFeature } from '../../table/feature.js';
-import { rowCount, type Side, statesOf } from '../sides.js';
+import type { Feature, NumberFeature } from '../../schema/feature.js';
+import { type FeatureTable, rowCount, statesOf } from '../sides.js';
 import type { Points } from './points.js';
 
 /** Places any side's rows in the space that was fitted to the real rows. */
-export type Space = (side: Side) => Points;
+export type Space = (side: FeatureTable) => Points;
 
 /**
  * - `standard`: a number counts 1 for three standard deviations, and a differing category counts 1.
@@ -28,7 +28,7 @@ const DEVIATIONS_PER_UNIT = 3;
 // Beyond this many units a number's coordinate grows as a logarithm, so that one wild value cannot swamp a mean.
 const LINEAR_UNITS = 4;
 
-export function fitSpace(real: Side, scaling: Scaling = 'standard'): Space {
+export function fitSpace(real: FeatureTable, scaling: Scaling = 'standard'): Space {
   const categories = real.filter((feature) => feature.kind === 'category').length;
   const maxAxes =
     scaling === 'paper'

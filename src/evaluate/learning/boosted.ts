@@ -1,9 +1,9 @@
 import type { TaskOptions } from '../../base/task.js';
 import { BOOST_DEFAULTS, boost, importance, predict } from '../../trees/boosting.js';
 import type { Objective, Scores } from '../../trees/objectives.js';
-import { binnerFor, type Lesson, type Model } from './lesson.js';
+import { binnerFor, type LabelledData, type Model } from './labelled-data.js';
 
-type Parts = readonly [training: Lesson, validation: Lesson];
+type Parts = readonly [training: LabelledData, validation: LabelledData];
 
 /** Beyond this many inputs times outputs, boosting takes fewer and longer steps. */
 const WIDE = 100;

@@ -1,24 +1,24 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { clamp, mean, sum } from '../../math/arrays.js';
 import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { logistic } from '../../trees/objectives.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
-import { rowCount, type Side, type Sides } from '../sides.js';
+import { type FeatureTable, rowCount, type Sides } from '../sides.js';
 import { fitBoosted } from './boosted.js';
 import { foldsOf } from './folds.js';
 import {
   type Findings,
   holdBack,
   inputsOf,
+  type LabelledData,
   type LearningOptions,
-  type Lesson,
   type Model,
   rowLimit,
   rowsWhere,
   stackInputs,
   takeLesson,
-} from './lesson.js';
+} from './labelled-data.js';
 import { fitLinear } from './linear.js';
 
 export interface Detection {
@@ -39,12 +39,12 @@ const FEWEST_ROWS = 15;
 
 /** Real rows, with their people where rows share them. */
 interface Source {
-  readonly side: Side;
+  readonly side: FeatureTable;
   readonly people?: Uint32Array;
 }
 
 /** Two tables' rows, labelled 0 and 1, and each row's fold plus `FOLDS` times its slice. */
-interface Contest extends Lesson {
+interface Contest extends LabelledData {
   readonly folds: readonly number[];
 }
 
@@ -84,10 +84,15 @@ export async function measureDetection(
     if (tally) for (const [input, gain] of fitted.gains.entries()) gains[lesson.inputs[input].feature] += gain;
     return fitted.model;
   };
-  const linear = (lesson: Lesson) => fitLinear(logistic, lesson, options);
+  const linear = (lesson: LabelledData) => fitLinear(logistic, lesson, options);
   let done = 0;
   const run = async (draws: readonly Contest[], train: (lesson: Contest) => Promise<Model>) => {
-    await checkIn(options, { stage: 'Telling the tables apart', done: done++, total: control ? 4 : 2 });
+    await reportProgress(options, {
+      id: 'evaluating',
+      stage: 'Telling the tables apart',
+      done: done++,
+      total: control ? 4 : 2,
+    });
     const results: Auc[] = [];
     for (const each of draws) results.push(await crossValidate(each, train));
     return summarise(results);
@@ -150,7 +155,7 @@ function divide(contest: Contest, test: (fold: number) => boolean): Contest[] {
   });
 }
 
-function giveaways(side: Side, gains: Float64Array): Detection['giveaways'] {
+function giveaways(side: FeatureTable, gains: Float64Array): Detection['giveaways'] {
   const total = sum(gains);
   return side
     .map(({ name }, feature) => ({ name, share: gains[feature] / total }))

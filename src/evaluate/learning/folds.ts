@@ -2,7 +2,7 @@ import { indices, take } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
 import type { BinnedColumn } from '../../trees/bins.js';
-import { binnerFor, type Input, stackInputs } from './lesson.js';
+import { binnerFor, type Input, stackInputs } from './labelled-data.js';
 
 /** Rows stay together in cells of about this many. */
 const CELL = 16;

@@ -1,8 +1,8 @@
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE, type Feature } from '../../table/feature.js';
-import { peoplePerValue } from '../../table/people.js';
+import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
+import { peoplePerValue } from '../../schema/people/people.js';
 import { asPeople } from '../sides.js';
-import { plainValues } from './lesson.js';
+import { plainValues } from './labelled-data.js';
 
 export interface Grouping {
   /** None is a value that few people hold. */

@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { argmax, sum } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
@@ -6,8 +6,8 @@ import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
 import { meanOf, share } from '../intervals.js';
 import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
-import { rowCount, type Side, type Sides } from '../sides.js';
-import { binnerFor, type Findings, inputsOf, type LearningOptions, rowLimit } from './lesson.js';
+import { type FeatureTable, rowCount, type Sides } from '../sides.js';
+import { binnerFor, type Findings, inputsOf, type LearningOptions, rowLimit } from './labelled-data.js';
 
 export interface Inference {
   /** Attacked in each of the two groups. */
@@ -49,7 +49,7 @@ export async function measureInference(
   const shareRight = victims.map(() => new Float64Array(rows));
   const secrets = [];
   for (const [done, feature] of features.entries()) {
-    await checkIn(options, { stage: 'Guessing hidden cells', done, total: features.length });
+    await reportProgress(options, { id: 'evaluating', stage: 'Guessing hidden cells', done, total: features.length });
     const index = released.findIndex((input) => input.feature === feature);
     const classes = learnBins(released[index], released[index].ordered ? NUMBER_BINS : CATEGORY_BINS);
     const others = (columns: BinnedColumn[]) => columns.filter((_, input) => released[input].feature !== feature);
@@ -91,7 +91,7 @@ function failure(reason: string): Findings<'attributeInference', Inference> {
 }
 
 /** Rows in random order. A second row of one person would not be a second trial. */
-function onePerPerson(side: Side, people: Uint32Array | undefined, random: Random): Uint32Array {
+function onePerPerson(side: FeatureTable, people: Uint32Array | undefined, random: Random): Uint32Array {
   const rows = random.choose(rowCount(side));
   if (!people) return rows;
   const seen = new Uint32Array(rows.length);

@@ -1,9 +1,9 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { countCodes, mean, sum, variance } from '../../math/arrays.js';
 import { addScaled, dot, minimise } from '../../math/lbfgs.js';
 import { learnBins, toBins } from '../../trees/bins.js';
 import type { Objective } from '../../trees/objectives.js';
-import type { Input, Lesson, Model } from './lesson.js';
+import type { Input, LabelledData, Model } from './labelled-data.js';
 
 const ITERATIONS = 100;
 
@@ -11,7 +11,11 @@ const ITERATIONS = 100;
 type Term = { readonly values: Float64Array; readonly size: 1 } | { readonly bins: Uint8Array; readonly size: number };
 
 /** Ridge, logistic or softmax regression: minimises ½‖w‖² + Σ loss, with a free intercept. */
-export async function fitLinear(objective: Objective, { inputs, targets }: Lesson, task: TaskOptions): Promise<Model> {
+export async function fitLinear(
+  objective: Objective,
+  { inputs, targets }: LabelledData,
+  task: TaskOptions,
+): Promise<Model> {
   const encoders = inputs.map(encoderFor);
   const encode = (rows: readonly Input[]) => encoders.flatMap((encoder, index) => encoder(rows[index].values));
   const terms = encode(inputs);
@@ -35,7 +39,7 @@ export async function fitLinear(objective: Objective, { inputs, targets }: Lesso
     return penalty + targets.length * objective.loss(scores, targets);
   };
   const steps = minimise(evaluate, weights, Float64Array.from(start.flatMap(() => scales)), 1e-6);
-  for (let i = 0; i < ITERATIONS && !steps.next().done; i++) await checkIn(task);
+  for (let i = 0; i < ITERATIONS && !steps.next().done; i++) await reportProgress(task);
   return (lesson) => scoresOf(encode(lesson.inputs), lesson.targets.length);
 }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { InputError } from '../../base/errors.js';
 import { startWorker } from '../../base/workers.js';
-import { featureLength } from '../../table/feature.js';
+import { featureLength } from '../../schema/feature.js';
 import type { Sides } from '../sides.js';
 import { measureDetection } from './detection.js';
 import { measureInference } from './inference.js';
@@ -39,7 +39,7 @@ export async function measureLearningBeside<Others>(
   const worker = startWorker('evaluate/learning/worker', { sides, isTabular, settings } satisfies LearningJob);
   const finished = new AbortController();
   const learning = once(worker, 'message', { signal }).then(([reply]: (Learning | string)[]) => {
-    if (typeof reply === 'string') throw new InputError(reply);
+    if (typeof reply === 'string') throw new InputError('option', reply);
     return reply;
   });
   try {

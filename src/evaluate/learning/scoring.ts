@@ -4,7 +4,7 @@ import { addScaled, dot } from '../../math/lbfgs.js';
 import type { Scores } from '../../trees/objectives.js';
 import { around, Z_95 } from '../intervals.js';
 import type { Estimate, Interval } from '../metric.js';
-import { rowsWhere } from './lesson.js';
+import { rowsWhere } from './labelled-data.js';
 
 /**
  * A figure on test rows, with how far each row pulls it. The squared pulls add up to its variance, and two figures on

@@ -1,26 +1,26 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { indices, mean, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
 import { beside, type Metric, unmeasured } from '../metric.js';
 import type { Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid } from './boosted.js';
-import { type Exam, examOf, FEWEST_ROWS } from './exam.js';
 import { groupingOf } from './groups.js';
 import {
   type Findings,
   holdBack,
+  type LabelledData,
   type LearningOptions,
-  type Lesson,
   type Model,
   plainValues,
   rowsWhere,
   takeLesson,
-} from './lesson.js';
+} from './labelled-data.js';
 import { fitLinear } from './linear.js';
 import { macroAuc, macroF1, percentChange, rmse, type Score, toEstimate } from './scoring.js';
 import { featureIndex, type Target, type Task, targetOf } from './target.js';
+import { examOf, FEWEST_ROWS, type UtilitySplit } from './utility-split.js';
 
 export interface Utility {
   readonly target: string;
@@ -63,10 +63,9 @@ const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
 
 /** Train on synthetic rows, test on real ones, and compare with training on real rows. */
 export async function measureUtility(sides: Sides, options: LearningOptions): Promise<Result> {
-  const groupIndex =
-    options.groupBy === undefined ? undefined : featureIndex(sides.real, options.groupBy, '--group-by');
-  if (options.target === undefined) return failure('It needs a column to predict: give --target.');
-  const targetIndex = featureIndex(sides.real, options.target, '--target');
+  const groupIndex = options.groupBy === undefined ? undefined : featureIndex(sides.real, options.groupBy, '`groupBy`');
+  if (options.target === undefined) return failure('It needs a column to predict: give `target`.');
+  const targetIndex = featureIndex(sides.real, options.target, '`target`');
   if (sides.real.length < 2) return failure('There is no other column to predict the target from.');
   const target = targetOf(sides.real[targetIndex], options.protocol === 'paper');
   if (!target) return failure(`The real column "${options.target}" does not vary, so there is nothing to predict.`);
@@ -102,13 +101,13 @@ function failure(reason: string): Result {
 }
 
 async function answer(
-  exam: Exam,
+  exam: UtilitySplit,
   target: Target,
   learner: UtilityScore['model'],
   options: LearningOptions,
 ): Promise<Answers> {
   const { objective, task } = target;
-  const train = async (lesson: Lesson): Promise<Model> => {
+  const train = async (lesson: LabelledData): Promise<Model> => {
     const random = new Random(options.seed, 'utility', 'validation');
     if (learner === 'linear') return fitLinear(objective, lesson, options);
     if (options.protocol !== 'paper')
@@ -117,8 +116,8 @@ async function answer(
       task === 'regression' ? -rmse(scores, targets).value : macroAuc(probabilities(scores), targets).value;
     return fitBoostedGrid(objective, holdBack(lesson, 1 / 9, random), merit, options);
   };
-  const learnFrom = async (lesson: Lesson, done: number): Promise<Scores> => {
-    await checkIn(options, { stage: `Training ${learner} models`, done, total: 3 });
+  const learnFrom = async (lesson: LabelledData, done: number): Promise<Scores> => {
+    await reportProgress(options, { id: 'evaluating', stage: `Training ${learner} models`, done, total: 3 });
     if (task !== 'regression') return probabilities((await train(lesson))(exam.test));
     // Standardised, so that the target's unit does not decide which gains count.
     const centre = mean(lesson.targets);
@@ -134,7 +133,7 @@ async function answer(
   return { synthetic, real, matched };
 }
 
-function compare(answers: Answers, exam: Exam, rows: Uint32Array, measure: UtilityScore['measure']) {
+function compare(answers: Answers, exam: UtilitySplit, rows: Uint32Array, measure: UtilityScore['measure']) {
   const scoreOf = (scores: Scores) =>
     MEASURES[measure](
       scores.map((output) => take(output, rows)),
@@ -159,7 +158,7 @@ function compare(answers: Answers, exam: Exam, rows: Uint32Array, measure: Utili
   };
 }
 
-function byGroup(sides: Sides, index: number, exam: Exam, answers: Answers, measure: UtilityScore['measure']) {
+function byGroup(sides: Sides, index: number, exam: UtilitySplit, answers: Answers, measure: UtilityScore['measure']) {
   const { labels, groupOf } = groupingOf(sides.real[index], sides.people);
   const members = take(plainValues((sides.holdout ?? sides.real)[index]), exam.testRows).map(groupOf);
   const groups = labels.flatMap((label, group): UtilityGroup[] => {

@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { auc } from '../../math/auc.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
@@ -27,14 +27,14 @@ export async function membershipAttack(
 ): Promise<Metric> {
   if (!holdout || !probe.holdout) return unmeasured(NO_HOLDOUT);
   if (probe.holdout.rows.length < FEWEST_PEOPLE) return unmeasured(TOO_FEW);
-  await checkIn(options, { stage: 'Attacking membership', done: 0, total: 1 });
+  await reportProgress(options, { id: 'evaluating', stage: 'Attacking membership', done: 0, total: 1 });
   const [members, outsiders] = [
     takePoints(real.points, probe.real.rows),
     takePoints(holdout.points, probe.holdout.rows),
   ];
   const released = new IndexedCloud(synthetic, options);
   const attack = auc((await released.closest(outsiders)).distances, (await released.closest(members)).distances);
-  await checkIn(options, { stage: 'Attacking membership', done: 1, total: 1 });
+  await reportProgress(options, { id: 'evaluating', stage: 'Attacking membership', done: 1, total: 1 });
   // Rows that were made without the training data say nothing of who is in it.
   return beside(attack, { value: 0.5 });
 }

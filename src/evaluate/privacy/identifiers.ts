@@ -1,7 +1,7 @@
+import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { type People, peoplePerCode } from '../../schema/people/people.js';
 import { distinctCodes } from '../../table/distinct.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
 import { isMissingSpelling } from '../../table/missing.js';
-import { type People, peoplePerCode } from '../../table/people.js';
 import type { Column } from '../../table/table.js';
 import { difference, mapEstimate, share, shareWhere } from '../intervals.js';
 import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';

@@ -1,6 +1,6 @@
 import { countCodes } from '../../math/arrays.js';
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
-import { peoplePerCode, peoplePerValue } from '../../table/people.js';
+import { peoplePerCode, peoplePerValue } from '../../schema/people/people.js';
 import { difference, mapEstimate, share } from '../intervals.js';
 import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
 import { asPeople, rowCount, type Sides, statesOf } from '../sides.js';

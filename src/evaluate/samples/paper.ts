@@ -7,7 +7,7 @@ import { fitSpace } from '../geometry/space.js';
 import { beside, type Measured, type MeasureOptions } from '../metric.js';
 import { closerToTraining } from '../privacy/distances.js';
 import type { Evaluation } from '../result.js';
-import type { Side, Sides } from '../sides.js';
+import type { FeatureTable, Sides } from '../sides.js';
 import { alphaPrecision, naiveBetaRecall } from './curves.js';
 import { probe } from './probe.js';
 import { curvesOf } from './supports.js';
@@ -26,7 +26,7 @@ export async function measureAsPublished(
   plain: Clouds,
   options: MeasureOptions,
 ): Promise<Measured<'alphaPrecision' | 'betaRecall' | 'dcrShare'> & Pick<Evaluation, 'curves'>> {
-  const numbersFirst = (side: Side) =>
+  const numbersFirst = (side: FeatureTable) =>
     side.toSorted((a, b) => Number(b.kind === 'number') - Number(a.kind === 'number'));
   const space = fitSpace(numbersFirst(sides.real), 'paper');
   const clouds = {

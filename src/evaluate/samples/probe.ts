@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { clamp } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { type Cloud, type Clouds, takeCloud } from '../geometry/cloud.js';
@@ -36,7 +36,13 @@ export async function probe(clouds: Clouds, options: MeasureOptions, measure?: S
   const draw = (cloud: Cloud) => onePerPerson(cloud, shuffleByPerson(cloud.people, random), size);
   const index = new IndexedCloud(clouds.real, options, measure);
   let done = 0;
-  const step = () => checkIn(options, { stage: 'Looking for copies', done: done++, total: clouds.holdout ? 3 : 2 });
+  const step = () =>
+    reportProgress(options, {
+      id: 'evaluating',
+      stage: 'Looking for copies',
+      done: done++,
+      total: clouds.holdout ? 3 : 2,
+    });
   const search = async (cloud: Cloud): Promise<Probed> => {
     await step();
     const rows = draw(cloud);

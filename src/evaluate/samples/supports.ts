@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import type { Clouds } from '../geometry/cloud.js';
 import { ballOf, distancesFrom } from '../geometry/points.js';
 import { beside, type Measured, type MeasureOptions, unmeasuredAll } from '../metric.js';
@@ -35,7 +35,8 @@ export async function measureSupports(
   { pool, centre }: Supports,
   options: MeasureOptions,
 ): Promise<Measured<(typeof KEYS)[number]> & Pick<Evaluation, 'curves'>> {
-  const step = (done: number) => checkIn(options, { stage: 'Comparing whole rows', done, total: 3 });
+  const step = (done: number) =>
+    reportProgress(options, { id: 'evaluating', stage: 'Comparing whole rows', done, total: 3 });
   await step(0);
   const matched = await drawMatched(clouds, pool, options);
   if (!matched) {

@@ -41,7 +41,10 @@ export async function drawConstrained(
     if (chance * columns[0].bins.domain.totalMass >= 2 || chance >= 0.03 * chanceIfUnrelated) return drawn;
     if (lead > 0) continue;
     const names = constrained.map((index) => `"${columns[index].bins.domain.data.name}"`).join(', ');
-    throw new InputError(`The conditions on ${names} hardly ever hold together in the real table. Loosen one of them.`);
+    throw new InputError(
+      'option',
+      `The conditions on ${names} hardly ever hold together in the real table. Loosen one of them.`,
+    );
   }
 }
 

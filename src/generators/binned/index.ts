@@ -8,6 +8,7 @@ import { networkOf, type State, stateShape } from './state.js';
 export const binned: Generator<Settings, State> = {
   version: 1,
   settings: settingsShape,
+  samplingSettings: ['sweeps'],
   state: stateShape,
   takesConstraints: true,
   fit: fitBinned,

@@ -21,7 +21,7 @@ export const OUTPUT_GAIN = 0.5;
 const SCORE_BOUND = 6;
 
 /** What the network says of an ordered column, each [rows, ordered columns]. */
-export interface Bell {
+export interface GaussianHead {
   /** Where the cell's score is likely to lie. */
   readonly centre: Tensor;
   /** How tightly tokens gather round it. */
@@ -88,7 +88,7 @@ export class Network {
   }
 
   /** All columns at once, for training. `logits` is [rows, tokens]. */
-  predict(inputs: Tensor): { logits: Tensor; bell?: Bell } {
+  predict(inputs: Tensor): { logits: Tensor; bell?: GaussianHead } {
     const hidden = this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
     const prior = constant(this.columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
     const plus = this.tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
@@ -99,7 +99,7 @@ export class Network {
     return { logits: free.add(this.bellLogits(bell)), bell };
   }
 
-  private bellLogits(bell: Bell): Tensor {
+  private bellLogits(bell: GaussianHead): Tensor {
     const { blocks, offsets } = this.softmaxes;
     const factors = bellFactors(bell);
     let first = 0;
@@ -122,7 +122,7 @@ export class Network {
   }
 }
 
-export function bellOf(outputs: Tensor): Bell {
+export function bellOf(outputs: Tensor): GaussianHead {
   const [centre, precision, stepPrecision] = outputs.mul(OUTPUT_GAIN).split(Array(3).fill(outputs.width / 3));
   return {
     centre: centre.div(SCORE_BOUND).tanh().mul(SCORE_BOUND),
@@ -132,7 +132,7 @@ export function bellOf(outputs: Tensor): Bell {
 }
 
 /** A number's logit gains −½·p·(score − μ)². Multiplied out, that is the product of p, p·μ and p·μ² with `bellBasis`. */
-export function bellFactors({ centre, precision }: Bell): Tensor[] {
+export function bellFactors({ centre, precision }: GaussianHead): Tensor[] {
   const pull = precision.mul(centre);
   return [precision, pull, pull.mul(centre)];
 }
@@ -151,7 +151,7 @@ export function bellBasis(column: TokenColumn): Float32Array[] {
  * The odds of each step inside a token: a bell with heavy tails, so that it leaves tokens far from its centre alone.
  * `scores` is [rows, STEPS, ordered columns]. `stepOdds` is the same formula for one cell.
  */
-export function stepOddsOf({ centre, stepPrecision }: Bell, scores: Tensor): Tensor {
+export function stepOddsOf({ centre, stepPrecision }: GaussianHead, scores: Tensor): Tensor {
   const perRow = (x: Tensor) => x.reshape(x.shape[0], 1, x.width);
   return constant([1], []).div(scores.sub(perRow(centre)).square().mul(perRow(stepPrecision)).add(1).square());
 }

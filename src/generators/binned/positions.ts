@@ -1,4 +1,4 @@
-import type { Allowance } from '../../encode/allowance.js';
+import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
 import { argmax, countCodes, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
@@ -17,7 +17,7 @@ export function positionsOf(
   index: number,
   even: boolean,
   random: Random,
-  allowance?: Allowance,
+  allowance?: AllowedRegion,
 ): Positions {
   const codes = new Int32Array(block.rows);
   for (let row = 0; row < block.rows; row++) codes[row] = block.get(row, index);
@@ -51,7 +51,7 @@ export function bestGuesses(
   { probabilities, groupOf }: Prediction,
   asked: Uint32Array,
   rows: number,
-  allowance?: Allowance,
+  allowance?: AllowedRegion,
 ): Positions {
   const { bins, size } = column;
   const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));

@@ -1,5 +1,5 @@
-import type { Contributors } from '../../encode/private-people.js';
-import type { Survey } from '../../encode/private-schema.js';
+import type { Contributors } from '../../encode/private/people.js';
+import type { PrivateSummary } from '../../encode/private/schema.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, sum } from '../../math/arrays.js';
 import { clippedGradients } from '../../nn/clipping.js';
@@ -17,7 +17,7 @@ import { privatePlan } from './private-plan.js';
 import type { Settings } from './settings.js';
 import { type State, stateOf } from './state.js';
 
-export interface PrivateContext extends Survey {
+export interface PrivateContext extends PrivateSummary {
   readonly contributors: Contributors;
   readonly effort: Effort;
 }

@@ -3,7 +3,7 @@ import { int32Shape } from '../../base/array-shapes.js';
 import { countCodes, cumulative, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { BinShape } from '../../trees/bins.js';
 import type { GrownTree } from '../../trees/grower.js';
 import { isTree, LEAF, leafCount, setLength, type Tree } from '../../trees/tree.js';

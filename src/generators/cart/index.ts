@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { int32Shape } from '../../base/array-shapes.js';
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { Bins, edgesShape } from '../../encode/bins.js';
 import type { Domain } from '../../encode/domain.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, indices, take } from '../../math/arrays.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { type BinnedColumn, MAX_BINS } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leavesOf } from '../../trees/tree.js';
@@ -73,7 +73,12 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     const values = inRows(column).bins;
     const grown = growCart(earlier, { values, classCount: column.ordered ? undefined : column.size }, limits);
     trees.push({ ...countBins(grown, earlier, values, take(people.ids, rows)), predictors });
-    await checkIn(context.task, { stage: 'Growing trees', done: index + 1, total: columns.length });
+    await reportProgress(context.task, {
+      id: 'training',
+      stage: 'Growing trees',
+      done: index + 1,
+      total: columns.length,
+    });
   }
   return { state: { edges: features.map(({ edges }) => edges), trees }, curve: [] };
 }

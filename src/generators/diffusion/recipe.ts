@@ -115,7 +115,8 @@ export function checkBatchFits(columns: Columns, sizes: TransformerSizes, batch:
   const most = Math.floor(MAX_TENSOR / rowValues(columns, sizes));
   if (batch <= most) return;
   throw new InputError(
-    `A batch of ${batch} rows of this table would not fit in memory. Use --set batch=${Math.max(most, 1)} or less, or --set layers=0.`,
+    'option',
+    `A batch of ${batch} rows of this table would not fit in memory. Use \`settings.batch: ${Math.max(most, 1)}\` or less, or \`settings.layers: 0\`.`,
   );
 }
 

@@ -21,7 +21,10 @@ export function fromRealRows(sampler: Sampler, domains: readonly Domain[]): Samp
       const released = domains.map(() => new Float64Array(rows));
       for (let round = 0, done = 0; done < rows; round++) {
         if (round === ROUNDS) {
-          throw new InputError('This adsgan model hands back the rows it is given. Fit it with a larger --set lambda.');
+          throw new InputError(
+            'model',
+            'This adsgan model hands back the rows it is given. Fit it with a larger `settings.lambda`.',
+          );
         }
         const sources = indices(rows - done).map(() => random.integer(real[0].length));
         const starts = real.map((positions) => take(positions, sources));

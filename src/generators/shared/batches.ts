@@ -1,6 +1,6 @@
 import type { TrainingData } from '../../encode/training.js';
 import type { Random } from '../../math/random.js';
-import { splitByPerson } from '../../table/people.js';
+import { splitByPerson } from '../../schema/people/people.js';
 
 /** Holds out a tenth of the rows, at most 2,000, by person. */
 export function holdOut({ rows, people }: TrainingData, random: Random): { kept: Uint32Array; heldOut: Uint32Array } {

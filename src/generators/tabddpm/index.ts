@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import { MixedView, mixedViewShape } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
@@ -125,7 +125,7 @@ async function load(state: State, domains: readonly Domain[], _: Settings, task:
           for (let j = 0; j < sizes.length; j++)
             categories[cell++] = random.weighted(chances, start + offsets[j], sizes[j]);
         }
-        await checkIn(task);
+        await reportProgress(task);
       }
       return view.decode({ rows, numbers: x, categories }, random);
     },

@@ -35,6 +35,7 @@ const STEPS = 25;
 export const tabdiff: Generator<Settings, State> = {
   version: 1,
   settings: settingsShape,
+  samplingSettings: ['steps', 'sampler'],
   presets: { paper: PAPER },
   state: stateShape,
   takesConstraints: true,

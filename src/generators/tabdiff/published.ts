@@ -52,7 +52,7 @@ function forecaster(steps: number, { task, maxSeconds, checkpoints }: FitContext
     const seconds = ((times[TIMED_STEPS + 1] - times[1]) / 1000 / TIMED_STEPS) * (steps - step) * SCORING_OVERHEAD;
     const cut =
       maxSeconds !== undefined && maxSeconds < seconds ? ` They are cut short after ${spoken(maxSeconds)}.` : '';
-    const advice = checkpoints || cut ? '' : ' With --checkpoint FILE an interrupted run can be resumed.';
+    const advice = checkpoints || cut ? '' : ' With `checkpoint` an interrupted run can be resumed.';
     const left = (steps - step).toLocaleString('en');
     task.onNote?.(`The remaining ${left} updates will take about ${spoken(seconds)} on this machine.${cut}${advice}`);
   };

@@ -1,4 +1,4 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { UNKNOWN } from '../../encode/bins.js';
 import type { MixedRows } from '../../encode/mixed.js';
 import type { Random } from '../../math/random.js';
@@ -75,7 +75,7 @@ export async function reverse(
       softmaxInto(chances, logits, start, reversal.allowed.subarray(softmaxes.offsets[j], softmaxes.offsets[j + 1]));
       categories[cell] = random.weighted(chances, start, softmaxes.sizes[j]);
     }
-    await checkIn(task);
+    await reportProgress(task);
   }
   return { rows: known.rows, numbers, categories, chances };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import { MixedView, mixedViewShape } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
@@ -52,6 +52,7 @@ const STEPS = 25;
 export const tabsyn: Generator<Settings, State> = {
   version: 1,
   settings: settingsShape,
+  samplingSettings: ['steps'],
   state: stateShape,
   takesConstraints: false,
   fit,
@@ -133,7 +134,7 @@ async function load(state: State, domains: readonly Domain[], settings: Settings
           async (z, level) => (await denoiser.run({ z, sigma: step[level] })).denoised,
           random,
         );
-        await checkIn(task);
+        await reportProgress(task);
       }
       const { numbers, logits } = await decoder.run({ z: x });
       const categories = new Int32Array(rows * sizes.length).map((_, cell) => {

@@ -1,4 +1,4 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import type { MixedRows } from '../../encode/mixed.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
@@ -32,7 +32,7 @@ export async function latentsOf(
       softmaxes.oneHot(categories.subarray(start * categorical, end * categorical), hot);
       const { z } = await encoder.run({ numbers: numbers.subarray(start * numeric, end * numeric), categories: hot });
       latents.set(z, start * width);
-      await checkIn(task);
+      await reportProgress(task);
     }
   } finally {
     await encoder.release();

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import type { TableBuilder } from '../../table/builder.js';
 import { DAY_MILLISECONDS, spellTimestamp, timestampTicks, timeTicks, trimFractions } from '../../table/cell-times.js';
 import { misfit, typedValues } from '../../table/cell-types.js';
@@ -28,7 +28,7 @@ export async function addStored(
   const cells = new Array<Cell>(columns.length);
   const pause = Math.ceil(CHECK_IN_CELLS / columns.length);
   for (let row = 0; row < rows; row++) {
-    if (row % pause === 0) await checkIn(task);
+    if (row % pause === 0) await reportProgress(task);
     for (let index = 0; index < cells.length; index++) {
       const value = columns[index][row];
       cells[index] = value === null || value === undefined || Number.isNaN(value) ? null : spellers[index](value);

@@ -69,7 +69,7 @@ async function readGroups(file: Seekable, path: string, options: ReadOptions): P
     checkLimit(rows * elements.length, LIMITS.cells, subject, 'cells', remedy);
     await addStored(builder, await readGroup(file, schema, group), storages, options);
     done += rows;
-    if (rows < total) options.onProgress?.({ stage: 'Reading', done, total });
+    if (rows < total) options.onProgress?.({ id: 'reading', stage: 'Reading', done, total });
   }
   return finishStored(builder, storages, path);
 }

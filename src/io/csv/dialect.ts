@@ -17,7 +17,7 @@ export const SEP_LINE = /^"?sep=([^\r\n])"?[,;\t]*(?:\r\n|\n|\r)/i;
 export function parseDelimiter(option: string): string {
   const delimiter = ['tab', '\\t'].includes(option.toLowerCase()) ? '\t' : option;
   if (/^[^\r\n"\ufeff]$/.test(delimiter)) return delimiter;
-  throw new InputError(`The delimiter must be one character other than a quote, or "tab", not "${option}".`);
+  throw new InputError('file', `The delimiter must be one character other than a quote, or "tab", not "${option}".`);
 }
 
 /** The syntax under which most of the file's first rows have one number of cells. */

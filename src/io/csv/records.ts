@@ -75,6 +75,7 @@ export class RecordParser {
   private badQuote({ code }: Papa.ParseError): InputError {
     const problem = code === 'MissingQuotes' ? 'is never closed' : 'is not closed at the end of its cell';
     return new InputError(
+      'file',
       `In ${this.source}, a quote that opens on line ${this.line} ${problem}. ` +
         'Close it, and write any quote inside a quoted cell twice.',
     );

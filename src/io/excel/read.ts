@@ -40,7 +40,7 @@ function chooseSheet(sheets: Sheet[], hidden: boolean[], path: string, { sheet: 
   if (wanted !== undefined) {
     const found =
       sheets.find(({ sheet }) => sheet.toLowerCase() === wanted.toLowerCase()) ?? sheets[Number(wanted) - 1];
-    if (!found) throw new InputError(`${path} has no sheet "${wanted}". Its sheets are: ${list(sheets)}.`);
+    if (!found) throw new InputError('file', `${path} has no sheet "${wanted}". Its sheets are: ${list(sheets)}.`);
     return found;
   }
   const visible = sheets.filter(({ data }, index) => !hidden[index] && data.length > 0);
@@ -48,7 +48,7 @@ function chooseSheet(sheets: Sheet[], hidden: boolean[], path: string, { sheet: 
   const chosen = visible.find(({ data }) => data.length >= COVER_ROWS) ?? longest;
   const others = visible.filter((sheet) => sheet !== chosen);
   if (others.length > 0)
-    onNote?.(`In ${path}, sheet "${chosen.sheet}" was read. Use --sheet for another: ${list(others)}.`);
+    onNote?.(`In ${path}, sheet "${chosen.sheet}" was read. Use \`sheet\` for another: ${list(others)}.`);
   return chosen;
 }
 

@@ -19,7 +19,7 @@ const CONVERT = 'Save the sheet as CSV instead';
 /** Checks a workbook before the reader spends memory on it, and finds what the reader does not tell. */
 export function surveyWorkbook(bytes: Buffer, path: string): Workbook {
   if (bytes.toString('hex', 0, 4) === 'd0cf11e0') {
-    throw new InputError(`${path} has a password or is an old .xls file. Save it as .xlsx without a password.`);
+    throw new InputError('file', `${path} has a password or is an old .xls file. Save it as .xlsx without a password.`);
   }
   let size = 0;
   const filter = ({ name, originalSize }: { name: string; originalSize: number }) => {
@@ -55,6 +55,7 @@ function surveySheet(xml: string, path: string): number {
   const uncomputed = /<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>(?:[^<]*<\/f>)?(?:<v ?\/>|<v><\/v>)?<\/c>/.exec(xml);
   if (uncomputed) {
     throw new InputError(
+      'file',
       `In ${path}, the formula in cell ${uncomputed[1]} has no saved result. Open the file in Excel or LibreOffice and save it.`,
     );
   }

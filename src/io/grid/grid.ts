@@ -80,7 +80,7 @@ class Body {
     if (units) this.skip('units', units.line);
     if (!names && options.header === undefined) {
       options.onNote?.(
-        `${source} seems to have no header, so its columns are called column1, column2 and so on. If it has one, pass --header.`,
+        `${source} seems to have no header, so its columns are called column1, column2 and so on. If it has one, pass \`header\`.`,
       );
     }
     for (const row of data) this.add(row);
@@ -158,10 +158,13 @@ class Body {
     const { names, unit, source } = this;
     const remedy =
       cells.length < names.length
-        ? 'Complete or remove it, or check --delimiter'
+        ? 'Complete or remove it, or check `delimiter`'
         : 'Put quotes around any cell that holds the delimiter, or give every column a name';
     const count = `${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}`;
-    return new InputError(`In ${source}, ${unit} ${line} has ${count}, but the header has ${names.length}. ${remedy}.`);
+    return new InputError(
+      'file',
+      `In ${source}, ${unit} ${line} has ${count}, but the header has ${names.length}. ${remedy}.`,
+    );
   }
 
   private skip(kind: string, line: number): void {

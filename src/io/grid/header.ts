@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import { type Hint, nameSays } from '../../table/names.js';
+import { type Hint, nameSays } from '../../schema/name-hints.js';
 import {
   cellsBelow,
   commonest,
@@ -49,8 +49,9 @@ export function findHeader(rows: readonly GridRow[], source: string, hasHeader?:
   const role = hasHeader === undefined ? roleOf(names, below) : hasHeader ? 'names' : 'data';
   if (role === 'unclear' && rows.length >= LEAST_DOUBTED) {
     throw new InputError(
+      'file',
       `In ${source}, row ${names.line} could be the columns' names or a row of data, and names are copied into every ` +
-        'output. Say which with --header or --no-header.',
+        'output. Say which with `header` or `header: false`.',
     );
   }
   if (role === 'data') return { titles, data: rows.slice(start) };

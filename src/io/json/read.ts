@@ -1,4 +1,4 @@
-import { checkIn } from '../../base/task.js';
+import { reportProgress } from '../../base/task.js';
 import { TableBuilder } from '../../table/builder.js';
 import { checkLimit, LIMITS } from '../../table/limits.js';
 import { KeyedRows } from '../../table/rows.js';
@@ -44,7 +44,7 @@ async function readDocument(path: string, options: ReadOptions, rows: JsonRows):
   const addAll = async (items: Iterable<Json>) => {
     for (const item of items) {
       rows.add(item, cursor);
-      if (++count % CHECK_IN_ROWS === 0) await checkIn(options);
+      if (++count % CHECK_IN_ROWS === 0) await reportProgress(options);
     }
   };
   if (!cursor.done && !cursor.atList) {

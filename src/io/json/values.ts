@@ -86,7 +86,7 @@ export class JsonCursor {
   error(problem: string): InputError {
     const line =
       this.firstLine + countLines(this.text, 0, Math.min(this.scanner.getTokenOffset(), this.text.trimEnd().length));
-    return new InputError(`In ${this.source}, line ${line}: ${problem}.`);
+    return new InputError('file', `In ${this.source}, line ${line}: ${problem}.`);
   }
 
   private scalar(): Scalar {

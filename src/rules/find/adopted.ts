@@ -1,12 +1,12 @@
-import type { Rule } from '../../table/rule.js';
+import type { Rule } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
-import { Reach } from './reach.js';
+import { Reachability } from './reachability.js';
 
 /** The rules so far, declared or found, with what the searches ask of them. */
 export class Adopted {
   readonly rules: Rule[] = [];
   /** From a column to those that it determines. */
-  readonly determines = new Reach();
+  readonly determines = new Reachability();
   /** The columns of each formula, its result first. */
   readonly formulas: string[][] = [];
   /** Columns that are not learned. */

@@ -1,15 +1,15 @@
 import { countAtMost, sortByKey } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { Adopted } from './adopted.js';
 import { ADVANTAGE, allowance, diversity, isConvincing } from './evidence.js';
-import { BLANK, type Observed, type Study } from './study.js';
+import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
 
 const MOST_BANDS = 24;
 /** A cut with more digits than this is somebody's value rather than a convention, unless many people hold it. */
 const CUT_DIGITS = 3;
 
 /** Adopts columns that name the band of a number, such as an age group. */
-export function findBands(study: Study, adopted: Adopted): void {
+export function findBands(study: RuleSearchSample, adopted: Adopted): void {
   const labelled = study.columns.flatMap((column) => {
     const bands = column.isCommon.filter(Boolean).length;
     const isCoarse = bands > 1 && column.values.length <= MOST_BANDS + allowance(study.rows);
@@ -35,7 +35,13 @@ export function canBeCut({ field, values }: Observed): boolean {
 }
 
 /** The cuts in `key` between which `codes`, which belong to `column`, stay the same, and the code in each band. */
-export function bandsOf(study: Study, key: Observed, column: Observed, codes: Int32Array, mostBands: number) {
+export function bandsOf(
+  study: RuleSearchSample,
+  key: Observed,
+  column: Observed,
+  codes: Int32Array,
+  mostBands: number,
+) {
   const runs = runsOf(rowsInOrder(key), codes, mostBands + 2 * allowance(study.rows));
   const kept: Run[] = [];
   for (const run of runs) {

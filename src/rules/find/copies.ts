@@ -1,8 +1,8 @@
 import { indices } from '../../math/arrays.js';
 import { HEAP_SHARE } from '../kinds/copy.js';
 import type { Adopted } from './adopted.js';
-import { Reach } from './reach.js';
-import type { Observed, Study } from './study.js';
+import { Reachability } from './reachability.js';
+import type { Observed, RuleSearchSample } from './search-sample.js';
 
 const SCREENED_ROWS = 400;
 /** Each source must explain this share of the rows, and at least so many, beyond those before it. */
@@ -15,11 +15,11 @@ const MOST_SOURCES = 3;
 const MOST_RULES = 16;
 
 /** Adopts numbers that equal another column's far more often than closeness explains, such as a bill paid in full. */
-export function findCopies(study: Study, adopted: Adopted): void {
+export function findCopies(study: RuleSearchSample, adopted: Adopted): void {
   const columns = study.columns.filter(({ field, name }) => field.isNumber && !adopted.derived.has(name));
   const loose = new Map(columns.map((column) => [column, looseNumbers(column)]));
   const least = Math.max(LEAST_ROWS, LEAST_SHARE * study.rows);
-  const feeds = new Reach();
+  const feeds = new Reachability();
   const computed = new Set(adopted.decided);
   for (const rule of adopted.rules) {
     if (rule.kind === 'copy') for (const source of rule.of) feeds.add(source, rule.column);

@@ -1,12 +1,12 @@
 import { argmax, indices, sum } from '../../math/arrays.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
-import type { RuleOf } from '../../table/rule.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
+import type { RuleOf } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
 import type { Adopted } from './adopted.js';
 import { bandsOf, canBeCut } from './bands.js';
 import { ADVANTAGE, diversity, isConvincing, isHopeless } from './evidence.js';
-import { Reach } from './reach.js';
-import { BLANK, type Observed, type Study } from './study.js';
+import { Reachability } from './reachability.js';
+import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
 
 type Empty = RuleOf<'empty'>;
 type Test = Pick<Empty, 'is' | 'isNot' | 'below' | 'atLeast'>;
@@ -31,7 +31,7 @@ const FEW_LABELS = 8;
 const VALUE_ADVANTAGE = 40;
 
 /** Adopts cells that are empty, or hold one value, exactly when another column has certain values. */
-export function findEmpties(study: Study, adopted: Adopted): void {
+export function findEmpties(study: RuleSearchSample, adopted: Adopted): void {
   const columns = study.columns.filter(({ name }) => !adopted.derived.has(name));
   const states = columns.flatMap(statesOf);
   const found = columns.flatMap((when) => {
@@ -47,7 +47,7 @@ export function findEmpties(study: Study, adopted: Adopted): void {
   // Columns that are all empty together follow the simplest among them, so that one cause has the rules on it.
   const rank = (when: Observed) => (when.blanks > 0 ? study.rows : 0) + when.values.length;
   found.sort((a, b) => rank(a.when) - rank(b.when));
-  const follows = new Reach();
+  const follows = new Reachability();
   const settled = new Set<string>();
   const note = ({ column, value, when }: Pick<Empty, 'column' | 'value' | 'when'>) => {
     settled.add(JSON.stringify([column, value]));
@@ -132,7 +132,7 @@ function isSeparated({ on, off }: State, { numbers }: Observed): boolean {
 }
 
 function listedTest(
-  study: Study,
+  study: RuleSearchSample,
   { column, value, on, off }: State,
   when: Observed,
   groups: Int32Array,
@@ -169,7 +169,7 @@ function listedTest(
   return isPositive ? { is: cells } : { isNot: cells };
 }
 
-function cutTest(study: Study, { column, flags }: State, when: Observed): Test | undefined {
+function cutTest(study: RuleSearchSample, { column, flags }: State, when: Observed): Test | undefined {
   const bands = bandsOf(study, when, column, flags, 2);
   return bands && (bands.codes[0] === 1 ? { below: bands.cuts[0] } : { atLeast: bands.cuts[0] });
 }

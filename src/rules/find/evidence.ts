@@ -1,5 +1,5 @@
 import { mix32 } from '../../math/random.js';
-import type { Observed, Study } from './study.js';
+import type { Observed, RuleSearchSample } from './search-sample.js';
 
 /** Real tables have typing errors, so a rule may be broken by this share of its rows. */
 const BREACH_SHARE = 0.005;
@@ -28,7 +28,12 @@ export function isHopeless(rows: number, breaches: number): boolean {
 }
 
 /** `choices` is how many ways there were to form the rule, besides picking its columns. */
-export function isConvincing(study: Study, members: readonly Observed[], evidence: Evidence, choices = 1): boolean {
+export function isConvincing(
+  study: RuleSearchSample,
+  members: readonly Observed[],
+  evidence: Evidence,
+  choices = 1,
+): boolean {
   const { rows, breaches, chance } = evidence;
   if (rows === 0 || breaches > allowance(rows) || breaches * ADVANTAGE > chance * rows) return false;
   const tried = Math.min(members.length, 3) * Math.log(study.columns.length) + Math.log(choices);
@@ -55,7 +60,7 @@ export function diversity(counts: Iterable<number>): number {
 }
 
 /** A person's rows count once where they repeat the same values. */
-function independentShare({ people, rows }: Study, members: readonly Observed[]): number {
+function independentShare({ people, rows }: RuleSearchSample, members: readonly Observed[]): number {
   if (people.count === rows) return 1;
   const seen = new Set<number>();
   for (let row = 0; row < rows; row++) {

@@ -1,9 +1,9 @@
 import { mean } from '../../math/arrays.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Arithmetic, type Formula } from '../kinds/arithmetic.js';
 import { ADVANTAGE, allowance, type Evidence, isConvincing, isHopeless } from './evidence.js';
-import { BLANK, type Observed, type Study } from './study.js';
+import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
 
 /** A formula whose scale and constant are still to be found. */
 export interface Draft {
@@ -24,7 +24,7 @@ const MOST_DIGITS = 8;
 const LOOSE_CHANCE = 0.9;
 
 /** The first of the drafts that the table bears out. Exact formulas go before those of inputs rounded afterwards. */
-export function fitFormula(study: Study, drafts: readonly Draft[]): Checked | undefined {
+export function fitFormula(study: RuleSearchSample, drafts: readonly Draft[]): Checked | undefined {
   const forms = drafts.map((draft) => ({
     members: [draft.result, ...draft.terms.map(([column]) => column)],
     ways: formsOf(draft),

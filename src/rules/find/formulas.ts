@@ -1,12 +1,12 @@
-import { checkIn, type TaskOptions } from '../../base/task.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { countAtMost } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { type Formula, termsOf } from '../kinds/arithmetic.js';
 import type { Adopted } from './adopted.js';
 import { allowance } from './evidence.js';
 import { type Checked, type Draft, fitFormula } from './formula-fit.js';
 import { type Relation, relationsIn } from './relations.js';
-import type { Observed, Study } from './study.js';
+import type { Observed, RuleSearchSample } from './search-sample.js';
 
 /** The largest weight in a sum or power in a product. */
 const MOST_WEIGHT = 4;
@@ -22,7 +22,7 @@ interface Candidate {
 }
 
 /** Adopts sums, differences, means, conversions, products and ratios: the shortest set that implies the rest. */
-export async function findFormulas(study: Study, adopted: Adopted, task: TaskOptions): Promise<void> {
+export async function findFormulas(study: RuleSearchSample, adopted: Adopted, task: TaskOptions): Promise<void> {
   const places = new Map(study.columns.map((column, place) => [column, place]));
   const placeOf = (column: Observed) => places.get(column) ?? 0;
   const candidates = new Map<string, Candidate>();
@@ -38,7 +38,7 @@ export async function findFormulas(study: Study, adopted: Adopted, task: TaskOpt
       if (!candidates.get(key)?.isPlain)
         candidates.set(key, { names, drafts, isPlain, last: Math.max(...relation.members.map(placeOf)) });
     }
-    await checkIn(task);
+    await reportProgress(task);
   }
 
   const ranked = [...candidates.values()].sort(
@@ -56,7 +56,7 @@ export async function findFormulas(study: Study, adopted: Adopted, task: TaskOpt
 }
 
 /** Adds the limits within which computed values must stay: zero, or an end of a scale that many people share. */
-export function completeFormula(rule: Formula, study: Study): Formula {
+export function completeFormula(rule: Formula, study: RuleSearchSample): Formula {
   const limits = [rule.column, ...termsOf(rule).keys()].flatMap((name): [string, number | null, number | null][] => {
     const { field, values, isCommon, sorted } = study.column(name);
     const strays = Math.max(COMMON_PEOPLE - 1, allowance(sorted.length));
@@ -73,7 +73,7 @@ export function completeFormula(rule: Formula, study: Study): Formula {
 
 /** A term that is nearly always zero can go unnoticed, with its rows passing for breaches. */
 function withRareTerms(
-  study: Study,
+  study: RuleSearchSample,
   checked: Checked,
   names: readonly string[],
   ranked: readonly Candidate[],

@@ -1,9 +1,9 @@
 import { countCodes } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { RuleOf } from '../../schema/rule.js';
 import { keepRhythm } from '../kinds/order.js';
 import { diversity } from './evidence.js';
-import type { Observed } from './study.js';
+import type { Observed } from './search-sample.js';
 
 type Gap = NonNullable<RuleOf<'order'>['gap']>;
 

@@ -1,13 +1,13 @@
 import { countCodes, mean, sum } from '../../math/arrays.js';
 import { quantile } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../table/feature.js';
-import { peoplePerCode } from '../../table/people.js';
-import type { RuleOf } from '../../table/rule.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { peoplePerCode } from '../../schema/people/people.js';
+import type { RuleOf } from '../../schema/rule.js';
 import { datePart, isWorded, LookupTable } from '../kinds/lookup.js';
-import { compareValues, type Value } from '../values.js';
+import { type CellValue, compareValues } from '../values.js';
 import type { Adopted } from './adopted.js';
 import { ADVANTAGE, allowance, diversity, isConvincing, isHopeless } from './evidence.js';
-import { BLANK, Observed, type Study } from './study.js';
+import { BLANK, Observed, type RuleSearchSample } from './search-sample.js';
 
 type Lookup = RuleOf<'lookup'>;
 
@@ -26,7 +26,7 @@ const NEGLIGIBLE_SHARE = 0.01;
 const MISSED_SHARE = 0.05;
 
 /** Adopts columns that another determines, leaving out what follows from a chain of such rules. */
-export function findLookups(study: Study, adopted: Adopted, keepRare: boolean): void {
+export function findLookups(study: RuleSearchSample, adopted: Adopted, keepRare: boolean): void {
   const columns = study.columns.filter((column) => !column.field.codec.replaced && commonValues(column) > 1);
   const results = new Set(adopted.formulas.map(([result]) => result));
   const keys = columns.filter(({ name }) => !results.has(name)).map((column) => keyOf(column));
@@ -65,7 +65,7 @@ export function findLookups(study: Study, adopted: Adopted, keepRare: boolean): 
 }
 
 /** Lists the pairs that enough people hold in the whole table. */
-export function completeLookup(rule: Lookup, study: Study, keepRare: boolean): Lookup {
+export function completeLookup(rule: Lookup, study: RuleSearchSample, keepRare: boolean): Lookup {
   if (rule.pairs) return rule;
   const people = study.allPeople;
   const least = keepRare ? 1 : COMMON_PEOPLE;
@@ -110,7 +110,7 @@ function keyOf(column: Observed, part?: Lookup['part']): Key {
   return { column, part, twins };
 }
 
-function partsOf({ field, numbers }: Observed, { people }: Study): Key[] {
+function partsOf({ field, numbers }: Observed, { people }: RuleSearchSample): Key[] {
   if (field.clock !== 'days' && field.clock !== 'seconds') return [];
   const dates = Array.from(numbers, (value) => (Number.isNaN(value) ? null : value));
   return (['year', 'month', 'day', 'weekday', 'hour'] as const)
@@ -118,7 +118,7 @@ function partsOf({ field, numbers }: Observed, { people }: Study): Key[] {
     .filter(({ column }) => column.values.length > 1);
 }
 
-function partOf(cells: Value[], part: Lookup['part'], unit: number): Value[] {
+function partOf(cells: CellValue[], part: Lookup['part'], unit: number): CellValue[] {
   return part ? cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null)) : cells;
 }
 
@@ -133,7 +133,7 @@ function mayDetermine({ column: key, twins }: Key, { codes, field }: Observed): 
   return field !== key.field && varying > differing;
 }
 
-function determines(study: Study, key: Observed, column: Observed): boolean {
+function determines(study: RuleSearchSample, key: Observed, column: Observed): boolean {
   const usual = majorities(key, column);
   const both = key.codes.map((code, row) => (column.codes[row] === BLANK ? BLANK : code));
   const sizes = countCodes(both, usual.length);

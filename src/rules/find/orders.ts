@@ -1,13 +1,13 @@
 import { normalCdf } from '../../math/normal.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { RuleOf } from '../../schema/rule.js';
 
 import { areComparable, unitsAgainst } from '../kinds/order.js';
 import type { Adopted } from './adopted.js';
 import { type Evidence, isConvincing, isHopeless, surprise } from './evidence.js';
 import { gapSettings } from './gaps.js';
-import { Reach } from './reach.js';
-import type { Observed, Study } from './study.js';
+import { Reachability } from './reachability.js';
+import type { Observed, RuleSearchSample } from './search-sample.js';
 
 type Order = RuleOf<'order'>;
 
@@ -18,7 +18,7 @@ const LEAST_CHANCE = 0.05;
 const FEW_ROWS = 300;
 
 /** Adopts `low <= high`, between the closest pairs first and leaving out what follows from them or from a sum. */
-export function findOrders(study: Study, adopted: Adopted): void {
+export function findOrders(study: RuleSearchSample, adopted: Adopted): void {
   const columns = study.columns.filter(
     ({ field, values, name }) => field.isNumber && values.length > 2 && !adopted.derived.has(name),
   );
@@ -31,7 +31,7 @@ export function findOrders(study: Study, adopted: Adopted): void {
     }
   }
 
-  const below = new Reach();
+  const below = new Reachability();
   for (const rule of adopted.rules) if (rule.kind === 'order') below.add(rule.low, rule.high);
   const gapped = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'order' && rule.gap ? [rule.high] : [])));
   for (const { low, high } of candidates.sort((a, b) => a.distance - b.distance || b.chance - a.chance)) {
@@ -50,7 +50,7 @@ export function findOrders(study: Study, adopted: Adopted): void {
   }
 }
 
-export function completeOrder(rule: Order, study: Study): Order {
+export function completeOrder(rule: Order, study: RuleSearchSample): Order {
   const gap = rule.gap ?? gapSettings(study.column(rule.low), study.column(rule.high));
   return gap ? { ...rule, gap } : rule;
 }

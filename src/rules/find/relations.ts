@@ -1,7 +1,7 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { dependenciesAmong } from './regression.js';
-import type { Observed, Study } from './study.js';
+import type { Observed, RuleSearchSample } from './search-sample.js';
 
 /** A guess at a formula: a weighted sum of its columns, or of their logarithms, is nearly constant. */
 export interface Relation {
@@ -29,7 +29,7 @@ interface Transformed {
 }
 
 /** Finds sums and products of any number of columns, as linear dependencies within small random sets of rows. */
-export function* relationsIn(study: Study): Generator<Relation[]> {
+export function* relationsIn(study: RuleSearchSample): Generator<Relation[]> {
   const numeric = study.columns.filter(({ field, values, sorted, present }) => {
     return values.length > 1 && (field.isNumber ? sorted.length > 0 : sorted.length === present);
   });

@@ -1,4 +1,4 @@
-import type { RuleOf } from '../../table/rule.js';
+import type { RuleOf } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
 
 export type Formula = RuleOf<'sum' | 'product'>;

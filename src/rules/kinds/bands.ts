@@ -1,10 +1,10 @@
 import { countAtMost } from '../../math/sorting.js';
-import type { RuleOf } from '../../table/rule.js';
-import type { Link, Resolver } from '../link.js';
-import { tester, type Value } from '../values.js';
+import type { RuleOf } from '../../schema/rule.js';
+import type { Resolver, RuleSolver } from '../link.js';
+import { type CellValue, tester } from '../values.js';
 import { dependenceStep } from './dependence.js';
 
-export function bandsLink(rule: RuleOf<'bands'>, { field, refuse }: Resolver): Link {
+export function bandsLink(rule: RuleOf<'bands'>, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
   const { cuts } = rule;
   if (!from.isNumber || from.clock) throw refuse(`"${from.name}" is not a number`);
@@ -16,8 +16,8 @@ export function bandsLink(rule: RuleOf<'bands'>, { field, refuse }: Resolver): L
     (_, band) => [starts[band - 1] ?? -Infinity, from.beside(starts[band] ?? Infinity, -1)] as const,
   );
 
-  const valueFor = (key: Value) => (typeof key === 'number' ? values[countAtMost(cuts, key)] : undefined);
-  const keysFor = (value: Value) =>
+  const valueFor = (key: CellValue) => (typeof key === 'number' ? values[countAtMost(cuts, key)] : undefined);
+  const keysFor = (value: CellValue) =>
     ranges
       .filter((_, band) => values[band] === value)
       .flat()

@@ -1,8 +1,8 @@
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { RuleOf } from '../../schema/rule.js';
 import type { Cells } from '../cells.js';
-import type { Link, Resolver, Step } from '../link.js';
-import { type Value, valuesOf } from '../values.js';
+import type { Resolver, RuleSolver, Step } from '../link.js';
+import { type CellValue, valuesOf } from '../values.js';
 
 /** Generators learn a value that this share of the rows holds by itself, so copying leaves it alone. */
 export const HEAP_SHARE = 0.02;
@@ -11,7 +11,7 @@ export const HEAP_SHARE = 0.02;
 const REACH_SHARE = 0.002;
 const LEAST_REACH = 8;
 
-export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): Link {
+export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): RuleSolver {
   const members = [rule.column, ...rule.of].map(field);
   if (members.some(({ isNumber, clock }) => !isNumber || clock !== members[0].clock)) {
     throw refuse('its columns are not all numbers, or all dates or times of one kind');
@@ -39,9 +39,9 @@ export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): Lin
 function copyStep(column: Cells, sources: (Cells | undefined)[], evenOut: boolean): Step {
   const heap = Math.max(10, HEAP_SHARE * sources.length);
   const heaps = new Set(column.sorted.filter((value, i, sorted) => value === sorted[i + Math.ceil(heap) - 1]));
-  const isLoose = (value: Value | undefined): value is number =>
+  const isLoose = (value: CellValue | undefined): value is number =>
     typeof value === 'number' && value !== 0 && !heaps.has(value);
-  const canCopy = (row: number, value: Value | undefined): value is number =>
+  const canCopy = (row: number, value: CellValue | undefined): value is number =>
     isLoose(value) && column.field.round(value) === value && column.accepts(row, value);
   let givenUp = -1;
   return {

@@ -1,14 +1,14 @@
 import type { Random } from '../../math/random.js';
 import type { Cells } from '../cells.js';
 import type { Step } from '../link.js';
-import type { Value } from '../values.js';
+import type { CellValue } from '../values.js';
 
 /** How one column follows from another, its key. */
 export interface Dependence {
   /** Nothing where the rule says nothing about the key. */
-  valueFor(key: Value): Value | undefined;
+  valueFor(key: CellValue): CellValue | undefined;
   /** Keys that give a value, for when no other row has one to lend. */
-  keysFor(value: Value): readonly Value[];
+  keysFor(value: CellValue): readonly CellValue[];
 }
 
 /** Enforces a dependence on the rows where both cells are present. */

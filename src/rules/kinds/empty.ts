@@ -1,10 +1,10 @@
-import type { Allowed } from '../../table/feature.js';
-import { intersect } from '../../table/kinds/labels.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { Allowed } from '../../schema/feature.js';
+import { intersect } from '../../schema/kinds/labels.js';
+import type { RuleOf } from '../../schema/rule.js';
 import { type Cells, KNOWN } from '../cells.js';
 import type { Field } from '../fields.js';
-import type { Link, Resolver } from '../link.js';
-import { allowOnly, complement, isNothing, tester, type Value } from '../values.js';
+import type { Resolver, RuleSolver } from '../link.js';
+import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
 
 type Empty = RuleOf<'empty'>;
 
@@ -14,7 +14,7 @@ interface Sides {
   readonly off: Allowed;
 }
 
-export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
+export function emptyLink(rule: Empty, { field, refuse }: Resolver): RuleSolver {
   const [column, when] = [field(rule.column), field(rule.when)];
   const tests = [rule.is, rule.isNot, rule.below, rule.atLeast].filter((test) => test !== undefined);
   if (tests.length !== 1) throw refuse('it needs exactly one of "is", "isNot", "below" and "atLeast"');
@@ -47,7 +47,12 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): Link {
         triggers.guards.push((value, row) => isTriggered(value) === isTriggered(triggers.values[row]));
         cells.guards.push((value, row) => isEmpty(value) === isTriggered(triggers.values[row]));
       }
-      const switchTo = (target: Cells, row: number, test: (value: Value) => boolean, fallbacks: readonly Value[]) =>
+      const switchTo = (
+        target: Cells,
+        row: number,
+        test: (value: CellValue) => boolean,
+        fallbacks: readonly CellValue[],
+      ) =>
         target.borrow(row, (value) => !target.field.isBlank(value) && test(value), random) ||
         fallbacks.some((value) => test(value) && target.move(row, value));
       const moveColumn = (row: number) =>

@@ -1,8 +1,8 @@
 import { clamp } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { type Cells, KNOWN } from '../cells.js';
-import type { Link, Resolver, Step } from '../link.js';
-import type { Value } from '../values.js';
+import type { Resolver, RuleSolver, Step } from '../link.js';
+import type { CellValue } from '../values.js';
 import { Arithmetic, type Formula, termsOf } from './arithmetic.js';
 
 /** Tries that stay within the values that the block spans, and tries in all. */
@@ -12,7 +12,7 @@ const TRIES = 80;
 const START_COST = 0.2;
 const OUTSIDE_COST = 0.3;
 
-export function formulaLink(rule: Formula, { field, refuse }: Resolver): Link {
+export function formulaLink(rule: Formula, { field, refuse }: Resolver): RuleSolver {
   const terms = termsOf(rule);
   if (terms.size === 0 || [...terms.values()].includes(0)) throw refuse('it has no inputs, or one that cancels out');
   const members = [rule.column, ...terms.keys()].map(field);
@@ -110,7 +110,7 @@ export class FormulaStep implements Step {
   private repairBlanks(row: number): boolean {
     const { members, random, arithmetic } = this;
     const [result, ...inputs] = members;
-    const isUsable = (cells: Cells, value: Value) => Math.abs(cells.field.toNumber(value)) > 0;
+    const isUsable = (cells: Cells, value: CellValue) => Math.abs(cells.field.toNumber(value)) > 0;
     if (result.isBlank(row)) {
       if (
         !result.move(row, result.nearest(arithmetic.evaluate(this.x))) &&

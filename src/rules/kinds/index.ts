@@ -1,8 +1,8 @@
 import { InputError } from '../../base/errors.js';
-import type { Rule } from '../../table/rule.js';
+import type { Rule } from '../../schema/rule.js';
 import { describeRule } from '../describe.js';
 import { type Field, findField } from '../fields.js';
-import type { Link, Resolver } from '../link.js';
+import type { Resolver, RuleSolver } from '../link.js';
 import { bandsLink } from './bands.js';
 import { copyLink } from './copy.js';
 import { emptyLink } from './empty.js';
@@ -11,7 +11,7 @@ import { lookupLink } from './lookup.js';
 import { orderLink } from './order.js';
 
 /** Ties a rule to its columns, or refuses it with the reason. */
-export function linkOf(rule: Rule, fields: readonly Field[]): Link {
+export function linkOf(rule: Rule, fields: readonly Field[]): RuleSolver {
   const resolver = resolverFor(rule, fields);
   const link = build(rule, resolver);
   if (new Set(link.members).size < link.members.length) throw resolver.refuse('it ties a column to itself');
@@ -21,7 +21,7 @@ export function linkOf(rule: Rule, fields: readonly Field[]): Link {
 export function resolverFor(rule: Rule, fields: readonly Field[]): Resolver {
   const subject = () => `The rule "${describeRule(rule)}"`;
   const refuse = (cause: string) =>
-    new InputError(`${subject()} cannot be used: ${cause}. Change or remove it in the schema.`);
+    new InputError('schema', `${subject()} cannot be used: ${cause}. Change or remove it in the schema.`);
   return {
     refuse,
     field(name) {
@@ -32,7 +32,7 @@ export function resolverFor(rule: Rule, fields: readonly Field[]): Resolver {
   };
 }
 
-function build(rule: Rule, resolver: Resolver): Link {
+function build(rule: Rule, resolver: Resolver): RuleSolver {
   switch (rule.kind) {
     case 'lookup':
       return lookupLink(rule, resolver);

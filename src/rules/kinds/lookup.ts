@@ -1,17 +1,17 @@
 import { countAtMost } from '../../math/sorting.js';
-import type { Allowed } from '../../table/feature.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { Allowed } from '../../schema/feature.js';
+import type { RuleOf } from '../../schema/rule.js';
 import type { Cells } from '../cells.js';
 import type { Field } from '../fields.js';
-import type { Context, Link, Resolver, Step } from '../link.js';
-import { allowOnly, featureOf, tester, type Value } from '../values.js';
+import type { Context, Resolver, RuleSolver, Step } from '../link.js';
+import { allowOnly, type CellValue, featureOf, tester } from '../values.js';
 import { dependenceStep } from './dependence.js';
 import { nearKeys } from './near-keys.js';
 import { serialOf, withSerial } from './stand-ins.js';
 
 type Lookup = RuleOf<'lookup'>;
 
-export function lookupLink(rule: Lookup, { field, refuse }: Resolver): Link {
+export function lookupLink(rule: Lookup, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
   const replaced = [column, from].find(({ codec }) => codec.replaced);
   if (replaced) throw refuse(`"${replaced.name}" is replaced by stand-ins`);
@@ -36,7 +36,7 @@ export function lookupLink(rule: Lookup, { field, refuse }: Resolver): Link {
 }
 
 /** Whether a made-up `Other …` would fit among these values. */
-export function isWorded(values: readonly Value[]): boolean {
+export function isWorded(values: readonly CellValue[]): boolean {
   return values.some((value) => typeof value === 'string' && /\p{L}/u.test(value));
 }
 
@@ -50,11 +50,11 @@ export function datePart(part: NonNullable<Lookup['part']>, days: number): numbe
 }
 
 export class LookupTable {
-  readonly pairs: Map<Value, Value>;
-  readonly keysOf = new Map<Value, Value[]>();
+  readonly pairs: Map<CellValue, CellValue>;
+  readonly keysOf = new Map<CellValue, CellValue[]>();
   /** Every value that a key can have, and the place of each. */
-  readonly values: Value[];
-  private readonly places: Map<Value, number>;
+  readonly values: CellValue[];
+  private readonly places: Map<CellValue, number>;
   private readonly numbers: number[];
 
   constructor(
@@ -76,7 +76,7 @@ export class LookupTable {
   }
 
   /** The same key always gives the same value, listed or not. */
-  valueFor(cell: Value): Value | undefined {
+  valueFor(cell: CellValue): CellValue | undefined {
     if (this.from.isBlank(cell)) return undefined;
     const { part, oneToOne } = this.rule;
     const key = part && typeof cell === 'number' ? datePart(part, cell * this.from.unit) : cell;
@@ -88,7 +88,7 @@ export class LookupTable {
   }
 
   /** A stand-in like the given one that goes with a value, if the value is one that stand-ins can have. */
-  standInFor(standIn: string, value: Value): string | undefined {
+  standInFor(standIn: string, value: CellValue): string | undefined {
     const place = this.places.get(value);
     if (place === undefined || this.rule.oneToOne) return undefined;
     const label = withSerial(standIn, place, this.values.length, (candidate) => this.pairs.has(candidate));
@@ -111,7 +111,7 @@ export class LookupTable {
     return { ...allowOnly(keys(true)), missing };
   }
 
-  private between(key: number): Value | undefined {
+  private between(key: number): CellValue | undefined {
     const above = countAtMost(this.numbers, key);
     const [low, high] = [this.numbers[above - 1] ?? this.numbers[0], this.numbers[above] ?? this.numbers.at(-1)];
     const [first, second] = [this.pairs.get(low), this.pairs.get(high)];
@@ -124,15 +124,15 @@ export class LookupTable {
 
 function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: Context): Step {
   const { pairs, keysOf, rule } = table;
-  const isUnlisted = (cell: Value) => cell !== null && !rule.part && !pairs.has(cell);
+  const isUnlisted = (cell: CellValue) => cell !== null && !rule.part && !pairs.has(cell);
   // A known key that the pairs lack goes with whatever another row of the block has for it.
-  const seen = new Map<Value, Value>();
+  const seen = new Map<CellValue, CellValue>();
   for (let row = 0; row < key.values.length; row++) {
     if (!key.fixed[row] || column.isBlank(row) || !isUnlisted(key.values[row])) continue;
     if (column.fixed[row] || !seen.has(key.values[row])) seen.set(key.values[row], column.values[row]);
   }
-  const valueFor = (cell: Value) => (rule.interpolate ? undefined : seen.get(cell)) ?? table.valueFor(cell);
-  const keysFor = (value: Value) => (rule.part ? [] : (keysOf.get(value) ?? []));
+  const valueFor = (cell: CellValue) => (rule.interpolate ? undefined : seen.get(cell)) ?? table.valueFor(cell);
+  const keysFor = (value: CellValue) => (rule.part ? [] : (keysOf.get(value) ?? []));
   const step = dependenceStep(column, key, { valueFor, keysFor }, random);
   const keyNear = rule.part ? undefined : nearKeys(pairs, { keys: key.drawn, values: column.drawn }, random);
   const betterKey = (row: number) => {

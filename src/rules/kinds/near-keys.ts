@@ -1,6 +1,6 @@
 import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
-import { compareValues, type Value } from '../values.js';
+import { type CellValue, compareValues } from '../values.js';
 
 /** Up to this many keys, generators tell each from the others. */
 const DISTINCT_KEYS = 32;
@@ -17,14 +17,14 @@ const LEAST_WEIGHT = 0.05;
  * one that does not lie in it. This picks that neighbour, by preference one that another row has to give up.
  */
 export function nearKeys(
-  pairs: ReadonlyMap<Value, Value>,
-  drawn: { readonly keys: readonly Value[]; readonly values: readonly Value[] },
+  pairs: ReadonlyMap<CellValue, CellValue>,
+  drawn: { readonly keys: readonly CellValue[]; readonly values: readonly CellValue[] },
   random: Random,
-): ((key: Value, value: Value) => Value | undefined) | undefined {
+): ((key: CellValue, value: CellValue) => CellValue | undefined) | undefined {
   if (pairs.size <= Math.max(DISTINCT_KEYS, KEYS_PER_VALUE * new Set(pairs.values()).size)) return undefined;
   const keys = [...pairs.keys()].sort(compareValues);
   const placeOf = new Map(keys.map((key, place) => [key, place]));
-  const byValue = new Map<Value | undefined, number[]>([...pairs.values()].map((value) => [value, []]));
+  const byValue = new Map<CellValue | undefined, number[]>([...pairs.values()].map((value) => [value, []]));
   for (const [place, key] of keys.entries()) byValue.get(pairs.get(key))?.push(place);
   const spare = new Float64Array(keys.length);
   for (const [row, key] of drawn.keys.entries()) {

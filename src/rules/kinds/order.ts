@@ -1,10 +1,10 @@
 import type { Random } from '../../math/random.js';
-import type { Allowed } from '../../table/feature.js';
-import type { RuleOf } from '../../table/rule.js';
+import type { Allowed } from '../../schema/feature.js';
+import type { RuleOf } from '../../schema/rule.js';
 import type { Cells } from '../cells.js';
 import { DAY, type Field } from '../fields.js';
-import type { Link, Resolver, Step } from '../link.js';
-import { featureOf, hasLabels, type Value, valuesOf } from '../values.js';
+import type { Resolver, RuleSolver, Step } from '../link.js';
+import { type CellValue, featureOf, hasLabels, valuesOf } from '../values.js';
 
 import { exchangeCrossed } from './exchange.js';
 
@@ -13,12 +13,12 @@ type Order = RuleOf<'order'>;
 /** The gap of a row whose high value is one of `gap.except`. */
 const NO_GAP = 'unrelated';
 
-export function orderLink(rule: Order, { field, refuse }: Resolver): Link {
+export function orderLink(rule: Order, { field, refuse }: Resolver): RuleSolver {
   const [high, low] = [field(rule.high), field(rule.low)];
   if (!areComparable(low, high)) throw refuse('its columns are not both numbers, both dates or both times');
   if (rule.gap && low.clock !== high.clock) throw refuse('a "gap" needs two columns of one kind');
   const except = new Set(high.read(rule.gap?.except ?? []));
-  const gapOf = (top: Value, bottom: Value) => {
+  const gapOf = (top: CellValue, bottom: CellValue) => {
     if (except.has(top)) return NO_GAP;
     return typeof top === 'number' && typeof bottom === 'number' && bottom <= top
       ? roundGap(low, high, top - bottom)
@@ -140,8 +140,8 @@ function gapShaper(
   { gap: settings }: Order,
   high: Cells,
   low: Cells,
-  gaps: Value[],
-  except: Set<Value>,
+  gaps: CellValue[],
+  except: Set<CellValue>,
   random: Random,
 ) {
   high.isShaped = true;

@@ -1,0 +1,138 @@
+import { reportProgress } from '../../base/task.js';
+import { clamp, sum } from '../../math/arrays.js';
+import type { Counter } from '../../privacy/accountant.js';
+import type { Field } from '../../rules/fields.js';
+import { featureOf } from '../../rules/values.js';
+import { type Feature, featureLength, type Labelled, NO_LABEL } from '../../schema/feature.js';
+import { labelPattern } from '../../schema/kinds/pattern.js';
+import { Domain } from '../domain.js';
+import { type NumberFacts, privatePieces, roundsFor } from './numbers.js';
+import { byName, type PrivateSummary } from './schema.js';
+
+/** All that is known of a feature without looking at a row. */
+interface Facts {
+  readonly name: string;
+  readonly labels: readonly string[];
+  readonly numbers?: NumberFacts;
+}
+
+/** The noise to aim for, as a share of the people, and the least and most that it may cost of what is left. */
+const HISTOGRAMS = { noise: 1 / 500, leastShare: 0.02, mostShare: 0.3 };
+/** In deviations of the noise: the count from which missing cells, or unlisted labels, are taken to exist. */
+const EXISTS = 4;
+/** The weight of a listed label that nobody seems to hold, which lets conditions ask for it. */
+const LEAST_WEIGHT = 0.25;
+/** Unlisted labels get stand-ins from this share of the people on. Below it they are left out. */
+const POOL_SHARE = 0.01;
+const MOST_STAND_INS = 20;
+
+/**
+ * Each feature's domain, from noisy counts. `features` have one row for each person. `blanks` are the same features
+ * without rows, so that their labels are those that the schema alone implies.
+ */
+export async function privateDomains(
+  features: readonly Feature[],
+  blanks: readonly Feature[],
+  fields: readonly Field[],
+  { accountant, people, task }: PrivateSummary,
+): Promise<Domain[]> {
+  if (features.length === 0) return [];
+  const declared = byName(fields.flatMap(factsOfColumn));
+  const facts = blanks.map((blank) => declared(blank.name) ?? factsOf(blank));
+  const times = sum(facts.map(({ numbers }) => (numbers ? roundsFor(numbers) : 1)));
+  const price = accountant.priceOf(times, HISTOGRAMS.noise * people);
+  const share = clamp(price, HISTOGRAMS.leastShare * accountant.left, HISTOGRAMS.mostShare * accountant.left);
+  const counter = accountant.counts('one-column histograms, with ranges and bins', share, times);
+
+  const domains: Domain[] = [];
+  for (const [index, feature] of features.entries()) {
+    domains.push(domainOf(feature, facts[index], people, counter));
+    await reportProgress(task);
+  }
+  return domains;
+}
+
+function factsOfColumn(field: Field): Facts[] {
+  const { schema, model, codec } = field;
+  if (!model) return [];
+  const spellings = [
+    ...(codec.replaced ? ['any value'] : (schema.categories ?? [])),
+    ...(('labels' in schema && schema.labels) || []),
+    ...(('otherMissing' in schema && schema.otherMissing) || []),
+  ];
+  const values = field.read(spellings);
+  const [first, ...others] = field.split(featureOf(model, values)).map(factsOf);
+  if (!first.numbers) return [first, ...others];
+  // A date's range carries over to its first part, the week. Its single days do not.
+  const [ends] = field.split(featureOf(model, schema.range ?? []));
+  const [low, high] = ends.kind === 'number' ? ends.values : [];
+  const common = values.filter((value) => typeof value === 'number').filter((value) => !(value < low || value > high));
+  const points = [...(schema.pointMasses ?? []), ...common];
+  const range = low <= high ? ([low, high] as const) : undefined;
+  return [{ ...first, numbers: { ...first.numbers, range, points: codec.parts ? [] : points } }, ...others];
+}
+
+function factsOf(feature: Feature): Facts {
+  const numbers = feature.kind === 'number' ? { precision: feature.precision, points: [] } : undefined;
+  return { name: feature.name, labels: labelledOf(feature)?.labels ?? [], numbers };
+}
+
+function labelledOf(feature: Feature): Labelled | undefined {
+  return feature.kind === 'number' ? feature.words : feature;
+}
+
+function domainOf(feature: Feature, facts: Facts, people: number, counter: Counter): Domain {
+  const { name, labels, numbers } = facts;
+  const { deviation } = counter;
+  const [missing, unlisted, firstCell] = [labels.length, labels.length + 1, labels.length + 2];
+  const places = new Map(labels.map((label, place) => [label, place]));
+  const labelled = labelledOf(feature);
+  const placeOfCode = labelled?.labels.map((label) => places.get(label) ?? unlisted) ?? [];
+
+  // Labels are counted along with each round of numbers, as nobody is in both.
+  const rounds: Float64Array[] = [];
+  const countCells = (cellOf: (value: number) => number, size: number) => {
+    const codes = new Int32Array(featureLength(feature)).map((_, row) => {
+      const value = feature.kind === 'number' ? feature.values[row] : Number.NaN;
+      if (!Number.isNaN(value)) return size > 0 ? firstCell + cellOf(value) : unlisted;
+      const code = labelled?.codes[row] ?? NO_LABEL;
+      return code === NO_LABEL ? missing : placeOfCode[code];
+    });
+    const counts = counter.release({ codes, size: firstCell + size });
+    rounds.push(counts);
+    return counts.subarray(firstCell);
+  };
+  const pieces = numbers ? privatePieces(numbers, deviation, countCells) : [];
+  if (!numbers) countCells(() => 0, 0);
+  const countAt = (place: number) => sum(rounds.map((counts) => counts[place])) / rounds.length;
+  const exists = (place: number) => countAt(place) >= (EXISTS * deviation) / Math.sqrt(rounds.length);
+
+  const pooled = !numbers && exists(unlisted) && countAt(unlisted) >= POOL_SHARE * people;
+  const hasMissing = exists(missing) || (pieces.length + labels.length === 0 && !pooled);
+  const named = labels.map((_, place) => place).sort((a, b) => countAt(b) - countAt(a));
+  const kept = [...named, ...(hasMissing ? [missing] : []), ...(pooled ? [unlisted] : [])];
+  const counts = kept.map(countAt);
+  const weights = (numbers ? counts : fitTotal(counts, people)).map((count) => Math.max(count, LEAST_WEIGHT));
+  const standIns = clamp(Math.round(countAt(unlisted) / (EXISTS * deviation)), 1, MOST_STAND_INS);
+  return new Domain({
+    name,
+    kind: feature.kind,
+    precision: numbers?.precision ?? {},
+    lows: Float64Array.from(pieces, ({ low }) => low),
+    highs: Float64Array.from(pieces, ({ high }) => high),
+    labels: kept.filter((place) => place !== unlisted).map((place) => labels[place] ?? null),
+    pool: pooled ? { pattern: labelPattern(labels.length > 0 ? labels : ['other']), count: standIns } : undefined,
+    weights: Float64Array.from([...pieces.map(({ weight }) => weight), ...weights]),
+    withheld: exists(unlisted) ? Number(Math.min(countAt(unlisted) / people, 1).toPrecision(2)) : 0,
+  });
+}
+
+/** Lowers all counts alike until those above 0 add up to no more than the total. Else noise would inflate light labels. */
+function fitTotal(counts: readonly number[], total: number): number[] {
+  let [running, cut] = [0, 0];
+  for (const [i, count] of counts.toSorted((a, b) => b - a).entries()) {
+    running += count;
+    cut = Math.max(cut, (running - total) / (i + 1));
+  }
+  return counts.map((count) => count - cut);
+}

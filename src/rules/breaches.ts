@@ -1,0 +1,40 @@
+import { Random } from '../math/random.js';
+import type { Rule } from '../schema/rule.js';
+import type { Schema } from '../schema/schema.js';
+import type { Table } from '../table/table.js';
+import { Cells } from './cells.js';
+import { columnsFor, type Field, fieldsOf } from './fields.js';
+import { linkOf } from './kinds/index.js';
+import { type CellValue, valuesOf } from './values.js';
+
+export interface Breach {
+  readonly rule: Rule;
+  /** The names of the columns that the rule ties together. */
+  readonly columns: readonly string[];
+  /** 1 for each row that breaks the rule. */
+  readonly rows: Uint8Array;
+}
+
+/** Which rows of any table with the schema's columns break each of its rules. */
+export async function findBreaches(table: Table, schema: Schema): Promise<Breach[]> {
+  const fields = await fieldsOf(schema);
+  const columns = columnsFor(table, fields);
+  const cellsOf = (field: Field) => {
+    const feature = field.codec.parse(columns[fields.indexOf(field)]);
+    return feature ? valuesOf(feature) : new Array<CellValue>(table.rowCount).fill(null);
+  };
+  return schema.rules.map((rule) => breachOf(rule, fields, cellsOf));
+}
+
+export function breachOf(rule: Rule, fields: readonly Field[], cellsOf: (field: Field) => CellValue[]): Breach {
+  const solver = linkOf(rule, fields);
+  const values = solver.members.map(cellsOf);
+  const known = new Uint8Array(values[0].length).fill(1);
+  const members = solver.members.map((field, i) => new Cells(field, values[i], known));
+  const step = solver.bind(members, { random: new Random() });
+  return {
+    rule,
+    columns: solver.members.map(({ name }) => name),
+    rows: known.map((_, row) => Number(step.holds?.(row) === false)),
+  };
+}

@@ -1,0 +1,187 @@
+import { InputError } from '../../base/errors.js';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
+import { clamp, indices } from '../../math/arrays.js';
+import type { Cell, Table } from '../../table/table.js';
+import { COMMON_PEOPLE } from '../feature.js';
+import { codecFor, columnShape, KINDS } from '../kinds/index.js';
+import type { Context } from '../kinds/kind.js';
+import { detailOf } from '../kinds/personal-detect.js';
+import { findEntity } from '../people/entity.js';
+import { type People, peopleOf } from '../people/people.js';
+import { Profile } from '../profile.js';
+import {
+  type ColumnInput,
+  type ColumnSchema,
+  parseSchema,
+  SCHEMA_VERSION,
+  type Schema,
+  type SchemaInput,
+} from '../schema.js';
+import { contextOf } from './conventions.js';
+import { type Decision, decideKind } from './infer-kind.js';
+
+export interface InferOptions extends TaskOptions {
+  /** Overrides any decision; what it leaves out is inferred. */
+  readonly schema?: SchemaInput;
+  /** The column that says whose row it is. */
+  readonly entity?: string;
+  /** Columns whose values name things, not people, and may be released. */
+  readonly public?: readonly string[];
+  /** Lets the schema hold formats and spellings that under five people use. */
+  readonly keepRare?: boolean;
+}
+
+/** How many distinct values are looked at in a column, at least and at most, and in the whole table. */
+const SAMPLE = { least: 300, most: 4000, table: 100_000 };
+/** These settings are never taken over from the user's schema. */
+const NOT_INHERITED = ['version', 'storage', 'categories', 'range', 'pointMasses'];
+
+/** Decides each column's kind and format, and which column says whose row it is. */
+export async function inferSchema(table: Table, options: InferOptions = {}): Promise<Schema> {
+  const input = parseSchema(options.schema ?? {});
+  const given = matchColumns(table, input.columns ?? []);
+  const sampleSize = clamp(SAMPLE.table / table.columns.length, SAMPLE.least, SAMPLE.most);
+  const profilesFor = async (people: People) => {
+    const profiles: Profile[] = [];
+    for (const column of table.columns) {
+      profiles.push(new Profile(column, people, sampleSize, options.keepRare ? 1 : COMMON_PEOPLE));
+      await reportProgress(options);
+    }
+    return profiles;
+  };
+
+  const declared = options.entity ?? input.entity;
+  let entity = declared ?? undefined;
+  let profiles = await profilesFor(peopleOf(table, entity));
+  if (declared === undefined) {
+    const isFree = (index: number) => given[index].kind === undefined || KINDS[given[index].kind].replaced;
+    const found = await findEntity(profiles.filter((_, index) => isFree(index)));
+    entity = found && table.column(found.column.name) === found.column ? found.column.name : undefined;
+    if (entity !== undefined) profiles = await profilesFor(peopleOf(table, entity));
+  }
+  if (entity !== undefined) {
+    options.onNote?.(
+      `Rows with the same "${entity}" are taken to be one person's: rare values are counted, and rows held out, by ` +
+        "person. Synthetic rows are drawn independently, so a person's rows do not stay together.",
+    );
+  }
+
+  const context = contextOf(table, profiles, given);
+  const columns: ColumnSchema[] = [];
+  for (const index of indices(profiles.length)) {
+    const isEntity = entity !== undefined && table.column(entity) === table.columns[index];
+    const decision = await decide(profiles[index], given[index], isEntity, context);
+    columns.push(describeColumn(profiles[index], decision, given[index], context));
+    if (given[index].name !== undefined) await checkReadable(profiles[index], columns[index]);
+    await reportProgress(options, {
+      id: 'understanding',
+      stage: 'Understanding columns',
+      done: index + 1,
+      total: profiles.length,
+    });
+  }
+  return withoutUndefined({
+    version: SCHEMA_VERSION,
+    columns,
+    entity,
+    rules: input.rules ?? [],
+    findRules: input.findRules,
+  });
+}
+
+/** The user's settings for each column. Columns that share a name are paired off in order. */
+function matchColumns(table: Table, inputs: readonly ColumnInput[]): Partial<ColumnInput>[] {
+  const given: Partial<ColumnInput>[] = table.columns.map(() => ({}));
+  const { names } = table;
+  for (const input of inputs) {
+    const index = names.findIndex((name, place) => name === input.name && given[place].name === undefined);
+    if (index < 0 && names.includes(input.name))
+      throw new InputError('schema', `The schema lists column "${input.name}" twice.`);
+    if (index < 0) {
+      throw new InputError(
+        'schema',
+        `The schema has a column "${input.name}", but the table's columns are: ${names.join(', ')}.`,
+      );
+    }
+    given[index] = withoutUndefined(input);
+  }
+  return given;
+}
+
+async function decide(
+  profile: Profile,
+  given: Partial<ColumnInput>,
+  isEntity: boolean,
+  context: Context,
+): Promise<Decision> {
+  const reason = 'set in the schema';
+  const kind = given.kind ?? kindImpliedBy(given);
+  if (kind === undefined && !isEntity) return decideKind(profile, context);
+  const detail = kind === undefined || kind === 'personal' ? await detailOf(profile) : undefined;
+  if (kind === undefined) return { kind: detail ? 'personal' : 'identifier', detail, reason: 'says whose row it is' };
+  // A reason that came with an edited schema may explain a kind that the column no longer has.
+  const inferred = given.reason === undefined || isEntity ? undefined : await decideKind(profile, context);
+  const isKept = isEntity ? KINDS[kind].replaced : inferred?.kind === kind;
+  return { kind, detail, reason: (isKept && given.reason) || reason };
+}
+
+function kindImpliedBy({ format, pattern, detail }: Partial<ColumnInput>): Decision['kind'] | undefined {
+  if (format !== undefined) return !format.includes('Y') ? 'time' : /h/i.test(format) ? 'timestamp' : 'date';
+  return pattern !== undefined ? 'identifier' : detail !== undefined ? 'personal' : undefined;
+}
+
+function describeColumn(
+  profile: Profile,
+  decision: Decision,
+  given: Partial<ColumnInput>,
+  context: Context,
+): ColumnSchema {
+  const { name, storage } = profile.column;
+  const { kind, reason, detail } = decision;
+  const { shape } = columnShape.options.find((option) => option.shape.kind.value === kind) ?? columnShape.options[0];
+  const ownOnly = (settings: object) => Object.fromEntries(Object.entries(settings).filter(([key]) => key in shape));
+  const inherited = Object.fromEntries(Object.entries(given).filter(([key]) => !NOT_INHERITED.includes(key)));
+  const settings = ownOnly(withoutUndefined({ detail, ...inherited }));
+  const learned = KINDS[kind].learn(profile, settings, context);
+  const missing = missingSpellings(profile, kind, given.missing);
+  const column = { ...ownOnly({ ...missing, ...learned }), ...settings, name, kind, reason, storage };
+  return columnShape.parse(withoutUndefined({ ...column, version: KINDS[kind].version }));
+}
+
+/** A kind or format that fits no cell would quietly turn the whole column into words. */
+async function checkReadable(profile: Profile, column: ColumnSchema): Promise<void> {
+  if (!KINDS[column.kind].ordered || !profile.isCommon(profile.values)) return;
+  const entries = profile.values.map(({ text }) => text);
+  const feature = (await codecFor(column)).parse({
+    name: column.name,
+    storage: column.storage,
+    entries,
+    codes: indices(entries.length),
+  });
+  if (feature?.kind === 'number' && !feature.values.every(Number.isNaN)) return;
+  throw new InputError(
+    'schema',
+    `The schema gives column "${column.name}" the kind "${column.kind}", but none of its cells can be read that way. ` +
+      `Change its ${KINDS[column.kind].clock ? '"kind" or "format"' : '"kind", "positive" or "decimalMark"'}.`,
+  );
+}
+
+/** The empty cell if it is common at all, because it means missing in every other table too; else the commonest. */
+function missingSpellings(
+  profile: Profile,
+  kind: Decision['kind'],
+  given?: Cell,
+): { missing: Cell; otherMissing?: string[] } {
+  const { type, mixed } = profile.column.storage;
+  const common = profile.groups(profile.absent, ({ text }) => text).map(({ key }) => key);
+  const hasNulls = profile.isCommon(profile.nulls);
+  const blank = !hasNulls && (common.includes('') || (type === 'text' && mixed === undefined)) ? '' : null;
+  const isBlank = kind === 'category' || hasNulls || common.length === 0 || common.includes('');
+  const missing = given !== undefined ? given : isBlank ? blank : common[0];
+  const others = common.filter((text) => text !== missing && text !== '');
+  return { missing, otherMissing: others.length > 0 ? others : undefined };
+}
+
+function withoutUndefined<Settings extends object>(settings: Settings): Settings {
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Settings;
+}
