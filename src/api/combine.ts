@@ -1,8 +1,8 @@
-import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { InputError } from '../base/errors.js';
 import { checkedLater, checkOptions } from '../base/options.js';
 import { mean, variance } from '../math/arrays.js';
 import { normalQuantile } from '../math/normal.js';
+import { tQuantile } from '../math/student-t.js';
 
 /** One analysis of one table. */
 export interface Estimate {
