@@ -12,6 +12,8 @@ export type Effort = 'quick' | 'standard' | 'best';
 export interface Generator<Settings = unknown, State = unknown> {
   /** Goes up when saved states change their meaning. */
   readonly version: number;
+  /** Steps that each bring a saved state up by one version, keyed by the version that they start from. */
+  readonly migrations?: Readonly<Record<number, (state: unknown) => unknown>>;
   /** A strict object whose keys `--set` reaches. Every key is optional or has a default. */
   readonly settings: z.ZodType<Settings>;
   /** Those of the settings that `load` reads. Sampling refuses the others. */
