@@ -1,23 +1,17 @@
 import { ASPECTS, METRIC_KEYS, METRICS, type MetricKey } from '../evaluate/catalogue.js';
 import { type Candidate, type Comparison, isAspect, type Summary } from '../evaluate/ranking.js';
 import { aligned, paragraphs, wrapped } from './layout.js';
-import {
-  ASPECT_TITLES,
-  describeRows,
-  figure,
-  harmless,
-  NO_FIGURE,
-  NOT_ANONYMOUS,
-  type ReportOptions,
-  shortName,
-} from './wording.js';
+import { checkReportOptions, type ReportOptions } from './options.js';
+import { ASPECT_TITLES, describeRows, figure, harmless, NO_FIGURE, NOT_ANONYMOUS, shortName } from './wording.js';
 
 export const RANK_HEADS = [...ASPECTS.map((aspect) => ASPECT_TITLES[aspect]), 'Time'];
 
 export const RANKS_MEANING = 'Rank 1 is best, and candidates within noise of each other share a rank.';
 
 /** Who won, the ranks, and the headline figures. It has no final line break. */
-export function formatComparison(comparison: Comparison, { label }: ReportOptions = {}): string {
+export function formatComparison(comparison: Comparison, options: ReportOptions = {}): string {
+  checkReportOptions(options);
+  const { label } = options;
   const { candidates, failures, notes, rankBy } = comparison;
   const keys = METRIC_KEYS.filter((key) => (METRICS[key].headline || key === rankBy) && isMeasured(comparison, key));
   const ranks = candidates.map((each, place) => [

@@ -2,6 +2,7 @@ import { ASPECTS, METRIC_KEYS, METRICS } from '../evaluate/catalogue.js';
 import type { Metric } from '../evaluate/metric.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { aligned, paragraphs, wrapped } from './layout.js';
+import { checkReportOptions, type ReportOptions } from './options.js';
 import {
   ASPECT_TITLES,
   describeRows,
@@ -11,7 +12,6 @@ import {
   GRADES,
   harmless,
   NOT_ANONYMOUS,
-  type ReportOptions,
   range,
   scoreTitle,
   scoreUnit,
@@ -21,7 +21,9 @@ import {
 } from './wording.js';
 
 /** The verdict in plain words, then the headline figures beside their references. It has no final line break. */
-export function formatEvaluation(evaluation: Evaluation, { label }: ReportOptions = {}): string {
+export function formatEvaluation(evaluation: Evaluation, options: ReportOptions = {}): string {
+  checkReportOptions(options);
+  const { label } = options;
   const { verdict } = evaluation;
   const leads = aligned(
     ASPECTS.map((aspect) => [ASPECT_TITLES[aspect], GRADES[verdict.aspects[aspect].grade].toLowerCase()]),

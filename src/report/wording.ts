@@ -5,11 +5,6 @@ import type { ColumnResult, Evaluation, Grade, PairResult } from '../evaluate/re
 
 export type Unit = MetricInfo['unit'];
 
-export interface ReportOptions {
-  /** A warning that goes above everything else, such as that the figures lie outside a privacy guarantee. */
-  readonly label?: string;
-}
-
 export const NO_FIGURE = '–';
 
 export const NOT_ANONYMOUS =

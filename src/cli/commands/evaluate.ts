@@ -64,7 +64,9 @@ export function register(program: Command): void {
       if (flags.report !== undefined) {
         const { renderReport } = await import('../../report/html.js');
         const { writeAtomically } = await import('../../io/atomic.js');
-        await writeAtomically(flags.report, await renderReport(evaluation));
+        const { describeRun } = await import('../../report/options.js');
+        const run = describeRun({ real: realPath, synthetic: syntheticPath, holdout: flags.holdout }, flags);
+        await writeAtomically(flags.report, await renderReport(evaluation, run));
       }
       if (flags.json) print(JSON.stringify(evaluation, null, 2));
       else print((await import('../../report/terminal.js')).formatEvaluation(evaluation));

@@ -9,7 +9,8 @@ import {
   referenceText,
   summaryText,
 } from '../comparison.js';
-import { ASPECT_TITLES, describeRows, NOT_ANONYMOUS, type ReportOptions, shortName } from '../wording.js';
+import type { ReportOptions } from '../options.js';
+import { ASPECT_TITLES, describeRows, NOT_ANONYMOUS, shortName } from '../wording.js';
 import { rangeChart } from './charts.js';
 import { aspectCards, noteList } from './evaluation.js';
 import { html, type Markup } from './markup.js';

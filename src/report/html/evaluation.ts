@@ -1,5 +1,6 @@
 import { ASPECTS, type Aspect, METRIC_KEYS, METRICS } from '../../evaluate/catalogue.js';
 import type { Evaluation, Grade } from '../../evaluate/result.js';
+import type { ReportOptions } from '../options.js';
 import {
   ASPECT_TITLES,
   count,
@@ -7,7 +8,6 @@ import {
   figure,
   GRADES,
   NOT_ANONYMOUS,
-  type ReportOptions,
   range,
   scoreTitle,
   scoreUnit,
