@@ -1,4 +1,5 @@
 import { clamp, mean, variance } from '../math/arrays.js';
+import { wilsonInterval } from '../math/binomial.js';
 import type { Estimate, Interval } from './metric.js';
 
 export const Z_95 = 1.959964;
@@ -41,10 +42,7 @@ export function meanOf(values: ArrayLike<number>, limits: Interval = [-Infinity,
 /** A proportion with Wilson's interval. */
 export function share(hits: number, trials: number): Required<Estimate> {
   const value = hits / trials;
-  const z2 = Z_95 ** 2;
-  const centre = (hits + z2 / 2) / (trials + z2);
-  const margin = Math.sqrt(z2 * (hits * (1 - value) + z2 / 4)) / (trials + z2);
-  return { value, interval: [hits === 0 ? 0 : centre - margin, hits === trials ? 1 : centre + margin] };
+  return { value, interval: wilsonInterval(value, trials, Z_95) };
 }
 
 export function shareWhere(count: number, holds: (index: number) => boolean): Required<Estimate> {

@@ -1,4 +1,5 @@
 import { mean, variance } from './arrays.js';
+import { wilsonInterval } from './binomial.js';
 import { normalQuantile } from './normal.js';
 import { countAtMost } from './sorting.js';
 
@@ -18,10 +19,7 @@ export function auc(positives: Numbers, negatives: Numbers): Auc {
   // DeLong et al. (1988). Wilson's interval for as many trials as give that variance stays within 0 to 1.
   const spread = variance(wins) / wins.length + variance(placements(negatives, positives)) / negatives.length;
   const trials = spread > 0 ? (value * (1 - value)) / spread : Math.min(positives.length, negatives.length);
-  const z2 = normalQuantile(0.975) ** 2;
-  const centre = (value * trials + z2 / 2) / (trials + z2);
-  const reach = Math.sqrt(z2 * (trials * value * (1 - value) + z2 / 4)) / (trials + z2);
-  return { value, interval: [Math.max(0, centre - reach), Math.min(1, centre + reach)] };
+  return { value, interval: wilsonInterval(value, trials, normalQuantile(0.975)) };
 }
 
 /** For each of `scores`, the share of `others` that it beats, ties counting half. */

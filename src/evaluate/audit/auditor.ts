@@ -4,15 +4,14 @@ import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Table } from '../../table/table.js';
 import { fitEmbedding } from '../embeddings/one-class.js';
-import { type Cloud, takeCloud } from '../geometry/cloud.js';
-import { IndexedCloud, type Proximity } from '../geometry/indexed.js';
+import { type Cloud, IndexedCloud, type Proximity, takeCloud } from '../geometry/cloud.js';
 import type { MeasureOptions } from '../metric.js';
 import type { RowScores } from '../result.js';
 import { rowScorer } from '../samples/scores.js';
 import { checkSizes, type TableOptions } from '../table-options.js';
 import { learnView } from '../view.js';
-import { CalibratedRule, COARSE, type Evidence } from './calibrated.js';
-import { identifierCheck, numberCheck } from './cells.js';
+import { CalibratedRule, COARSE, type Evidence } from './calibrated-rule.js';
+import { identifierCheck, numberCheck } from './cell-checks.js';
 
 export const AUDIT_RULES = ['calibrated', 'paper'] as const;
 export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;

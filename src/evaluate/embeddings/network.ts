@@ -4,7 +4,7 @@ import { readBytes } from '../../io/files.js';
 import { openSession, type Session } from '../../nn/runtime.js';
 import { sizeOf } from '../../nn/shape.js';
 import type { Points } from '../geometry/points.js';
-import { mapPoints } from './map.js';
+import { mapPoints } from '../geometry/points.js';
 
 const BLOCK_ROWS = 64;
 

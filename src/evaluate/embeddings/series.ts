@@ -12,8 +12,8 @@ import { Weights } from '../../nn/weights.js';
 import { distinctCodes } from '../../table/distinct.js';
 import type { Column } from '../../table/table.js';
 import type { Points } from '../geometry/points.js';
+import { mapPoints } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
-import { mapPoints } from './map.js';
 
 /** Each series as its rows, in order of time. */
 export type Series = readonly Uint32Array[];

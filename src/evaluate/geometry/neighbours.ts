@@ -4,7 +4,7 @@ import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { input } from '../../nn/tensor.js';
-import { type Cell, groupRows, homeOf, isWithin, type Partition, partition } from './cells.js';
+import { buildKdTree, groupRows, isWithin, type KdNode, type KdTree, leafOf } from './kd-tree.js';
 import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, squaredNorm, storedPoints } from './points.js';
 
 /** Rules a row out as a neighbour of a query, such as the query itself. */
@@ -29,14 +29,14 @@ export const K = 5;
 const TILE = 512;
 const CACHED_VALUES = 2 ** 24;
 // Covers the rounding of a float32 product, as a share of the two squared norms.
-const SLACK = 2e-5;
+const ROUNDING_TOLERANCE = 2e-5;
 
 /**
  * Exact neighbour search. A k-d tree rules out distant leaves; within a leaf, one matrix product screens all pairs,
  * and those that pass are measured directly. So no result depends on rounding in the product, or on the device.
  */
 export class NeighbourIndex {
-  private readonly partition: Partition;
+  private readonly tree: KdTree;
   /** Tiles' coordinates by their first row, for as many tiles as fit. */
   private readonly cache = new Map<number, Float32Array>();
   private cachedValues = 0;
@@ -47,7 +47,7 @@ export class NeighbourIndex {
     private readonly task: TaskOptions,
     private readonly measure: SquaredDistance = squaredEuclidean,
   ) {
-    this.partition = partition(points);
+    this.tree = buildKdTree(points);
   }
 
   async closest(
@@ -56,91 +56,91 @@ export class NeighbourIndex {
   ): Promise<Closest> {
     const rows = new Uint32Array(queries.count);
     const ties = new Float64Array(queries.count);
-    const reach = new Float64Array(queries.count).fill(Infinity);
-    await this.search(queries, reach, (query, row, squared) => {
+    const squaredRadius = new Float64Array(queries.count).fill(Infinity);
+    await this.search(queries, squaredRadius, (query, row, squared) => {
       if (skip?.(query, row)) return;
-      if (squared < reach[query]) {
-        reach[query] = squared;
+      if (squared < squaredRadius[query]) {
+        squaredRadius[query] = squared;
         rows[query] = row;
         ties[query] = 0;
       }
       ties[query] += weights?.[row] ?? 1;
     });
-    return { rows, ties, distances: reach.map(Math.sqrt) };
+    return { rows, ties, distances: squaredRadius.map(Math.sqrt) };
   }
 
   /** The distance from each query to its nearest row, and to its `k`-th nearest. */
   async kthDistances(queries: Points, k: number, skip?: Skip): Promise<Radii> {
     const best = new Float64Array(queries.count * k).fill(Infinity);
-    const reach = new Float64Array(queries.count).fill(Infinity);
-    await this.search(queries, reach, (query, row, squared) => {
+    const squaredRadius = new Float64Array(queries.count).fill(Infinity);
+    await this.search(queries, squaredRadius, (query, row, squared) => {
       if (skip?.(query, row)) return;
       let slot = (query + 1) * k - 1;
       for (; slot > query * k && best[slot - 1] > squared; slot--) best[slot] = best[slot - 1];
       best[slot] = squared;
-      reach[query] = best[(query + 1) * k - 1];
+      squaredRadius[query] = best[(query + 1) * k - 1];
     });
-    return { first: reach.map((_, query) => Math.sqrt(best[query * k])), kth: reach.map(Math.sqrt) };
+    return { first: squaredRadius.map((_, query) => Math.sqrt(best[query * k])), kth: squaredRadius.map(Math.sqrt) };
   }
 
-  /** Visits every row within the squared distance `reach[query]` of each query. `visit` may shrink the reach. */
+  /** Visits every row within the squared distance `squaredRadius[query]` of each query. `visit` may shrink that radius. */
   async search(
     queries: Points,
-    reach: Float64Array,
+    squaredRadius: Float64Array,
     visit: (query: number, row: number, squared: number) => void,
   ): Promise<void> {
     const { measure } = this;
     const { width } = this.points;
-    const { root, leaves, squaredNorms } = this.partition;
-    const inputs = { asked: input([ANY, width]), held: input([ANY, width]) };
-    const outputs = { products: matmul(inputs.asked, inputs.held, { transposeB: true }) };
+    const { root, leaves, squaredNorms } = this.tree;
+    const inputs = { queries: input([ANY, width]), leafPoints: input([ANY, width]) };
+    const outputs = { products: matmul(inputs.queries, inputs.leafPoints, { transposeB: true }) };
     const program = await compile({ inputs, outputs }, this.task);
     const halves = new Float64Array(TILE);
     try {
       for (const { first, count, block } of blocksOf(queries)) {
         const stored = storedPoints(block, width);
         const norms = new Float64Array(count).map((_, i) => squaredNorm(block, i * width, width));
-        const homes = indices(count).map((i) => homeOf(root, block, i * width).id);
+        const leafIds = indices(count).map((i) => leafOf(root, block, i * width).id);
 
-        const screen = (tile: Uint32Array, rows: Uint32Array, held: Float32Array, products: Float32Array) => {
-          for (let j = 0; j < rows.length; j++) halves[j] = ((1 - SLACK) * squaredNorms[rows[j]]) / 2;
+        const screen = (tile: Uint32Array, rows: Uint32Array, leafPoints: Float32Array, products: Float32Array) => {
+          for (let j = 0; j < rows.length; j++) halves[j] = ((1 - ROUNDING_TOLERANCE) * squaredNorms[rows[j]]) / 2;
           for (let i = 0; i < tile.length; i++) {
             const query = first + tile[i];
-            const norm = (1 - SLACK) * norms[tile[i]];
+            const norm = (1 - ROUNDING_TOLERANCE) * norms[tile[i]];
             const offset = i * rows.length;
-            // |q − x|² ≤ reach exactly when q·x − |x|²/2 ≥ (|q|² − reach)/2.
-            let bar = (norm - reach[query]) / 2;
+            // |q − x|² ≤ squaredRadius exactly when q·x − |x|²/2 ≥ (|q|² − squaredRadius)/2.
+            let threshold = (norm - squaredRadius[query]) / 2;
             for (let j = 0; j < rows.length; j++) {
-              if (products[offset + j] - halves[j] < bar) continue;
-              const squared = measure(block, tile[i] * width, held, j * width, width);
-              if (squared > reach[query]) continue;
+              if (products[offset + j] - halves[j] < threshold) continue;
+              const squared = measure(block, tile[i] * width, leafPoints, j * width, width);
+              if (squared > squaredRadius[query]) continue;
               visit(query, rows[j], squared);
-              bar = (norm - reach[query]) / 2;
+              threshold = (norm - squaredRadius[query]) / 2;
             }
           }
         };
-        const scan = async (leaf: Cell, members: Uint32Array) => {
+        const scan = async (leaf: KdNode, members: Uint32Array) => {
           for (const rows of members.length > 0 ? tiles(leaf.rows) : []) {
-            const held = this.coordinatesOf(rows);
+            const leafPoints = this.coordinatesOf(rows);
             for (const tile of tiles(members)) {
-              screen(tile, rows, held, (await program.run({ asked: stored.read(tile), held })).products);
+              screen(tile, rows, leafPoints, (await program.run({ queries: stored.read(tile), leafPoints })).products);
               await reportProgress(this.task);
             }
           }
         };
-        const descend = async (cell: Cell, candidates: Uint32Array): Promise<void> => {
-          const near = candidates.filter((i) => isWithin(cell, block, i * width, reach[first + i]));
+        const descend = async (node: KdNode, candidates: Uint32Array): Promise<void> => {
+          const near = candidates.filter((i) => isWithin(node, block, i * width, squaredRadius[first + i]));
           if (near.length === 0) return;
-          if (cell.below && cell.above) for (const child of [cell.below, cell.above]) await descend(child, near);
+          if (node.below && node.above) for (const child of [node.below, node.above]) await descend(child, near);
           else
             await scan(
-              cell,
-              near.filter((i) => homes[i] !== cell.id),
+              node,
+              near.filter((i) => leafIds[i] !== node.id),
             );
         };
 
-        // A query's own leaf goes first, because it shrinks the reach most.
-        for (const [id, members] of groupRows(homes, leaves.length).entries()) await scan(leaves[id], members);
+        // A query's own leaf goes first, because it shrinks the search radius most.
+        for (const [id, members] of groupRows(leafIds, leaves.length).entries()) await scan(leaves[id], members);
         await descend(root, indices(count));
       }
     } finally {

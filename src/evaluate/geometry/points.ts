@@ -1,3 +1,4 @@
+import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { indices, take } from '../../math/arrays.js';
 
 /** Rows as points in a Euclidean space. Coordinates are made on demand, so a large table is never expanded whole. */
@@ -64,7 +65,7 @@ export function distancesFrom(centre: Float32Array, points: Points): Float64Arra
 }
 
 /**
- * The points' centre, and their distances from it, stretched to what fresh points would have. A point pulls the mean
+ * The points' centre, and their distances from it, scaled up to what new points would have. A point pulls the mean
  * towards itself, which in many dimensions is enough to put every fresh point outside all the radii.
  */
 export function ballOf(points: Points, fixedCentre?: Float32Array): { centre: Float32Array; radii: Float64Array } {
@@ -90,4 +91,25 @@ export function squaredNorm(coordinates: Float32Array, offset: number, width: nu
   let total = 0;
   for (let i = offset; i < offset + width; i++) total += coordinates[i] * coordinates[i];
   return total;
+}
+
+/** Passes all the points through a network, `blockRows` at a time, and stores what comes out. */
+export async function mapPoints(
+  points: Points,
+  blockRows: number,
+  network: (block: Float32Array, rows: number) => Promise<Float32Array>,
+  task: TaskOptions,
+): Promise<Points> {
+  let stored = new Float32Array();
+  let width = 1;
+  for (const { first, count, block } of blocksOf(points, blockRows)) {
+    const features = await network(block, count);
+    if (first === 0) {
+      width = features.length / count;
+      stored = new Float32Array(points.count * width);
+    }
+    stored.set(features, first * width);
+    await reportProgress(task, { id: 'evaluating', stage: 'Embedding', done: first + count, total: points.count });
+  }
+  return storedPoints(stored, width);
 }

@@ -63,8 +63,8 @@ export function fitSpace(real: FeatureTable, scaling: Scaling = 'standard'): Spa
 }
 
 function numberAxis(real: NumberFeature, scaling: Scaling, hasStates: boolean): Axes {
-  const { centre, unit } = rulerOf(sortedNumbers(real.values), scaling);
-  // Without axes of its own, a gap in a column that had none must still land far from every real row.
+  const { centre, unit } = scaleOf(sortedNumbers(real.values), scaling);
+  // Where no real cell is missing there is no axis for it, so a missing cell is placed far from every real number.
   const absent = hasStates ? 0 : LINEAR_UNITS;
   const linearUnits = scaling === 'standard' ? LINEAR_UNITS : 1e15;
   return {
@@ -81,16 +81,16 @@ function numberAxis(real: NumberFeature, scaling: Scaling, hasStates: boolean): 
   };
 }
 
-function rulerOf(sorted: Float64Array, scaling: Scaling): { centre: number; unit: number } {
+function scaleOf(sorted: Float64Array, scaling: Scaling): { centre: number; unit: number } {
   if (sorted.length === 0 || scaling === 'unchanged') return { centre: 0, unit: 1 };
   if (scaling === 'centred') return { centre: mean(sorted), unit: 1 };
   const range = sorted[sorted.length - 1] - sorted[0];
   if (scaling === 'paper') return { centre: sorted[0], unit: range || 1 };
   const trimmed = sorted.length < 20 ? 0 : Math.ceil(sorted.length / 1000);
-  const tamed = sorted.map((value) => clamp(value, sorted[trimmed], sorted[sorted.length - 1 - trimmed]));
-  const varies = tamed[0] < tamed[tamed.length - 1];
-  const unit = varies ? DEVIATIONS_PER_UNIT * Math.sqrt(variance(tamed)) : range || Math.abs(sorted[0]);
-  return { centre: mean(tamed), unit: unit || 1 };
+  const winsorised = sorted.map((value) => clamp(value, sorted[trimmed], sorted[sorted.length - 1 - trimmed]));
+  const varies = winsorised[0] < winsorised[winsorised.length - 1];
+  const unit = varies ? DEVIATIONS_PER_UNIT * Math.sqrt(variance(winsorised)) : range || Math.abs(sorted[0]);
+  return { centre: mean(winsorised), unit: unit || 1 };
 }
 
 /**

@@ -2,7 +2,7 @@ import { reportProgress } from '../../base/task.js';
 import { clamp, mean } from '../../math/arrays.js';
 import { auc } from '../../math/auc.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
-import { IndexedCloud } from '../geometry/indexed.js';
+import { IndexedCloud } from '../geometry/cloud.js';
 import type { Closest } from '../geometry/neighbours.js';
 import { type SquaredDistance, takePoints } from '../geometry/points.js';
 import { around, mapEstimate, shareWhere, Z_95 } from '../intervals.js';
@@ -59,7 +59,7 @@ export async function closerToTraining(
       const win = tied ? a / (a + b) : Number(distance < toControl.distances[query]);
       const owner =
         win > 0 ? `real ${probe.index.owners[toReal.rows[query]]}` : `control ${control.owners[toControl.rows[query]]}`;
-      // Rows that tie share the credit, which evens out the luck of any one of them.
+      // A tie is shared among several people, so it adds less variance to each.
       credits.set(owner, (credits.get(owner) ?? 0) + 1 / Math.sqrt((win > 0 ? a : 0) + (win < 1 ? b : 0)));
       return win;
     });

@@ -1,19 +1,19 @@
 import { clamp } from '../../math/arrays.js';
-import type { Proximity } from '../geometry/indexed.js';
+import type { Proximity } from '../geometry/cloud.js';
 import { difference, mapEstimate, shareWhere } from '../intervals.js';
 import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Probe } from './probe.js';
 
-// Copies with little noise show most sharply at the low lines, and noisier ones only at the high lines.
-const LINES = [0, 0.1, 0.25, 0.5, 0.7, 0.85];
-const CLOSE = 0.25;
+// Copies with little noise show most sharply at the low thresholds, and noisier ones only at the high thresholds.
+const THRESHOLDS = [0, 0.1, 0.25, 0.5, 0.7, 0.85];
+const NEAR_COPY_RATIO = 0.25;
 const FEWEST_BEYOND = 0.05;
 // Errors are this much larger than for independent rows: real rows that are held out in turn are each other's
-// neighbours, and the best of several lines is picked. The first was measured on simulated normal tables.
+// neighbours, and the best of several thresholds is picked. The first was measured on simulated normal tables.
 const LEAVE_ONE_OUT_EFFECT = 1.3;
 const SELECTION_EFFECT = 1.25;
-// Lines compete by a stricter bound than is reported, so that a noisy one seldom wins by luck.
-const CAUTION = 1.5;
+// Thresholds compete by a stricter bound than is reported, so that a noisy one seldom wins by luck.
+const SELECTION_MARGIN = 1.5;
 
 /** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain an excess of close rows. */
 export function measureAuthenticity({
@@ -21,8 +21,8 @@ export function measureAuthenticity({
   holdout,
   real,
 }: Probe): Record<'authenticity' | 'copiedShare', Metric> {
-  const isAmple = holdout && 2 * holdout.rows.length >= real.rows.length;
-  const copied = isAmple
+  const isHoldoutLarge = holdout && 2 * holdout.rows.length >= real.rows.length;
+  const copied = isHoldoutLarge
     ? copiedShare(synthetic.near, holdout.near, 1)
     : copiedShare(synthetic.near, real.near, LEAVE_ONE_OUT_EFFECT);
   return {
@@ -36,17 +36,17 @@ export function measureAuthenticity({
   };
 }
 
-function beyond(ratios: Float64Array, line: number) {
-  return shareWhere(ratios.length, (row) => ratios[row] > line);
+function beyond(ratios: Float64Array, threshold: number) {
+  return shareWhere(ratios.length, (row) => ratios[row] > threshold);
 }
 
 /**
- * If a share π are copies, which all fall within a line, then 1 − π times as many rows lie beyond it as honest ones do.
- * The line with the highest lower bound on π is used, after Garg et al. (2021).
+ * If a share π are copies, which all fall within a threshold, then 1 − π times as many rows lie beyond it as honest ones do.
+ * The threshold with the highest lower bound on π is used, after Garg et al. (2021).
  */
-function copiedShare(candidate: Proximity, honest: Proximity, widening: number): Estimate | undefined {
-  const estimates = LINES.flatMap((line) => {
-    const [expected, seen] = [beyond(honest.wideRatios, line), beyond(candidate.wideRatios, line)];
+function copiedShare(candidate: Proximity, honest: Proximity, designEffect: number): Estimate | undefined {
+  const estimates = THRESHOLDS.flatMap((threshold) => {
+    const [expected, seen] = [beyond(honest.wideRatios, threshold), beyond(candidate.wideRatios, threshold)];
     if (expected.value < FEWEST_BEYOND) return [];
     // The error of a ratio: that of the denominator counts in proportion to the ratio itself.
     const kept = seen.value / expected.value;
@@ -54,13 +54,16 @@ function copiedShare(candidate: Proximity, honest: Proximity, widening: number):
       mapEstimate(expected, (share) => share * kept),
       seen,
     );
-    const [below, above] = interval.map((end) => (widening * end) / expected.value);
-    return [{ line, value: 1 - kept, low: 1 - kept + SELECTION_EFFECT * below, high: 1 - kept + above }];
+    const [below, above] = interval.map((end) => (designEffect * end) / expected.value);
+    return [{ threshold, value: 1 - kept, low: 1 - kept + SELECTION_EFFECT * below, high: 1 - kept + above }];
   });
   if (estimates.length === 0) return undefined;
-  const surely = ({ value, low }: (typeof estimates)[number]) => value - CAUTION * (value - low);
-  const best = estimates.reduce((a, b) => (surely(b) > surely(a) ? b : a));
-  // A tight bound on exact copies must not pass for one on near-copies.
-  const high = Math.max(best.high, ...estimates.filter(({ line }) => line <= CLOSE).map((estimate) => estimate.high));
+  const lowerBound = ({ value, low }: (typeof estimates)[number]) => value - SELECTION_MARGIN * (value - low);
+  const best = estimates.reduce((a, b) => (lowerBound(b) > lowerBound(a) ? b : a));
+  // The upper bound must also hold for near-copies, which the lowest thresholds miss.
+  const high = Math.max(
+    best.high,
+    ...estimates.filter(({ threshold }) => threshold <= NEAR_COPY_RATIO).map((estimate) => estimate.high),
+  );
   return mapEstimate({ value: best.value, interval: [best.low, high] }, (share) => clamp(share, 0, 1));
 }

@@ -30,9 +30,9 @@ export function betaRecall(candidate: Float64Array, real: Float64Array, covered:
   });
 }
 
-/** As published benchmarks have it: `outness` is how far each real row's nearest candidate is from their centre. */
-export function naiveBetaRecall(outness: Float64Array, covered: Uint32Array): Scored {
-  return scored((batch) => coveredWithin(outness, outness, covered, batch));
+/** As published benchmarks have it: `matchRadii` is how far each real row's nearest candidate is from their centre. */
+export function naiveBetaRecall(matchRadii: Float64Array, covered: Uint32Array): Scored {
+  return scored((batch) => coveredWithin(matchRadii, matchRadii, covered, batch));
 }
 
 function coveredWithin(support: Float64Array, distances: Float64Array, covered: Uint32Array, batch?: number): number[] {

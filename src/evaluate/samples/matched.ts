@@ -2,9 +2,11 @@ import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
 import { K, NeighbourIndex } from '../geometry/neighbours.js';
-import { centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
+import { ballOf, centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
+import { meanOf, shareWhere } from '../intervals.js';
 import type { MeasureOptions } from '../metric.js';
 import { shuffleByPerson } from '../sides.js';
+import { betaRecall } from './curves.js';
 
 /** Some rows in random order, indexed, each with the distance to its `K`-th neighbour among other people's rows. */
 export interface Sample {
@@ -74,4 +76,36 @@ export async function drawMatched(
 function typicalSpread(points: Points): number {
   const distances = distancesFrom(centreOf(points), points).sort();
   return distances[distances.length >> 1] / Math.sqrt(points.width) || 1;
+}
+
+/** The measures that ask which rows fall within which others' neighbourhoods. */
+export async function compareNeighbourhoods(real: Sample, candidate: Sample) {
+  const size = real.points.count;
+  const squaredRadii = ({ radii }: Sample) => radii.map((radius) => radius ** 2);
+
+  const covered = new Uint32Array(size);
+  const ballsHolding = new Float64Array(size);
+  await candidate.index.search(real.points, squaredRadii(real), (query, row) => {
+    covered[query] = 1;
+    ballsHolding[row]++;
+  });
+  const recalled = new Uint8Array(size);
+  await real.index.search(candidate.points, squaredRadii(candidate), (_, row) => {
+    recalled[row] = 1;
+  });
+  const { centre, radii } = ballOf(candidate.points);
+
+  return {
+    // The β-support is the ball that holds a share β of the candidates, less its empty parts.
+    betaRecall: betaRecall(radii, distancesFrom(centre, real.points), covered),
+    // Kynkäänniemi et al. (2019).
+    precision: shareWhere(size, (row) => ballsHolding[row] > 0),
+    recall: shareWhere(size, (row) => recalled[row] === 1),
+    // Naeem et al. (2020).
+    density: meanOf(
+      ballsHolding.map((balls) => balls / K),
+      [0, Infinity],
+    ),
+    coverage: shareWhere(size, (row) => covered[row] === 1),
+  };
 }

@@ -69,11 +69,11 @@ async function naiveCurves(real: Points, candidate: Points, options: MeasureOpti
   const centre = centreOf(real);
   const own = await new NeighbourIndex(real, options).closest(real, { skip: (query, row) => query === row });
   const nearest = await new NeighbourIndex(candidate, options).closest(real);
-  const outness = take(distancesFrom(centreOf(candidate), candidate), nearest.rows);
+  const matchRadii = take(distancesFrom(centreOf(candidate), candidate), nearest.rows);
   return {
     alphaPrecision: alphaPrecision(distancesFrom(centre, real), distancesFrom(centre, candidate)),
     betaRecall: naiveBetaRecall(
-      outness,
+      matchRadii,
       indices(real.count).map((row) => Number(nearest.distances[row] <= own.distances[row])),
     ),
   };

@@ -1,8 +1,7 @@
 import { reportProgress } from '../../base/task.js';
 import { clamp } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { type Cloud, type Clouds, takeCloud } from '../geometry/cloud.js';
-import { IndexedCloud, onePerPerson, type Proximity } from '../geometry/indexed.js';
+import { type Cloud, type Clouds, IndexedCloud, onePerPerson, type Proximity, takeCloud } from '../geometry/cloud.js';
 import type { SquaredDistance } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
 import { shuffleByPerson } from '../sides.js';

@@ -1,5 +1,5 @@
 import { countAtMost } from '../../math/sorting.js';
-import type { Proximity } from '../geometry/indexed.js';
+import type { Proximity } from '../geometry/cloud.js';
 import { ballOf, distancesFrom, type Points, takePoints } from '../geometry/points.js';
 import type { RowScores } from '../result.js';
 import type { Supports } from './supports.js';

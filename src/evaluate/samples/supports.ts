@@ -5,8 +5,7 @@ import { beside, type Measured, type MeasureOptions, unmeasuredAll } from '../me
 import type { Evaluation } from '../result.js';
 import { alphaPrecision, LEVELS, type Scored } from './curves.js';
 import { FRECHET_AXES, frechetDistances } from './frechet.js';
-import { drawMatched, FEWEST_MATCHED, type Sample } from './matched.js';
-import { compareNeighbourhoods } from './neighbourhoods.js';
+import { compareNeighbourhoods, drawMatched, FEWEST_MATCHED, type Sample } from './matched.js';
 import { compareTransport, TRANSPORT_ROWS } from './transport.js';
 
 const KEYS = [

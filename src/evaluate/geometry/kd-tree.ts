@@ -4,14 +4,14 @@ import { argsort, sortByKey } from '../../math/sorting.js';
 import { blocksOf, type Points, squaredNorm } from './points.js';
 
 /** A node of a k-d tree, with the tightest box around its points. Leaves and branches share one shape, for speed. */
-export class Cell {
+export class KdNode {
   readonly low: Float32Array;
   readonly high: Float32Array;
   /** A branch sends a point to `below` if it is at most `cut` along `axis`. */
   axis = 0;
   cut = Number.NaN;
-  below: Cell | undefined;
-  above: Cell | undefined;
+  below: KdNode | undefined;
+  above: KdNode | undefined;
   /** A leaf's number and rows. */
   id = -1;
   rows: Uint32Array = new Uint32Array();
@@ -23,9 +23,9 @@ export class Cell {
   }
 }
 
-export interface Partition {
-  readonly root: Cell;
-  readonly leaves: readonly Cell[];
+export interface KdTree {
+  readonly root: KdNode;
+  readonly leaves: readonly KdNode[];
   readonly squaredNorms: Float64Array;
 }
 
@@ -36,66 +36,71 @@ const MAX_DEPTH = 48;
 const BOX_AXES = 40;
 const CACHE_ROWS = 512;
 
-/** Cuts are chosen on a sample; every point then drops through them. */
-export function partition(points: Points): Partition {
+/** Splits are chosen on a sample, and every point is then assigned to its leaf. */
+export function buildKdTree(points: Points): KdTree {
   const { count, width } = points;
   const sampled = new Random('cells').choose(count, Math.ceil((count * SAMPLED_PER_LEAF) / LEAF_ROWS));
   const sample = points.read(sampled);
-  const leaves: Cell[] = [];
-  const { spreads } = momentsOf(sample, indices(sampled.length), width);
-  const axes = argsort(spreads.map((spread) => -spread)).slice(0, BOX_AXES);
+  const leaves: KdNode[] = [];
+  const { variances } = momentsOf(sample, indices(sampled.length), width);
+  const axes = argsort(variances.map((variance) => -variance)).slice(0, BOX_AXES);
 
-  const grow = (members: Uint32Array, depth: number): Cell => {
-    const cell = new Cell(axes);
+  const grow = (members: Uint32Array, depth: number): KdNode => {
+    const node = new KdNode(axes);
     if (members.length > SAMPLED_PER_LEAF && depth < MAX_DEPTH) {
       const moments = momentsOf(sample, members, width);
-      const axis = axes[argmax(take(moments.spreads, axes))];
+      const axis = axes[argmax(take(moments.variances, axes))];
       const cut = moments.means[axis];
       const below = members.filter((row) => sample[row * width + axis] <= cut);
       const above = members.filter((row) => sample[row * width + axis] > cut);
       if (below.length > 0 && above.length > 0) {
-        return Object.assign(cell, { axis, cut, below: grow(below, depth + 1), above: grow(above, depth + 1) });
+        return Object.assign(node, { axis, cut, below: grow(below, depth + 1), above: grow(above, depth + 1) });
       }
     }
-    cell.id = leaves.push(cell) - 1;
-    return cell;
+    node.id = leaves.push(node) - 1;
+    return node;
   };
   const root = grow(indices(sampled.length), 0);
 
-  const homes = new Uint32Array(count);
+  const leafIds = new Uint32Array(count);
   const squaredNorms = new Float64Array(count);
   for (const { first, count: size, block } of blocksOf(points, CACHE_ROWS)) {
     for (let i = 0; i < size; i++) {
-      const { id, low, high } = homeOf(root, block, i * width);
+      const { id, low, high } = leafOf(root, block, i * width);
       for (let k = 0; k < axes.length; k++) {
         const value = block[i * width + axes[k]];
         if (value < low[k]) low[k] = value;
         if (value > high[k]) high[k] = value;
       }
-      homes[first + i] = id;
+      leafIds[first + i] = id;
       squaredNorms[first + i] = squaredNorm(block, i * width, width);
     }
   }
-  for (const [id, rows] of groupRows(homes, leaves.length).entries()) leaves[id].rows = rows;
+  for (const [id, rows] of groupRows(leafIds, leaves.length).entries()) leaves[id].rows = rows;
   enclose(root);
   return { root, leaves, squaredNorms };
 }
 
-export function homeOf(root: Cell, coordinates: Float32Array, offset: number): Cell {
-  let cell = root;
-  while (cell.below && cell.above) cell = coordinates[offset + cell.axis] <= cell.cut ? cell.below : cell.above;
-  return cell;
+export function leafOf(root: KdNode, coordinates: Float32Array, offset: number): KdNode {
+  let node = root;
+  while (node.below && node.above) node = coordinates[offset + node.axis] <= node.cut ? node.below : node.above;
+  return node;
 }
 
-/** Whether the box comes within the squared distance `reach` of a point. */
-export function isWithin({ axes, low, high }: Cell, coordinates: Float32Array, offset: number, reach: number): boolean {
+/** Whether the box comes within the squared distance `squaredRadius` of a point. */
+export function isWithin(
+  { axes, low, high }: KdNode,
+  coordinates: Float32Array,
+  offset: number,
+  squaredRadius: number,
+): boolean {
   let total = 0;
   for (let k = 0; k < axes.length; k++) {
     // Twice the gap, without a branch: which side a value falls on cannot be predicted.
     const value = coordinates[offset + axes[k]];
     const gap = low[k] - value + Math.abs(low[k] - value) + (value - high[k] + Math.abs(value - high[k]));
     total += gap * gap;
-    if (total > 4 * reach) return false;
+    if (total > 4 * squaredRadius) return false;
   }
   return true;
 }
@@ -118,16 +123,16 @@ function momentsOf(sample: Float32Array, members: Uint32Array, width: number) {
     }
   }
   const means = sums.map((total) => total / members.length);
-  return { means, spreads: squares.map((total, axis) => total / members.length - means[axis] ** 2) };
+  return { means, variances: squares.map((total, axis) => total / members.length - means[axis] ** 2) };
 }
 
-function enclose(cell: Cell): void {
-  const { below: left, above: right } = cell;
+function enclose(node: KdNode): void {
+  const { below: left, above: right } = node;
   if (!left || !right) return;
   enclose(left);
   enclose(right);
-  for (let axis = 0; axis < cell.low.length; axis++) {
-    cell.low[axis] = Math.min(left.low[axis], right.low[axis]);
-    cell.high[axis] = Math.max(left.high[axis], right.high[axis]);
+  for (let axis = 0; axis < node.low.length; axis++) {
+    node.low[axis] = Math.min(left.low[axis], right.low[axis]);
+    node.high[axis] = Math.max(left.high[axis], right.high[axis]);
   }
 }

@@ -3,11 +3,15 @@ import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type NumberFeature } from '../../schema/feature.js';
 import { RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
-import type { Finding } from './auditor.js';
-import { COARSE } from './calibrated.js';
+import { COARSE } from './calibrated-rule.js';
+
+export interface CellFinding {
+  readonly reason: 'identifier' | 'outlier';
+  readonly column: string;
+}
 
 /** Gives, for a table, what is wrong with a single cell of each row, if anything. */
-export type CellCheck = (table: Reading) => (row: number) => Finding | undefined;
+export type CellCheck = (table: Reading) => (row: number) => CellFinding | undefined;
 
 /** Finds rare real identifiers, names and texts, in the columns where a made-up value seldom equals one. */
 export function identifierCheck(real: Reading): CellCheck {
@@ -25,28 +29,28 @@ export function identifierCheck(real: Reading): CellCheck {
 
 /** Finds numbers far from every real one, beyond the range or in a gap. Such a cell may hardly move a wide row. */
 export function numberCheck(real: Reading): CellCheck {
-  // With few rows for its columns, some cell of an honest row often sets a record, so the margins grow.
-  const caution = 1 + Math.log(Math.max(1, (20 * real.side.length) / real.table.rowCount));
+  // With few rows and many columns, an honest row often has a cell beyond the real range, so the margins grow.
+  const marginScale = 1 + Math.log(Math.max(1, (20 * real.side.length) / real.table.rowCount));
   const tests = real.side.flatMap((feature, position) => {
     const sorted = feature.kind === 'number' ? sortedNumbers(feature.values) : [];
     return sorted.length < 2 * COMMON_PEOPLE
       ? []
-      : [{ position, column: feature.name, isStray: strayTest(sorted, caution) }];
+      : [{ position, column: feature.name, isOutlier: outlierTest(sorted, marginScale) }];
   });
   return ({ side }) =>
     (row) => {
-      const hit = tests.find(({ position, isStray }) => isStray((side[position] as NumberFeature).values[row]));
+      const hit = tests.find(({ position, isOutlier }) => isOutlier((side[position] as NumberFeature).values[row]));
       return hit && { reason: 'outlier', column: hit.column };
     };
 }
 
-function strayTest(sorted: ArrayLike<number>, caution: number): (value: number) => boolean {
+function outlierTest(sorted: ArrayLike<number>, marginScale: number): (value: number) => boolean {
   const [low, high] = [sorted[0], sorted[sorted.length - 1]];
   const least = (high - low) / 10;
   // A long tail earns a wider margin: twice the span of its last five values.
-  const below = caution * Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
-  const above = caution * Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
-  const within = caution * Math.max(least, 2 * Math.sqrt(variance(sorted)));
+  const below = marginScale * Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
+  const above = marginScale * Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
+  const within = marginScale * Math.max(least, 2 * Math.sqrt(variance(sorted)));
   return (value) => {
     if (!(value > low && value < high)) return value < low - below || value > high + above;
     const next = countAtMost(sorted, value);

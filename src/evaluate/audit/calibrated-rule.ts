@@ -1,22 +1,21 @@
 import type { Random } from '../../math/random.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import type { Proximity } from '../geometry/indexed.js';
+import type { Proximity } from '../geometry/cloud.js';
 import { difference, share, shareWhere } from '../intervals.js';
-import type { Reason } from './auditor.js';
 
 /** Some rows' proximity to the real ones, with how many people hold the real row that is nearest to each. */
 export interface Evidence extends Proximity {
   readonly holders: Float64Array;
 }
 
-// The shares of honest rows that the two lines may cost.
+// The shares of honest rows that the two thresholds may drop.
 const NEAR_COPY_LOSS = 0.05;
 const OUTLIER_LOSS = 0.02;
 /** Once honest rows equal a rare real row this often, dropping every match would leave holes that point at the real rows. */
 export const COARSE = 0.05;
 
-/** Draws the lines where honest rows fall, so that few of them are lost and the distribution hardly shifts. */
+/** Sets its thresholds at quantiles of honest rows, so that few of them are lost and the distribution hardly shifts. */
 export class CalibratedRule {
   /** How often an honest row equals a real row that under five people hold. */
   readonly chanceOfMatch: number;
@@ -38,14 +37,14 @@ export class CalibratedRule {
     this.furthestDistance = distances.length > 0 ? quantile(distances, 1 - OUTLIER_LOSS) : 0;
   }
 
-  judge(block: Evidence): (Reason | null)[] {
+  judge(block: Evidence): ('copy' | 'near-copy' | 'outlier' | null)[] {
     this.seen.add(block);
     const keptShares = this.expected.counts.map((_, stratum) => this.keptShare(stratum));
     return Array.from(block.distances, (distance, row) => {
       const stratum = stratumOf(block, row);
       if (isRareMatch(stratum)) return this.random.uniform() < keptShares[stratum] ? null : 'copy';
       if (distance > this.furthestDistance) return 'outlier';
-      // A row that many people share is nobody's secret.
+      // A row that many people share identifies none of them.
       return block.ratios[row] < this.closestRatio && block.holders[row] < COMMON_PEOPLE ? 'near-copy' : null;
     });
   }
@@ -54,7 +53,7 @@ export class CalibratedRule {
   private keptShare(stratum: number): number {
     if (this.chanceOfMatch < COARSE) return 0;
     const [expected, seen] = [this.expected, this.seen];
-    // Only honest rows are new, so a lack of new rows measures the copies. Noise alone must drop nothing.
+    // Copies are never new, so the shortfall of new rows estimates their share. It must exceed sampling error.
     if (difference(expected.shareOf(NEW), seen.shareOf(NEW)).interval[0] <= 0) return 1;
     const honest = seen.shareOf(NEW).value / expected.shareOf(NEW).value;
     return (honest * expected.shareOf(stratum).value) / seen.shareOf(stratum).value;
