@@ -80,7 +80,7 @@ export async function evaluateTables(
     ...published?.metrics,
     copiedIdentifiers: identifiers.worst,
   };
-  const findings = {
+  const measurements = {
     rows: {
       real: clouds.real.points.count,
       synthetic: clouds.synthetic.points.count,
@@ -101,7 +101,7 @@ export async function evaluateTables(
     ],
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
   };
-  return { verdict: judge(findings), ...findings };
+  return { verdict: judge(measurements), ...measurements };
 }
 
 function sidesOf(real: Viewed, synthetic: Viewed, holdout: Viewed | undefined): Sides {

@@ -1,7 +1,4 @@
 import type { Aspect, MetricKey } from './catalogue.js';
-import type { Detection } from './learning/detection.js';
-import type { Inference } from './learning/inference.js';
-import type { Utility } from './learning/utility.js';
 import type { Metric } from './metric.js';
 
 /** What `evaluate` returns and `--json` prints. It holds no real row, rare category or extreme value. */
@@ -83,6 +80,50 @@ export interface Curve {
   readonly levels: readonly number[];
   readonly values: readonly number[];
   readonly reference: readonly number[] | null;
+}
+
+export interface Detection {
+  /** The real rows that the synthetic ones were told from. */
+  readonly against: 'holdout' | 'real';
+  /** From each table. */
+  readonly rows: number;
+  /** The columns that the trees leaned on most, with their shares of the gain. Empty if they only guessed. */
+  readonly giveaways: readonly { readonly name: string; readonly share: number }[];
+}
+
+export type Task = 'binary' | 'multiclass' | 'regression';
+
+export interface Utility {
+  readonly target: string;
+  readonly task: Task;
+  /** `real` means rows that the models did not learn from, but the generator did. */
+  readonly testedOn: 'holdout' | 'real';
+  readonly testRows: number;
+  readonly scores: readonly UtilityScore[];
+  /** Boosted trees by AUC or RMSE within each group of the test rows. */
+  readonly byGroup: { readonly column: string; readonly groups: readonly UtilityGroup[] } | null;
+}
+
+/** `score.value` is for the model that learned from synthetic rows, `score.reference` for the one from real rows. */
+export interface UtilityScore {
+  readonly model: 'boosted' | 'linear';
+  readonly measure: 'auc' | 'f1' | 'rmse';
+  readonly score: Metric;
+}
+
+export interface UtilityGroup {
+  readonly label: string;
+  readonly testRows: number;
+  readonly score: Metric;
+  /** As `mleGap`. */
+  readonly gap: Metric;
+}
+
+export interface Inference {
+  /** Attacked in each of the two groups. */
+  readonly rows: number;
+  /** The share of right guesses for training rows; the reference is that for held-out rows. Largest excess first. */
+  readonly secrets: readonly { readonly name: string; readonly success: Metric }[];
 }
 
 /** One entry for each synthetic row, in order. */

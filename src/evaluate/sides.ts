@@ -8,8 +8,8 @@ import type { People } from '../schema/people/people.js';
 export type FeatureTable = readonly Feature[];
 
 /**
- * The tables under comparison. Every side has the same features in the same order, of the same kind and with the same
- * `labels`. A number feature has `words` on every side or on none. There is at least one feature.
+ * The tables under comparison. Every table has the same features in the same order, of the same kind and with the same
+ * `labels`. A number feature has `words` on every table or on none. There is at least one feature.
  */
 export interface Sides {
   /** The rows that the generator learned from. */
@@ -22,12 +22,12 @@ export interface Sides {
   readonly holdoutPeople?: Uint32Array;
 }
 
-export function rowCount(side: FeatureTable): number {
-  return featureLength(side[0]);
+export function rowCount(table: FeatureTable): number {
+  return featureLength(table[0]);
 }
 
-export function takeRows(side: FeatureTable, rows: ArrayLike<number>): FeatureTable {
-  return side.map((feature) => takeFeature(feature, rows));
+export function takeRows(table: FeatureTable, rows: ArrayLike<number>): FeatureTable {
+  return table.map((feature) => takeFeature(feature, rows));
 }
 
 /** The people of `rows` rows; without `ids`, each row is its own. */

@@ -3,7 +3,7 @@ import { difference } from './intervals.js';
 import type { Metric } from './metric.js';
 import type { Evaluation, Grade, Verdict } from './result.js';
 
-type Findings = Omit<Evaluation, 'verdict'>;
+type Measurements = Omit<Evaluation, 'verdict'>;
 
 /** A figure is graded by its shortfall: how much worse it is than for real rows, in its own unit. */
 interface Check {
@@ -12,7 +12,7 @@ interface Check {
   readonly limits: readonly [fair: number, poor: number];
   /** Stands in for the reference where theory gives it exactly. */
   readonly ideal?: number;
-  fault(value: number, findings: Findings): string;
+  fault(value: number, measurements: Measurements): string;
 }
 
 const CHECKS: readonly Check[] = [
@@ -111,8 +111,8 @@ const GOOD: Readonly<Record<Aspect, string>> = {
 // Worst first. Where the data cannot rule out "poor", a milder fault must not pass for the whole truth.
 const SEVERITY: readonly Grade[] = ['poor', 'inconclusive', 'fair', 'good', 'unmeasured'];
 
-export function judge(findings: Findings): Evaluation['verdict'] {
-  const aspects = Object.fromEntries(ASPECTS.map((aspect) => [aspect, judgeAspect(aspect, findings)])) as Record<
+export function judge(measurements: Measurements): Evaluation['verdict'] {
+  const aspects = Object.fromEntries(ASPECTS.map((aspect) => [aspect, judgeAspect(aspect, measurements)])) as Record<
     Aspect,
     Verdict
   >;
@@ -128,14 +128,14 @@ export function judge(findings: Findings): Evaluation['verdict'] {
   return { grade, summary: sentences.join(' ').replace(/^It falls/, 'The table falls'), aspects };
 }
 
-function judgeAspect(aspect: Aspect, findings: Findings): Verdict {
-  const { metrics } = findings;
+function judgeAspect(aspect: Aspect, measurements: Measurements): Verdict {
+  const { metrics } = measurements;
   const checks = CHECKS.filter(({ key }) => METRICS[key].aspect === aspect);
   const results = checks.map((check) => ({ check, grade: gradeOf(check, metrics[check.key]) }));
   const faults = (['poor', 'fair'] as const).flatMap((grade) =>
     results
       .filter((result) => result.grade === grade)
-      .map(({ check }) => check.fault(metrics[check.key].value ?? 0, findings)),
+      .map(({ check }) => check.fault(metrics[check.key].value ?? 0, measurements)),
   );
   const grade = worstOf(results);
   if (grade === 'unmeasured') return { grade, summary: metrics[checks[0].key].reason ?? '' };

@@ -1,8 +1,12 @@
+import { getEventListeners } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
 import { InputError } from '../../src/base/errors.js';
+import { measureLearningBeside } from '../../src/evaluate/learning/measure.js';
 import { parseRequirement, unmetRequirements } from '../../src/evaluate/requirements.js';
 import { Random } from '../../src/math/random.js';
+import type { Feature } from '../../src/schema/feature.js';
 import { nonFinite, nudged, patients, QUICK, survey } from './tables.js';
 
 const real = patients(1200, 1);
@@ -170,4 +174,27 @@ test('a table large enough for a worker gives the same figures on one thread or 
   const on = (threads, target = 'a') => evaluate(real, synthetic, { target, threads, sampleLimit: 200 });
   expect(await on(2)).toEqual(await on(1));
   await expect(on(2, 'typo')).rejects.toThrow(InputError);
+});
+
+test('a cancel is heard after the worker has finished', async () => {
+  const random = new Random(1);
+  const column = (name: string): Feature => ({
+    kind: 'number',
+    name,
+    values: Float64Array.from(random.normals(50_000)),
+    precision: {},
+  });
+  const real = [column('a'), column('b')];
+  const controller = new AbortController();
+  const settings = { seed: 1, threads: 2, sampleLimit: 20, signal: controller.signal };
+  const heard = measureLearningBeside(
+    { sides: { real, synthetic: real }, isTabular: true, settings },
+    async (signal) => {
+      // The wait for the worker listens to the caller's signal until the reply comes.
+      while (getEventListeners(controller.signal, 'abort').length > 0) await setTimeout(10);
+      controller.abort();
+      return signal?.aborted;
+    },
+  );
+  expect((await heard)[1]).toBe(true);
 });

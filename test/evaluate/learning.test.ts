@@ -163,11 +163,11 @@ describe('utility', () => {
   });
 
   test('ridge regression matches its closed form', async () => {
-    const lesson = {
+    const data = {
       inputs: [{ feature: 0, ordered: true, values: Float64Array.of(-1, 0, 1) }],
       targets: Float64Array.of(1, 2, 6),
     };
-    const [scores] = (await fitLinear(squared, lesson, {}))(lesson);
+    const [scores] = (await fitLinear(squared, data, {}))(data);
     // The slope is Σxy / (Σx² + 1).
     for (const [row, x] of [-1, 0, 1].entries()) expect(scores[row]).toBeCloseTo(3 + (5 / 3) * x, 2);
   });

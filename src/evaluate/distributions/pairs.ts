@@ -29,8 +29,8 @@ export function allPairs(columns: number): Pair[] {
  * With `ownBins` each table is binned over its own range, as in the benchmarks, and not over the real one.
  */
 export function pairMeasure([real, other]: Contrast, ownBins: boolean): (pair: Pair, batch?: number) => number {
-  const [x, y] = [real, other].map((side) =>
-    side.map((feature, column) => ({
+  const [x, y] = [real, other].map((features) =>
+    features.map((feature, column) => ({
       levels: ownBins ? benchmarkLevels(feature) : levelsOf(feature, real[column]),
       numbers: feature.kind === 'number' ? centred(feature.values) : undefined,
     })),
@@ -59,11 +59,11 @@ export function pairMeasure([real, other]: Contrast, ownBins: boolean): (pair: P
   };
 }
 
-/** A feature's states, with numbers in ten equal bins over the range of `ruler` and a bin beyond each end. */
-export function levelsOf(feature: Feature, ruler: Feature): Levels {
+/** A feature's states, with numbers in ten equal bins over the range of `real` and a bin beyond each end. */
+export function levelsOf(feature: Feature, real: Feature): Levels {
   const { codes, count } = statesOf(feature);
   if (feature.kind === 'category') return { codes, count };
-  const edges = edgesOf((ruler as NumberFeature).values);
+  const edges = edgesOf((real as NumberFeature).values);
   for (let row = 0; row < codes.length; row++) {
     if (codes[row] === NUMBER) codes[row] = count + countAtMost(edges, feature.values[row]);
   }

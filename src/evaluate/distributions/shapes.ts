@@ -9,13 +9,13 @@ import { levelsOf } from './pairs.js';
 
 /** For each column, Kolmogorov–Smirnov if it holds numbers, else total variation. */
 export function shapeErrors([real, other]: Contrast): Errors {
-  const states = [real, other].map((side) => side.map(statesOf));
+  const states = [real, other].map((table) => table.map(statesOf));
   return tabulate(real.length, (column, batch) => {
     const [x, y] = [real[column], other[column]];
     if (x.kind === 'number' && y.kind === 'number') {
       return cdfGaps(sortedNumbers(inBatch(x.values, batch)), sortedNumbers(inBatch(y.values, batch))).largest;
     }
-    const [p, q] = states.map((side) => shares(inBatch(side[column].codes, batch), side[column].count));
+    const [p, q] = states.map((table) => shares(inBatch(table[column].codes, batch), table[column].count));
     return totalVariation(p, q);
   });
 }

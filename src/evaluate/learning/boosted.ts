@@ -8,7 +8,7 @@ type Parts = readonly [training: LabelledData, validation: LabelledData];
 /** Beyond this many inputs times outputs, boosting takes fewer and longer steps. */
 const WIDE = 100;
 
-/** Boosted trees that stop early on the second lesson, and the gain of each input. */
+/** Boosted trees that stop early on the validation rows, and the gain of each input. */
 export async function fitBoosted(
   objective: Objective,
   parts: Parts,
@@ -16,18 +16,18 @@ export async function fitBoosted(
   task: TaskOptions,
 ): Promise<{ model: Model; gains: Float64Array }> {
   const { training, validation, bin } = prepare(parts);
-  const [lesson] = parts;
-  const pace = lesson.inputs.length * objective.start(lesson.targets).length > WIDE ? 3 : 1;
+  const [data] = parts;
+  const pace = data.inputs.length * objective.start(data.targets).length > WIDE ? 3 : 1;
   const { rate, patience } = BOOST_DEFAULTS;
   const settings = { ...BOOST_DEFAULTS, rounds: rounds / pace, rate: rate * pace, patience: patience / pace };
   const ensemble = await boost(objective, training, validation, settings, task);
   return {
     model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length),
-    gains: importance(ensemble, lesson.inputs.length),
+    gains: importance(ensemble, data.inputs.length),
   };
 }
 
-/** The best of the 36 XGBoost settings that Zhang et al. (2024) try, judged by `merit` on the second lesson. */
+/** The best of the 36 XGBoost settings that Zhang et al. (2024) try, judged by `merit` on the validation rows. */
 export async function fitBoostedGrid(
   objective: Objective,
   parts: Parts,

@@ -4,14 +4,15 @@ import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { logistic } from '../../trees/objectives.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
+import type { Detection } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
 import { fitBoosted } from './boosted.js';
 import { foldsOf } from './folds.js';
 import {
-  type Findings,
   holdBack,
   inputsOf,
   type LabelledData,
+  type Learned,
   type LearningOptions,
   type Model,
   rowLimit,
@@ -21,17 +22,8 @@ import {
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
 
-export interface Detection {
-  /** The real rows that the synthetic ones were told from. */
-  readonly against: 'holdout' | 'real';
-  /** From each table. */
-  readonly rows: number;
-  /** The columns that the trees leaned on most, with their shares of the gain. Empty if they only guessed. */
-  readonly giveaways: readonly { readonly name: string; readonly share: number }[];
-}
-
 const FOLDS = 3;
-/** Each fold has this many slices, of which the first stops the boosting. Twins must not straddle that line either. */
+/** Each fold has this many slices, of which the first stops the boosting. Near-copies are kept in one slice too. */
 const SLICES = 10;
 const MOST_REPEATS = 4;
 const ROUNDS = 200;
@@ -39,12 +31,12 @@ const FEWEST_ROWS = 15;
 
 /** Real rows, with their people where rows share them. */
 interface Source {
-  readonly side: FeatureTable;
+  readonly table: FeatureTable;
   readonly people?: Uint32Array;
 }
 
 /** Two tables' rows, labelled 0 and 1, and each row's fold plus `FOLDS` times its slice. */
-interface Contest extends LabelledData {
+interface TwoSamples extends LabelledData {
   readonly folds: readonly number[];
 }
 
@@ -52,14 +44,14 @@ interface Contest extends LabelledData {
 export async function measureDetection(
   sides: Sides,
   options: LearningOptions,
-): Promise<Findings<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
-  const real = { side: sides.real, people: sides.people };
-  const synthetic = { side: sides.synthetic };
+): Promise<Learned<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
+  const real = { table: sides.real, people: sides.people };
+  const synthetic = { table: sides.synthetic };
   const holdout =
     sides.holdout && rowCount(sides.holdout) >= FEWEST_ROWS
-      ? { side: sides.holdout, people: sides.holdoutPeople }
+      ? { table: sides.holdout, people: sides.holdoutPeople }
       : undefined;
-  const available = Math.min(rowCount((holdout ?? real).side), rowCount(sides.synthetic));
+  const available = Math.min(rowCount((holdout ?? real).table), rowCount(sides.synthetic));
   const limit = rowLimit(500_000, sides.real.length, 10_000, options);
   const rows = Math.min(available, limit);
   if (rows < FEWEST_ROWS) {
@@ -70,23 +62,21 @@ export async function measureDetection(
   const random = new Random(options.seed, 'detection');
   // A small table's score swings with the draw and the folds, and is cheap to repeat.
   const repeats = { length: Math.min(MOST_REPEATS, Math.floor(limit / rows)) };
-  const contest = Array.from(repeats, () => draw(holdout ?? real, synthetic, rows, !holdout, random));
+  const samples = Array.from(repeats, () => draw(holdout ?? real, synthetic, rows, !holdout, random));
   const control = holdout && Array.from(repeats, () => draw(holdout, real, rows, false, random));
   const noControl = sides.holdout ? `It needs at least ${FEWEST_ROWS} held-out rows.` : NO_HOLDOUT;
   const gains = new Float64Array(sides.real.length);
-  const trees = (tally: boolean) => async (lesson: Contest) => {
-    const [held, kept] = divide(lesson, (fold) => fold < FOLDS);
+  const trees = (tally: boolean) => async (data: TwoSamples) => {
+    const [held, kept] = divide(data, (fold) => fold < FOLDS);
     const parts =
-      held.targets.length > 0 && kept.targets.length > 0
-        ? ([kept, held] as const)
-        : holdBack(lesson, 1 / SLICES, random);
+      held.targets.length > 0 && kept.targets.length > 0 ? ([kept, held] as const) : holdBack(data, 1 / SLICES, random);
     const fitted = await fitBoosted(logistic, parts, ROUNDS, options);
-    if (tally) for (const [input, gain] of fitted.gains.entries()) gains[lesson.inputs[input].feature] += gain;
+    if (tally) for (const [input, gain] of fitted.gains.entries()) gains[data.inputs[input].feature] += gain;
     return fitted.model;
   };
-  const linear = (lesson: LabelledData) => fitLinear(logistic, lesson, options);
+  const linear = (data: LabelledData) => fitLinear(logistic, data, options);
   let done = 0;
-  const run = async (draws: readonly Contest[], train: (lesson: Contest) => Promise<Model>) => {
+  const run = async (draws: readonly TwoSamples[], train: (data: TwoSamples) => Promise<Model>) => {
     await reportProgress(options, {
       id: 'evaluating',
       stage: 'Telling the tables apart',
@@ -99,11 +89,11 @@ export async function measureDetection(
   };
 
   // Published scores set every training row against every synthetic row, in plain folds.
-  const linearContest =
-    options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : contest;
-  const detectionAuc = beside(await run(contest, trees(true)), control ? await run(control, trees(false)) : noControl);
+  const linearSamples =
+    options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
+  const detectionAuc = beside(await run(samples, trees(true)), control ? await run(control, trees(false)) : noControl);
   const logisticDetectionAuc = beside(
-    await run(linearContest, linear),
+    await run(linearSamples, linear),
     control ? await run(control, linear) : noControl,
   );
   const detected = (detectionAuc.interval?.[0] ?? 0) > 0.5;
@@ -114,22 +104,22 @@ export async function measureDetection(
   };
 }
 
-function draw(first: Source, second: Source, size: number, mayHoldTwins: boolean, random: Random): Contest {
-  const [top, bottom] = [first, second].map(({ side, people }) => {
-    const rows = random.choose(rowCount(side), size);
-    return { rows, people, inputs: inputsOf(side, rows) };
+function draw(first: Source, second: Source, size: number, mayHoldCopies: boolean, random: Random): TwoSamples {
+  const [top, bottom] = [first, second].map(({ table, people }) => {
+    const rows = random.choose(rowCount(table), size);
+    return { rows, people, inputs: inputsOf(table, rows) };
   });
   return {
     inputs: stackInputs(top.inputs, bottom.inputs),
     targets: new Float64Array(top.rows.length + bottom.rows.length).fill(1, top.rows.length),
-    folds: foldsOf(top, bottom, FOLDS * SLICES, mayHoldTwins, random),
+    folds: foldsOf(top, bottom, FOLDS * SLICES, mayHoldCopies, random),
   };
 }
 
-async function crossValidate(contest: Contest, train: (lesson: Contest) => Promise<Model>): Promise<Auc> {
+async function crossValidate(samples: TwoSamples, train: (data: TwoSamples) => Promise<Model>): Promise<Auc> {
   const ranks: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
-    const [test, training] = divide(contest, (each) => each % FOLDS === fold);
+    const [test, training] = divide(samples, (each) => each % FOLDS === fold);
     if (training.targets.length < 2) continue;
     const [scores] = (await train(training))(test);
     // Each fold's model has a scale of its own, so ranks are pooled, not scores.
@@ -148,16 +138,16 @@ function summarise(results: readonly Auc[]): Estimate {
 }
 
 /** The rows whose fold passes the test, and the others. */
-function divide(contest: Contest, test: (fold: number) => boolean): Contest[] {
+function divide(samples: TwoSamples, test: (fold: number) => boolean): TwoSamples[] {
   return [true, false].map((passes) => {
-    const rows = rowsWhere(contest.folds.length, (row) => test(contest.folds[row]) === passes);
-    return { ...takeLesson(contest, rows), folds: Array.from(rows, (row) => contest.folds[row]) };
+    const rows = rowsWhere(samples.folds.length, (row) => test(samples.folds[row]) === passes);
+    return { ...takeLesson(samples, rows), folds: Array.from(rows, (row) => samples.folds[row]) };
   });
 }
 
-function giveaways(side: FeatureTable, gains: Float64Array): Detection['giveaways'] {
+function giveaways(table: FeatureTable, gains: Float64Array): Detection['giveaways'] {
   const total = sum(gains);
-  return side
+  return table
     .map(({ name }, feature) => ({ name, share: gains[feature] / total }))
     .filter(({ share }) => share >= 0.02)
     .sort((a, b) => b.share - a.share)

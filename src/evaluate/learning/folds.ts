@@ -14,10 +14,15 @@ export interface Drawn {
   readonly people?: Uint32Array;
 }
 
-/** A random fold for each row of `first`, then of `second`. A person's rows share one, or else twins do. */
-export function foldsOf(first: Drawn, second: Drawn, count: number, mayHoldTwins: boolean, random: Random): number[] {
-  if (mayHoldTwins && !repeatsPeople(first)) {
-    return twinFolds(stackInputs(first.inputs, second.inputs), first.rows.length + second.rows.length, count, random);
+/** A random fold for each row of `first`, then of `second`. A person's rows share one, or else near-copies do. */
+export function foldsOf(first: Drawn, second: Drawn, count: number, mayHoldCopies: boolean, random: Random): number[] {
+  if (mayHoldCopies && !repeatsPeople(first)) {
+    return nearCopyFolds(
+      stackInputs(first.inputs, second.inputs),
+      first.rows.length + second.rows.length,
+      count,
+      random,
+    );
   }
   return [first, second].flatMap(({ rows, people }) => {
     const salt = random.bits();
@@ -25,7 +30,7 @@ export function foldsOf(first: Drawn, second: Drawn, count: number, mayHoldTwins
   });
 }
 
-/** A few repeated records do not count: they are twins of each other. */
+/** A few repeated records do not count: the folds for near-copies keep them together. */
 function repeatsPeople({ rows, people }: Drawn): boolean {
   return people !== undefined && new Set(take(people, rows)).size < 0.9 * rows.length;
 }
@@ -34,7 +39,7 @@ function repeatsPeople({ rows, people }: Drawn): boolean {
  * Random folds that keep a real row together with its copies and near-copies. Apart, one would be learned and the other
  * tested, which measures memory. The cells of a k-d tree are dealt out whole; it never sees which table a row is from.
  */
-function twinFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
+function nearCopyFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
   const columns = binnerFor(inputs)(inputs);
   const folds = new Array<number>(rowCount);
   const cellSize = Math.max(2, Math.min(CELL, rowCount / 50));
@@ -43,7 +48,7 @@ function twinFolds(inputs: readonly Input[], rowCount: number, count: number, ra
     const halves = rows.length > cellSize ? halve(rows, columns, random) : undefined;
     if (halves) pending.push(...halves);
     else {
-      // A crowd of equal rows is a common kind of row, not a twin, and every fold must hold some of it.
+      // Many equal rows are a common kind of row, not copies of one person, so every fold must hold some.
       const fold = random.integer(count);
       for (const row of rows) folds[row] = rows.length > cellSize ? random.integer(count) : fold;
     }

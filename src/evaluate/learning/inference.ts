@@ -5,16 +5,10 @@ import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
 import { meanOf, share } from '../intervals.js';
-import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
+import { beside, NO_HOLDOUT, unmeasured } from '../metric.js';
+import type { Inference } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
-import { binnerFor, type Findings, inputsOf, type LearningOptions, rowLimit } from './labelled-data.js';
-
-export interface Inference {
-  /** Attacked in each of the two groups. */
-  readonly rows: number;
-  /** The share of right guesses for training rows; the reference is that for held-out rows. Largest excess first. */
-  readonly secrets: readonly { readonly name: string; readonly success: Metric }[];
-}
+import { binnerFor, inputsOf, type Learned, type LearningOptions, rowLimit } from './labelled-data.js';
 
 const MOST_SECRETS = 10;
 const FEWEST_ROWS = 10;
@@ -32,7 +26,7 @@ const TOTAL_BINS = 800;
 export async function measureInference(
   { real, synthetic, holdout, people, holdoutPeople }: Sides,
   options: LearningOptions,
-): Promise<Findings<'attributeInference', Inference>> {
+): Promise<Learned<'attributeInference', Inference>> {
   if (!holdout) return failure(NO_HOLDOUT);
   if (real.length < 2) return failure('It needs two columns: one that is known and one to guess.');
   const random = new Random(options.seed, 'inference');
@@ -42,11 +36,11 @@ export async function measureInference(
   if (Math.min(rows, known) < FEWEST_ROWS) return failure(`It needs at least ${FEWEST_ROWS} people in each table.`);
 
   const released = inputsOf(synthetic, random.choose(rowCount(synthetic), known));
-  const victims = [real, holdout].map((side, group) => inputsOf(side, candidates[group].subarray(0, rows)));
+  const attacked = [real, holdout].map((table, group) => inputsOf(table, candidates[group].subarray(0, rows)));
   const bin = binnerFor(released, TOTAL_BINS);
-  const [releasedColumns, ...victimColumns] = [released, ...victims].map(bin);
+  const [releasedColumns, ...attackedColumns] = [released, ...attacked].map(bin);
   const features = random.choose(real.length, MOST_SECRETS).sort();
-  const shareRight = victims.map(() => new Float64Array(rows));
+  const shareRight = attacked.map(() => new Float64Array(rows));
   const secrets = [];
   for (const [done, feature] of features.entries()) {
     await reportProgress(options, { id: 'evaluating', stage: 'Guessing hidden cells', done, total: features.length });
@@ -54,9 +48,9 @@ export async function measureInference(
     const classes = learnBins(released[index], released[index].ordered ? NUMBER_BINS : CATEGORY_BINS);
     const others = (columns: BinnedColumn[]) => columns.filter((_, input) => released[input].feature !== feature);
     const guess = memorise(others(releasedColumns), toBins(classes, released[index].values));
-    const [members, outsiders] = victims.map((inputs, group) => {
+    const [members, outsiders] = attacked.map((inputs, group) => {
       const truth = toBins(classes, inputs[index].values).bins;
-      const right = guess(others(victimColumns[group]), rows).map((label, row) => Number(label === truth[row]));
+      const right = guess(others(attackedColumns[group]), rows).map((label, row) => Number(label === truth[row]));
       for (let row = 0; row < rows; row++) shareRight[group][row] += right[row] / features.length;
       return share(sum(right), rows);
     });
@@ -86,13 +80,13 @@ export async function measureInference(
   };
 }
 
-function failure(reason: string): Findings<'attributeInference', Inference> {
+function failure(reason: string): Learned<'attributeInference', Inference> {
   return { metrics: { attributeInference: unmeasured(reason) }, details: null, notes: [] };
 }
 
 /** Rows in random order. A second row of one person would not be a second trial. */
-function onePerPerson(side: FeatureTable, people: Uint32Array | undefined, random: Random): Uint32Array {
-  const rows = random.choose(rowCount(side));
+function onePerPerson(table: FeatureTable, people: Uint32Array | undefined, random: Random): Uint32Array {
+  const rows = random.choose(rowCount(table));
   if (!people) return rows;
   const seen = new Uint32Array(rows.length);
   return rows.filter((row) => seen[people[row]]++ === 0);

@@ -20,7 +20,7 @@ export interface LearningOptions extends TaskOptions {
   readonly groupBy?: string;
 }
 
-export interface Findings<Key extends MetricKey, Details> {
+export interface Learned<Key extends MetricKey, Details> {
   readonly metrics: Readonly<Record<Key, Metric>>;
   /** `null` where nothing could be measured. */
   readonly details: Details | null;
@@ -40,12 +40,12 @@ export interface LabelledData {
   readonly targets: Float64Array;
 }
 
-/** Gives the raw scores of a lesson's rows. */
-export type Model = (lesson: LabelledData) => Scores;
+/** Gives the raw scores of the given rows. */
+export type Model = (data: LabelledData) => Scores;
 
 /** The given rows as learners see them. Words among numbers become an input of their own. */
-export function inputsOf(side: FeatureTable, rows: Uint32Array): Input[] {
-  return takeRows(side, rows).flatMap((cells, feature) => {
+export function inputsOf(table: FeatureTable, rows: Uint32Array): Input[] {
+  return takeRows(table, rows).flatMap((cells, feature) => {
     const input = { feature, ordered: cells.kind === 'number', values: plainValues(cells) };
     if (cells.kind === 'category' || !cells.words) return [input];
     return [input, { feature, ordered: false, values: plainValues(cells.words) }];
@@ -78,15 +78,11 @@ export function rowsWhere(count: number, test: (row: number) => boolean): Uint32
   return indices(count).filter(test);
 }
 
-/** The lesson without a random share of its rows, and those rows. */
-export function holdBack(
-  lesson: LabelledData,
-  share: number,
-  random: Random,
-): [kept: LabelledData, held: LabelledData] {
-  const rows = random.choose(lesson.targets.length);
+/** The data without a random share of its rows, and those rows. */
+export function holdBack(data: LabelledData, share: number, random: Random): [kept: LabelledData, held: LabelledData] {
+  const rows = random.choose(data.targets.length);
   const held = Math.max(1, Math.floor(share * rows.length));
-  return [takeLesson(lesson, rows.subarray(held)), takeLesson(lesson, rows.subarray(0, held))];
+  return [takeLesson(data, rows.subarray(held)), takeLesson(data, rows.subarray(0, held))];
 }
 
 /** Learns bins from `inputs` and returns what applies them. Wide tables get fewer, which bounds the search for splits. */

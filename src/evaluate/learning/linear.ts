@@ -40,7 +40,7 @@ export async function fitLinear(
   };
   const steps = minimise(evaluate, weights, Float64Array.from(start.flatMap(() => scales)), 1e-6);
   for (let i = 0; i < ITERATIONS && !steps.next().done; i++) await reportProgress(task);
-  return (lesson) => scoresOf(encode(lesson.inputs), lesson.targets.length);
+  return (data) => scoresOf(encode(data.inputs), data.targets.length);
 }
 
 /** Numbers are standardised, and missing ones take the mean and a flag. Categories are one-hot. */

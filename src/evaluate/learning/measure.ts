@@ -38,12 +38,14 @@ export async function measureLearningBeside<Others>(
   const settings = { seed, target, groupBy, protocol, sampleLimit };
   const worker = startWorker('evaluate/learning/worker', { sides, isTabular, settings } satisfies LearningJob);
   const finished = new AbortController();
+  // `others` stops when the caller cancels, and also when the worker fails.
+  const stop = signal ? AbortSignal.any([signal, finished.signal]) : finished.signal;
   const learning = once(worker, 'message', { signal }).then(([reply]: (Learning | string)[]) => {
     if (typeof reply === 'string') throw new InputError('option', reply);
     return reply;
   });
   try {
-    return await Promise.all([learning, others(finished.signal)]);
+    return await Promise.all([learning, others(stop)]);
   } finally {
     finished.abort();
     await worker.terminate();

@@ -7,12 +7,12 @@ import type { Estimate, Interval } from '../metric.js';
 import { rowsWhere } from './labelled-data.js';
 
 /**
- * A figure on test rows, with how far each row pulls it. The squared pulls add up to its variance, and two figures on
- * the same rows can be compared pull by pull. `value` is NaN where the rows cannot give one.
+ * A figure on test rows, with each row's influence on it. The squared influences add up to its variance, and those of
+ * two figures on the same rows give the variance of their difference. `value` is NaN where the rows cannot give one.
  */
 export interface Score {
   readonly value: number;
-  readonly pulls: Float64Array;
+  readonly influence: Float64Array;
 }
 
 /** One class against the rest, averaged over the classes that the rows hold. */
@@ -26,11 +26,11 @@ export function macroAuc(shares: Scores, targets: Float64Array): Score {
       const [positives, negatives] = [inside, outside].map((rows) => take(shares[label], rows));
       const wins = placements(positives, negatives);
       const value = mean(wins);
-      const pulls = new Float64Array(targets.length);
-      for (const [i, won] of wins.entries()) pulls[inside[i]] = (won - value) / inside.length;
+      const influence = new Float64Array(targets.length);
+      for (const [i, won] of wins.entries()) influence[inside[i]] = (won - value) / inside.length;
       for (const [i, lost] of placements(negatives, positives).entries())
-        pulls[outside[i]] = (1 - lost - value) / outside.length;
-      return { value, pulls };
+        influence[outside[i]] = (1 - lost - value) / outside.length;
+      return { value, influence };
     }),
   );
 }
@@ -44,7 +44,7 @@ export function macroF1(shares: Scores, targets: Float64Array): Score {
       const claims = targets.map((target, row) => Number(target === label) + Number(guesses[row] === label));
       const total = sum(claims);
       const value = sum(hits) / total;
-      return { value, pulls: hits.map((hit, row) => (hit - value * claims[row]) / total) };
+      return { value, influence: hits.map((hit, row) => (hit - value * claims[row]) / total) };
     }),
   );
 }
@@ -52,12 +52,12 @@ export function macroF1(shares: Scores, targets: Float64Array): Score {
 export function rmse([predictions]: Scores, targets: Float64Array): Score {
   const squares = meanScore(targets.map((target, row) => (target - predictions[row]) ** 2));
   const value = Math.sqrt(squares.value);
-  return { value, pulls: squares.pulls.map((pull) => pull / (2 * value) || 0) };
+  return { value, influence: squares.influence.map((term) => term / (2 * value) || 0) };
 }
 
 function meanScore(values: Float64Array): Score {
   const value = mean(values);
-  return { value, pulls: values.map((each) => (each - value) / values.length) };
+  return { value, influence: values.map((each) => (each - value) / values.length) };
 }
 
 /** By how many percent of `base` the score exceeds it, times `sign`. */
@@ -65,15 +65,15 @@ export function percentChange(score: Score, base: Score, sign: 1 | -1): Score {
   const ratio = score.value / base.value;
   return {
     value: sign * 100 * (ratio - 1) + 0,
-    pulls: score.pulls.map((pull, row) => (100 * (pull - ratio * base.pulls[row])) / base.value),
+    influence: score.influence.map((term, row) => (100 * (term - ratio * base.influence[row])) / base.value),
   };
 }
 
-/** With `people`, one for each row, a person's rows pull together. */
-export function toEstimate({ value, pulls }: Score, limits: Interval, people?: Uint32Array): Estimate {
+/** With `people`, one for each row, the influences of a person's rows are added before squaring. */
+export function toEstimate({ value, influence }: Score, limits: Interval, people?: Uint32Array): Estimate {
   const totals = new Map<number, number>();
-  for (const [row, person] of people?.entries() ?? []) totals.set(person, (totals.get(person) ?? 0) + pulls[row]);
-  const independent = people ? Float64Array.from(totals.values()) : pulls;
+  for (const [row, person] of people?.entries() ?? []) totals.set(person, (totals.get(person) ?? 0) + influence[row]);
+  const independent = people ? Float64Array.from(totals.values()) : influence;
   return around(value, Z_95 * Math.sqrt(dot(independent, independent)), limits);
 }
 
@@ -82,7 +82,7 @@ function presentClasses(targets: Float64Array, classCount: number): number[] {
 }
 
 function average(scores: readonly Score[]): Score {
-  const pulls = new Float64Array(scores[0]?.pulls.length ?? 0);
-  for (const score of scores) addScaled(pulls, score.pulls, 1 / scores.length);
-  return { value: mean(scores.map(({ value }) => value)), pulls };
+  const influence = new Float64Array(scores[0]?.influence.length ?? 0);
+  for (const score of scores) addScaled(influence, score.influence, 1 / scores.length);
+  return { value: mean(scores.map(({ value }) => value)), influence };
 }

@@ -2,10 +2,9 @@ import { InputError } from '../../base/errors.js';
 import { clamp } from '../../math/arrays.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
 import { logistic, type Objective, softmax, squared } from '../../trees/objectives.js';
+import type { Task } from '../result.js';
 import type { FeatureTable } from '../sides.js';
 import { plainValues } from './labelled-data.js';
-
-export type Task = 'binary' | 'multiclass' | 'regression';
 
 export interface Target {
   readonly task: Task;
@@ -18,10 +17,10 @@ export interface Target {
 /** Boosting grows a tree for each class, so rarer classes than these are predicted as one. */
 export const MOST_CLASSES = 20;
 
-export function featureIndex(side: FeatureTable, name: string, option: string): number {
-  const index = side.findIndex((feature) => feature.name === name);
+export function featureIndex(table: FeatureTable, name: string, option: string): number {
+  const index = table.findIndex((feature) => feature.name === name);
   if (index >= 0) return index;
-  const names = side.map((feature) => feature.name);
+  const names = table.map((feature) => feature.name);
   const listed = names.slice(0, 40).join(', ') + (names.length > 40 ? ', …' : '');
   throw new InputError(
     'option',

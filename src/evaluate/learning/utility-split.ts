@@ -26,7 +26,7 @@ const NO_HOLDOUT_NOTE =
   'near-copies, but the generator did, so the figure may be a little kind.';
 
 /** Picks the rows that have a target, as many as time allows, or says why there are too few. */
-export function examOf(
+export function splitForUtility(
   sides: Sides,
   targetIndex: number,
   target: Target,
@@ -36,23 +36,23 @@ export function examOf(
   const most = rowLimit(2_500_000, sides.real.length * target.outputs, 65_000, options);
   const limit = options.protocol === 'paper' ? Number.POSITIVE_INFINITY : most;
   let sampled = false;
-  const draw = (side: FeatureTable) => {
-    const values = target.valuesOf(side[targetIndex]);
+  const draw = (table: FeatureTable) => {
+    const values = target.valuesOf(table[targetIndex]);
     const usable = rowsWhere(values.length, (row) => !Number.isNaN(values[row]));
     sampled ||= usable.length > limit;
     const rows = take(usable, random.choose(usable.length, limit));
-    return { rows, inputs: inputsOf(side.toSpliced(targetIndex, 1), rows), targets: take(values, rows) };
+    return { rows, inputs: inputsOf(table.toSpliced(targetIndex, 1), rows), targets: take(values, rows) };
   };
   const [real, synthetic, holdout] = [draw(sides.real), draw(sides.synthetic), sides.holdout && draw(sides.holdout)];
   const notes = sampled ? [`Utility used at most ${limit.toLocaleString('en')} random rows of each table.`] : [];
 
-  let exam: UtilitySplit;
-  if (holdout) exam = { real, synthetic, test: holdout, testRows: holdout.rows, notes };
+  let split: UtilitySplit;
+  if (holdout) split = { real, synthetic, test: holdout, testRows: holdout.rows, notes };
   else {
     const size = real.rows.length;
     const folds = foldsOf({ ...real, people: sides.people }, synthetic, PARTS, true, random);
     const tested = rowsWhere(size, (row) => folds[row] === 0);
-    exam = {
+    split = {
       real: takeLesson(
         real,
         rowsWhere(size, (row) => folds[row] !== 0),
@@ -66,8 +66,8 @@ export function examOf(
       notes: [...notes, NO_HOLDOUT_NOTE],
     };
   }
-  const short = (['real', 'synthetic', 'test'] as const).find((part) => exam[part].targets.length < FEWEST_ROWS);
+  const short = (['real', 'synthetic', 'test'] as const).find((part) => split[part].targets.length < FEWEST_ROWS);
   if (short) return `It needs at least ${FEWEST_ROWS} ${short} rows with a usable target.`;
   const people = holdout ? sides.holdoutPeople : sides.people;
-  return { ...exam, testPeople: people && take(people, exam.testRows) };
+  return { ...split, testPeople: people && take(people, split.testRows) };
 }

@@ -3,14 +3,15 @@ import { indices, mean, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
-import { beside, type Metric, unmeasured } from '../metric.js';
+import { beside, unmeasured } from '../metric.js';
+import type { Utility, UtilityGroup, UtilityScore } from '../result.js';
 import type { Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid } from './boosted.js';
 import { groupingOf } from './groups.js';
 import {
-  type Findings,
   holdBack,
   type LabelledData,
+  type Learned,
   type LearningOptions,
   type Model,
   plainValues,
@@ -19,44 +20,20 @@ import {
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
 import { macroAuc, macroF1, percentChange, rmse, type Score, toEstimate } from './scoring.js';
-import { featureIndex, type Target, type Task, targetOf } from './target.js';
-import { examOf, FEWEST_ROWS, type UtilitySplit } from './utility-split.js';
+import { featureIndex, type Target, targetOf } from './target.js';
+import { FEWEST_ROWS, splitForUtility, type UtilitySplit } from './utility-split.js';
 
-export interface Utility {
-  readonly target: string;
-  readonly task: Task;
-  /** `real` means rows that the models did not learn from, but the generator did. */
-  readonly testedOn: 'holdout' | 'real';
-  readonly testRows: number;
-  readonly scores: readonly UtilityScore[];
-  /** Boosted trees by AUC or RMSE within each group of the test rows. */
-  readonly byGroup: { readonly column: string; readonly groups: readonly UtilityGroup[] } | null;
-}
-
-/** `score.value` is for the model that learned from synthetic rows, `score.reference` for the one from real rows. */
-export interface UtilityScore {
-  readonly model: 'boosted' | 'linear';
-  readonly measure: 'auc' | 'f1' | 'rmse';
-  readonly score: Metric;
-}
-
-export interface UtilityGroup {
-  readonly label: string;
-  readonly testRows: number;
-  readonly score: Metric;
-  /** As `mleGap`. */
-  readonly gap: Metric;
-}
+export type { UtilityScore };
 
 /** Class probabilities or numbers for the test rows, by the table that the model learned from. */
-interface Answers {
+interface Predictions {
   readonly synthetic: Scores;
   readonly real: Scores;
   /** As many real rows as there are synthetic ones: what a perfect generator would have given. */
   readonly matched: Scores;
 }
 
-type Result = Findings<'mleGap' | 'linearMleGap', Utility>;
+type Result = Learned<'mleGap' | 'linearMleGap', Utility>;
 
 const ROUNDS = 500;
 const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
@@ -69,15 +46,15 @@ export async function measureUtility(sides: Sides, options: LearningOptions): Pr
   if (sides.real.length < 2) return failure('There is no other column to predict the target from.');
   const target = targetOf(sides.real[targetIndex], options.protocol === 'paper');
   if (!target) return failure(`The real column "${options.target}" does not vary, so there is nothing to predict.`);
-  const exam = examOf(sides, targetIndex, target, options);
-  if (typeof exam === 'string') return failure(exam);
+  const split = splitForUtility(sides, targetIndex, target, options);
+  if (typeof split === 'string') return failure(split);
 
-  const boosted = await answer(exam, target, 'boosted', options);
-  const linear = await answer(exam, target, 'linear', options);
+  const boosted = await trainAndPredict(split, target, 'boosted', options);
+  const linear = await trainAndPredict(split, target, 'linear', options);
   const measures = target.task === 'regression' ? (['rmse'] as const) : (['auc', 'f1'] as const);
-  const all = indices(exam.test.targets.length);
-  const [boostedResults, linearResults] = [boosted, linear].map((answers) =>
-    measures.map((measure) => ({ measure, ...compare(answers, exam, all, measure) })),
+  const all = indices(split.test.targets.length);
+  const [boostedResults, linearResults] = [boosted, linear].map((predictions) =>
+    measures.map((measure) => ({ measure, ...compare(predictions, split, all, measure) })),
   );
   return {
     metrics: { mleGap: boostedResults[0].gap, linearMleGap: linearResults[0].gap },
@@ -90,9 +67,9 @@ export async function measureUtility(sides: Sides, options: LearningOptions): Pr
         ...boostedResults.map(({ measure, score }) => ({ model: 'boosted' as const, measure, score })),
         ...linearResults.map(({ measure, score }) => ({ model: 'linear' as const, measure, score })),
       ],
-      byGroup: groupIndex === undefined ? null : byGroup(sides, groupIndex, exam, boosted, measures[0]),
+      byGroup: groupIndex === undefined ? null : byGroup(sides, groupIndex, split, boosted, measures[0]),
     },
-    notes: exam.notes,
+    notes: split.notes,
   };
 }
 
@@ -100,52 +77,52 @@ function failure(reason: string): Result {
   return { metrics: { mleGap: unmeasured(reason), linearMleGap: unmeasured(reason) }, details: null, notes: [] };
 }
 
-async function answer(
-  exam: UtilitySplit,
+async function trainAndPredict(
+  split: UtilitySplit,
   target: Target,
   learner: UtilityScore['model'],
   options: LearningOptions,
-): Promise<Answers> {
+): Promise<Predictions> {
   const { objective, task } = target;
-  const train = async (lesson: LabelledData): Promise<Model> => {
+  const train = async (data: LabelledData): Promise<Model> => {
     const random = new Random(options.seed, 'utility', 'validation');
-    if (learner === 'linear') return fitLinear(objective, lesson, options);
+    if (learner === 'linear') return fitLinear(objective, data, options);
     if (options.protocol !== 'paper')
-      return (await fitBoosted(objective, holdBack(lesson, 1 / 10, random), ROUNDS, options)).model;
+      return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options)).model;
     const merit = (scores: Scores, targets: Float64Array) =>
       task === 'regression' ? -rmse(scores, targets).value : macroAuc(probabilities(scores), targets).value;
-    return fitBoostedGrid(objective, holdBack(lesson, 1 / 9, random), merit, options);
+    return fitBoostedGrid(objective, holdBack(data, 1 / 9, random), merit, options);
   };
-  const learnFrom = async (lesson: LabelledData, done: number): Promise<Scores> => {
+  const learnFrom = async (data: LabelledData, done: number): Promise<Scores> => {
     await reportProgress(options, { id: 'evaluating', stage: `Training ${learner} models`, done, total: 3 });
-    if (task !== 'regression') return probabilities((await train(lesson))(exam.test));
+    if (task !== 'regression') return probabilities((await train(data))(split.test));
     // Standardised, so that the target's unit does not decide which gains count.
-    const centre = mean(lesson.targets);
-    const unit = (options.protocol !== 'paper' && Math.sqrt(variance(lesson.targets))) || 1;
-    const model = await train({ ...lesson, targets: lesson.targets.map((y) => (y - centre) / unit) });
-    return model(exam.test).map((scores) => scores.map((score) => centre + unit * score));
+    const centre = mean(data.targets);
+    const unit = (options.protocol !== 'paper' && Math.sqrt(variance(data.targets))) || 1;
+    const model = await train({ ...data, targets: data.targets.map((y) => (y - centre) / unit) });
+    return model(split.test).map((scores) => scores.map((score) => centre + unit * score));
   };
-  const synthetic = await learnFrom(exam.synthetic, 0);
-  const real = await learnFrom(exam.real, 1);
-  const size = exam.synthetic.targets.length;
+  const synthetic = await learnFrom(split.synthetic, 0);
+  const real = await learnFrom(split.real, 1);
+  const size = split.synthetic.targets.length;
   const matched =
-    size < 0.8 * exam.real.targets.length ? await learnFrom(takeLesson(exam.real, indices(size)), 2) : real;
+    size < 0.8 * split.real.targets.length ? await learnFrom(takeLesson(split.real, indices(size)), 2) : real;
   return { synthetic, real, matched };
 }
 
-function compare(answers: Answers, exam: UtilitySplit, rows: Uint32Array, measure: UtilityScore['measure']) {
+function compare(predictions: Predictions, split: UtilitySplit, rows: Uint32Array, measure: UtilityScore['measure']) {
   const scoreOf = (scores: Scores) =>
     MEASURES[measure](
       scores.map((output) => take(output, rows)),
-      take(exam.test.targets, rows),
+      take(split.test.targets, rows),
     );
-  const [synthetic, real] = [answers.synthetic, answers.real].map(scoreOf);
-  const matched = answers.matched === answers.real ? real : scoreOf(answers.matched);
+  const [synthetic, real] = [predictions.synthetic, predictions.real].map(scoreOf);
+  const matched = predictions.matched === predictions.real ? real : scoreOf(predictions.matched);
   if (Number.isNaN(real.value)) {
     const metric = unmeasured('The test rows hold only one class of the target.');
     return { score: metric, gap: metric };
   }
-  const people = exam.testPeople && take(exam.testPeople, rows);
+  const people = split.testPeople && take(split.testPeople, rows);
   const estimate = (score: Score) => toEstimate(score, [0, measure === 'rmse' ? Infinity : 1], people);
   const gap = (score: Score) =>
     toEstimate(percentChange(score, real, measure === 'rmse' ? 1 : -1), [-Infinity, Infinity], people);
@@ -158,12 +135,19 @@ function compare(answers: Answers, exam: UtilitySplit, rows: Uint32Array, measur
   };
 }
 
-function byGroup(sides: Sides, index: number, exam: UtilitySplit, answers: Answers, measure: UtilityScore['measure']) {
+function byGroup(
+  sides: Sides,
+  index: number,
+  split: UtilitySplit,
+  predictions: Predictions,
+  measure: UtilityScore['measure'],
+) {
   const { labels, groupOf } = groupingOf(sides.real[index], sides.people);
-  const members = take(plainValues((sides.holdout ?? sides.real)[index]), exam.testRows).map(groupOf);
+  const members = take(plainValues((sides.holdout ?? sides.real)[index]), split.testRows).map(groupOf);
   const groups = labels.flatMap((label, group): UtilityGroup[] => {
     const rows = rowsWhere(members.length, (row) => members[row] === group);
-    if (rows.length >= FEWEST_ROWS) return [{ label, testRows: rows.length, ...compare(answers, exam, rows, measure) }];
+    if (rows.length >= FEWEST_ROWS)
+      return [{ label, testRows: rows.length, ...compare(predictions, split, rows, measure) }];
     const metric = unmeasured(`The group has under ${FEWEST_ROWS} test rows.`);
     return rows.length < COMMON_PEOPLE ? [] : [{ label, testRows: rows.length, score: metric, gap: metric }];
   });
