@@ -1,0 +1,171 @@
+import { countCodes } from '../../math/arrays.js';
+import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
+import type { People } from '../../schema/people/people.js';
+import type { MeasureOptions } from '../metric.js';
+import { asPeople, type FeatureTable, rowCount, type Sides } from '../sides.js';
+import { LEAST_SCORE, type Link, RecordLinker } from './linkage.js';
+
+/** The real people whose rows a synthetic table copies. It holds counts and column names only. */
+export interface Copies {
+  /** Whether there are more than chance explains. If so, the table leaks. */
+  readonly established: boolean;
+  /** How many real people have a copy: a row that is identical, has slight noise, or differs in a few columns. */
+  readonly people: number;
+  /** How many of them have an identical one, in every learned column. */
+  readonly exact: number;
+  /** How many people as many honest rows would match as closely. */
+  readonly chance: number;
+  /** The columns in which the copies differ from their originals, commonest first, with the share of copies that do. */
+  readonly columns: readonly { readonly name: string; readonly share: number }[];
+}
+
+/**
+ * Links every synthetic row to the real person that it most resembles, and counts the people with close links. Chance is
+ * measured by linking real rows to other people's, and held-out rows if there are any, so no holdout is needed.
+ * Where nothing is established, the counts are those of the kind of link that came nearest to it.
+ */
+export async function findCopies(sides: Sides, options: MeasureOptions): Promise<Copies> {
+  const test = await CopyTest.calibrate(sides, options);
+  return test.summarise(test.run(await test.linker.link(sides.synthetic), rowCount(sides.synthetic)));
+}
+
+/** Links of one kind, against chance. */
+export interface Excess {
+  readonly links: readonly Link[];
+  readonly people: number;
+  readonly chance: number;
+  readonly pValue: number;
+  readonly established: boolean;
+}
+
+/** A link of an honest row. `pair` is the same for all the links between two people, which are not independent. */
+type ChanceLink = Link & { readonly pair: number };
+
+// Links are counted at several strengths: exact copies stand out at the strictest, and noisy ones only at looser ones.
+const MOST_DIFFERING = [0, 1, 2, Infinity];
+const LEAST_SCORES = [1, 1.5, 2, 3, 4, 6, 9, 14, 20, 30, 50].map((factor) => factor * LEAST_SCORE);
+/** For each of those counts. They overlap, so that an honest table fails one of them far less often than their sum. */
+const SIGNIFICANCE = 1e-4;
+/** A good generator is a little closer to its training rows than fresh rows are, without copying any. */
+const LEAST_RATIO = 3;
+/**
+ * A handful of links can never be significant by their count. They are established all the same if the odds of each
+ * exceed the number of rows tried by this factor, and no honest link of that kind has half their score. One or two
+ * such links are not enough, since real tables hold the odd duplicate.
+ */
+const CONCLUSIVE = { odds: 20, people: 3 };
+/** Real rows that agree with each other are linked in both directions. */
+const LINKS_PER_PAIR = 2;
+/** Columns that differ in fewer of the copies are not listed. */
+const LISTED_SHARE = 0.2;
+
+/** Knows how closely honest rows link to one real table, and tests other tables' links against that. */
+export class CopyTest {
+  static async calibrate(
+    { real, holdout, people, holdoutPeople }: Omit<Sides, 'synthetic'>,
+    options: MeasureOptions,
+  ): Promise<CopyTest> {
+    const owners = asPeople(rowCount(real), people);
+    const linker = new RecordLinker(real, owners, options);
+    const pairOf = (a: number, b: number) => Math.max(a, b) * owners.count + Math.min(a, b);
+    const heldOut = (holdout ? await linker.link(holdout) : []).map((link) => ({
+      ...link,
+      pair: pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]),
+    }));
+    const heldOutRows = holdout ? rowCount(holdout) : 0;
+    const repeated = repeatedRecords(linker, owners);
+    const recur = repeatsRecur(repeated.length / rowCount(real), heldOut, heldOutRows);
+    const own = [...(await linker.leaveOneOut()), ...(recur ? repeated : [])].map((link) => ({
+      ...link,
+      pair: pairOf(owners.ids[link.row], owners.ids[link.realRow]),
+    }));
+    return new CopyTest(linker, real, owners, [...own, ...heldOut], rowCount(real) + heldOutRows);
+  }
+
+  private constructor(
+    readonly linker: RecordLinker,
+    private readonly real: FeatureTable,
+    private readonly owners: People,
+    readonly honestLinks: readonly ChanceLink[],
+    readonly honestRows: number,
+  ) {}
+
+  /**
+   * Tests the links of a table of `rows` rows, once for each kind of link. Real rows that occur once, twice and so on
+   * are tested apart (Good and Turing): that every row occurs twice does not make a third copy likely.
+   */
+  run(links: readonly Link[], rows: number): Excess[][] {
+    const stratumOf = ({ repeats }: Link) => Math.min(repeats, COMMON_PEOPLE);
+    return Array.from(new Set(links.map(stratumOf)), (stratum) =>
+      MOST_DIFFERING.flatMap((most) => {
+        const isOfKind = (link: Link) => stratumOf(link) === stratum && link.differing.length <= most;
+        const [found, honest] = [links.filter(isOfKind), this.honestLinks.filter(isOfKind)];
+        return LEAST_SCORES.map((least) => this.compare(found, honest, least, rows));
+      }),
+    );
+  }
+
+  summarise(strata: readonly (readonly Excess[])[]): Copies {
+    // Of the established kinds, the one that takes in most copies and fewest chance links is reported.
+    const merit = ({ established, people, chance, pValue }: Excess) =>
+      established ? people - LEAST_RATIO * chance : -1 - pValue;
+    const best = (all: readonly Excess[]) => all.toSorted((a, b) => merit(b) - merit(a)).slice(0, 1);
+    const leading = strata.flatMap(best);
+    const established = leading.some((excess) => excess.established);
+    const chosen = established ? leading.filter((excess) => excess.established) : best(leading);
+    const links = chosen.flatMap((excess) => excess.links);
+    const differing = new Float64Array(this.real.length);
+    for (const link of links) for (const column of link.differing) differing[column]++;
+    return {
+      established,
+      people: this.peopleIn(links),
+      exact: this.peopleIn(links.filter((link) => link.differing.length === 0)),
+      chance: chosen.reduce((total, { chance }) => total + chance, 0),
+      columns: this.real
+        .map(({ name }, column) => ({ name, share: differing[column] / links.length }))
+        .filter(({ share }) => share >= LISTED_SHARE)
+        .sort((a, b) => b.share - a.share),
+    };
+  }
+
+  private compare(found: readonly Link[], honest: readonly ChanceLink[], leastScore: number, rows: number): Excess {
+    const isClose = ({ score }: Link) => score >= leastScore;
+    const [links, byChance] = [found.filter(isClose), honest.filter(isClose)];
+    const people = this.peopleIn(links);
+    const chance = (byChance.length * rows) / this.honestRows;
+    // The exact test of two Poisson counts, in which each pair of people is one event.
+    const pairs = new Set(byChance.map(({ pair }) => pair)).size;
+    const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honestRows;
+    const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
+    const isConclusive =
+      people >= CONCLUSIVE.people &&
+      leastScore >= Math.log(CONCLUSIVE.odds * rows) &&
+      honest.every(({ score }) => score < leastScore / 2);
+    const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
+    return { links, people, pValue, established, chance: Math.min(chance, this.owners.count) };
+  }
+
+  private peopleIn(links: readonly Link[]): number {
+    return new Set(links.map(({ realRow }) => this.owners.ids[realRow])).size;
+  }
+}
+
+/**
+ * Identical rows that count as one person's, each as a link to itself. A table that repeats some of its records would
+ * also share some with a fresh table from the same source.
+ */
+function repeatedRecords({ distinct }: RecordLinker, { ids, count }: People): Link[] {
+  const rowsOfPerson = countCodes(ids, count);
+  return Array.from(distinct.ofRow).flatMap((record, row) => {
+    const rows = distinct.rowCounts[record];
+    if (rows === 1 || distinct.peopleCounts[record] > 1 || rowsOfPerson[ids[row]] > rows) return [];
+    return [{ row, realRow: row, score: Infinity, differing: [], repeats: rows - 1 }];
+  });
+}
+
+/** False if the holdout has far fewer of the real records than their repeats predict, as after a split by person. */
+function repeatsRecur(share: number, heldOut: readonly Link[], heldOutRows: number): boolean {
+  const identical = heldOut.filter(({ differing }) => differing.length === 0).length;
+  return heldOutRows === 0 || wilsonInterval(identical / heldOutRows, heldOutRows, 3)[1] >= share / 2;
+}
