@@ -90,6 +90,6 @@ export async function understand(table: Table, options: SchemaOptions) {
     throw new InputError('table', `The table has ${table.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
   }
   const schema = await withRules(table, await inferSchema(table, options), options);
-  const people = peopleOf(table, schema.entity);
+  const people = peopleOf(table, schema);
   return { schema, people, features: (await featureMap(schema)).encode(table) };
 }

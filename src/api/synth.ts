@@ -125,8 +125,8 @@ async function holdBack(
   const rows = Math.min(Math.floor(HELD_OUT.share * table.rowCount), HELD_OUT.mostRows);
   // Under a guarantee, one more row must not change which of the others are fitted.
   if (options.epsilon !== undefined || rows < LEAST_ROWS / 2) return { training: table };
-  const { entity } = await inferSchema(table, { ...options, onNote: undefined });
-  const { kept, heldOut } = splitByPerson(peopleOf(table, entity), rows, random);
+  const schema = await inferSchema(table, { ...options, onNote: undefined });
+  const { kept, heldOut } = splitByPerson(peopleOf(table, schema), rows, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) return { training: table };
   return { training: table.take(kept), holdout: table.take(heldOut) };
 }

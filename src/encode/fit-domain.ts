@@ -15,9 +15,7 @@ const COUNT_NOISE = 2;
 export function fitDomain(feature: Feature, people: People, keepRare: boolean, random: Random): Domain {
   const rows = featureLength(feature);
   const isNumber = feature.kind === 'number';
-  const { pieces, rareRows } = isNumber
-    ? numberPieces(feature.values, people.ids, keepRare)
-    : { pieces: [], rareRows: 0 };
+  const { pieces, rareRows } = isNumber ? numberPieces(feature.values, people, keepRare) : { pieces: [], rareRows: 0 };
   const { common, rare } = tally(isNumber ? feature.words : feature, people, keepRare ? 1 : COMMON_PEOPLE);
   const rareLabelRows = sum(rare.map(({ count }) => count));
   const pooled = !isNumber && rareLabelRows >= POOL_SHARE * rows;

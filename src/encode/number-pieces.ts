@@ -1,6 +1,7 @@
 import { countCodes, cumulative, indices, sum } from '../math/arrays.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
+import { Crowd, kindsOf, type Owners, type People } from '../schema/people/people.js';
 import { nearestPiece } from './domain.js';
 
 export interface Piece {
@@ -9,12 +10,14 @@ export interface Piece {
   weight: number;
 }
 
-/** One distinct value, with the person behind each row that holds it. */
+/** One distinct value, with the rows that hold it. */
 interface Holding {
   readonly value: number;
-  readonly people: readonly number[];
+  readonly rows: readonly number[];
   readonly common: boolean;
 }
+
+type Kinds = readonly Owners[];
 
 const KNOT_ROWS = 8;
 const MAX_KNOTS = 2000;
@@ -23,21 +26,22 @@ const MAX_KNOTS = 2000;
  * The releasable outline of a numeric feature. Common values stay exact. The rest are clipped at the fifth
  * person from each end, and replaced by ranges between knots that each average eight or more of them.
  */
-export function numberPieces(values: Float64Array, people: Int32Array, keepRare: boolean) {
-  const all = holdingsOf(values, people);
-  const holdings = keepRare ? all : clipEnd(clipEnd(all).reverse()).reverse();
+export function numberPieces(values: Float64Array, people: People, keepRare: boolean) {
+  const kinds = kindsOf(people);
+  const all = holdingsOf(values, kinds);
+  const holdings = keepRare ? all : clipEnd(clipEnd(all, kinds).reverse(), kinds).reverse();
   const rareRows = rowsOf(holdings.filter(({ common }) => !common));
   const knotRows = Math.max(KNOT_ROWS, Math.ceil(rareRows / MAX_KNOTS));
   const points = holdings.filter(({ common }) => common).map(pointAt);
   const ranges: Piece[] = [];
   let strays: Holding[] = [];
   for (const run of rareRuns(holdings)) {
-    if (hidesItsValues(run, KNOT_ROWS)) ranges.push(...rangesOver(run, knotRows, keepRare));
+    if (hidesItsValues(run, KNOT_ROWS, kinds)) ranges.push(...rangesOver(run, knotRows, keepRare, kinds));
     else if (keepRare) points.push(...run.map(pointAt));
     else strays.push(...run);
   }
-  if (points.length + ranges.length === 0 && hidesItsValues(strays, KNOT_ROWS)) {
-    ranges.push(...rangesOver(strays, knotRows, keepRare));
+  if (points.length + ranges.length === 0 && hidesItsValues(strays, KNOT_ROWS, kinds)) {
+    ranges.push(...rangesOver(strays, knotRows, keepRare, kinds));
     strays = [];
   }
 
@@ -47,12 +51,12 @@ export function numberPieces(values: Float64Array, people: Int32Array, keepRare:
       lows: Float64Array.from(pieces, ({ low }) => low),
       highs: Float64Array.from(pieces, ({ high }) => high),
     };
-    for (const stray of strays) pieces[nearestPiece(ends, stray.value)].weight += stray.people.length;
+    for (const stray of strays) pieces[nearestPiece(ends, stray.value)].weight += stray.rows.length;
   }
   return { pieces, rareRows: keepRare ? 0 : rareRows };
 }
 
-function holdingsOf(values: Float64Array, people: Int32Array): Holding[] {
+function holdingsOf(values: Float64Array, kinds: Kinds): Holding[] {
   const distinct = sortedNumbers(values).filter((value, i, sorted) => i === 0 || value !== sorted[i - 1]);
   const codes = new Int32Array(values.length);
   for (let row = 0; row < values.length; row++) {
@@ -62,18 +66,18 @@ function holdingsOf(values: Float64Array, people: Int32Array): Holding[] {
   const starts = cumulative(countCodes(codes, distinct.length + 1));
   return Array.from(distinct, (value, code) => {
     const holders: number[] = [];
-    for (let i = starts[code]; i < starts[code + 1]; i++) holders.push(people[rows[i]]);
-    return { value, people: holders, common: holders.length >= COMMON_PEOPLE && isCrowd([{ people: holders }]) };
+    for (let i = starts[code]; i < starts[code + 1]; i++) holders.push(rows[i]);
+    return { value, rows: holders, common: holders.length >= COMMON_PEOPLE && new Crowd(kinds).reaches(holders) };
   });
 }
 
 /** Moves the first values onto the one at which five people have been passed. */
-function clipEnd(holdings: Holding[]): Holding[] {
-  const seen = new Set<number>();
-  const last = holdings.findIndex(({ people }) => people.some((person) => seen.add(person).size >= COMMON_PEOPLE));
+function clipEnd(holdings: Holding[], kinds: Kinds): Holding[] {
+  const crowd = new Crowd(kinds);
+  const last = holdings.findIndex(({ rows }) => crowd.reaches(rows));
   if (last < 0) return [];
-  const people = holdings.slice(0, last + 1).flatMap((holding) => holding.people);
-  return holdings.slice(last).with(0, { ...holdings[last], people });
+  const rows = holdings.slice(0, last + 1).flatMap((holding) => holding.rows);
+  return holdings.slice(last).with(0, { ...holdings[last], rows });
 }
 
 /** Rare values in stretches that may be averaged: none spans several common values, or a gap such as a sentinel's. */
@@ -89,18 +93,18 @@ function rareRuns(holdings: readonly Holding[]): Holding[][] {
   return runs;
 }
 
-function rangesOver(run: readonly Holding[], knotRows: number, exactEnds: boolean): Piece[] {
+function rangesOver(run: readonly Holding[], knotRows: number, exactEnds: boolean, kinds: Kinds): Piece[] {
   const groups: Holding[][] = [[]];
   for (const holding of run) {
     const group = groups[groups.length - 1];
     group.push(holding);
-    if (hidesItsValues(group, knotRows)) groups.push([]);
+    if (hidesItsValues(group, knotRows, kinds)) groups.push([]);
   }
   const rest = groups.pop() ?? [];
   groups.push([...(groups.pop() ?? []), ...rest]);
 
   const rows = groups.map(rowsOf);
-  const knots = groups.map((group, i) => sum(group.map(({ value, people }) => value * people.length)) / rows[i]);
+  const knots = groups.map((group, i) => sum(group.map((holding) => holding.value * holding.rows.length)) / rows[i]);
   const end = (knot: number, value: number) => (exactEnds ? value : knot + shortOf(value - knot));
   const edges = [end(knots[0], run[0].value), ...knots, end(knots[knots.length - 1], run[run.length - 1].value)];
   return edges.slice(1).map((high, i) => ({
@@ -132,20 +136,17 @@ function merge(points: Piece[], ranges: readonly Piece[]): Piece[] {
   return points.concat(parts).sort((a, b) => a.low - b.low || a.high - b.high);
 }
 
-function pointAt({ value, people }: Holding): Piece {
-  return { low: value, high: value, weight: people.length };
+function pointAt({ value, rows }: Holding): Piece {
+  return { low: value, high: value, weight: rows.length };
 }
 
 function rowsOf(holdings: readonly Holding[]): number {
-  return holdings.reduce((rows, { people }) => rows + people.length, 0);
+  return holdings.reduce((total, { rows }) => total + rows.length, 0);
 }
 
 /** Whether the mean of these values is nobody's own. */
-function hidesItsValues(holdings: readonly Holding[], leastRows: number): boolean {
-  return holdings.length > 1 && rowsOf(holdings) >= leastRows && isCrowd(holdings);
-}
-
-function isCrowd(holdings: readonly Pick<Holding, 'people'>[]): boolean {
-  const seen = new Set<number>();
-  return holdings.some(({ people }) => people.some((person) => seen.add(person).size >= COMMON_PEOPLE));
+function hidesItsValues(holdings: readonly Holding[], leastRows: number, kinds: Kinds): boolean {
+  if (holdings.length < 2 || rowsOf(holdings) < leastRows) return false;
+  const crowd = new Crowd(kinds);
+  return holdings.some(({ rows }) => crowd.reaches(rows));
 }

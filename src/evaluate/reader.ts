@@ -50,13 +50,13 @@ export class Reader {
           'If that is wrong, set the columns’ kinds with `schema`.',
       );
     }
-    this.real = this.parse(table, peopleOf(table, schema.entity));
+    this.real = this.parse(table, peopleOf(table, schema));
   }
 
   /** The rows of a synthetic table are nobody's, so each counts as a person of its own. */
   read(table: Table, role: 'synthetic' | 'holdout'): Reading {
     const aligned = alignColumns(table, this.real.table.names, role);
-    return this.parse(aligned, role === 'holdout' ? peopleOf(aligned, this.schema.entity) : asPeople(table.rowCount));
+    return this.parse(aligned, role === 'holdout' ? peopleOf(aligned, this.schema) : asPeople(table.rowCount));
   }
 
   /** Numbers as the real table would spell them in the column of one feature. */

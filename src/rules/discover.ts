@@ -30,7 +30,7 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   const { findRules = true } = schema;
   const { keepRare = false } = options;
   if (!findRules && schema.rules.length === 0) return schema;
-  const study = new RuleSearchSample(table, await fieldsOf(schema), schema.entity);
+  const study = new RuleSearchSample(table, await fieldsOf(schema), schema);
   const adopted = new Adopted();
   for (const declared of schema.rules) {
     const rule = complete(declared, study, keepRare);

@@ -4,14 +4,14 @@ import { type Entries, entriesOf } from '../table/entries.js';
 import { isMissingSpelling } from '../table/missing.js';
 import type { Column } from '../table/table.js';
 import { COMMON_PEOPLE } from './feature.js';
-import { type People, peoplePerCode } from './people/people.js';
+import { Crowd, kindsOf, type Owners, type People, peoplePerCode } from './people/people.js';
 
 /** One distinct cell of a column. */
 export interface DistinctValue {
   readonly text: string;
   /** The rows that it stands for: its own, and in a sample also those of the values left out. */
   readonly rows: number;
-  /** Some of the people who hold it: enough to tell whether a group of values is common. */
+  /** A row of each of some people who hold it: enough to tell whether a group of values is common. */
   readonly holders: readonly number[];
 }
 
@@ -25,12 +25,16 @@ export interface Group<Key, Item> {
 /** Tells what is common from what only a few people hold. */
 export class Census {
   /** `enough` people make a thing common. */
-  constructor(private readonly enough = COMMON_PEOPLE) {}
+  constructor(
+    private readonly enough = COMMON_PEOPLE,
+    /** Without them, each holder is a person. */
+    private readonly kinds?: readonly Owners[],
+  ) {}
 
   /** Whether enough different people hold at least one of the values. */
   isCommon(values: readonly DistinctValue[]): boolean {
-    const people = new Set<number>();
-    return values.some((value) => value.holders.some((holder) => people.add(holder).size >= this.enough));
+    const crowd = new Crowd(this.kinds, this.enough);
+    return values.some(({ holders }) => crowd.reaches(holders));
   }
 
   /** The common groups of values with equal keys, largest first. Values without a key are left out. */
@@ -79,7 +83,7 @@ export class Profile extends Census {
     sampleSize: number,
     enough = COMMON_PEOPLE,
   ) {
-    super(enough);
+    super(enough, kindsOf(people));
     const entries = entriesOf(column);
     this.entries = entries;
     const { hashes } = indexEntries(entries);
@@ -101,10 +105,13 @@ export class Profile extends Census {
         this.distinct += value.rows / counts[entry];
       }
     }
+    const kinds = kindsOf(people);
+    const crowds = holders.map(() => new Crowd(kinds, enough));
     for (let row = 0; row < this.codes.length; row++) {
       const slot = openSlots[this.codes[row]];
-      if (slot < 0 || holders[slot].includes(people.ids[row])) continue;
-      if (holders[slot].push(people.ids[row]) === enough) openSlots[this.codes[row]] = -1;
+      if (slot < 0 || !crowds[slot].add(row)) continue;
+      holders[slot].push(row);
+      if (crowds[slot].isEnough) openSlots[this.codes[row]] = -1;
     }
   }
 

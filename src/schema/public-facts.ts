@@ -6,7 +6,7 @@ import { entriesOf } from '../table/entries.js';
 import type { Table } from '../table/table.js';
 import { COMMON_PEOPLE, type Labelled, type NumberFeature, roundTo } from './feature.js';
 import { codecFor } from './kinds/index.js';
-import { type People, peopleOf, peoplePerCode, peoplePerValue } from './people/people.js';
+import { fifthPerson, type People, peopleOf, peoplePerCode, peoplePerValue } from './people/people.js';
 import type { ColumnSchema, Schema } from './schema.js';
 
 /** A value is a point mass if it has this share of a column's numbers. */
@@ -17,7 +17,7 @@ const POINT_MASS_SHARE = 0.03;
  * masses. `source` records which table it came from, so that it is not passed off as public for that same table.
  */
 export async function withPublicFacts(table: Table, schema: Schema): Promise<Schema> {
-  const people = peopleOf(table, schema.entity);
+  const people = peopleOf(table, schema);
   const columns: ColumnSchema[] = [];
   for (const [index, column] of schema.columns.entries()) {
     const codec = await codecFor(column);
@@ -77,13 +77,4 @@ function numberFacts(
     (_, i) => distinct.rows[i] >= least && distinct.people[i] >= COMMON_PEOPLE,
   );
   return { ...(range[0] <= range[1] && { range }), ...(pointMasses.length > 0 && { pointMasses: [...pointMasses] }) };
-}
-
-/** The value that five people reach or pass, from below (`direction` 1) or from above. */
-function fifthPerson(values: Float64Array, people: People, direction: 1 | -1): number {
-  const extremes = new Float64Array(people.count).fill(Number.POSITIVE_INFINITY);
-  values.forEach((value, row) => {
-    if (direction * value < extremes[people.ids[row]]) extremes[people.ids[row]] = direction * value;
-  });
-  return direction * extremes.sort()[COMMON_PEOPLE - 1] + 0;
 }

@@ -11,6 +11,14 @@ const NEWER = 'was written by a newer release of Synthloom; upgrade to read it';
 const versionField = z.int().min(1).max(SCHEMA_VERSION, `the schema ${NEWER}`);
 const sourceField = z.string().optional().describe('A digest of the table that the schema was inferred from.');
 
+const peopleFields = {
+  people: z
+    .array(z.array(z.string()).min(1))
+    .optional()
+    .describe('Keys of people besides "entity": rows that agree on all the columns of one are the same person\'s.'),
+  public: z.array(z.string()).optional().describe('Columns whose values name things, not people, and may be released.'),
+};
+
 function checkCodecVersion({ value, issues }: z.core.ParsePayload<{ kind?: KindName; version?: number }>): void {
   if (value.kind === undefined || (value.version ?? 1) <= KINDS[value.kind].version) return;
   issues.push({ code: 'custom', input: value, path: ['version'], message: `the column ${NEWER}` });
@@ -21,6 +29,7 @@ export const schemaShape = z.object({
   version: versionField,
   columns: z.array(columnShape.check(checkCodecVersion)),
   entity: z.string().optional(),
+  ...peopleFields,
   ...ruleFields,
   source: sourceField,
 });
@@ -52,6 +61,7 @@ export const schemaInputShape = z.strictObject({
   version: versionField.optional(),
   columns: z.array(columnInputShape.check(checkCodecVersion)).optional(),
   entity: z.string().nullable().optional().describe('The column that says whose row it is; null for none.'),
+  ...peopleFields,
   ...ruleFields,
   rules: ruleFields.rules.unwrap().optional(),
   source: sourceField,

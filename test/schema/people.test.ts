@@ -10,7 +10,7 @@ const draws = (rows: number, values: number) => times(rows, () => String(random.
 describe('people', () => {
   it('are numbered by first appearance, and rows without an entity are apart', () => {
     const table = tableOf({ id: ['b', 'a', 'b', '', ''], x: ['1', '2', '3', '4', '5'] });
-    expect(peopleOf(table, 'id')).toEqual({ ids: Int32Array.of(0, 1, 0, 2, 3), count: 4 });
+    expect(peopleOf(table, { entity: 'id' })).toEqual({ ids: Int32Array.of(0, 1, 0, 2, 3), count: 4 });
   });
 
   it('are one for identical rows of a detailed table', () => {
@@ -37,7 +37,7 @@ describe('people', () => {
   });
 
   it('are held out whole', () => {
-    const people = peopleOf(tableOf({ id: draws(1000, 300) }), 'id');
+    const people = peopleOf(tableOf({ id: draws(1000, 300) }), { entity: 'id' });
     const { kept, heldOut } = splitByPerson(people, 100, new Random(1));
     expect([kept.length, heldOut.length]).toEqual([900, 100]);
     const apart = new Set(Array.from(heldOut, (row) => people.ids[row]));

@@ -2,7 +2,7 @@ import { countCodes } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import { type People, peopleOf, peoplePerCode } from '../../schema/people/people.js';
+import { type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
 import { type Column, Table } from '../../table/table.js';
 import { columnsFor, type Field } from '../fields.js';
 import { type CellValue, valuesOf } from '../values.js';
@@ -81,13 +81,13 @@ export class RuleSearchSample {
   constructor(
     private readonly table: Table,
     readonly fields: readonly Field[],
-    private readonly entity: string | undefined,
+    private readonly keys: PersonKeys,
   ) {
     const wanted = Math.min(SAMPLE.most, Math.max(SAMPLE.least, Math.floor(SAMPLE.cells / fields.length)));
     const rows = new Random('rules').choose(table.rowCount, wanted);
     const sample = new Table(table.take(rows).columns.map(withOwnEntries));
     this.rows = rows.length;
-    this.people = peopleOf(sample, entity);
+    this.people = peopleOf(sample, keys);
     this.sources = new Map(columnsFor(table, fields).map((column, i) => [fields[i], column]));
     const names = fields.map(({ name }) => name);
     this.columns = columnsFor(sample, fields).flatMap((column, i) => {
@@ -99,7 +99,7 @@ export class RuleSearchSample {
 
   /** The people of the whole table. */
   get allPeople(): People {
-    this.everyone ??= peopleOf(this.table, this.entity);
+    this.everyone ??= peopleOf(this.table, this.keys);
     return this.everyone;
   }
 

@@ -52,12 +52,12 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
 
   const declared = options.entity ?? input.entity;
   let entity = declared ?? undefined;
-  let profiles = await profilesFor(peopleOf(table, entity));
+  let profiles = await profilesFor(peopleOf(table, { entity }));
   if (declared === undefined) {
     const isFree = (index: number) => given[index].kind === undefined || KINDS[given[index].kind].replaced;
     const found = await findEntity(profiles.filter((_, index) => isFree(index)));
     entity = found && table.column(found.column.name) === found.column ? found.column.name : undefined;
-    if (entity !== undefined) profiles = await profilesFor(peopleOf(table, entity));
+    if (entity !== undefined) profiles = await profilesFor(peopleOf(table, { entity }));
   }
   if (entity !== undefined) {
     options.onNote?.(

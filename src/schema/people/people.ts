@@ -1,16 +1,28 @@
 import { once } from '../../base/once.js';
-import { countCodes, indices } from '../../math/arrays.js';
+import { countCodes, indices, sum, take } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../../math/sorting.js';
 import { distinctCodes, firstEqual } from '../../table/distinct.js';
 import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Column, Table } from '../../table/table.js';
+import { COMMON_PEOPLE } from '../feature.js';
 
-/** Whose row each row is. People are numbered from 0 in order of first appearance. */
-export interface People {
+/** Whose row each row is, for one kind of people. They are numbered from 0 in order of first appearance. */
+export interface Owners {
   readonly ids: Int32Array;
   readonly count: number;
+}
+
+/** The people that a table is mainly about, and any other kinds that its rows name, such as clerks beside customers. */
+export interface People extends Owners {
+  readonly others?: readonly Owners[];
+}
+
+/** The columns that tell people apart, as a schema lists them. */
+export interface PersonKeys {
+  readonly entity?: string;
+  readonly people?: readonly (readonly string[])[];
 }
 
 /** Rows that are expected to occur this often, were the columns unrelated, may well be different people's. */
@@ -19,23 +31,80 @@ const CHANCE_ROWS = 0.05;
 const CROWD = { rows: 30, share: 0.01 };
 
 /**
- * People are the distinct values of the `entity` column. Rows without one are one person where they are identical,
- * unless chance explains the repeat: a table of a few coarse columns has few distinct rows but many people.
+ * Rows that agree on a key are one person's. Rows without one are one person where they are identical, unless chance
+ * explains the repeat: a table of a few coarse columns has few distinct rows but many people.
  */
-export function peopleOf(table: Table, entity?: string): People {
-  const owners = entity === undefined ? identicalRows(table) : firstRowsOfEntity(table, table.column(entity));
-  const ids = new Int32Array(owners.length);
-  let count = 0;
-  for (let row = 0; row < ids.length; row++) ids[row] = owners[row] === row ? count++ : ids[owners[row]];
-  return { ids, count };
+export function peopleOf(table: Table, keys: PersonKeys = {}): People {
+  const [main = numbered(identicalRows(table)), ...others] = keysOf(keys).map((key) => ownersBy(table, key));
+  return others.length > 0 ? { ...main, others } : main;
+}
+
+/** Every key, the main one first. */
+export function keysOf({ entity, people = [] }: PersonKeys): (readonly string[])[] {
+  return [...(entity === undefined ? [] : [[entity]]), ...people];
+}
+
+export function kindsOf(people: People): Owners[] {
+  return [people, ...(people.others ?? [])];
+}
+
+/** The people of some of the rows. They keep their numbers. */
+export function takePeople(people: People, rows: ArrayLike<number>): People {
+  const [main, ...others] = kindsOf(people).map(({ ids, count }) => ({ ids: take(ids, rows), count }));
+  return { ...main, others };
+}
+
+/** Tells when the rows that it has been given belong to enough people of every kind. */
+export class Crowd {
+  private readonly seen: Set<number>[];
+
+  constructor(
+    /** Without them, each row is a person. */
+    private readonly kinds?: readonly Owners[],
+    private readonly enough = COMMON_PEOPLE,
+  ) {
+    this.seen = Array.from({ length: kinds?.length ?? 1 }, () => new Set());
+  }
+
+  get isEnough(): boolean {
+    return this.seen.every(({ size }) => size >= this.enough);
+  }
+
+  /** Returns whether the row brought a person who was still needed. */
+  add(row: number): boolean {
+    let isNew = false;
+    for (let kind = 0; kind < this.seen.length; kind++) {
+      const { size } = this.seen[kind];
+      if (size < this.enough && this.seen[kind].add(this.kinds?.[kind].ids[row] ?? row).size > size) isNew = true;
+    }
+    return isNew;
+  }
+
+  /** Adds rows until there are enough, and returns whether there are. */
+  reaches(rows: readonly number[]): boolean {
+    return rows.some((row) => this.add(row) && this.isEnough);
+  }
+}
+
+/** The value that five people of every kind reach or pass, from below (`direction` 1) or from above. */
+export function fifthPerson(values: Float64Array, people: People, direction: 1 | -1): number {
+  const fifths = kindsOf(people).map(({ ids, count }) => {
+    const extremes = new Float64Array(count).fill(Number.POSITIVE_INFINITY);
+    values.forEach((value, row) => {
+      if (direction * value < extremes[ids[row]]) extremes[ids[row]] = direction * value;
+    });
+    return extremes.sort()[COMMON_PEOPLE - 1];
+  });
+  return direction * Math.max(...fifths) + 0;
 }
 
 /** Holds out whole people, as many as fit into `heldOutRows` rows. Both lists are ascending. */
 export function splitByPerson(
-  people: People,
+  everyone: People,
   heldOutRows: number,
   random: Random,
 ): { kept: Uint32Array; heldOut: Uint32Array } {
+  const people = linkedGroups(everyone, heldOutRows);
   const sizes = countCodes(people.ids, people.count);
   const isHeldOut = new Uint8Array(people.count);
   const order = random.choose(people.count).subarray(1); // One person is always kept.
@@ -53,8 +122,26 @@ export function splitByPerson(
   };
 }
 
-/** How many different people hold each of the codes 0, …, `size` − 1. Negative codes are skipped. */
+/**
+ * People joined with all whom they share a row with, so that nobody is on both sides of a split. A kind is passed over
+ * where it would join so many that no such split exists, as clerks who each serve every customer do.
+ */
+export function linkedGroups(people: People, mostRows: number): Owners {
+  return (people.others ?? []).reduce((groups, other) => {
+    const joined = join(groups, other);
+    const fitting = sum(countCodes(joined.ids, joined.count).filter((rows) => rows <= mostRows));
+    return fitting >= people.ids.length / 2 ? joined : groups;
+  }, people);
+}
+
+/** How many people hold each of the codes 0, …, `size` − 1, in the kind of which it has fewest. Negative codes are skipped. */
 export function peoplePerCode(codes: ArrayLike<number>, size: number, people: People): Float64Array {
+  return kindsOf(people)
+    .map((kind) => ownersPerCode(codes, size, kind))
+    .reduce((fewest, counts) => fewest.map((count, code) => Math.min(count, counts[code])));
+}
+
+function ownersPerCode(codes: ArrayLike<number>, size: number, people: Owners): Float64Array {
   if (people.count === codes.length && people.ids.length === codes.length) return countCodes(codes, size);
   const counts = new Float64Array(size);
   const lastHolder = new Int32Array(size).fill(-1);
@@ -85,24 +172,60 @@ export function peoplePerValue(
 
 const orders = new WeakMap<Int32Array, Uint32Array>();
 
-function rowsByPerson({ ids, count }: People): Uint32Array {
+function rowsByPerson({ ids, count }: Owners): Uint32Array {
   const order = orders.get(ids) ?? sortByKey(indices(ids.length), ids, count);
   orders.set(ids, order);
   return order;
 }
 
-function firstRowsOfEntity(table: Table, column: Column): Uint32Array {
-  const codes = distinctCodes(column);
+/** Rows in which the whole key is missing are told apart as if there were no key. */
+export function ownersBy(table: Table, key: readonly string[]): Owners {
+  const columns = key.map((name) => presentCodes(table.column(name)));
+  const isAnonymous = (row: number) => columns.every((codes) => codes[row] < 0);
+  return numbered(firstEqualRows(columns).map((first, row) => (isAnonymous(row) ? identicalRows(table)[row] : first)));
+}
+
+/** A code for each distinct text, and −1 for every spelling of a missing cell. */
+export const presentCodes = once((column: Column): Int32Array => {
   const entries = entriesOf(column);
-  const firstRows = new Int32Array(entries.length).fill(-1);
-  const isAnonymous = new Uint8Array(entries.length).map((_, entry) =>
-    Number(isMissingSpelling(entries.at(entry) ?? null)),
+  const codes = new Int32Array(distinctCodes(column));
+  const isMissing = countCodes(codes, entries.length).map((rows, entry) =>
+    Number(rows > 0 && isMissingSpelling(entries.at(entry) ?? null)),
   );
-  return codes.map((code, row) => {
-    if (isAnonymous[code]) return identicalRows(table)[row];
-    if (firstRows[code] < 0) firstRows[code] = row;
-    return firstRows[code];
+  for (let row = 0; row < codes.length; row++) if (isMissing[codes[row]]) codes[row] = -1;
+  return codes;
+});
+
+/** For each row, the first row that agrees with it in all of these columns. */
+export function firstEqualRows(columns: readonly ArrayLike<number>[]): Uint32Array {
+  const hashes = new Uint32Array(columns[0].length);
+  for (const codes of columns) {
+    for (let row = 0; row < hashes.length; row++) hashes[row] = mix32(hashes[row] + codes[row] + 1);
+  }
+  return firstEqual(hashes, (a, b) => columns.every((codes) => codes[a] === codes[b]));
+}
+
+function numbered(firstRows: Uint32Array): Owners {
+  const ids = new Int32Array(firstRows.length);
+  let count = 0;
+  for (let row = 0; row < ids.length; row++) ids[row] = firstRows[row] === row ? count++ : ids[firstRows[row]];
+  return { ids, count };
+}
+
+/** The connected components of two kinds of people, by union-find on the first kind. */
+function join(first: Owners, second: Owners): Owners {
+  const parents = indices(first.count);
+  const rootOf = (person: number) => {
+    let root = person;
+    while (parents[root] !== root) root = parents[root] = parents[parents[root]];
+    return root;
+  };
+  const met = new Int32Array(second.count).fill(-1);
+  first.ids.forEach((person, row) => {
+    if (met[second.ids[row]] < 0) met[second.ids[row]] = person;
+    parents[rootOf(person)] = rootOf(met[second.ids[row]]);
   });
+  return numbered(firstEqualRows([first.ids.map(rootOf)]));
 }
 
 /** Typing, finding rules and fitting each ask for these. */
@@ -112,11 +235,7 @@ const identicalRows = once(firstIdenticalRows);
 function firstIdenticalRows(table: Table): Uint32Array {
   const rowCount = table.rowCount;
   const columns = table.columns.map(distinctCodes);
-  const hashes = new Uint32Array(rowCount);
-  for (const codes of columns) {
-    for (let row = 0; row < rowCount; row++) hashes[row] = mix32(hashes[row] + codes[row] + 1);
-  }
-  const first = firstEqual(hashes, (a, b) => columns.every((codes) => codes[a] === codes[b]));
+  const first = firstEqualRows(columns);
   const sizes = countCodes(first, rowCount);
   const repeated = indices(rowCount).filter((row) => sizes[row] > 1);
   if (repeated.length === 0) return first;
