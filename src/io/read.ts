@@ -1,8 +1,19 @@
+import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { checkOptions, type OptionRules, TASK_RULES } from '../base/options.js';
 import type { Table } from '../table/table.js';
 import { CSV, extensionOf, findFormat, type ReadOptions } from './formats.js';
 
 export type { ReadOptions };
+
+const READ_RULES: OptionRules<ReadOptions> = {
+  ...TASK_RULES,
+  encoding: z.string(),
+  delimiter: z.string(),
+  sheet: z.string(),
+  header: z.boolean(),
+  sampleSeed: z.number(),
+};
 
 const FOREIGN = [
   '.xls',
@@ -23,6 +34,7 @@ const FOREIGN = [
 
 /** Reads a table in the format that its extension names. `-` and files with other extensions are read as CSV. */
 export async function readTable(path: string, options: ReadOptions = {}): Promise<Table> {
+  checkOptions(options, READ_RULES);
   options.signal?.throwIfAborted();
   const extension = extensionOf(path);
   if (FOREIGN.includes(extension)) {

@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { InputError } from '../base/errors.js';
+import { checkOptions, TASK_RULES } from '../base/options.js';
 import type { TaskOptions } from '../base/task.js';
 import { withMeaning } from '../table/cell-types.js';
 import { changeColumn } from '../table/entries.js';
@@ -20,6 +21,7 @@ export async function writeTable(
   source: TableInput | AsyncIterable<Table>,
   options: TaskOptions = {},
 ): Promise<void> {
+  checkOptions(options, TASK_RULES);
   const format = outputFormat(path);
   const write = await format.writer();
   const streamed = (input: typeof source): input is AsyncIterable<Table> => Symbol.asyncIterator in Object(input);

@@ -1,8 +1,8 @@
 import { Random } from '../math/random.js';
-import { makeColumn, PackedEntries } from './entries.js';
+import type { Cell, Column } from './column.js';
+import { makeColumn, PackedEntries, withProvenance } from './entries.js';
 import { checkColumnCount, checkLimit, LIMITS } from './limits.js';
 import type { Storage, ValueType } from './storage.js';
-import type { Cell, Column } from './table.js';
 
 export type CellType = ValueType | 'string';
 
@@ -77,11 +77,12 @@ export class TableBuilder {
   }
 
   finish(): Column[] {
-    if (this.keptShare < 1) {
-      const [kept, seen] = [this.rowsKept, this.rowsSeen].map((count) => count.toLocaleString('en'));
-      this.options.onNote?.(`${this.source} is too large to hold, so a random ${kept} of its ${seen} rows are used.`);
-    }
-    return this.columns;
+    if (this.keptShare === 1) return this.columns;
+    const [kept, seen] = [this.rowsKept, this.rowsSeen].map((count) => count.toLocaleString('en'));
+    this.options.onNote?.(`${this.source} is too large to hold, so a random ${kept} of its ${seen} rows are used.`);
+    return withProvenance(this.columns, {
+      guess: `${this.source} is too large to hold, and which rows are used depends on all of them. Use fewer rows or columns.`,
+    });
   }
 
   /** Thinning old and new rows at one rate gives every row the same chance, in one pass and in the file's order. */
@@ -137,7 +138,10 @@ class ColumnBuilder {
   }
 
   column(): Column {
-    return makeColumn(this.name, storageOf(this.types), this.entries, this.codes.subarray(0, this.length));
+    return makeColumn(
+      { name: this.name, storage: storageOf(this.types), codes: this.codes.subarray(0, this.length) },
+      this.entries,
+    );
   }
 
   private addEntry(cell: Cell): number {

@@ -1,8 +1,11 @@
 import { splitTimestamp } from './cell-types.js';
+import type { Column } from './column.js';
 import type { TimeUnit } from './storage.js';
-import type { Column } from './table.js';
 
 export const DAY_MILLISECONDS = 86_400_000;
+
+/** Excel stores a time of day as a time on day 0, which is one of these in its two date systems. */
+const EXCEL_DAY_ZERO = /^(?:1899-12-30|1904-01-01)T(?=\d\d:)/;
 
 const FRACTION_DIGITS: Record<TimeUnit, number> = { s: 0, ms: 3, us: 6, ns: 9 };
 
@@ -37,7 +40,43 @@ export function trimFractions(column: Column): Column {
   let { entries } = column;
   while (entries.some((cell) => cell && /:\d\d\.\d+Z?$/.test(cell))) {
     if (entries.some((cell) => cell && /:\d\d\.\d+(?<!000)Z?$/.test(cell))) break;
-    entries = entries.map((cell) => cell?.replace(/(:\d\d)(?:\.000|(\.\d+)000)(Z?)$/, '$1$2$3') ?? null);
+    entries = entries.map((cell) => cell && dropThreeZeros(cell));
   }
   return { ...column, entries };
+}
+
+/** Excel has one type for dates, times and timestamps, so all of a column's cells decide which it is. */
+export function narrowExcelTimes(column: Column): Column {
+  const { storage } = column;
+  if ((storage.mixed ?? storage.type) !== 'timestamp') return column;
+  const stamps = column.entries.filter((cell): cell is string => cell !== null && /^\d{4}-\d\d-\d\d(?:T|$)/.test(cell));
+  const isTime = stamps.every((cell) => EXCEL_DAY_ZERO.test(withMidnight(cell)));
+  const type = isTime ? 'time' : stamps.some((cell) => cell.includes('T')) ? 'timestamp' : 'date';
+  const respell = (cell: string) =>
+    isTime ? withMidnight(cell).replace(EXCEL_DAY_ZERO, '') : type === 'date' ? cell : withMidnight(cell);
+  return trimFractions({
+    ...column,
+    storage: storage.mixed ? { type: 'text', mixed: type } : { type },
+    entries: column.entries.map((cell) => cell && respell(cell)),
+  });
+}
+
+/** The same for every spelling that `trimFractions` can give a cell. */
+export function shortestFraction(cell: string): string {
+  const shorter = dropThreeZeros(cell);
+  return shorter === cell ? cell : shortestFraction(shorter);
+}
+
+/** The same for every spelling that `narrowExcelTimes` can give a cell: a date, a time, or else a timestamp. */
+export function shortestExcelTime(cell: string): string {
+  const short = shortestFraction(withMidnight(cell).replace(EXCEL_DAY_ZERO, ''));
+  return short.replace(/^(\d{4}-\d\d-\d\d)T00:00:00$/, '$1');
+}
+
+function dropThreeZeros(cell: string): string {
+  return cell.replace(/(:\d\d)(?:\.000|(\.\d+)000)(Z?)$/, '$1$2$3');
+}
+
+function withMidnight(cell: string): string {
+  return cell.replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00:00.000');
 }

@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.js';
+import type { Cell, Column } from './column.js';
 import { changeColumn, entriesOf } from './entries.js';
 import { isMissingSpelling } from './missing.js';
 import type { Meaning, Storage, ValueType } from './storage.js';
-import type { Cell, Column } from './table.js';
 
 const DATE = String.raw`(?:\d{4}|[+-]\d{6})-\d\d-\d\d`;
 const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?`;

@@ -1,7 +1,7 @@
 import { take } from '../math/arrays.js';
 import { mix32 } from '../math/random.js';
+import type { Column } from './column.js';
 import { type Entries, entriesOf, scanEntries } from './entries.js';
-import type { Column } from './table.js';
 
 /** Which entries of a column spell the same text. */
 export interface EntryIndex {

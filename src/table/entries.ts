@@ -1,5 +1,5 @@
-import type { Storage } from './storage.js';
-import type { Cell, Column } from './table.js';
+import { once } from '../base/once.js';
+import type { Cell, Column, PackedCells, Provenance } from './column.js';
 
 /** A column's entries, one at a time. An array is one. */
 export interface Entries {
@@ -8,39 +8,36 @@ export interface Entries {
   every(test: (cell: Cell, code: number) => unknown): boolean;
 }
 
-const packedColumns = new WeakMap<Column, PackedEntries>();
-
 /**
- * Use this for a pass over a whole column. A million distinct cells are stored packed, and `column.entries`
- * (or spreading the column) makes a string of each for good, which takes twice the memory and much of the time.
+ * Use this for a pass over a whole column. A million distinct cells are stored packed, and `column.entries` makes
+ * a string of each and keeps it, which takes twice the memory and much of the time.
  */
 export function entriesOf(column: Column): Entries {
-  return packedColumns.get(column) ?? column.entries;
+  return storedEntries(column);
 }
 
-/** `{ ...column, ...changes }` that leaves packed entries packed. */
-export function changeColumn(column: Column, changes: Partial<Omit<Column, 'entries'>>): Column {
-  const { name = column.name, storage = column.storage, codes = column.codes } = changes;
-  return makeColumn(name, storage, packedColumns.get(column) ?? column.entries, codes);
+/** `{ ...column, ...changes }` that keeps the `entries` of a packed column, without unpacking them. */
+export function changeColumn(column: Column, changes: Partial<Omit<Column, 'entries' | 'packed'>>): Column {
+  const { name, storage, codes, provenance } = { ...column, ...changes };
+  return makeColumn({ name, storage, codes, ...(provenance && { provenance }) }, storedEntries(column));
+}
+
+/** Adds to what the columns record of how they were read. Their first guess stays. */
+export function withProvenance(columns: readonly Column[], added: Provenance): Column[] {
+  return columns.map((column) => {
+    const guess = column.provenance?.guess ?? added.guess;
+    return changeColumn(column, { provenance: { ...column.provenance, ...added, guess } });
+  });
 }
 
 export function makeColumn(
-  name: string,
-  storage: Storage,
+  fields: Omit<Column, 'entries' | 'packed'>,
   entries: readonly Cell[] | PackedEntries,
-  codes: Uint32Array,
 ): Column {
-  if (!(entries instanceof PackedEntries)) return { name, storage, entries, codes };
-  const column = {
-    name,
-    storage,
-    codes,
-    get entries() {
-      return entries.unpack();
-    },
-  };
-  packedColumns.set(column, entries);
-  return column;
+  if (!(entries instanceof PackedEntries)) return { ...fields, entries };
+  const { cells } = entries;
+  const column = { ...fields, packed: cells } as Column;
+  return Object.defineProperty(column, 'entries', { get: () => readerOf(cells).unpack() });
 }
 
 /** Converts the part of `text` from `start` to `end`. */
@@ -55,40 +52,52 @@ export function scanEntries(entries: Entries, numbers: Float64Array | Uint32Arra
   }
 }
 
+/** Columns that share their cells share one reader, and so one unpacked copy and one index. */
+const readerOf = once((cells: PackedCells) => new PackedEntries(cells));
+
+/** In `{ ...column, entries }` the new entries count, and not the packed ones that were copied along. */
+function storedEntries(column: Column): readonly Cell[] | PackedEntries {
+  const { packed } = column;
+  const hasOwnEntries = Object.prototype.propertyIsEnumerable.call(column, 'entries');
+  return packed && !hasOwnEntries ? readerOf(packed) : column.entries;
+}
+
 const PAGE_BITS = 8;
 const PAGE_SIZE = 1 << PAGE_BITS;
 
-/** Cells joined into a few long strings, which the garbage collector need not trace one by one. */
+/** Reads and appends to packed cells. */
 export class PackedEntries implements Entries {
-  length = 0;
-  private readonly pages: string[] = [];
-  /** Twice the offset in its page at which each cell ends, plus one for `null`. */
-  private readonly ends: Uint32Array[] = [];
-  private readonly open = new Array<Cell>(PAGE_SIZE).fill(null);
   private unpacked: Cell[] = [];
+
+  constructor(readonly cells: PackedCells = { pages: [], ends: [], rest: [] }) {}
+
+  get length(): number {
+    return this.cells.pages.length * PAGE_SIZE + this.cells.rest.length;
+  }
 
   /** Returns the new length. */
   push(cell: Cell): number {
-    const { open } = this;
-    open[this.length++ % PAGE_SIZE] = cell;
-    if (this.length % PAGE_SIZE === 0) {
-      const ends = new Uint32Array(PAGE_SIZE);
+    const { pages, ends, rest } = this.cells;
+    if (rest.push(cell) === PAGE_SIZE) {
+      const pageEnds = new Uint32Array(PAGE_SIZE);
       for (let index = 0, end = 0; index < PAGE_SIZE; index++) {
-        end += open[index]?.length ?? 0;
-        ends[index] = 2 * end + Number(open[index] === null);
+        end += rest[index]?.length ?? 0;
+        pageEnds[index] = 2 * end + Number(rest[index] === null);
       }
-      this.pages.push(open.join(''));
-      this.ends.push(ends);
+      pages.push(rest.join(''));
+      ends.push(pageEnds);
+      rest.length = 0;
     }
     return this.length;
   }
 
   at(code: number): Cell {
+    const { pages, rest } = this.cells;
     const page = code >>> PAGE_BITS;
     const index = code & (PAGE_SIZE - 1);
-    if (page === this.pages.length) return this.open[index];
-    const ends = this.ends[page];
-    return ends[index] & 1 ? null : this.pages[page].slice(index === 0 ? 0 : ends[index - 1] >>> 1, ends[index] >>> 1);
+    if (page === pages.length) return rest[index];
+    const ends = this.cells.ends[page];
+    return ends[index] & 1 ? null : pages[page].slice(index === 0 ? 0 : ends[index - 1] >>> 1, ends[index] >>> 1);
   }
 
   every(test: (cell: Cell, code: number) => unknown): boolean {
@@ -99,8 +108,8 @@ export class PackedEntries implements Entries {
   /** Returns how many entries it has read, which is all but the last few. */
   scanPages(numbers: Float64Array | Uint32Array, read: SpanReader): number {
     let code = 0;
-    for (const [page, text] of this.pages.entries()) {
-      const ends = this.ends[page];
+    for (const [page, text] of this.cells.pages.entries()) {
+      const ends = this.cells.ends[page];
       for (let index = 0, start = 0; index < PAGE_SIZE; start = ends[index++] >>> 1) {
         numbers[code++] = read(text, start, ends[index] >>> 1);
       }

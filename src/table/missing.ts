@@ -1,4 +1,4 @@
-import type { Cell } from './table.js';
+import type { Cell } from './column.js';
 
 const MISSING_SPELLING =
   /^\s*(?:|n\/?a|n\.a\.?|nan|nat|null|\(null\)|none|nil|missing|<na>|#n\/a|\\n|k\.a\.|n\.?d\.?|[-–—]{1,3}|\?+|\.{1,3})\s*$/i;

@@ -1,8 +1,8 @@
 import { timestampTicks } from './cell-times.js';
 import { fitsDouble, looseValues, significantDigits, withMeaning } from './cell-types.js';
+import type { Column } from './column.js';
 import { entriesOf } from './entries.js';
 import { isMissingSpelling } from './missing.js';
-import type { Column } from './table.js';
 
 export type Value = string | number | bigint | boolean | Date | null;
 

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { type CellType, TableBuilder } from './builder.js';
 import { trimFractions } from './cell-times.js';
+import { changeColumn, withProvenance } from './entries.js';
 import { type Cell, type Column, Table } from './table.js';
 
 /** What the library's calls take: a `Table`, or one plain object per row. */
@@ -23,7 +24,7 @@ export function toTable(input: TableInput): Table {
     }
     rows.endRow();
   }
-  return new Table(rows.finish().map(inUtc));
+  return new Table(withProvenance(rows.finish().map(inUtc), { times: 'objects' }));
 }
 
 /** Collects rows whose cells come by name, in any order. A new column goes after the one before it in its row. */
@@ -31,6 +32,10 @@ export class KeyedRows {
   private readonly indices = new Map<string, number>();
   private readonly order: number[] = [];
   private previous = -1;
+  /** The number of keys in the first row and so far in this one, and whether any row's differ from the first's. */
+  private firstKeyCount: number | undefined;
+  private keyCount = 0;
+  private keysVary = false;
   private cells: Cell[] = [];
   private types: (CellType | undefined)[] = [];
 
@@ -45,6 +50,7 @@ export class KeyedRows {
       this.order.splice(this.order.indexOf(this.previous) + 1 || this.order.length, 0, index);
     }
     this.previous = index;
+    if (index !== this.keyCount++) this.keysVary = true;
     if (this.cells[index] !== undefined) return false;
     this.cells[index] = cell;
     this.types[index] = type;
@@ -53,13 +59,16 @@ export class KeyedRows {
 
   endRow(): void {
     this.builder.add(this.cells, this.types);
+    this.firstKeyCount ??= this.keyCount;
+    if (this.keyCount !== this.firstKeyCount) this.keysVary = true;
+    this.keyCount = 0;
     this.previous = -1;
     this.cells = [];
     this.types = [];
   }
 
   finish(): Column[] {
-    const columns = this.builder.finish();
+    const columns = withProvenance(this.builder.finish(), { keys: this.keysVary ? 'varying' : 'uniform' });
     return this.order.map((index) => columns[index]);
   }
 }
@@ -93,5 +102,5 @@ function spell(value: unknown): string {
 
 function inUtc(column: Column): Column {
   if (column.storage.type !== 'timestamp') return column;
-  return trimFractions({ ...column, storage: { type: 'timestamp', unit: 'ms', zone: 'UTC' } });
+  return trimFractions(changeColumn(column, { storage: { type: 'timestamp', unit: 'ms', zone: 'UTC' } }));
 }

@@ -12,7 +12,7 @@ export function sliceTable(table: Table, start: number, end: number): Table {
       if (!renumbered.has(code)) renumbered.set(code, entries.push(all.at(code) ?? null) - 1);
       return renumbered.get(code) ?? 0;
     });
-    return { name: column.name, storage: column.storage, entries, codes };
+    return { ...column, entries, codes };
   });
   return new Table(columns, table.layout);
 }

@@ -1,27 +1,24 @@
 import { InputError } from '../base/errors.js';
 import { take } from '../math/arrays.js';
+import { mapCells } from './cell-types.js';
+import type { Cell, Column, Provenance } from './column.js';
 import { changeColumn } from './entries.js';
 import type { Layout } from './layout.js';
 import { columnValues, distinctNames, type Value } from './row-values.js';
-import type { Storage } from './storage.js';
 
-/** A cell as it is spelled. `null` is the missing value of typed formats; an empty CSV cell is `''`. */
-export type Cell = string | null;
-
-/** `entries[codes[row]]` is the row's cell. Entries may repeat or be unused, so count by text, not by code. */
-export interface Column {
-  readonly name: string;
-  readonly storage: Storage;
-  readonly entries: readonly Cell[];
-  readonly codes: Uint32Array;
-}
+export type { Cell, Column };
 
 /** An immutable table of columns that keeps every cell's spelling. Names may repeat or be empty. */
 export class Table {
+  readonly columns: readonly Column[];
+
   constructor(
-    readonly columns: readonly Column[],
+    columns: readonly Column[],
     readonly layout: Layout = {},
-  ) {}
+  ) {
+    // A packed column that was spread or cloned has lost its `entries`.
+    this.columns = columns.map((column) => (column.packed ? changeColumn(column, {}) : column));
+  }
 
   get rowCount(): number {
     return this.columns[0]?.codes.length ?? 0;
@@ -39,8 +36,7 @@ export class Table {
   }
 
   cells(name: string): Cell[] {
-    const { entries, codes } = this.column(name);
-    return Array.from(codes, (code) => entries[code]);
+    return mapCells(this.column(name), (cell) => cell);
   }
 
   /** One plain object per row, with typed values and `null` for what is missing. A repeated name `a` becomes `a_2`. */
@@ -74,8 +70,22 @@ export class Table {
         for (const code of part.codes) codes[row++] = entries.length + code;
         for (const entry of part.entries) entries.push(entry);
       }
-      return { ...first, entries, codes };
+      const provenance = joinProvenance(tables.map((table) => table.columns[index].provenance));
+      return { name: first.name, storage: first.storage, entries, codes, ...(provenance && { provenance }) };
     });
     return new Table(columns, tables[0].layout);
   }
+}
+
+/** What holds for any part holds for the whole. */
+function joinProvenance(parts: readonly (Provenance | undefined)[]): Provenance | undefined {
+  return parts.reduce((all, part) =>
+    all && part
+      ? {
+          times: all.times === 'excel' ? all.times : (part.times ?? all.times),
+          keys: all.keys === 'varying' ? all.keys : (part.keys ?? all.keys),
+          guess: all.guess ?? part.guess,
+        }
+      : (all ?? part),
+  );
 }

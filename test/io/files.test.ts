@@ -37,7 +37,7 @@ test.each(['.csv', '.csv.gz', '.parquet', '.arrow', '.xlsx', '.json'])(
       writeTable(
         path,
         blocks(() => stop.abort(new Error('stopped'))),
-        stop,
+        { signal: stop.signal },
       ),
     ).rejects.toThrow('stopped');
     expect(fs.readFileSync(path, 'utf8')).toBe('old');
@@ -64,7 +64,7 @@ test.each(['.csv', '.jsonl', '.xlsx', '.parquet'])('%s reaches the disk before t
 
 test('reading can be aborted', async () => {
   const stop = new AbortController();
-  const reading = readTable(scratch('in.csv', 'a\n1\n'), stop);
+  const reading = readTable(scratch('in.csv', 'a\n1\n'), { signal: stop.signal });
   stop.abort(new Error('stopped'));
   await expect(reading).rejects.toThrow('stopped');
 });
@@ -131,4 +131,12 @@ describe.skipIf(process.platform === 'win32')('on Unix', () => {
     const result = shell("printf 'a;b\\nx;1\\n' | gzip | RUN | head -3", body);
     expect(result).toMatchObject({ status: 0, stdout: 'a;b\nx;1\nx;1\n', stderr: '' });
   });
+});
+
+test('a misspelt option is refused before a file is touched', async () => {
+  const path = scratch('options.csv');
+  expect(await refusal(readTable(path, { delimeter: ';' } as never))).toContain('Did you mean `delimiter`?');
+  expect(await refusal(readTable(path, { header: 'false' } as never))).toContain('`header` is wrong');
+  expect(await refusal(writeTable(path, [{ a: 1 }], { encoding: 'gbk' } as never))).toContain('no option "encoding"');
+  expect(fs.existsSync(path)).toBe(false);
 });

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { entriesOf, PackedEntries } from '../../src/table/entries.js';
 import { toTable } from '../../src/table/rows.js';
+import { Table } from '../../src/table/table.js';
 import { read } from './support.js';
 
 test('objects keep their types and values', () => {
@@ -41,11 +42,29 @@ test('CSV cells become numbers only where nothing is lost', async () => {
   ]);
 });
 
-test('a near-unique column is packed, stays so when rows are taken, and keeps every cell', () => {
+describe('a near-unique column', () => {
   const cells = Array.from({ length: 70_000 }, (_, row) =>
     row % 1000 === 0 ? null : row % 999 === 0 ? '' : `é${row}`,
   );
   const table = toTable(cells.map((a) => ({ a })));
-  expect(entriesOf(table.take([1]).columns[0])).toBeInstanceOf(PackedEntries);
-  expect(table.cells('a')).toEqual(cells);
+
+  test('is packed, stays so when rows are taken, and keeps every cell', () => {
+    expect(entriesOf(table.take([1]).columns[0])).toBeInstanceOf(PackedEntries);
+    expect(table.cells('a')).toEqual(cells);
+  });
+
+  test('stays packed in a clone or a spread', () => {
+    for (const copy of [structuredClone(table.columns[0]), { ...table.columns[0] }]) {
+      expect(Object.keys(copy)).not.toContain('entries');
+      expect(entriesOf(copy)).toBeInstanceOf(PackedEntries);
+      const { entries, codes } = new Table([copy]).columns[0];
+      expect(Array.from(codes, (code) => entries[code])).toEqual(cells);
+    }
+  });
+
+  test('keeps none of its cells once its entries are replaced', () => {
+    const replaced = new Table([{ ...table.columns[0], entries: ['x'], codes: Uint32Array.of(0) }]);
+    expect(replaced.cells('a')).toEqual(['x']);
+    expect(replaced.columns[0].packed).toBeUndefined();
+  });
 });

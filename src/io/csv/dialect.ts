@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import type { CellStyle, Layout } from '../../table/layout.js';
 import type { GridTable } from '../grid/grid.js';
+import type { Header } from '../grid/header.js';
 import { commonest, type GridRow } from '../grid/looks.js';
 import { escaped, quotedPattern, RecordParser, type Syntax } from './records.js';
 
@@ -39,6 +40,25 @@ export function detectSyntax(head: string, delimiter: string | undefined, fallba
   return only || best.score > 0 ? best.syntax : { ...best.syntax, delimiter: fallback };
 }
 
+/** Why the detected delimiter could depend on a row of data, unless the header alone implies it. */
+export function delimiterGuess(head: string, syntax: Syntax, fallback: string, { names }: Header): string | undefined {
+  const lines = head.replace(/"[^"]*"/g, '').split(syntax.lineEnd.slice(-1), names?.line ?? SAMPLE_LINES);
+  const implied = lines.flatMap((line) => DELIMITERS.find((delimiter) => line.includes(delimiter)) ?? []);
+  // Without a header, two rows must agree.
+  const [first = fallback, second = fallback] = implied;
+  if (syntax.delimiter === first && (names || first === second)) return undefined;
+  return `the delimiter ${JSON.stringify(syntax.delimiter)} was found from the rows. State it with \`delimiter\`.`;
+}
+
+/** Why the detected escape could depend on one row, unless two rows cannot be read without it. */
+export function escapeGuess(head: string, syntax: Syntax): string | undefined {
+  if (syntax.escape === '"') return undefined;
+  const lines = head.split(syntax.lineEnd).filter((line) => line.includes('\\"'));
+  const fails = (line: string) => rowLengths(line + syntax.lineEnd, { ...syntax, escape: '"' }).length === 0;
+  if (lines.filter(fails).length > 1) return undefined;
+  return 'a single row shows that quotes are escaped with a backslash. Write a quote inside a quoted cell twice instead.';
+}
+
 /** How the file quoted and padded its cells. `head` starts on line 1. */
 export function detectStyles(head: string, syntax: Syntax, { header, positions }: GridTable): Layout {
   const newline = syntax.lineEnd.slice(-1);
@@ -75,8 +95,8 @@ export function detectStyles(head: string, syntax: Syntax, { header, positions }
   };
 }
 
-/** Grows with the number and the share of rows that split into the same number of cells; 0 if the text does not split. */
-function regularity(sample: string, syntax: Syntax): number {
+/** The number of cells in each row. */
+function rowLengths(sample: string, syntax: Syntax): number[] {
   const lengths: number[] = [];
   try {
     new RecordParser(syntax, '', ({ cells }) => lengths.push(cells.length)).write(sample);
@@ -84,6 +104,12 @@ function regularity(sample: string, syntax: Syntax): number {
     // The rows before a misplaced quote still count.
     if (!(error instanceof InputError)) throw error;
   }
+  return lengths;
+}
+
+/** Grows with the number and the share of rows that split into the same number of cells; 0 if the text does not split. */
+function regularity(sample: string, syntax: Syntax): number {
+  const lengths = rowLengths(sample, syntax);
   const titles = lengths.findIndex((length) => length > 1);
   const split = lengths.filter((length) => length > 1);
   // Below a line that does not split, a few that do are more likely one column of text.

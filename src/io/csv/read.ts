@@ -1,10 +1,11 @@
+import { withProvenance } from '../../table/entries.js';
 import { LIMITS } from '../../table/limits.js';
 import { Table } from '../../table/table.js';
 import { isTsv, type ReadOptions } from '../formats.js';
 import { Grid } from '../grid/grid.js';
 import { sourceName } from '../source.js';
 import { countLines, readText, type TextLayout } from '../text.js';
-import { detectStyles, detectSyntax, parseDelimiter, SEP_LINE } from './dialect.js';
+import { delimiterGuess, detectStyles, detectSyntax, escapeGuess, parseDelimiter, SEP_LINE } from './dialect.js';
 import { RecordParser } from './records.js';
 
 /** The dialect is found from this much text, or from this many lines if they are longer. */
@@ -20,14 +21,18 @@ export async function readCsv(path: string, options: ReadOptions): Promise<Table
     const head = await readHead(text);
     const [sepLine = '', named] = SEP_LINE.exec(head) ?? [];
     const start = head.slice(sepLine.length);
-    const syntax = detectSyntax(start, given ?? (named && parseDelimiter(named)), isTsv(path) ? '\t' : ',');
+    const stated = given ?? (named && parseDelimiter(named));
+    const fallback = isTsv(path) ? '\t' : ',';
+    const syntax = detectSyntax(start, stated, fallback);
     const grid = new Grid(source, 'line', options);
     const parser = new RecordParser(syntax, source, (row) => grid.add(row), sepLine ? 2 : 1);
     parser.write(start);
     for await (const chunk of text) parser.write(chunk);
     parser.end();
     const table = grid.finish();
-    return new Table(table.columns, {
+    const guess =
+      (stated ? undefined : delimiterGuess(start, syntax, fallback, table.header)) ?? escapeGuess(start, syntax);
+    return new Table(withProvenance(table.columns, { guess: guess && `In ${source}, ${guess}` }), {
       delimiter: syntax.delimiter,
       ...(syntax.lineEnd !== '\n' && { lineEnd: syntax.lineEnd }),
       ...(isTsv(path) && { tsv: true }),

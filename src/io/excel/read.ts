@@ -1,9 +1,10 @@
 import readWorkbook from 'read-excel-file/node';
 import { InputError } from '../../base/errors.js';
 import type { CellType } from '../../table/builder.js';
-import { trimFractions } from '../../table/cell-times.js';
+import { narrowExcelTimes } from '../../table/cell-times.js';
+import { withProvenance } from '../../table/entries.js';
 import { LIMITS } from '../../table/limits.js';
-import { type Column, Table } from '../../table/table.js';
+import { Table } from '../../table/table.js';
 import type { ReadOptions } from '../formats.js';
 import { Grid } from '../grid/grid.js';
 import { decoding, readWhole } from '../source.js';
@@ -21,7 +22,7 @@ export async function readExcel(path: string, options: ReadOptions): Promise<Tab
   const bytes = await readWhole(path, LIMITS.documentBytes, options);
   return decoding(path, 'Excel', options, async () => {
     const { hidden, archive } = surveyWorkbook(bytes, path);
-    const { data } = chooseSheet(await readWorkbook(archive), hidden, path, options);
+    const { data, guess } = chooseSheet(await readWorkbook(archive), hidden, path, options);
     options.signal?.throwIfAborted();
     const grid = new Grid(path, 'row', options);
     for (const [index, values] of data.entries()) {
@@ -31,11 +32,17 @@ export async function readExcel(path: string, options: ReadOptions): Promise<Tab
       grid.add({ line: index + 1, lineCount: 1, cells, types });
     }
     const { columns, header } = grid.finish();
-    return new Table(columns.map(narrowTimes), header.names ? {} : { headerless: true });
+    const narrowed = withProvenance(columns.map(narrowExcelTimes), { times: 'excel', guess });
+    return new Table(narrowed, header.names ? {} : { headerless: true });
   });
 }
 
-function chooseSheet(sheets: Sheet[], hidden: boolean[], path: string, { sheet: wanted, onNote }: ReadOptions): Sheet {
+function chooseSheet(
+  sheets: Sheet[],
+  hidden: boolean[],
+  path: string,
+  { sheet: wanted, onNote }: ReadOptions,
+): Sheet & { guess?: string } {
   const list = (some: Sheet[]) => some.map(({ sheet }) => `"${sheet}"`).join(', ');
   if (wanted !== undefined) {
     const found =
@@ -49,7 +56,11 @@ function chooseSheet(sheets: Sheet[], hidden: boolean[], path: string, { sheet: 
   const others = visible.filter((sheet) => sheet !== chosen);
   if (others.length > 0)
     onNote?.(`In ${path}, sheet "${chosen.sheet}" was read. Use \`sheet\` for another: ${list(others)}.`);
-  return chosen;
+  if (chosen === (visible[0] ?? chosen)) return chosen;
+  return {
+    ...chosen,
+    guess: `In ${path}, sheet "${chosen.sheet}" was chosen by its number of rows. Name it with \`sheet\`.`,
+  };
 }
 
 function typeOf(value: unknown): CellType | undefined {
@@ -64,26 +75,4 @@ function spell(value: unknown): string {
   // Times are fractions of a day, which the reader rounds down: 13:05:00 can arrive as 13:04:59.999.
   const time = value.getTime() + Number(value.getUTCMilliseconds() % 10 === 9);
   return new Date(time).toISOString().replace(/(?:T00:00:00\.000)?Z$/, '');
-}
-
-/** Excel has one type for dates, times and timestamps, so the column's cells decide. */
-function narrowTimes(column: Column): Column {
-  const { storage, entries } = column;
-  if ((storage.mixed ?? storage.type) !== 'timestamp') return column;
-  const stamps = entries.filter((cell): cell is string => cell !== null && /^\d{4}-\d\d-\d\d(?:T|$)/.test(cell));
-  const dayZero = /^(?:1899-12-30|1904-01-01)T?/;
-  const type = stamps.every((cell) => dayZero.test(cell))
-    ? 'time'
-    : stamps.some((cell) => cell.includes('T'))
-      ? 'timestamp'
-      : 'date';
-  const respell = (cell: string) => {
-    const full = type === 'date' ? cell : cell.replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00:00.000');
-    return type === 'time' ? full.replace(dayZero, '') : full;
-  };
-  return trimFractions({
-    ...column,
-    storage: storage.mixed ? { type: 'text', mixed: type } : { type },
-    entries: entries.map((cell) => cell && respell(cell)),
-  });
 }

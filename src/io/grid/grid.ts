@@ -1,12 +1,12 @@
 import { InputError } from '../../base/errors.js';
 import { TableBuilder } from '../../table/builder.js';
-import { entriesOf } from '../../table/entries.js';
+import { entriesOf, withProvenance } from '../../table/entries.js';
 import type { Column } from '../../table/table.js';
 import type { ReadOptions } from '../formats.js';
 import { noRows } from '../source.js';
 import { isFootnote, isSubtotal, isTotal, mayBeSubtotal, mayBeTotal } from './footer.js';
 import { findHeader, type Header } from './header.js';
-import { extent, type GridRow, sameCells } from './looks.js';
+import { extent, filledCount, type GridRow, sameCells } from './looks.js';
 
 /** The header is found from this many rows, and footers among the last few. */
 const HEAD_ROWS = 200;
@@ -54,6 +54,8 @@ class Body {
   private readonly builder: TableBuilder;
   private readonly tail: GridRow[] = [];
   private readonly skipped = new Map<string, { first: number; count: number }>();
+  /** The first decision that other rows had a part in. */
+  private guess: string | undefined;
   /** The line on which the next row starts if no blank one comes first. */
   private nextLine: number;
   /** The first row with empty cells past the last column, and whether another row ends on an empty last column. */
@@ -76,9 +78,14 @@ class Body {
     this.builder = new TableBuilder(source, this.names, options);
     const above = units ?? names;
     this.nextLine = above ? lineAfter(above) : first.line;
-    for (const title of titles) this.skip('title', title.line);
-    if (units) this.skip('units', units.line);
+    // Lone cells above the first row that has several are titles whatever the rows below hold.
+    const hasSeveralNames = names !== undefined && filledCount(names) > 1;
+    for (const title of titles) this.skip('title', title.line, !hasSeveralNames || filledCount(title) > 1);
+    if (units) this.skip('units', units.line, true);
+    if (names && !hasSeveralNames && width > 1)
+      this.guess ??= `In ${source}, only one column has a name. Name the others.`;
     if (!names && options.header === undefined) {
+      this.guess ??= `${source} seems to have no header, to judge by its rows. Say so with \`header: false\`.`;
       options.onNote?.(
         `${source} seems to have no header, so its columns are called column1, column2 and so on. If it has one, pass \`header\`.`,
       );
@@ -101,14 +108,15 @@ class Body {
     for (let last = tail.length - 1; last > 0; last--) {
       const row = tail[last];
       if (isFootnote(row, firstGap > 0 && firstGap <= last, this.names.length) && footer.length === 0)
-        this.skip('footnote', row.line);
+        // A row that is too short can only be a footnote or an error.
+        this.skip('footnote', row.line, row.cells.length >= this.names.length);
       else if (mayBeTotal(row)) footer.unshift(row);
       else break;
       tail.pop();
     }
     for (const row of tail) this.keep(row);
     for (const row of footer) {
-      if (isTotal(row, builder.columns)) this.skip('total', row.line);
+      if (isTotal(row, builder.columns)) this.skip('total', row.line, true);
       else this.keep(row);
     }
     // Either the extra delimiter is harmless, or a cell holds a bare one and has pushed an empty last cell out.
@@ -122,7 +130,21 @@ class Body {
       (index) => !header.names || all.length === 1 || !unused(all[index], index),
     );
     this.noteSkipped(all.length - positions.length);
-    return { columns: positions.map((index) => all[index]), header, positions };
+    const columns = positions.map((index) => all[index]);
+    this.checkUnnamed(columns);
+    return { columns: withProvenance(columns, { guess: this.guess }), header, positions };
+  }
+
+  /** A column without a name is there only because of its cells, and so is the last one of a file without a header. */
+  private checkUnnamed(columns: readonly Column[]): void {
+    const unnamed = this.header.names ? columns.filter(({ name }) => name === '') : columns.slice(-1);
+    for (const column of unnamed) {
+      const entries = entriesOf(column);
+      const filled = column.codes.reduce((count, code) => count + Number(!!entries.at(code)), 0);
+      if (2 * filled > column.codes.length) continue;
+      const place = columns.indexOf(column) + 1;
+      this.guess ??= `In ${this.source}, column ${place} has no name and is mostly empty. Name it or remove it.`;
+    }
   }
 
   private keep(row: GridRow): void {
@@ -130,7 +152,7 @@ class Body {
     const width = this.names.length;
     for (; this.nextLine < row.line; this.nextLine++) {
       // With one column, a blank line is how a missing cell looks.
-      if (width === 1) this.builder.add([types ? null : '']);
+      if (width === 1) this.addMissing(types ? null : '');
       else this.skip('blank', this.nextLine);
     }
     this.nextLine = lineAfter(row);
@@ -139,8 +161,13 @@ class Body {
     else this.overhanging ??= row;
     if (width > 1 && sameCells(this.names, cells) && this.names.some((name) => /\p{L}/u.test(name)))
       this.skip('repeated header', row.line);
-    else if (mayBeSubtotal(row) && this.endsGroup(row)) this.skip('total', row.line);
+    else if (mayBeSubtotal(row) && this.endsGroup(row)) this.skip('total', row.line, true);
     else this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
+  }
+
+  private addMissing(cell: '' | null): void {
+    this.builder.add([cell]);
+    this.guess ??= `In ${this.source}, the blank ${this.unit} ${this.nextLine} is a missing cell only because a filled one follows. Write NA there.`;
   }
 
   /** Every candidate starts a new group, so that no row is added up twice. */
@@ -167,7 +194,10 @@ class Body {
     );
   }
 
-  private skip(kind: string, line: number): void {
+  /** `isGuess` says that the row would have been data if the other rows were different. */
+  private skip(kind: string, line: number, isGuess = false): void {
+    if (isGuess)
+      this.guess ??= `In ${this.source}, ${this.unit} ${line} was taken for a ${kind} row by comparing it with the others. Remove all ${kind} rows.`;
     const { first, count } = this.skipped.get(kind) ?? { first: line, count: 0 };
     this.skipped.set(kind, { first: Math.min(first, line), count: count + 1 });
   }

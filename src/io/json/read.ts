@@ -1,12 +1,13 @@
 import { reportProgress } from '../../base/task.js';
 import { TableBuilder } from '../../table/builder.js';
+import { entriesOf, withProvenance } from '../../table/entries.js';
 import { checkLimit, LIMITS } from '../../table/limits.js';
 import { KeyedRows } from '../../table/rows.js';
 import { type Column, Table } from '../../table/table.js';
 import { isJsonLines, type ReadOptions } from '../formats.js';
 import { noRows } from '../source.js';
 import { countLines, readText } from '../text.js';
-import { findRows } from './shapes.js';
+import { type FoundRows, findRows } from './shapes.js';
 import { type Json, JsonCursor, spellJson } from './values.js';
 
 const CHECK_IN_ROWS = 10_000;
@@ -56,8 +57,10 @@ async function readDocument(path: string, options: ReadOptions, rows: JsonRows):
       'Save it as JSON Lines (.jsonl)',
     );
     const first = cursor.value();
-    const found = cursor.done && first instanceof Map ? findRows(first) : { rows: [first] };
+    const found: FoundRows = cursor.done && first instanceof Map ? findRows(first) : { rows: [first] };
     if (found.key) options.onNote?.(`In ${path}, the rows under "${found.key}" were read.`);
+    if (found.hasRival)
+      rows.guess = `In ${path}, the list under "${found.key}" was chosen by its length. Save it as a file of its own.`;
     await addAll(found.rows);
   }
   // JSON Lines is often saved as .json.
@@ -65,6 +68,7 @@ async function readDocument(path: string, options: ReadOptions, rows: JsonRows):
 }
 
 class JsonRows {
+  guess: string | undefined;
   /** Set where rows are lists. */
   private names: string[] | undefined;
   private readonly parents = new Set<string>();
@@ -93,9 +97,9 @@ class JsonRows {
 
   /** A `null` in place of an object only says that the object's columns are missing. */
   finish(): Column[] {
-    return this.rows
-      .finish()
-      .filter((column) => !this.parents.has(column.name) || column.entries.some((cell) => cell !== null));
+    return withProvenance(this.rows.finish(), { guess: this.guess }).filter(
+      (column) => !this.parents.has(column.name) || !entriesOf(column).every((cell) => cell === null),
+    );
   }
 
   /** Nested objects become columns such as `address.city`, so that each part is understood by itself. */

@@ -1,11 +1,23 @@
 import type { Json } from './values.js';
 
-/** The rows in a document that is not itself a list of rows. Each is an object, or a list below a list of names. */
-export function findRows(document: Map<string, Json>): { rows: Json[]; key?: string } {
+export interface FoundRows {
+  /** Each is an object, or a list below a list of names. */
+  readonly rows: Json[];
+  /** The path of the list that holds the rows, if the document wraps one. */
+  readonly key?: string;
+  /** Something else in the document is long enough to be the table. */
+  readonly hasRival?: boolean;
+}
+
+/** A list or an object with this many members could be a table to learn from. */
+const RIVAL_ROWS = 20;
+
+/** The rows in a document that is not itself a list of rows. */
+export function findRows(document: Map<string, Json>): FoundRows {
   const [names, data] = [document.get('columns'), document.get('data') ?? document.get('rows')];
   if (Array.isArray(names) && Array.isArray(data) && data.every(Array.isArray)) return { rows: [names, ...data] };
   const wrapped = longestList(document, '');
-  if (wrapped) return wrapped;
+  if (wrapped) return { ...wrapped, hasRival: hasRival(document, wrapped.rows) };
   const members = [...document.values()];
   if (members.every(Array.isArray) && members.every((list) => list.length === members[0].length)) {
     return { rows: transpose(document, (list) => (list as Json[]).entries()) };
@@ -25,6 +37,12 @@ function longestList(object: Map<string, Json>, prefix: string): { rows: Json[];
     if (found && found.rows.length > (longest?.rows.length ?? 0)) longest = found;
   }
   return longest;
+}
+
+function hasRival(value: Json, rows: Json[]): boolean {
+  if (Array.isArray(value)) return value !== rows && value.length >= RIVAL_ROWS;
+  if (!(value instanceof Map)) return false;
+  return value.size >= RIVAL_ROWS || [...value.values()].some((member) => hasRival(member, rows));
 }
 
 function transpose(columns: Map<string, Json>, cellsOf: (column: Json) => Iterable<[string | number, Json]>): Json[] {
