@@ -2,8 +2,9 @@ import { InputError } from '../base/errors.js';
 import { Domain } from '../encode/domain.js';
 import { writeAtomically } from '../io/atomic.js';
 import { readBytes } from '../io/files.js';
-import { damaged, packContainer, unpackContainer } from '../io/model-container.js';
+import { damaged, packContainer } from '../io/model-container.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
+import { migrate } from '../model/migrations.js';
 import { featureMap } from '../rules/feature-map.js';
 import { type ImputeOptions, imputations } from '../sampling/impute.js';
 import { type SampleOptions, sampleBlocks } from '../sampling/sample.js';
@@ -44,12 +45,17 @@ export class Model {
 
   /** Several independent completions, for multiple imputation. */
   imputeMany(table: TableInput, draws: number, options: ImputeOptions = {}): Promise<Table[]> {
-    return collect(imputations(this.contents, table, draws, options));
+    return collect(this.imputations(table, draws, options));
+  }
+
+  /** The same tables as `imputeMany`, one at a time, so that only one need be in memory. */
+  imputations(table: TableInput, draws: number, options: ImputeOptions = {}): AsyncIterable<Table> {
+    return imputations(this.contents, table, draws, options);
   }
 }
 
 export async function loadModel(path: string): Promise<Model> {
-  const contents = await checkContents(unpackContainer(await readBytes(path), path), path);
+  const contents = await checkContents(await migrate(await readBytes(path), path), path);
   await checkAgreement(contents, path);
   return new Model(contents);
 }

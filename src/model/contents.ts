@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { domainShape } from '../encode/domain.js';
-import { generatorNamed, MODEL_NAMES } from '../generators/registry.js';
-import { damaged, newer } from '../io/model-container.js';
+import { generatorNamed } from '../generators/registry.js';
+import { damaged } from '../io/model-container.js';
 import { lossCurveShape } from '../nn/train.js';
 import { ledgerShape } from '../privacy/ledger.js';
 import { schemaShape } from '../schema/schema.js';
@@ -24,19 +24,17 @@ const contentsShape = z.object({
 /** Everything that a model file holds. */
 export type ModelContents = z.infer<typeof contentsShape>;
 
-export async function checkContents(unpacked: unknown, fileName: string): Promise<ModelContents> {
-  const contents = checked(contentsShape, unpacked, fileName);
-  const { name, version, state } = contents.generator;
-  const generator = MODEL_NAMES.some((known) => known === name) ? await generatorNamed(name) : undefined;
-  if (!generator || version > generator.version) throw newer(fileName);
-  if (state !== undefined) contents.generator.state = checked(generator.state, state, fileName);
+/** Checks a header that `migrate` has brought up to date. */
+export async function checkContents(header: unknown, fileName: string): Promise<ModelContents> {
+  const contents = checked(contentsShape, header, fileName);
+  const { name, state } = contents.generator;
+  if (state !== undefined) contents.generator.state = checked((await generatorNamed(name)).state, state, fileName);
   return contents;
 }
 
+/** A saved value that has the given shape, or else an error that calls its file damaged. */
 export function checked<Value>(shape: z.ZodType<Value>, value: unknown, fileName: string): Value {
   const result = shape.safeParse(value);
   if (result.success) return result.data;
-  const { issues } = result.error;
-  if (issues.some(({ message }) => message.includes('newer release'))) throw newer(fileName);
-  throw damaged(fileName, `"${issues[0].path.join('.')}" is not valid`);
+  throw damaged(fileName, `"${result.error.issues[0].path.join('.')}" is not valid`);
 }

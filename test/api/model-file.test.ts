@@ -28,7 +28,7 @@ function altered(change: (contents) => void) {
   return packContainer(contents);
 }
 
-// `npm run fixture` made the file. Once a release has written that format, the file must never be made again.
+// Synthloom 0.1.0 saved the file, so it must never be made again.
 test('the saved model still gives rows like those that it was fitted on', async () => {
   const table = await (await loadModel(SAVED_MODEL)).sample({ rows: 2000, seed: 1, threads: 1 });
   const [header, ...lines] = (await csvOf(table)).trimEnd().split('\n');

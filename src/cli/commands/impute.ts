@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .command('impute')
     .description('fill in the missing cells of a table')
     .argument('<model>', 'a file from fit')
-    .argument('<table>', 'the table with holes')
+    .argument('<table>', 'the table with missing cells')
     .option('-o, --output <file>', 'where the filled table goes', '-')
     .option('--columns <a,b>', 'fill only these columns', commaList)
     .option(
@@ -49,20 +49,13 @@ export function register(program: Command): void {
       const outputs = outputPaths(flags.output, draws);
       await checkOutputs(outputs, [modelPath, path]);
       const { loadModel } = await import('../../api/model.js');
-      const { imputations } = await import('../../sampling/impute.js');
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       checkTableFormat(flags.output);
-      const { contents } = await loadModel(modelPath);
+      const model = await loadModel(modelPath);
       const table = await readInput(path, flags, task);
+      const options = { ...task, seed: flags.seed, columns, guidance, bestGuess, settings };
       let draw = 0;
-      for await (const filled of imputations(contents, table, draws, {
-        ...task,
-        seed: flags.seed,
-        columns,
-        guidance,
-        bestGuess,
-        settings,
-      })) {
+      for await (const filled of model.imputations(table, draws, options)) {
         await writeTable(outputs[draw++], filled, { onNote: task.onNote });
       }
       if (draws > 1) task.onNote?.(`Wrote ${outputs[0]} to ${outputs[draws - 1]}.`);
