@@ -38,7 +38,7 @@ interface Spread {
 }
 
 interface Rule {
-  readonly leastTables: number;
+  readonly minTables: number;
   total(spread: Spread): readonly [variance: number, degreesOfFreedom: number];
 }
 
@@ -46,24 +46,24 @@ const NORMAL = Number.POSITIVE_INFINITY;
 
 const RULES = {
   /** Missing cells filled in several times (Rubin 1987). */
-  imputed: { leastTables: 2, total: ({ m, within, between }) => withStudent(m, within, (1 + 1 / m) * between) },
+  imputed: { minTables: 2, total: ({ m, within, between }) => withStudent(m, within, (1 + 1 / m) * between) },
   /** Whole tables sampled from one fitted model (Raab et al. 2016). */
-  synthetic: { leastTables: 1, total: ({ m, within, sizeRatio }) => [within * (sizeRatio + 1 / m), NORMAL] },
+  synthetic: { minTables: 1, total: ({ m, within, sizeRatio }) => [within * (sizeRatio + 1 / m), NORMAL] },
   /** Whole tables, each from a model fitted on its own bootstrap sample (Raab et al. 2016). */
   'synthetic-proper': {
-    leastTables: 1,
+    minTables: 1,
     total: ({ m, within, sizeRatio }) => [within * (sizeRatio + (1 + sizeRatio) / m), NORMAL],
   },
   /** The same tables, with the variance taken from the spread between them (Raghunathan et al. 2003). */
   'synthetic-between': {
-    leastTables: 2,
+    minTables: 2,
     total({ m, within, between, sizeRatio }) {
       const [total, freedom] = withStudent(m, -within, (1 + 1 / m) * between);
       return total > 0 ? [total, freedom] : [within * sizeRatio, NORMAL];
     },
   },
   /** Real rows with some columns replaced (Reiter 2003). */
-  'partly-synthetic': { leastTables: 2, total: ({ m, within, between }) => withStudent(m, within, between / m) },
+  'partly-synthetic': { minTables: 2, total: ({ m, within, between }) => withStudent(m, within, between / m) },
 } satisfies Record<string, Rule>;
 
 export type CombiningRule = keyof typeof RULES;
@@ -78,10 +78,10 @@ export function combine(estimates: readonly Estimate[], options: CombineOptions)
   const spread = { m: estimates.length, within, between: variance(values), sizeRatio };
   const [total, degreesOfFreedom] = RULES[rule].total(spread);
   const upper = (1 + level) / 2;
-  const reach = degreesOfFreedom === NORMAL ? normalQuantile(upper) : tQuantile(upper, degreesOfFreedom);
+  const criticalValue = degreesOfFreedom === NORMAL ? normalQuantile(upper) : tQuantile(upper, degreesOfFreedom);
   const estimate = mean(values);
   const standardError = Math.sqrt(total);
-  const interval = [estimate - reach * standardError, estimate + reach * standardError] as const;
+  const interval = [estimate - criticalValue * standardError, estimate + criticalValue * standardError] as const;
   return { estimate, variance: total, standardError, degreesOfFreedom, interval };
 }
 
@@ -97,9 +97,12 @@ function check(estimates: readonly Estimate[], rule: CombiningRule, level: numbe
       `There is no combining rule "${rule}". The rules are: ${Object.keys(RULES).join(', ')}.`,
     );
   }
-  const least = RULES[rule].leastTables;
-  if (estimates.length < least) {
-    throw new InputError('option', `The rule "${rule}" needs ${least} or more estimates, but got ${estimates.length}.`);
+  const { minTables } = RULES[rule];
+  if (estimates.length < minTables) {
+    throw new InputError(
+      'option',
+      `The rule "${rule}" needs ${minTables} or more estimates, but got ${estimates.length}.`,
+    );
   }
   const bad = estimates.findIndex((one) => ![one.estimate, one.variance].every(Number.isFinite) || one.variance < 0);
   if (bad >= 0)

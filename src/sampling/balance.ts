@@ -12,10 +12,10 @@ export interface Balance {
 
 const MAX_CLASSES = 100;
 
-/** A plan and a share for each class. Where none are stated, they are those that plain sampling gives. */
+/** A plan and a share for each class. Without stated shares, every class in the pilot sample gets the same. */
 export async function classesOf<Plan>(
   balance: string | Balance,
-  survey: AsyncIterable<Table>,
+  pilotSample: AsyncIterable<Table>,
   planFor: (condition: Condition) => Plan,
 ): Promise<{ plan: Plan; share: number }[]> {
   const { column, shares }: Balance = typeof balance === 'string' ? { column: balance } : balance;
@@ -29,10 +29,10 @@ export async function classesOf<Plan>(
   }
 
   const values = new Set<string>();
-  for await (const table of survey) for (const cell of table.cells(column)) if (cell) values.add(cell);
-  // Stand-ins for rare categories, and spellings of a missing number, are no classes.
+  for await (const table of pilotSample) for (const cell of table.cells(column)) if (cell) values.add(cell);
+  // A stand-in for a rare category, or a spelling of a missing number, cannot be a condition and is skipped.
   const plans =
-    values.size > MAX_CLASSES ? [] : [...values].sort().flatMap((value) => unlessRefused(() => planOf(value)));
+    values.size > MAX_CLASSES ? [] : [...values].sort().flatMap((value) => unlessInputError(() => planOf(value)));
   if (plans.length === 0) {
     throw new InputError(
       'option',
@@ -55,7 +55,7 @@ export function rowsOfClasses(classes: readonly { share: number }[], firstRow: n
   });
 }
 
-/** Mixes the classes. Identifiers that say nothing about their row stay put, so that row numbers still count up. */
+/** Shuffles the classes' rows together. Identifiers that have no feature keep their order, so row numbers count up. */
 export function interleave(table: Table, { schema, domains }: ModelContents, order: Uint32Array): Table {
   const columns = table.take(order).columns.map((column, index) => {
     const stays = schema.columns[index].kind === 'identifier' && !domains.some(({ name }) => name === column.name);
@@ -64,7 +64,7 @@ export function interleave(table: Table, { schema, domains }: ModelContents, ord
   return new Table(columns, table.layout);
 }
 
-function unlessRefused<Result>(attempt: () => Result): Result[] {
+function unlessInputError<Result>(attempt: () => Result): Result[] {
   try {
     return [attempt()];
   } catch (error) {

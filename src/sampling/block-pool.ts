@@ -1,30 +1,61 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { InputError } from '../base/errors.js';
+import { InputError, type InputErrorCode } from '../base/errors.js';
 import { startWorker } from '../base/workers.js';
 import type { ModelContents } from '../model/contents.js';
+import { sliceTable } from '../table/slice.js';
 import { type Column, Table } from '../table/table.js';
-import type { BlockOptions } from './blocks.js';
+import type { BlockOptions, BlockSource } from './blocks.js';
 
 export interface WorkerSetup {
   readonly contents: ModelContents;
   readonly options: BlockOptions;
 }
 
-export type WorkerReply = { readonly columns: readonly Column[] } | { readonly refusal: string };
+/** An `InputError` is sent as its fields, because its class does not survive the transfer. */
+export type WorkerReply =
+  { readonly columns: readonly Column[] } | { readonly code: InputErrorCode; readonly message: string };
 
 /** Fewer rows are drawn before the workers would have started. */
-const LEAST_ROWS = 150_000;
+const MIN_ROWS_FOR_WORKERS = 150_000;
 /** Each worker has its own copy of the model, and one thread writes what they all draw. */
-const MOST_WORKERS = 8;
+const MAX_WORKERS = 8;
+
+/** The rows from `start` up to `end`, a block at a time, drawn by workers if there are enough of them. */
+export async function* blocksBetween(
+  source: BlockSource,
+  contents: ModelContents,
+  options: BlockOptions,
+  start: number,
+  end: number,
+): AsyncGenerator<Table> {
+  const { blockRows } = source;
+  const [firstBlock, endBlock] = [Math.floor(start / blockRows), Math.ceil(end / blockRows)];
+  const workerCount = workersFor(end - start, options);
+  const blocks =
+    workerCount > 0
+      ? pooledBlocks(contents, options, workerCount, firstBlock, endBlock)
+      : localBlocks(source, firstBlock, endBlock);
+  let firstRow = firstBlock * blockRows;
+  for await (const table of blocks) {
+    yield sliceTable(table, start - firstRow, end - firstRow);
+    firstRow += blockRows;
+  }
+}
+
+async function* localBlocks(source: BlockSource, first: number, end: number): AsyncGenerator<Table> {
+  for (let index = first; index < end; index++) yield await source.block(index);
+}
 
 /** How many workers are worth starting. Half of a draw is JavaScript, which only they can spread over cores. */
-export function workersFor(rows: number, { threads = availableParallelism(), device, real }: BlockOptions): number {
-  return threads === 1 || rows < LEAST_ROWS || device === 'webgpu' || real ? 0 : Math.min(threads, MOST_WORKERS);
+function workersFor(rows: number, { threads = availableParallelism(), device, real }: BlockOptions): number {
+  return threads === 1 || rows < MIN_ROWS_FOR_WORKERS || device === 'webgpu' || real
+    ? 0
+    : Math.min(threads, MAX_WORKERS);
 }
 
 /** The blocks from `first` up to `end`, in order, each drawn by a worker just as this thread would draw it. */
-export async function* pooledBlocks(
+async function* pooledBlocks(
   contents: ModelContents,
   options: BlockOptions,
   workerCount: number,
@@ -51,7 +82,7 @@ export async function* pooledBlocks(
     for (let index = first; index < Math.min(first + workerCount, end); index++) ask(index);
     for (let index = first; index < end; index++) {
       const [reply] = await replies.splice(0, 1)[0];
-      if ('refusal' in reply) throw new InputError('option', reply.refusal);
+      if ('code' in reply) throw new InputError(reply.code, reply.message);
       if (index + workerCount < end) ask(index + workerCount);
       yield new Table(reply.columns, contents.layout);
     }

@@ -5,48 +5,57 @@ import type { ModelContents } from '../model/contents.js';
 import { parseCondition } from '../rules/condition.js';
 import type { Plan } from '../rules/feature-map.js';
 import type { Block, Condition } from '../schema/codec.js';
-import { sliceTable } from '../table/slice.js';
 import { Table } from '../table/table.js';
-import { classesOf, interleave, rowsOfClasses } from './balance.js';
-import { pooledBlocks, workersFor } from './block-pool.js';
-import { FeatureSampler } from './feature-sampler.js';
-import type { SampleOptions } from './sample.js';
+import { type Balance, classesOf, interleave, rowsOfClasses } from './balance.js';
+import { type DrawOptions, FeatureSampler } from './feature-sampler.js';
 
-export type BlockOptions = SampleOptions & { readonly rows: number; readonly seed: number };
+/** The options that decide which rows are drawn. */
+export interface RowOptions extends DrawOptions {
+  /** Conditions that every row meets, such as `'age>=65'`. */
+  readonly where?: string | readonly (string | Condition)[];
+  /** A column whose classes get equal shares, or stated ones. */
+  readonly balance?: string | Balance;
+  /** Draws each row on its own. By default a block's counts are evened out, which makes rows slightly dependent. */
+  readonly independent?: boolean;
+}
 
-/** An endless synthetic table. Each block depends on the seed and its place alone, so any stretch can be had directly. */
+export type BlockOptions = RowOptions & { readonly rows: number; readonly seed: number };
+
+/** An endless synthetic table. A block depends only on the seed and its index, so blocks can be drawn in any order. */
 export interface BlockSource {
+  /** The rows of every block but the one in which the requested rows end. */
+  readonly blockRows: number;
   block(index: number): Promise<Table>;
-  between(start: number, end: number): AsyncGenerator<Table>;
   release(): Promise<void>;
 }
 
-/** The most rows drawn to see which classes a column has. */
-const SURVEY_ROWS = 100_000;
+/** The size of the pilot sample that shows which classes a column has: the fitted rows, within these bounds. */
+const MIN_PILOT_ROWS = 1000;
+const MAX_PILOT_ROWS = 100_000;
 
 export async function blockSource(contents: ModelContents, options: BlockOptions): Promise<BlockSource> {
   const { seed, balance } = options;
   const names = contents.schema.columns.map(({ name }) => name);
   const where = conditionsOf(options.where, names);
   const purpose = where.length > 0 || balance !== undefined ? 'sample under `where` or `balance`' : undefined;
-  const drawing = await FeatureSampler.open(contents, options, purpose);
+  const sampler = await FeatureSampler.open(contents, options, purpose);
   // Equal blocks, so that the last is not a handful of rows.
-  const blockRows = Math.ceil(options.rows / Math.ceil(options.rows / drawing.blockRows));
+  const blockRows = Math.ceil(options.rows / Math.ceil(options.rows / sampler.blockRows));
 
-  const planFor = (conditions: readonly Condition[], wanted = 'the condition') => {
+  const planFor = (conditions: readonly Condition[], description = 'the condition') => {
     const independent = options.independent === true || conditions.length > 0;
-    const plan = drawing.map.sampling(conditions, { independent });
-    const [unmet] = drawing.unmet(plan.constraints);
-    if (unmet === undefined) return { plan, independent };
+    const plan = sampler.map.sampling(conditions, { independent });
+    const [infeasible] = sampler.infeasibleFeatures(plan.constraints);
+    if (infeasible === undefined) return { plan, independent };
     throw new InputError(
       'option',
-      `No value of "${drawing.domains[unmet].data.name}" that the model holds meets ${wanted}. ` +
+      `No value of "${sampler.domains[infeasible].data.name}" that the model holds meets ${description}. ` +
         'Check the spelling; rare categories and extreme numbers are withheld unless it was fitted with `keepRare`.',
     );
   };
   const draw = async ({ plan, independent }: { plan: Plan; independent: boolean }, block: Block) => {
     const random = new Random(block.seed, 'block', block.firstRow);
-    const features = await drawing.draw(block.rows, plan.constraints, { independent }, random);
+    const features = await sampler.draw(block.rows, plan.constraints, { independent }, random);
     return new Table(plan.decode(features, block).columns, contents.layout);
   };
 
@@ -56,49 +65,34 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
       if (condition.test === 'in')
         for (const value of condition.values) planFor([{ ...condition, values: [value] }], `"${value}"`);
     }
-    const plain = planFor(where);
-    const survey = async function* () {
-      const rows = Math.min(Math.max(contents.rows, 1000), SURVEY_ROWS);
-      for (let firstRow = 0; firstRow < rows; firstRow += drawing.blockRows) {
-        yield await draw(plain, { seed: 0, firstRow, rows: Math.min(drawing.blockRows, rows) });
+    const unbalanced = planFor(where);
+    const pilotSample = async function* () {
+      const rows = Math.min(Math.max(contents.rows, MIN_PILOT_ROWS), MAX_PILOT_ROWS);
+      for (let firstRow = 0; firstRow < rows; firstRow += sampler.blockRows) {
+        yield await draw(unbalanced, { seed: 0, firstRow, rows: Math.min(sampler.blockRows, rows) });
       }
     };
     const classes =
-      balance !== undefined && (await classesOf(balance, survey(), (condition) => planFor([...where, condition])));
+      balance !== undefined && (await classesOf(balance, pilotSample(), (condition) => planFor([...where, condition])));
 
     const block = async (index: number) => {
       let firstRow = index * blockRows;
       const rows = firstRow < options.rows ? Math.min(blockRows, options.rows - firstRow) : blockRows;
-      if (!classes) return draw(plain, { seed, firstRow, rows });
+      if (!classes) return draw(unbalanced, { seed, firstRow, rows });
       const parts: Table[] = [];
-      for (const [place, count] of rowsOfClasses(classes, firstRow, rows).entries()) {
-        if (count > 0) parts.push(await draw(classes[place].plan, { seed, firstRow, rows: count }));
+      for (const [classIndex, count] of rowsOfClasses(classes, firstRow, rows).entries()) {
+        if (count > 0) parts.push(await draw(classes[classIndex].plan, { seed, firstRow, rows: count }));
         firstRow += count;
       }
       return interleave(Table.concat(parts), contents, new Random(seed, 'order', index).shuffle(indices(rows)));
     };
-    return {
-      block,
-      async *between(start, end) {
-        const [first, last] = [Math.floor(start / blockRows), Math.ceil(end / blockRows)];
-        const workers = workersFor(end - start, options);
-        const inTurn = async function* () {
-          for (let index = first; index < last; index++) yield await block(index);
-        };
-        let firstRow = first * blockRows;
-        for await (const table of workers > 0 ? pooledBlocks(contents, options, workers, first, last) : inTurn()) {
-          yield sliceTable(table, start - firstRow, end - firstRow);
-          firstRow += blockRows;
-        }
-      },
-      release: () => drawing.release(),
-    };
+    return { blockRows, block, release: () => sampler.release() };
   } catch (error) {
-    await drawing.release();
+    await sampler.release();
     throw error;
   }
 }
 
-export function conditionsOf(where: SampleOptions['where'], names: readonly string[]): Condition[] {
+export function conditionsOf(where: RowOptions['where'], names: readonly string[]): Condition[] {
   return [where ?? []].flat().flatMap((item) => (typeof item === 'string' ? parseCondition(item, names) : item));
 }

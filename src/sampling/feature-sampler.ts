@@ -41,7 +41,7 @@ export interface DrawMode {
 }
 
 /** The rows of a block where no generator sets it. */
-const PLAIN_BLOCK_ROWS = 8192;
+const DEFAULT_BLOCK_ROWS = 8192;
 
 /** A model made ready to draw features under constraints: the one operation behind sampling and imputing. */
 export class FeatureSampler {
@@ -56,7 +56,7 @@ export class FeatureSampler {
     this.readers = domains.map(cellReader);
   }
 
-  /** `purpose` names the job, if it needs constraints. */
+  /** A job that needs constraints gives its `purpose`, for the message if the generator takes none. */
   static async open(contents: ModelContents, options: DrawOptions, purpose?: string): Promise<FeatureSampler> {
     const { name, state } = contents.generator;
     const generator = await generatorNamed(name);
@@ -67,29 +67,34 @@ export class FeatureSampler {
     const domains = contents.domains.map((data) => new Domain(data));
     const real = generator.needsRealRows ? realPositions(name, map, domains, options.real) : undefined;
     const settings = samplingSettingsFor(generator, name, options.settings);
-    const sampler = state === undefined ? undefined : await load(generator, state, domains, settings, options);
+    const sampler = state === undefined ? undefined : await loadSampler(generator, state, domains, settings, options);
     return new FeatureSampler(map, domains, sampler, { guidance: options.guidance ?? 0, real });
   }
 
   get blockRows(): number {
-    return this.sampler?.blockRows ?? PLAIN_BLOCK_ROWS;
+    return this.sampler?.blockRows ?? DEFAULT_BLOCK_ROWS;
   }
 
-  /** The features of which the model has no value within the constraint. */
-  unmet(constraints: readonly FeatureConstraint[]): number[] {
+  /** The indices of the features for which the model holds no value that the constraint allows. */
+  infeasibleFeatures(constraints: readonly FeatureConstraint[]): number[] {
     return constraints.flatMap(({ allowed }, index) =>
       allowed && new AllowedRegion(this.domains[index], allowed).isEmpty ? [index] : [],
     );
   }
 
-  /** A constraint that cannot be met is ignored. Known cells come back only roughly; plans restore them. */
-  async draw(rows: number, wanted: readonly FeatureConstraint[], mode: DrawMode, random: Random): Promise<Feature[]> {
+  /** A constraint that cannot be met is ignored. Known cells come back rounded to their bins, until a plan decodes them. */
+  async draw(
+    rows: number,
+    requested: readonly FeatureConstraint[],
+    mode: DrawMode,
+    random: Random,
+  ): Promise<Feature[]> {
     const { domains } = this;
-    if (wanted.length !== domains.length) throw damaged('The model', 'its features do not match its schema');
-    const constraints = wanted.map((constraint, index) => constraintIn(domains[index], constraint, random));
+    if (requested.length !== domains.length) throw damaged('The model', 'its features do not match its schema');
+    const constraints = requested.map((constraint, index) => encodeConstraint(domains[index], constraint, random));
     const learned = constraints.filter((_, index) => domains[index].varies);
     const request = { rows, random, bestGuess: false, ...mode, ...this.common };
-    const constrained = learned.some(({ known, allowance }) => known || allowance);
+    const constrained = learned.some((constraint) => constraint.known || constraint.allowance);
     const drawn = (await this.sampler?.draw({ ...request, constraints: constrained ? learned : undefined })) ?? [];
     let next = 0;
     return domains.map((domain, index) => {
@@ -103,7 +108,13 @@ export class FeatureSampler {
   }
 }
 
-async function load(generator: Generator, state: unknown, domains: Domain[], settings: unknown, task: TaskOptions) {
+async function loadSampler(
+  generator: Generator,
+  state: unknown,
+  domains: Domain[],
+  settings: unknown,
+  task: TaskOptions,
+) {
   try {
     return await generator.load(
       state,
@@ -116,12 +127,12 @@ async function load(generator: Generator, state: unknown, domains: Domain[], set
   }
 }
 
-function constraintIn(domain: Domain, { known, allowed }: FeatureConstraint, random: Random): Constraint {
-  const allowance = allowed && new AllowedRegion(domain, allowed);
+function encodeConstraint(domain: Domain, { known, allowed }: FeatureConstraint, random: Random): Constraint {
+  const region = allowed && new AllowedRegion(domain, allowed);
   return {
     known:
       known && locate(domain, known.cells, random).map((position, row) => (known.rows[row] ? position : Number.NaN)),
-    allowance: allowance?.isEmpty ? undefined : allowance,
+    allowance: region?.isEmpty ? undefined : region,
   };
 }
 

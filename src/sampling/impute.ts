@@ -35,22 +35,22 @@ export async function* imputations(
     throw new InputError('option', 'There is only one best guess. Leave out `bestGuess` or `draws`.');
   const table = toTable(input);
   if (table.rowCount === 0) throw new InputError('option', 'The table to fill has no rows.');
-  const drawing = await FeatureSampler.open(contents, options, 'impute');
+  const sampler = await FeatureSampler.open(contents, options, 'impute');
   try {
     for (let draw = 0; draw < draws; draw++) {
       const blocks: Table[] = [];
-      for (let firstRow = 0; firstRow < table.rowCount; firstRow += drawing.blockRows) {
+      for (let firstRow = 0; firstRow < table.rowCount; firstRow += sampler.blockRows) {
         const done = draw * table.rowCount + firstRow;
         await reportProgress(options, { id: 'imputing', stage: 'Imputing', done, total: draws * table.rowCount });
-        const rows = Math.min(drawing.blockRows, table.rowCount - firstRow);
-        const plan = drawing.map.imputing(sliceTable(table, firstRow, firstRow + rows), options.columns);
+        const rows = Math.min(sampler.blockRows, table.rowCount - firstRow);
+        const plan = sampler.map.imputing(sliceTable(table, firstRow, firstRow + rows), options.columns);
         const random = new Random(seed, 'impute', draw, firstRow);
-        const features = await drawing.draw(rows, plan.constraints, { independent: true, bestGuess }, random);
+        const features = await sampler.draw(rows, plan.constraints, { independent: true, bestGuess }, random);
         blocks.push(plan.decode(features, { seed: seed + draw, firstRow, rows }));
       }
       yield Table.concat(blocks);
     }
   } finally {
-    await drawing.release();
+    await sampler.release();
   }
 }

@@ -9,28 +9,22 @@ import type { Condition } from '../schema/codec.js';
 import type { TableInput } from '../table/rows.js';
 import { sliceTable } from '../table/slice.js';
 import type { Table } from '../table/table.js';
-import type { Balance } from './balance.js';
-import { type BlockSource, blockSource } from './blocks.js';
-import { DRAW_RULES, type DrawOptions } from './feature-sampler.js';
+import { blocksBetween } from './block-pool.js';
+import { type BlockSource, blockSource, type RowOptions } from './blocks.js';
+import { DRAW_RULES } from './feature-sampler.js';
 
-export interface SampleOptions extends DrawOptions {
+export interface SampleOptions extends RowOptions {
   /** Defaults to the number of rows that were fitted. */
   readonly rows?: number;
-  /** Conditions that every row meets, such as `'age>=65'`. */
-  readonly where?: string | readonly (string | Condition)[];
-  /** A column whose classes get equal shares, or stated ones. */
-  readonly balance?: string | Balance;
-  /** Draws each row on its own. By default a block's counts are evened out, which makes rows slightly dependent. */
-  readonly independent?: boolean;
   /** Gives only one part, counted from 1, of the rows that the same seed gives without it. */
   readonly shard?: { readonly index: number; readonly count: number };
   /** The real table. Rows that fail an audit against it are replaced. */
   readonly audit?: TableInput;
 }
 
-/** An audit gives up once it has seen this many times the rows asked for. */
-const AUDIT_CAP = 20;
-const AUDIT_LEAST_CAP = 200;
+/** An audit gives up once it has seen this many times the rows asked for, but never on a few unlucky rows. */
+const AUDIT_MAX_RATIO = 20;
+const AUDIT_MIN_ROWS = 200;
 
 const conditionShape = z.discriminatedUnion('test', [
   z.strictObject({ column: z.string(), test: z.enum(['in', 'notIn']), values: z.array(z.string()) }),
@@ -77,18 +71,15 @@ export async function* sampleBlocks(
 
   const edge = (index: number) => Number((BigInt(rows) * BigInt(index)) / BigInt(shard.count));
   const [start, end] = [edge(shard.index - 1), edge(shard.index)];
-  const source = await blockSource(contents, {
-    ...options,
-    real: options.real ?? audit,
-    rows,
-    seed: options.seed ?? freshSeed(),
-  });
+  const blockOptions = { ...options, real: options.real ?? audit, rows, seed: options.seed ?? freshSeed() };
+  const source = await blockSource(contents, blockOptions);
   try {
     let done = 0;
     await reportProgress(options, { id: 'sampling', stage: 'Sampling', done, total: end - start });
-    for await (const table of audit
+    const blocks = audit
       ? audited(source, rows, await openAudit(audit), options)
-      : source.between(start, end)) {
+      : blocksBetween(source, contents, blockOptions, start, end);
+    for await (const table of blocks) {
       done += table.rowCount;
       await reportProgress(options, { id: 'sampling', stage: 'Sampling', done, total: end - start });
       yield table;
@@ -106,7 +97,7 @@ async function* audited(
 ) {
   let [seen, passed] = [0, 0];
   for (let index = 0; passed < rows; index++) {
-    if (seen >= Math.max(AUDIT_CAP * rows, AUDIT_LEAST_CAP)) {
+    if (seen >= Math.max(AUDIT_MAX_RATIO * rows, AUDIT_MIN_ROWS)) {
       throw new InputError(
         'option',
         `Only ${passed} of ${seen} rows passed the audit, and ${rows} were asked for. Try another model.`,
