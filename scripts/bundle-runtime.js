@@ -1,9 +1,18 @@
 // Copies ONNX Runtime into the package. As a dependency of any kind, its install script would download CUDA files
 // and so fail wherever only an npm registry is reachable. It is therefore installed apart, with scripts off.
 import { execSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isolateElf } from './isolate-elf.js';
+
+/**
+ * DirectML is not under the MIT licence, and Windows loads it only on demand, for a provider that we never ask for.
+ * The macOS library comes under two names, of which the binding links the one with the major version alone.
+ */
+const UNUSED = /(DirectML\.dll|\.\d+\.\d+\.\d+\.dylib)$/;
+/** Raise this whenever the copy is made differently, so that existing clones make it again. */
+const LAYOUT = 2;
 
 const locked = join(import.meta.dirname, 'runtime');
 const target = join(import.meta.dirname, '..', 'runtime');
@@ -27,23 +36,26 @@ if (allPlatforms || !isBundled()) {
 
 function isBundled() {
   const manifest = join(target, 'package.json');
-  return existsSync(join(target, binaries)) && existsSync(manifest) && readJson(manifest).version === version;
+  const copy = existsSync(manifest) ? readJson(manifest) : {};
+  return existsSync(join(target, binaries)) && copy.version === version && copy.layout === LAYOUT;
 }
 
 function bundle(source) {
+  // The install goes on, since the first call that needs the runtime names the remedy, and `inspect` needs none.
   if (!existsSync(join(source, binaries))) {
-    console.error(`ONNX Runtime ${version} has no build for ${process.platform} on ${process.arch}.`);
-    process.exitCode = 1;
+    console.warn(`ONNX Runtime ${version} has no build for ${process.platform} on ${process.arch}.`);
     return;
   }
   rmSync(target, { recursive: true, force: true });
-  for (const folder of ['dist', binaries]) {
-    cpSync(join(source, folder), join(target, folder), { recursive: true, filter: (path) => !path.endsWith('.map') });
+  for (const path of [join('dist', 'backend.js'), join('dist', 'binding.js'), binaries]) {
+    cpSync(join(source, path), join(target, path), { recursive: true, filter: (file) => !UNUSED.test(file) });
   }
-  const licence = readFileSync(join(import.meta.dirname, '..', 'LICENSE'), 'utf8');
-  writeFileSync(join(target, 'LICENSE'), licence.replace(/^Copyright .*$/m, 'Copyright (c) Microsoft Corporation'));
+  const linux = join(target, 'bin', 'napi-v6', 'linux');
+  for (const arch of existsSync(linux) ? readdirSync(linux) : []) isolateElf(join(linux, arch));
+  // The npm package lacks both files. These are from the same release's Python wheel.
+  for (const name of ['LICENSE', 'ThirdPartyNotices.txt']) cpSync(join(locked, name), join(target, name));
   // Written last, as it marks the copy as whole.
-  writeFileSync(join(target, 'package.json'), `${JSON.stringify({ version, type: 'commonjs' })}\n`);
+  writeFileSync(join(target, 'package.json'), `${JSON.stringify({ version, layout: LAYOUT, type: 'commonjs' })}\n`);
 }
 
 function readJson(path) {
