@@ -1,5 +1,6 @@
 // Runs the `sh` and `ts` examples of the README and docs/ as written, in a folder where the package is installed:
 // npx tsx scripts/run-docs.ts FOLDER [PAGE]...
+// A PAGE may lie in another checkout, to try an earlier release's examples on this build.
 import { spawnSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
@@ -13,7 +14,7 @@ const TYPE_CHECK = ['--strict', '--module', 'nodenext', '--target', 'es2023', '-
 
 cpSync(join(root, 'examples'), join(folder, 'examples'), { recursive: true });
 for (const page of pages) {
-  const text = readFileSync(join(root, page), 'utf8');
+  const text = readFileSync(resolve(root, page), 'utf8');
   for (const { 1: language, 2: code, index } of text.matchAll(/^```(sh|ts)\n(.*?)^```$/gms)) {
     // Installing, testing and benchmarking belong to a clone, not to this folder.
     if (/^(npm|npx|git) /m.test(code)) continue;
