@@ -3,7 +3,7 @@ import { inspect } from '../src/api/inspect.js';
 import { Domain } from '../src/encode/domain.js';
 import { codesOf } from '../src/generators/binned/columns.js';
 import { MaskedLoss } from '../src/generators/binned/loss.js';
-import { networkOf, type State } from '../src/generators/binned/state.js';
+import { networkOf, type State } from '../src/generators/binned/network.js';
 import { readTable } from '../src/io/read.js';
 import { sum } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';

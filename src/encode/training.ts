@@ -5,16 +5,22 @@ import type { People } from '../schema/people/people.js';
 import { locate } from './cells.js';
 import type { Domain, Positions } from './domain.js';
 
-/** A table as generators learn it. */
-export interface TrainingData {
-  readonly rows: number;
+/** Some features of a table, placed in their domains. */
+export interface EncodedFeatures {
   readonly domains: readonly Domain[];
   /** One array for each domain, with no NaN. */
   readonly positions: readonly Positions[];
   /** For each domain, the rows whose real cell is withheld, and was replaced by a draw from the domain. */
   readonly madeUp: readonly Uint32Array[];
+}
+
+/** A table as generators learn it. */
+export interface TrainingData extends EncodedFeatures {
+  readonly rows: number;
   /** Held-out rows are split off by person. */
   readonly people: People;
+  /** Features of the same rows that are read and never drawn. Only for a generator that `takesContext`. */
+  readonly context?: EncodedFeatures;
 }
 
 export function trainingData(
@@ -23,11 +29,18 @@ export function trainingData(
   people: People,
   random: Random,
 ): TrainingData {
-  const rows = people.ids.length;
+  return { rows: people.ids.length, ...encodeFeatures(features, domains, random), people };
+}
+
+export function encodeFeatures(
+  features: readonly Feature[],
+  domains: readonly Domain[],
+  random: Random,
+): EncodedFeatures {
   const positions = domains.map((domain, index) => locate(domain, features[index], random));
-  const madeUp = positions.map((cells) => indices(rows).filter((row) => Number.isNaN(cells[row])));
+  const madeUp = positions.map((cells) => indices(cells.length).filter((row) => Number.isNaN(cells[row])));
   for (const [index, domain] of domains.entries()) {
     for (const row of madeUp[index]) positions[index][row] = domain.positionAt(random.uniform() * domain.totalMass);
   }
-  return { rows, domains, positions, madeUp, people };
+  return { domains, positions, madeUp };
 }

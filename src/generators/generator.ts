@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { TaskOptions } from '../base/task.js';
 import type { AllowedRegion } from '../encode/allowed-region.js';
 import type { Domain, Positions } from '../encode/domain.js';
+import type { Contributors, PrivateRun } from '../encode/private/people.js';
 import type { TrainingData } from '../encode/training.js';
 import type { Random } from '../math/random.js';
 import type { Checkpoint, LossCurve } from '../nn/train.js';
@@ -26,9 +27,25 @@ export interface Generator<Settings = unknown, State = unknown> {
   readonly takesConstraints: boolean;
   /** Whether `draw` starts from real rows, which must then be given at sampling time. */
   readonly needsRealRows?: boolean;
+  /** Whether it reads the `context` of `TrainingData` and `DrawRequest`. Other generators must not be given any. */
+  readonly takesContext?: boolean;
   fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>>;
-  /** `settings` holds what the user set for this sampling run, such as a number of steps. */
-  load(state: State, domains: readonly Domain[], settings: Settings, task: TaskOptions): Promise<Sampler>;
+  /**
+   * Present if it can be trained with differential privacy. The domains are already private; the positions are real
+   * and may reach the state only through the accountant.
+   */
+  fitPrivately?(data: TrainingData, settings: Settings, context: PrivateFitContext): Promise<State>;
+  /**
+   * `settings` holds what the user set for this sampling run, such as a number of steps. `contextDomains` are those of
+   * the context features that it was fitted with.
+   */
+  load(
+    state: State,
+    domains: readonly Domain[],
+    settings: Settings,
+    task: TaskOptions,
+    contextDomains?: readonly Domain[],
+  ): Promise<Sampler>;
 }
 
 export interface FitContext {
@@ -38,6 +55,11 @@ export interface FitContext {
   /** Present when the user named a checkpoint file. Pass both fields on to `train`. */
   readonly checkpoints?: { readonly resume?: Checkpoint; onCheckpoint(checkpoint: Checkpoint): Promise<void> };
   readonly task: TaskOptions;
+}
+
+export interface PrivateFitContext extends PrivateRun {
+  readonly contributors: Contributors;
+  readonly effort: Effort;
 }
 
 export interface Fitted<State> {
@@ -59,6 +81,8 @@ export interface DrawRequest {
   readonly random: Random;
   /** One for each feature, or none at all. */
   readonly constraints?: readonly Constraint[];
+  /** The cells of each context feature, one for each row. NaN where a value is withheld. */
+  readonly context?: readonly Positions[];
   /** Rows must not depend on each other, even slightly. */
   readonly independent: boolean;
   /** The weight of classifier-free guidance. 0 gives calibrated draws. */

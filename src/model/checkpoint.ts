@@ -10,7 +10,12 @@ import { checkpointShape } from '../nn/train.js';
 import { checked } from './contents.js';
 
 const SECONDS_BETWEEN_SAVES = 30;
-const savedShape = z.object({ run: z.string(), seed: z.number(), checkpoint: checkpointShape });
+/** The file holds the recoveries as the factor that they put on the learning rate, under the key `caution`. */
+const savedCheckpointShape = checkpointShape
+  .omit({ recoveries: true })
+  .extend({ caution: z.number().positive().max(1) })
+  .transform(({ caution: rateFactor, ...rest }) => ({ ...rest, recoveries: Math.log2(1 / rateFactor) }));
+const savedShape = z.object({ run: z.string(), seed: z.number(), checkpoint: savedCheckpointShape });
 
 /** Opens a checkpoint file for the run that `recipe` identifies. A resumed run keeps its first seed. */
 export async function openCheckpoints(
@@ -34,9 +39,9 @@ export async function openCheckpoints(
     seed: kept.seed,
     checkpoints: {
       resume: saved?.checkpoint,
-      async onCheckpoint(checkpoint) {
+      async onCheckpoint({ recoveries, ...rest }) {
         if (performance.now() - lastSave < 1000 * SECONDS_BETWEEN_SAVES) return;
-        await writeAtomically(path, packContainer({ ...kept, checkpoint }));
+        await writeAtomically(path, packContainer({ ...kept, checkpoint: { ...rest, caution: 2 ** -recoveries } }));
         lastSave = performance.now();
       },
     },

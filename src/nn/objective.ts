@@ -11,6 +11,8 @@ export interface Moment {
   readonly step: number;
   /** The share of the budget used, in steps or in seconds. */
   readonly fraction: number;
+  /** How often training has gone back after a non-finite loss. */
+  readonly recoveries?: number;
 }
 
 export interface Objective<Inputs extends Tensors> {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { float32Shape } from '../base/array-shapes.js';
 import { InputError } from '../base/errors.js';
 import { reportProgress, type TaskOptions } from '../base/task.js';
+import { clamp } from '../math/arrays.js';
 import type { Learner, Moment } from './objective.js';
 import type { Variable, Weights } from './weights.js';
 
@@ -11,8 +12,8 @@ export type LossCurve = z.infer<typeof lossCurveShape>;
 /** All that is needed to go on from an interrupted run. */
 export const checkpointShape = z.object({
   step: z.number(),
-  /** Halved by each recovery from a non-finite loss. */
-  caution: z.number(),
+  /** From a non-finite loss. Each halves the learning rate. */
+  recoveries: z.number(),
   state: z.array(float32Shape),
   average: z.array(float32Shape).optional(),
   best: z.object({ step: z.number(), score: z.number(), values: z.array(float32Shape) }).optional(),
@@ -50,7 +51,7 @@ export interface TrainingPlan {
 
 const MAX_RECOVERIES = 6;
 
-/** The one training loop. After a non-finite loss it goes back to the last sound state and halves the rate. */
+/** The one training loop. After a non-finite loss it goes back to the last finite state and halves the rate. */
 export async function train(plan: TrainingPlan, task: TaskOptions): Promise<LossCurve> {
   try {
     return await runSteps(plan, task);
@@ -62,6 +63,11 @@ export async function train(plan: TrainingPlan, task: TaskOptions): Promise<Loss
 /** Warms up over some steps, holds until a share of the budget, then falls linearly to zero. */
 export function trapezoid(warmUpSteps: number, holdUntil: number): (moment: Moment) => number {
   return ({ step, fraction }) => Math.min(1, (step + 1) / (warmUpSteps + 1), (1 - fraction) / (1 - holdUntil));
+}
+
+/** An average over about the last `1/parts` of the steps so far, that moves by at least `leastRate` each time. */
+export function recentAverage(every: number, parts: number, leastRate: number): TrainingPlan['averaging'] {
+  return { every, rate: (step) => clamp((every * parts) / (step + 10), leastRate, 1) };
 }
 
 /** The step with the lowest held-out loss, or the last if none has one. */
@@ -83,14 +89,14 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
   const fractionAt = (step: number) =>
     Math.max(step / steps, (performance.now() - started) / 1000 / (plan.maxSeconds ?? Number.POSITIVE_INFINITY));
 
-  let sound: Checkpoint = plan.resume ?? { step: 0, caution: 1, state: valuesOf(state), curve: [] };
-  assign(state, sound.state);
-  for (let finished = sound.step >= steps; !finished; ) {
-    let { step, average, best } = sound;
+  let stable: Checkpoint = plan.resume ?? { step: 0, recoveries: 0, state: valuesOf(state), curve: [] };
+  assign(state, stable.state);
+  for (let finished = stable.step >= steps; !finished; ) {
+    let { step, average, best } = stable;
     let total = 0;
     do {
-      const moment = { step, fraction: Math.min(fractionAt(step), 1) };
-      const rate = sound.caution * (plan.schedule?.(moment) ?? 1);
+      const moment = { step, fraction: Math.min(fractionAt(step), 1), recoveries: stable.recoveries };
+      const rate = 2 ** -stable.recoveries * (plan.schedule?.(moment) ?? 1);
       for (const learner of learners) total += await learner.learn(moment, rate);
       finished = fractionAt(++step) >= 1;
       if (averaging && (step % averaging.every === 0 || finished)) {
@@ -105,19 +111,19 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
     } while (step % interval !== 0 && !finished && Number.isFinite(total));
 
     if (!Number.isFinite(total) || !variables.every(({ value }) => allFinite(value))) {
-      if (sound.caution <= 2 ** -MAX_RECOVERIES) {
+      if (stable.recoveries >= MAX_RECOVERIES) {
         throw new InputError(
           'option',
           'Training diverged again and again. Try a lower learning rate, or another model.',
         );
       }
-      sound = { ...sound, caution: sound.caution / 2 };
-      assign(state, sound.state);
+      stable = { ...stable, recoveries: stable.recoveries + 1 };
+      assign(state, stable.state);
       finished = false;
       continue;
     }
 
-    const point: LossCurve[number] = { step, loss: total / (step - sound.step) };
+    const point: LossCurve[number] = { step, loss: total / (step - stable.step) };
     if (validation) {
       const current = valuesOf(variables);
       assign(variables, average ?? current);
@@ -127,14 +133,14 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
       if (Number.isFinite(heldOut)) point.heldOut = heldOut;
       if (score < (best?.score ?? Number.POSITIVE_INFINITY)) best = { step, score, values: average ?? current };
     }
-    sound = { step, caution: sound.caution, state: valuesOf(state), average, best, curve: [...sound.curve, point] };
-    steps = stepsAfter(sound.curve);
+    stable = { ...stable, step, state: valuesOf(state), average, best, curve: [...stable.curve, point] };
+    steps = stepsAfter(stable.curve);
     finished ||= step >= steps;
-    await plan.onCheckpoint?.(sound);
+    await plan.onCheckpoint?.(stable);
   }
-  assign(variables, sound.best?.values ?? sound.average ?? valuesOf(variables));
+  assign(variables, stable.best?.values ?? stable.average ?? valuesOf(variables));
   task.onProgress?.({ id: 'training', stage, done: steps, total: steps });
-  return sound.curve;
+  return stable.curve;
 }
 
 function valuesOf(variables: readonly Variable[]): Float32Array[] {

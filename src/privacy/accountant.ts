@@ -1,10 +1,9 @@
 import { countCodes } from '../math/arrays.js';
 import { normalQuantile } from '../math/normal.js';
 import type { Random } from '../math/random.js';
-import { discreteGaussian } from './discrete-gaussian.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
+import { discreteGaussian, SecureRandom } from './noise.js';
 import { bestOrder, deviationFor, divergence, epsilonOf } from './renyi.js';
-import { SecureRandom } from './secure-random.js';
 
 /** A number of releases that have been paid for. */
 export interface Releases<Input, Output> {

@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest';
-import { noiseCode, preconditioning, sigmaAt, timeAt } from '../../src/generators/diffusion/gaussian.js';
-import { karrasStep } from '../../src/generators/diffusion/karras.js';
+import { karrasStep, noiseCode, preconditioning, sigmaAt, timeAt } from '../../src/generators/diffusion/gaussian.js';
 import { columnHeads, columnTokens } from '../../src/generators/diffusion/tokens.js';
 import { bulgingTrunk } from '../../src/generators/diffusion/trunk.js';
 import { Softmaxes } from '../../src/generators/shared/softmaxes.js';
 import { diffusionLoss, drawMasks } from '../../src/generators/tabdiff/loss.js';
-import { denoiser } from '../../src/generators/tabdiff/network.js';
+import { denoiser, Schedules } from '../../src/generators/tabdiff/network.js';
 import { plateauFactor } from '../../src/generators/tabdiff/published.js';
-import { Schedules } from '../../src/generators/tabdiff/schedules.js';
+import { stepsOf } from '../../src/generators/tabdiff/reverse.js';
 import { PAPER } from '../../src/generators/tabdiff/settings.js';
-import { stepsOf } from '../../src/generators/tabdiff/steps.js';
 import { mean, sum, variance } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { gradients } from '../../src/nn/gradients.js';

@@ -3,9 +3,8 @@ import { mean, variance } from '../../src/math/arrays.js';
 import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';
 import { Accountant } from '../../src/privacy/accountant.js';
-import { discreteGaussian } from '../../src/privacy/discrete-gaussian.js';
+import { discreteGaussian, SecureRandom } from '../../src/privacy/noise.js';
 import { deviationFor, divergence, epsilonOf, type GaussianReleases } from '../../src/privacy/renyi.js';
-import { SecureRandom } from '../../src/privacy/secure-random.js';
 
 function epsilonAt(releases: readonly GaussianReleases[], order: number, delta: number): number {
   const total = releases.reduce((sum, release) => sum + divergence(release, order), 0);

@@ -3,7 +3,7 @@ import { Domain } from '../../src/encode/domain.js';
 import { cutColumn, STEPS } from '../../src/generators/binned/columns.js';
 import { MaskedLoss } from '../../src/generators/binned/loss.js';
 import { Network } from '../../src/generators/binned/network.js';
-import { PrivateBatches } from '../../src/generators/binned/private-batch.js';
+import { PrivateBatches } from '../../src/generators/binned/private-fit.js';
 import { MASKED } from '../../src/generators/shared/masking.js';
 import { Random } from '../../src/math/random.js';
 import { clippedGradients } from '../../src/nn/clipping.js';

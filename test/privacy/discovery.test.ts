@@ -2,8 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private/numbers.js';
 import { cellsLike, outliner } from '../../src/encode/private/outline.js';
-import { withPublicRules } from '../../src/encode/private/rules.js';
-import { privateSchema } from '../../src/encode/private/schema.js';
+import { privateSchema, withPublicRules } from '../../src/encode/private/schema.js';
 import { countCodes, sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { schemaShape } from '../../src/schema/schema.js';
@@ -34,8 +33,8 @@ describe('private inference', () => {
     ['town', word, { kind: 'category', categories: [] }],
   ])('understands %s', async (name, cell, expected) => {
     const table = toTable(Array.from({ length: ROWS }, () => ({ [name]: cell() })));
-    const survey = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
-    const [column] = (await privateSchema(table, {}, survey)).columns;
+    const privacy = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
+    const [column] = (await privateSchema(table, {}, privacy)).columns;
     expect(column).toMatchObject(expected);
     expect(column).not.toHaveProperty('firstMonth');
   });
@@ -44,11 +43,11 @@ describe('private inference', () => {
     const table = toTable(
       Array.from({ length: ROWS }, () => ({ day: new Date(moment()).toLocaleDateString('en-GB') })),
     );
-    const survey = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
+    const privacy = { accountant: new SeededAccountant(1, 1e-6), people: ROWS, task: {} };
     const { columns } = await privateSchema(
       table,
       { columns: [{ name: 'day', kind: 'date', range: [0, 3e4] }] },
-      survey,
+      privacy,
     );
     expect(columns[0]).toMatchObject({ format: 'DD/MM/YYYY', range: [0, 3e4] });
   });

@@ -7,7 +7,8 @@ import { type Feature, featureLength, type Labelled, NO_LABEL } from '../../sche
 import { labelPattern } from '../../schema/kinds/pattern.js';
 import { Domain } from '../domain.js';
 import { type NumberFacts, privatePieces, roundsFor } from './numbers.js';
-import { byName, type PrivateSummary } from './schema.js';
+import type { PrivateRun } from './people.js';
+import { byName } from './schema.js';
 
 /** All that is known of a feature without looking at a row. */
 interface Facts {
@@ -34,7 +35,7 @@ export async function privateDomains(
   features: readonly Feature[],
   blanks: readonly Feature[],
   fields: readonly Field[],
-  { accountant, people, task }: PrivateSummary,
+  { accountant, people, task }: PrivateRun,
 ): Promise<Domain[]> {
   if (features.length === 0) return [];
   const declared = byName(fields.flatMap(factsOfColumn));

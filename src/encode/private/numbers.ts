@@ -143,9 +143,9 @@ function inUse(cells: readonly Cell[], { range, points }: NumberFacts, deviation
   const kept = cells.map(
     ({ low, count }, i) => likely[i] && (range || count >= SURE * deviation || points.includes(low)),
   );
-  const reach = (i: number, side: number) => likely[i] && (kept[i + side] || kept[i + 2 * side]);
-  for (let i = 0; i < cells.length; i++) kept[i] ||= reach(i, -1);
-  for (let i = cells.length - 1; i >= 0; i--) kept[i] ||= reach(i, 1);
+  const adjoinsKept = (i: number, side: number) => likely[i] && (kept[i + side] || kept[i + 2 * side]);
+  for (let i = 0; i < cells.length; i++) kept[i] ||= adjoinsKept(i, -1);
+  for (let i = cells.length - 1; i >= 0; i--) kept[i] ||= adjoinsKept(i, 1);
   return cells.filter((_, i) => kept[i]);
 }
 

@@ -1,9 +1,19 @@
+import type { TaskOptions } from '../../base/task.js';
 import { countCodes, cumulative, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
+import type { Accountant } from '../../privacy/accountant.js';
 import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Table } from '../../table/table.js';
+
+/** What a private fit knows before it looks at any column. */
+export interface PrivateRun {
+  readonly accountant: Accountant;
+  /** The noisy number of people. */
+  readonly people: number;
+  readonly task: TaskOptions;
+}
 
 /** The people whom a guarantee protects. Every release sees at most one row of each, however many they have. */
 export interface Contributors {

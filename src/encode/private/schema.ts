@@ -1,24 +1,18 @@
-import { reportProgress, type TaskOptions } from '../../base/task.js';
+import { InputError } from '../../base/errors.js';
+import { reportProgress } from '../../base/task.js';
 import { cumulative, indices, sum } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
-import type { Accountant } from '../../privacy/accountant.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { inferSchema } from '../../schema/infer/infer-schema.js';
 import { kindOf } from '../../schema/kinds/index.js';
+import type { Rule } from '../../schema/rule.js';
 import type { ColumnInput, ColumnSchema, Schema, SchemaInput } from '../../schema/schema.js';
 import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import { type Column, Table } from '../../table/table.js';
 import { cellsLike, outliner } from './outline.js';
-
-/** What a private fit knows before it looks at any column. */
-export interface PrivateSummary {
-  readonly accountant: Accountant;
-  /** The noisy number of people. */
-  readonly people: number;
-  readonly task: TaskOptions;
-}
+import type { PrivateRun } from './people.js';
 
 /** The noise to aim for, as a share of the people, and the most that it may cost. */
 const VALUES = { noise: 1 / 1000, mostShare: 0.25 };
@@ -33,7 +27,7 @@ const ACCIDENTS = ['significantDigits', 'float32', 'firstMonth', 'lastMonth'];
  * For columns that `given` does not settle, the common cells and the common outlines of the other cells are released.
  * The usual inference then runs on a table made up from those, and so never sees a real row.
  */
-export async function privateSchema(table: Table, given: SchemaInput, survey: PrivateSummary): Promise<Schema> {
+export async function privateSchema(table: Table, given: SchemaInput, privacy: PrivateRun): Promise<Schema> {
   const nextInput = byName(given.columns ?? []);
   const inputs = table.names.map((name) => nextInput(name) ?? { name });
   const columnOf = (place: number, entries: string[]): Column => {
@@ -52,7 +46,7 @@ export async function privateSchema(table: Table, given: SchemaInput, survey: Pr
 
   const released = await releaseCells(
     open.map((place) => table.columns[place]),
-    survey,
+    privacy,
   );
   const found = await infer(
     open.map((place, i) => columnOf(place, madeUpCells(released[i]))),
@@ -94,10 +88,7 @@ interface Released {
   readonly outlines: ReadonlyMap<string, number>;
 }
 
-async function releaseCells(
-  columns: readonly Column[],
-  { accountant, people, task }: PrivateSummary,
-): Promise<Released[]> {
+async function releaseCells(columns: readonly Column[], { accountant, people, task }: PrivateRun): Promise<Released[]> {
   const counterFor = (purpose: string, { noise, mostShare }: typeof VALUES) => {
     const share = Math.min(accountant.priceOf(columns.length, Math.max(noise * people, 1)), mostShare);
     return accountant.keyCounts(purpose, share, columns.length, COMMON_PEOPLE);
@@ -136,4 +127,26 @@ function madeUpCells({ values, outlines }: Released): string[] {
     const place = countAtMost(totals, ((row + 0.5) / STAND_IN_ROWS) * totals[sources.length]) - 1;
     return sources[place]?.cellAt(row) ?? '';
   });
+}
+
+/** Readies the rules of a public schema for a private fit, which neither looks for rules nor completes them. */
+export function withPublicRules(schema: Schema): Schema {
+  const columns = [...schema.columns];
+  const rules = schema.rules.map((rule): Rule => {
+    if (rule.kind !== 'lookup') return rule;
+    if (!rule.pairs) {
+      throw new InputError(
+        'schema',
+        `The lookup of "${rule.column}" in the public schema needs its "pairs", as \`epsilon\` takes none from the table.`,
+      );
+    }
+    // Of a label and its place on a scale, the place is the one to learn, because its order saves much noise.
+    const [place, key] = [rule.column, rule.from].map((name) => columns.findIndex((column) => column.name === name));
+    const steps = rule.pairs.map(([, value]) => Number(value)).sort((a, b) => a - b);
+    const isScale = columns[place]?.kind === 'integer' && steps.every((step, i) => step === steps[0] + i);
+    if (!rule.derived || !isScale || columns[key]?.kind !== 'category' || rule.others?.length) return rule;
+    columns[place] = { ...columns[place], range: [steps[0], steps[steps.length - 1]] };
+    return { ...rule, column: rule.from, from: rule.column, pairs: rule.pairs.map(([label, step]) => [step, label]) };
+  });
+  return { ...schema, columns, rules, findRules: false };
 }

@@ -1,10 +1,10 @@
+import type { Positions } from '../../encode/domain.js';
 import { clamp, countCodes, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { countAtMost } from '../../math/sorting.js';
+import { countAtMost, sortByKey } from '../../math/sorting.js';
 import { MASKED } from '../shared/masking.js';
-import { type TokenColumn, tokenOf } from './columns.js';
-import type { Contexts } from './contexts.js';
-import type { Prediction } from './predictor.js';
+import { STEPS, type TokenColumn, tokenOf } from './columns.js';
+import type { Prediction, RowBlock } from './predictor.js';
 
 const BALANCING_ROUNDS = 6;
 /** Balancing stops once this share of rows is misplaced. The draw itself makes up the rest. */
@@ -34,8 +34,8 @@ function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Fl
       const scale = members[group] / groupOf.length / total;
       for (let token = 0; token < size; token++) shares[token] += probabilities[start + token] * scale;
     }
-    const lacks = frequencies.map((frequency, token) => frequency - shares[token]);
-    if (round === BALANCING_ROUNDS || sum(lacks.map(Math.abs)) < 2 * BALANCED) return lacks;
+    const shortfalls = frequencies.map((frequency, token) => frequency - shares[token]);
+    if (round === BALANCING_ROUNDS || sum(shortfalls.map(Math.abs)) < 2 * BALANCED) return shortfalls;
     for (let token = 0; token < size; token++) weights[token] = clamp(frequencies[token] / shares[token], 1 / 4, 4);
   }
 }
@@ -70,29 +70,29 @@ export function classesOf(column: TokenColumn): Classes {
  * expected: the token itself, and its class beside the row's class in each other column. The tilts average to nothing,
  * but one-way and two-way counts lose most of their sampling noise.
  */
-export function drawEvenly(
+export function drawBalanced(
   prediction: Prediction,
   column: number,
-  contexts: Contexts,
+  block: RowBlock,
   classes: readonly Classes[],
   random: Random,
 ): Int32Array {
   const { probabilities, groupOf } = prediction;
   const { ofToken, count, frequencies } = classes[column];
-  const lacks = balance(prediction, frequencies);
+  const shortfalls = balance(prediction, frequencies);
   const size = ofToken.length;
   const partners = classes
     .map((_, index) => index)
-    .filter((index) => index !== column && contexts.get(0, index) !== MASKED)
+    .filter((index) => index !== column && block.get(0, index) !== MASKED)
     .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
     .slice(0, MAX_PARTNERS);
   const pull = PAIR_PULL / Math.max(partners.length, 2);
   const ownTilts = new Float64Array(size);
   /** For each partner and each of its classes, the tilt towards each class of this column. */
   const pairTilts = new Float32Array(partners.length * MAX_CLASSES * count);
-  const places = placesOf(contexts, partners, classes, count);
+  const places = placesOf(block, partners, classes, count);
   const tilts = new Float64Array(count);
-  const surprises = new Float64Array(count);
+  const residuals = new Float64Array(count);
   const running = new Float64Array(size);
   const tokens = new Int32Array(groupOf.length);
 
@@ -103,7 +103,7 @@ export function drawEvenly(
       let tilt = 0;
       for (let i = first; i < end; i++) tilt += pairTilts[places[i] + c];
       tilts[c] = tilt;
-      surprises[c] = 0;
+      residuals[c] = 0;
     }
     const start = groupOf[row] * size;
     let total = 0;
@@ -119,31 +119,51 @@ export function drawEvenly(
     const scale = 1 / total;
     for (let token = 0; token < size; token++) {
       const expected = probabilities[start + token] * scale;
-      ownTilts[token] += OWN_PULL * (expected + lacks[token]);
-      surprises[ofToken[token]] += expected;
+      ownTilts[token] += OWN_PULL * (expected + shortfalls[token]);
+      residuals[ofToken[token]] += expected;
     }
     ownTilts[drawn] -= OWN_PULL;
-    surprises[ofToken[drawn]]--;
+    residuals[ofToken[drawn]]--;
     for (let c = 0; c < count; c++) {
-      const change = pull * surprises[c];
+      const change = pull * residuals[c];
       for (let i = first; i < end; i++) pairTilts[places[i] + c] += change;
     }
   }
   return tokens;
 }
 
+/**
+ * Places cells inside their tokens. The cells of each stretch of numbers keep their order but are spread evenly over it.
+ * Exact values and labels end a stretch, so no cell becomes one or ceases to be one.
+ */
+export function stratifiedPositions(column: TokenColumn, codes: Int32Array, random: Random): Positions {
+  const { bins } = column;
+  const positions = new Float64Array(codes.length);
+  const rows = sortByKey(random.choose(codes.length), codes, column.size * STEPS);
+  const counts = countCodes(codes.map(tokenOf), column.size);
+  for (let first = 0, end = 1, next = 0; first < column.size; first = end++) {
+    while (column.hasSteps(first) && column.hasSteps(end)) end++;
+    const count = sum(counts.subarray(first, end));
+    const [start, stride] = [bins.massBefore(first), (bins.massBefore(end) - bins.massBefore(first)) / count];
+    for (let rank = 0; rank < count; rank++) {
+      const mass = start + (rank + random.uniform()) * stride;
+      positions[rows[next++]] = bins.domain.positionAt(mass, bins.edges[first], bins.edges[end]);
+    }
+  }
+  return positions;
+}
+
 /** [rows, partners]: where the tilts for each row's class in each partner column start. */
 function placesOf(
-  contexts: Contexts,
+  block: RowBlock,
   partners: readonly number[],
   classes: readonly Classes[],
   count: number,
 ): Int32Array {
-  const places = new Int32Array(contexts.rows * partners.length);
-  for (let row = 0, cell = 0; row < contexts.rows; row++) {
+  const places = new Int32Array(block.rows * partners.length);
+  for (let row = 0, cell = 0; row < block.rows; row++) {
     for (let i = 0; i < partners.length; i++) {
-      places[cell++] =
-        (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(contexts.get(row, partners[i]))]) * count;
+      places[cell++] = (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(block.get(row, partners[i]))]) * count;
     }
   }
   return places;

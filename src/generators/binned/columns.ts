@@ -67,24 +67,41 @@ export class TokenColumn {
   }
 }
 
+export interface NetworkColumns {
+  /** Those that the network predicts. */
+  readonly columns: readonly TokenColumn[];
+  /** Those that it only reads. In a row of codes they come after the others. */
+  readonly context: readonly TokenColumn[];
+}
+
 export function tokenOf(code: number): number {
   return code >> 3;
 }
 
-/** The order of the first sweep. With plain columns first, rows share their contexts for longest. */
+/** The order of the first sweep. With low entropy first, many rows stay identical and share one run of the network. */
 export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
 }
 
-/** Codes row by row, [rows, columns]. A cell whose real value is withheld is masked. */
-export function codesOf(columns: readonly TokenColumn[], data: Pick<TrainingData, 'positions' | 'madeUp'>): Int32Array {
-  const codes = new Int32Array(data.positions[0].length * columns.length);
+/** Codes row by row, [rows, columns], with the context's last. A cell whose real value is withheld is masked. */
+export function codesOf(
+  columns: readonly TokenColumn[],
+  data: Pick<TrainingData, 'positions' | 'madeUp' | 'context'>,
+): Int32Array {
+  const positions = [...data.positions, ...(data.context?.positions ?? [])];
+  const madeUp = [...data.madeUp, ...(data.context?.madeUp ?? [])];
+  const codes = new Int32Array(positions[0].length * columns.length);
   for (const [index, column] of columns.entries()) {
-    const cells = data.positions[index];
+    const cells = positions[index];
     for (let row = 0; row < cells.length; row++) codes[row * columns.length + index] = column.codeAt(cells[row]);
-    for (const row of data.madeUp[index]) codes[row * columns.length + index] = MASKED;
+    for (const row of madeUp[index]) codes[row * columns.length + index] = MASKED;
   }
   return codes;
+}
+
+export function cutColumns({ domains, context }: TrainingData, numberBins: number, labelBins: number): NetworkColumns {
+  const cut = (domain: Domain) => cutColumn(domain, numberBins, labelBins);
+  return { columns: domains.map(cut), context: context?.domains.map(cut) ?? [] };
 }
 
 /** Bins of about equal weight, with finer ones wherever the numbers spread far. */

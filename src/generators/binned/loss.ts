@@ -5,9 +5,14 @@ import { input, type Tensor } from '../../nn/tensor.js';
 import { MASKED, maskCells } from '../shared/masking.js';
 import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { drawingOrder, STEPS, tokenOf } from './columns.js';
-import { type Network, SCORE_GAIN, stepOddsOf } from './network.js';
+import { type Network, stepOddsOf } from './network.js';
 
-const ANCHOR = 1e-3;
+/** The weight of the z-loss, the square of each softmax's log-normaliser. */
+const Z_LOSS = 1e-3;
+/** A row's chance of masking each cell is at least this, and grows with the square of a uniform number. */
+const LEAST_TIME = 0.05;
+/** Masked diffusion weighs a row by 1/time. Times below this count as this, since their weights would add much noise. */
+const LEAST_WEIGHTED_TIME = 0.3;
 /** In a row masked in drawing order, the weight of the column that the sampler would draw next. */
 const NEXT_WEIGHT = 4;
 
@@ -31,16 +36,16 @@ export class MaskedLoss {
     this.turns = argsort(drawingOrder(network.columns));
     this.inputs = placeholders(network, rows);
     const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.inputs;
-    const { logits, bell } = network.predict(revealed);
+    const { logits, gaussian } = network.predict(revealed);
     const bounded = logits.guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
-    // A tight bell between two tokens can sink them all. The floor under the sum then leaves only the pull on the true
-    // token, where equal, bounded odds would tighten the bell further.
+    // A narrow Gaussian centred between two tokens can push all of a column's logits below the bound. The constant then
+    // dominates the sum, so the only gradient raises the true token's logit, which widens the Gaussian again.
     const normalisers = network.softmaxes.totals(bounded.exp()).add(Math.exp(-LOGIT_BOUND)).log();
-    // A softmax ignores a shift of all its logits, so without this anchor they drift until the bound cuts them off.
-    const anchored = normalisers.add(normalisers.square().mul(ANCHOR));
-    this.perRow = anchored.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
-    if (bell) {
-      const chance = stepOddsOf(bell, trueScores).div(stepOddsOf(bell, stepScores).mean(1));
+    // A softmax ignores a shift of all its logits, so without the z-loss they drift until the bound cuts them off.
+    const penalised = normalisers.add(normalisers.square().mul(Z_LOSS));
+    this.perRow = penalised.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
+    if (gaussian) {
+      const chance = stepOddsOf(gaussian, trueScores).div(stepOddsOf(gaussian, stepScores).mean(1));
       this.perRow = this.perRow.sub(chance.log().reshape(rows, -1).mul(stepWeights).sum(-1));
     }
     const arrays = Object.entries(this.inputs).map(([name, { shape }]) => [
@@ -51,38 +56,39 @@ export class MaskedLoss {
   }
 
   /**
-   * Masks the rows of `codes` at random and lays them out. Cells that are masked already carry no loss, and rows
-   * beyond the given ones none at all. The arrays are reused by the next call.
+   * Masks the rows of `codes` at random and lays them out. Context cells are not masked. They carry no loss, nor do cells
+   * that are masked already, nor rows beyond the given ones. The arrays are reused by the next call.
    */
   batch(codes: Int32Array, random: Random): DataFor<Inputs> {
-    const { columns, softmaxes, ordered, inputWidth } = this.network;
+    const { columns, softmaxes, ordered, layout } = this.network;
     const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.feeds;
-    const rows = codes.length / columns.length;
+    const cellsPerRow = layout.columns.length;
+    const rows = codes.length / cellsPerRow;
     // Most rows have few masks, as they do when a cell is imputed or masked again.
-    const times = random.uniforms(rows).map((u) => 0.05 + 0.95 * u * u);
+    const times = random.uniforms(rows).map((u) => LEAST_TIME + (1 - LEAST_TIME) * u * u);
     const nextTurn = times.map(() => (random.uniform() < this.inOrder ? random.integer(columns.length) : -1));
-    const chance = (row: number, index: number) =>
-      nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
-    const seen = maskCells(codes, columns.length, chance, random);
+    const chance = (row: number, index: number) => {
+      if (index >= columns.length) return 0;
+      return nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
+    };
+    const seen = maskCells(codes, cellsPerRow, chance, random);
     for (const array of [revealed, targets, weights, stepWeights]) array.fill(0);
 
     for (let row = 0, cell = 0; row < rows; row++) {
-      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], 0.3) : 1;
-      const flags = row * inputWidth + softmaxes.width;
-      for (let index = 0, place = -1; index < columns.length; index++, cell++) {
-        const column = columns[index];
+      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], LEAST_WEIGHTED_TIME) : 1;
+      for (let index = 0, place = -1; index < cellsPerRow; index++, cell++) {
+        const column = layout.columns[index];
         const code = codes[cell];
-        const token = tokenOf(code);
         if (column.ordered) place++;
         if (seen[cell] !== MASKED) {
-          revealed[row * inputWidth + softmaxes.offsets[index] + token] = 1;
-          if (column.ordered) revealed[flags + columns.length + place] = SCORE_GAIN * column.scores[code];
+          layout.reveal(revealed, row, index, code);
           continue;
         }
-        revealed[flags + index] = 1;
+        layout.mask(revealed, row, index);
         if (code === MASKED) continue;
+        const token = tokenOf(code);
         const weight = this.turns[index] === nextTurn[row] ? NEXT_WEIGHT : rowWeight;
-        weights[cell] = weight;
+        weights[row * columns.length + index] = weight;
         targets[row * softmaxes.width + softmaxes.offsets[index] + token] = weight;
         if (!column.hasSteps(token)) continue;
         stepWeights[row * ordered.length + place] = weight;
@@ -96,9 +102,9 @@ export class MaskedLoss {
   }
 }
 
-function placeholders({ inputWidth, softmaxes, columns, ordered }: Network, rows: number) {
+function placeholders({ layout, softmaxes, columns, ordered }: Network, rows: number) {
   return {
-    revealed: input([rows, inputWidth]),
+    revealed: input([rows, layout.width]),
     /** One-hot, times the cell's weight. */
     targets: input([rows, softmaxes.width]),
     weights: input([rows, columns.length]),

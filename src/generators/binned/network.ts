@@ -1,32 +1,45 @@
 import { z } from 'zod';
+import { Bins, edgesShape } from '../../encode/bins.js';
+import type { Domain } from '../../encode/domain.js';
+import { cumulative } from '../../math/arrays.js';
 import { affine, normalise } from '../../nn/layers.js';
 import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
-import { filled, normal, uniform, type Variable, type Weights } from '../../nn/weights.js';
+import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
-import type { TokenColumn } from './columns.js';
+import { TokenColumn, tokenOf } from './columns.js';
 
-export const architectureShape = z.object({
+const architectureShape = z.object({
   width: z.int().min(1).max(4096),
   innerWidth: z.int().min(1).max(4096),
   blocks: z.int().min(0).max(32),
 });
 export type Architecture = z.infer<typeof architectureShape>;
 
-/** What the network reads for each column besides its token: the cell's score, twice over to match a one-hot's size. */
-export const SCORE_GAIN = 2;
+export const stateShape = z.object({
+  architecture: architectureShape,
+  edges: z.array(edgesShape),
+  /** Absent without context features. */
+  contextEdges: z.array(edgesShape).optional(),
+  weights: savedWeightsShape,
+  sweeps: z.int().min(0).max(20),
+});
+export type State = z.infer<typeof stateShape>;
+
+/** Scales a cell's score as an input, so that it counts about as much as its one-hot token. */
+const SCORE_GAIN = 2;
 /** Outputs are halved, which slows their learning against the rest. */
 export const OUTPUT_GAIN = 0.5;
 /** No score lies this far out, and a centre that did would push every logit out of range. */
 const SCORE_BOUND = 6;
 
-/** What the network says of an ordered column, each [rows, ordered columns]. */
+/** A Gaussian over each ordered column's score. Each field is [rows, ordered columns]. */
 export interface GaussianHead {
-  /** Where the cell's score is likely to lie. */
+  /** The mean. */
   readonly centre: Tensor;
-  /** How tightly tokens gather round it. */
+  /** One over the variance, in choosing a token. */
   readonly precision: Tensor;
-  /** How tightly the steps inside a token do. */
+  /** The same in choosing a step inside the token. */
   readonly stepPrecision: Tensor;
 }
 
@@ -35,27 +48,28 @@ export class Network {
   readonly softmaxes: Softmaxes;
   /** The indices of the ordered columns. */
   readonly ordered: readonly number[];
-  /** Inputs are each revealed token, then a flag for each masked column, then each ordered column's score. */
-  readonly inputWidth: number;
+  readonly layout: InputLayout;
   readonly embedding: Variable;
   readonly embeddingBias: Variable;
   readonly tokenHead: { readonly weight: Variable; readonly bias: Variable };
   /** Three outputs for each ordered column: all centres, then all precisions, then all step precisions. */
-  readonly bellHead: { readonly weight: Variable; readonly bias: Variable };
+  readonly gaussianHead: { readonly weight: Variable; readonly bias: Variable };
 
   constructor(
     readonly weights: Weights,
     readonly columns: readonly TokenColumn[],
     readonly architecture: Architecture,
+    /** Columns that it reads but does not predict. */
+    readonly context: readonly TokenColumn[] = [],
   ) {
     const { width } = architecture;
     this.softmaxes = new Softmaxes(columns.map(({ size }) => size));
     this.ordered = columns.flatMap(({ ordered }, index) => (ordered ? [index] : []));
-    this.inputWidth = this.softmaxes.width + columns.length + this.ordered.length;
+    this.layout = new InputLayout([...columns, ...context]);
     this.embedding = weights.parameter(
       'input.weight',
-      [this.inputWidth, width],
-      normal(0.5 / Math.sqrt(columns.length)),
+      [this.layout.width, width],
+      normal(0.5 / Math.sqrt(this.layout.columns.length)),
     );
     this.embeddingBias = weights.parameter('input.bias', [width], filled(0));
     const head = (name: string, outputs: number) => ({
@@ -63,10 +77,11 @@ export class Network {
       bias: weights.parameter(`${name}.bias`, [outputs], filled(0)),
     });
     this.tokenHead = head('tokens', this.softmaxes.width);
-    this.bellHead = head('bells', 3 * this.ordered.length);
+    // Model files hold these weights under this name.
+    this.gaussianHead = head('bells', 3 * this.ordered.length);
   }
 
-  /** Once `predict` has made them all. A table without numbers has no bells to learn. */
+  /** Complete once `predict` has been called. The Gaussian head of a table without numbers is empty and left out. */
   get parameters(): Variable[] {
     return this.weights.parameters.filter(({ value }) => value.length > 0);
   }
@@ -88,29 +103,29 @@ export class Network {
   }
 
   /** All columns at once, for training. `logits` is [rows, tokens]. */
-  predict(inputs: Tensor): { logits: Tensor; bell?: GaussianHead } {
+  predict(inputs: Tensor): { logits: Tensor; gaussian?: GaussianHead } {
     const hidden = this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
     const prior = constant(this.columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
     const plus = this.tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
     const free = matmul(hidden, this.tokenHead.weight, { scale: OUTPUT_GAIN, plus });
     if (this.ordered.length === 0) return { logits: free };
 
-    const bell = bellOf(matmul(hidden, this.bellHead.weight, { plus: this.bellHead.bias }));
-    return { logits: free.add(this.bellLogits(bell)), bell };
+    const gaussian = gaussianOf(matmul(hidden, this.gaussianHead.weight, { plus: this.gaussianHead.bias }));
+    return { logits: free.add(this.gaussianLogits(gaussian)), gaussian };
   }
 
-  private bellLogits(bell: GaussianHead): Tensor {
+  private gaussianLogits(gaussian: GaussianHead): Tensor {
     const { blocks, offsets } = this.softmaxes;
-    const factors = bellFactors(bell);
+    const factors = gaussianFactors(gaussian);
     let first = 0;
     const parts = blocks.map((block) => {
       const start = offsets[block[0]];
       const tokens = offsets[block[block.length - 1] + 1] - start;
       const ordered = block.filter((index) => this.columns[index].ordered);
-      if (ordered.length === 0) return zeros([bell.centre.shape[0], tokens]);
+      if (ordered.length === 0) return zeros([gaussian.centre.shape[0], tokens]);
       const basis = new Float32Array(3 * ordered.length * tokens);
       for (const [place, index] of ordered.entries()) {
-        for (const [power, terms] of bellBasis(this.columns[index]).entries()) {
+        for (const [power, terms] of gaussianBasis(this.columns[index]).entries()) {
           basis.set(terms, (power * ordered.length + place) * tokens + offsets[index] - start);
         }
       }
@@ -122,7 +137,54 @@ export class Network {
   }
 }
 
-export function bellOf(outputs: Tensor): GaussianHead {
+/** Where cells go in a row of inputs: all one-hot tokens, then a mask flag for each column, then the ordered ones' scores. */
+export class InputLayout {
+  readonly width: number;
+  /** For each column, the places of its first token, its flag and its score. A column without order has no score: −1. */
+  readonly tokens: Int32Array;
+  readonly flags: Int32Array;
+  readonly scores: Int32Array;
+
+  constructor(readonly columns: readonly TokenColumn[]) {
+    this.tokens = Int32Array.from(cumulative(columns.map(({ size }) => size)));
+    let next = this.tokens[columns.length];
+    this.flags = Int32Array.from(columns, () => next++);
+    this.scores = Int32Array.from(columns, ({ ordered }) => (ordered ? next++ : -1));
+    this.width = next;
+  }
+
+  /** Adds a revealed cell to a row of `inputs`, which is [rows, width]. */
+  reveal(inputs: Float32Array, row: number, column: number, code: number, scoreScale = 1): void {
+    const start = row * this.width;
+    inputs[start + this.tokens[column] + tokenOf(code)]++;
+    if (this.scores[column] >= 0) inputs[start + this.scores[column]] = scoreScale * this.scoreInput(column, code);
+  }
+
+  mask(inputs: Float32Array, row: number, column: number, flag = 1): void {
+    inputs[row * this.width + this.flags[column]] = flag;
+  }
+
+  scoreInput(column: number, code: number): number {
+    return SCORE_GAIN * this.columns[column].scores[code];
+  }
+}
+
+export function stateOf({ architecture, columns, context, weights }: Network, sweeps: number): State {
+  const edgesOf = ({ bins }: TokenColumn) => bins.edges;
+  const state = { architecture, edges: columns.map(edgesOf), weights: weights.save(), sweeps };
+  return context.length > 0 ? { ...state, contextEdges: context.map(edgesOf) } : state;
+}
+
+export function networkOf(state: State, domains: readonly Domain[], contextDomains: readonly Domain[] = []): Network {
+  const columnsOf = (of: readonly Domain[], edges: State['edges'] = []) => {
+    if (edges.length !== of.length) throw new RangeError('its bins do not match its features');
+    return of.map((domain, index) => new TokenColumn(new Bins(domain, edges[index])));
+  };
+  const [columns, context] = [columnsOf(domains, state.edges), columnsOf(contextDomains, state.contextEdges)];
+  return new Network(new Weights(state.weights), columns, state.architecture, context);
+}
+
+export function gaussianOf(outputs: Tensor): GaussianHead {
   const [centre, precision, stepPrecision] = outputs.mul(OUTPUT_GAIN).split(Array(3).fill(outputs.width / 3));
   return {
     centre: centre.div(SCORE_BOUND).tanh().mul(SCORE_BOUND),
@@ -131,14 +193,14 @@ export function bellOf(outputs: Tensor): GaussianHead {
   };
 }
 
-/** A number's logit gains −½·p·(score − μ)². Multiplied out, that is the product of p, p·μ and p·μ² with `bellBasis`. */
-export function bellFactors({ centre, precision }: GaussianHead): Tensor[] {
+/** A number's logit gains −½·p·(score − μ)². Multiplied out, that is the product of p, p·μ and p·μ² with `gaussianBasis`. */
+export function gaussianFactors({ centre, precision }: GaussianHead): Tensor[] {
   const pull = precision.mul(centre);
   return [precision, pull, pull.mul(centre)];
 }
 
 /** For each of a column's tokens, the factors of p, p·μ and p·μ² in −½·p·(score − μ)². Labels have none. */
-export function bellBasis(column: TokenColumn): Float32Array[] {
+export function gaussianBasis(column: TokenColumn): Float32Array[] {
   const terms = [(score: number) => -(score ** 2) / 2, (score: number) => score, () => -1 / 2];
   return terms.map((term) =>
     Float32Array.from({ length: column.size }, (_, token) =>
@@ -148,7 +210,7 @@ export function bellBasis(column: TokenColumn): Float32Array[] {
 }
 
 /**
- * The odds of each step inside a token: a bell with heavy tails, so that it leaves tokens far from its centre alone.
+ * The odds of each step inside a token: a heavy-tailed curve round the centre, so that it is nearly flat in a far token.
  * `scores` is [rows, STEPS, ordered columns]. `stepOdds` is the same formula for one cell.
  */
 export function stepOddsOf({ centre, stepPrecision }: GaussianHead, scores: Tensor): Tensor {

@@ -1,9 +1,27 @@
+import { z } from 'zod';
 import type { Domain } from '../../encode/domain.js';
 import { clamp, sum } from '../../math/arrays.js';
 import type { LossCurve } from '../../nn/train.js';
 import type { Effort } from '../generator.js';
-import type { TokenColumn } from './columns.js';
-import type { Settings } from './settings.js';
+import { stepsFor } from '../shared/budget.js';
+import type { NetworkColumns } from './columns.js';
+
+/** Whatever is left out is worked out from the table's shape. */
+export const settingsShape = z
+  .strictObject({
+    width: z.int().min(8).max(4096),
+    blocks: z.int().min(0).max(32),
+    bins: z.int().min(2).max(512),
+    batch: z.int().min(2).max(65_536),
+    steps: z.int().min(1),
+    rate: z.number().positive(),
+    decay: z.number().min(0),
+    /** Passes of re-masking after the first draw. It can also be set when sampling. */
+    sweeps: z.int().min(0).max(20),
+  })
+  .partial();
+
+export type Settings = z.infer<typeof settingsShape>;
 
 /** The share of the run that is left for winding down once the loss has stalled. */
 const WIND_DOWN = 0.4;
@@ -24,17 +42,41 @@ const LONGEST_PASS = 60;
 /** Columns with many categories share `shared` tokens between them, but each gets `least`. */
 const LABEL_TOKENS = { shared: 384, least: 128 };
 
+/**
+ * The width grows by one `step` for each `cubeRootPerStep` in the cube root of the number of cells, which
+ * gives 96 at 100,000 cells and 192 at a million. Multiples of 32 suit the runtime's matrix products.
+ */
+const WIDTH = { step: 32, cubeRootPerStep: 16.3, least: 64 };
+/** Estimates of the floating-point operations in one training step. */
+const COST = {
+  /** For each row, token and hidden unit: two products in the first layer and three in the last, at 2 each. */
+  outerLayers: 10,
+  /** For each row and token: filling inputs and taking softmaxes, which take as long as this many in a product. */
+  token: 900,
+  /** For each row and block, times width²: three products over 2·width² weights make 12, and the gates the rest. */
+  block: 14,
+  /** For each block, times width³: four Newton-Schulz steps of three products, on the worth of two square matrices. */
+  muon: 48,
+};
+/** A small table has long stopped gaining after `epochs` passes plus `extra` steps. A wide one still gets `least`. */
+const STEP_LIMITS = { least: 100, epochs: 400, extra: 500 };
+/** A column gets a bin for each `rowsEach` rows, while all columns together stay within `shared`. */
+const NUMBER_BINS = { rowsEach: 60, shared: 1300, least: 8, most: 32 };
+
 export interface Plan extends Required<Omit<Settings, 'bins'>> {
+  /** Steps between validations. */
   readonly interval: number;
+  /** The held-out loss has stalled once it gains less than this, from the step `earliestStall` on. */
   readonly gain: number;
   readonly earliestStall: number;
-  /** In choosing the weights to keep, what each nat costs by which training rows are better known than others. */
-  readonly memoryCost: number;
+  /** The penalty, in choosing the weights to keep, for each nat by which the training loss is below the held-out loss. */
+  readonly overfitPenalty: number;
 }
 
 /** Wide tables get fewer, since their tokens are most of the work. */
 export function numberBinsFor(rows: number, columns: number): number {
-  return clamp(Math.round(Math.min(rows / 60, 1300 / columns)), 8, 32);
+  const { rowsEach, shared, least, most } = NUMBER_BINS;
+  return clamp(Math.round(Math.min(rows / rowsEach, shared / columns)), least, most);
 }
 
 /** Categories beyond this many share tokens. With under 20 rows to a token, there is little to tell them apart by. */
@@ -45,34 +87,36 @@ export function labelBinsFor(rows: number, domains: readonly Domain[]): number {
 }
 
 /** Sizes the network and its training from the table's shape alone, so that a seed gives one result on any machine. */
-export function planFor(rows: number, columns: readonly TokenColumn[], settings: Settings, effort: Effort): Plan {
+export function planFor(rows: number, { columns, context }: NetworkColumns, settings: Settings, effort: Effort): Plan {
   const { work, gain, patience, widest } = EFFORTS[effort];
-  const tokens = sum(columns.map(({ size }) => size));
-  const usualWidth = 32 * Math.round((rows * columns.length) ** (1 / 3) / 16.3);
+  const read = [...columns, ...context];
+  const tokens = sum(read.map(({ size }) => size));
+  const usualWidth = WIDTH.step * Math.round((rows * read.length) ** (1 / 3) / WIDTH.cubeRootPerStep);
   const {
-    width = clamp(usualWidth, 64, widest),
+    width = clamp(usualWidth, WIDTH.least, widest),
     blocks = 2,
     rate = clamp(0.035 / Math.sqrt(columns.length), 0.002, 0.01),
     sweeps = 0,
   } = settings;
   const batch = settings.batch ?? clamp(Math.round(rows / 16), 64, 512);
   const epoch = rows / batch;
-  // Per row: the first and last layers, the work on each token between them, and the blocks. Then Muon's own.
-  const stepWork = batch * (tokens * (10 * width + 900) + 14 * blocks * width ** 2) + 48 * blocks * width ** 3;
+  const rowWork = tokens * (COST.outerLayers * width + COST.token) + COST.block * blocks * width ** 2;
+  const stepWork = batch * rowWork + COST.muon * blocks * width ** 3;
+  const most = STEP_LIMITS.epochs * epoch + STEP_LIMITS.extra;
   return {
     width,
     blocks,
     rate,
     sweeps,
     batch,
-    // Weights then remember about a dozen passes over the rows, however large the table.
+    // The decay then takes the same share off the weights in each pass over the rows, however large the table.
     decay: settings.decay ?? Math.min(0.04 / (rate * epoch), 1),
-    steps: settings.steps ?? Math.max(Math.ceil(Math.min(work / stepWork, 400 * epoch + 500)), 100),
+    steps: stepsFor({ asked: settings.steps, work, stepWork, least: STEP_LIMITS.least, most }),
     interval: clamp(Math.round(2 * epoch), 10, 100),
     gain: settings.steps === undefined ? gain * Math.sqrt(columns.length) : Number.NEGATIVE_INFINITY,
     earliestStall: patience * Math.min(epoch, LONGEST_PASS),
     // A small table is being memorised while its held-out loss still falls. This fades out from 1,000 rows to 10,000.
-    memoryCost: 0.8 * clamp(Math.log10(10_000 / rows), 0, 1),
+    overfitPenalty: 0.8 * clamp(Math.log10(10_000 / rows), 0, 1),
   };
 }
 

@@ -1,12 +1,12 @@
 import type { TaskOptions } from '../../base/task.js';
-import type { Random } from '../../math/random.js';
+import { mix32, type Random } from '../../math/random.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
-import { STEPS, type TokenColumn } from './columns.js';
-import { Contexts, embeddingOf } from './contexts.js';
-import { bellBasis, bellFactors, bellOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';
+import { MASKED } from '../shared/masking.js';
+import { STEPS, type TokenColumn, tokenOf } from './columns.js';
+import { gaussianBasis, gaussianFactors, gaussianOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';
 
 /** One column's distribution in each group of rows. */
 export interface Prediction {
@@ -16,14 +16,14 @@ export interface Prediction {
   /** [groups, tokens] */
   readonly probabilities: Float32Array;
   /** [groups, 2]: the centre and the step precision. */
-  readonly bells: Float32Array;
+  readonly gaussians: Float32Array;
 }
 
 export interface Predictor {
   /** A block with every cell masked. */
-  emptyBlock(rows: number): Contexts;
+  emptyBlock(rows: number): RowBlock;
   /** `shares` scales each token's probability by how much of it is allowed. */
-  predict(contexts: Contexts, column: number, rows: Uint32Array, shares?: Float64Array): Promise<Prediction>;
+  predict(block: RowBlock, column: number, rows: Uint32Array, shares?: Float64Array): Promise<Prediction>;
   release(): Promise<void>;
 }
 
@@ -39,18 +39,18 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
     embedded: input([ANY, width]),
     tokenWeight: input([width, ANY]),
     tokenBias: input([ANY]),
-    bellWeight: input([width, 3]),
-    bellBias: input([3]),
+    gaussianWeight: input([width, 3]),
+    gaussianBias: input([3]),
     basis: input([3, ANY]),
   };
   const hidden = network.trunk(inputs.embedded);
-  const bell = bellOf(matmul(hidden, inputs.bellWeight, { plus: inputs.bellBias }));
+  const gaussian = gaussianOf(matmul(hidden, inputs.gaussianWeight, { plus: inputs.gaussianBias }));
   const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
   const outputs = {
-    probabilities: matmul(concat(bellFactors(bell)), inputs.basis, { plus: free })
+    probabilities: matmul(concat(gaussianFactors(gaussian)), inputs.basis, { plus: free })
       .softmax()
       .clip(LEAST_PROBABILITY, 1),
-    bells: concat([bell.centre, bell.stepPrecision]),
+    gaussians: concat([gaussian.centre, gaussian.stepPrecision]),
   };
   const program = await compile({ inputs, outputs, frozen: true }, task);
   const heads = network.columns.map((_, index) => headOf(network, index));
@@ -58,22 +58,22 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
   const buffer = new Float32Array(CHUNK_ROWS * width);
 
   return {
-    emptyBlock: (rows) => new Contexts(embedding, rows),
-    async predict(contexts, column, rows, shares) {
-      const { leaders, groupOf } = contexts.group(rows);
+    emptyBlock: (rows) => new RowBlock(embedding, rows),
+    async predict(block, column, rows, shares) {
+      const { representatives, groupOf } = block.group(rows);
       const { size } = network.columns[column];
-      const probabilities = new Float32Array(leaders.length * size);
-      const bells = new Float32Array(leaders.length * 2);
-      for (let first = 0; first < leaders.length; first += CHUNK_ROWS) {
-        const chunk = leaders.subarray(first, first + CHUNK_ROWS);
-        contexts.embed(chunk, buffer);
+      const probabilities = new Float32Array(representatives.length * size);
+      const gaussians = new Float32Array(representatives.length * 2);
+      for (let first = 0; first < representatives.length; first += CHUNK_ROWS) {
+        const chunk = representatives.subarray(first, first + CHUNK_ROWS);
+        block.embed(chunk, buffer);
         const result = await program.run({ embedded: buffer.subarray(0, chunk.length * width), ...heads[column] });
         probabilities.set(result.probabilities, first * size);
-        bells.set(result.bells, first * 2);
+        gaussians.set(result.gaussians, first * 2);
       }
       if (shares) restrict(probabilities, shares);
       task.signal?.throwIfAborted();
-      return { groupOf, groups: leaders.length, probabilities, bells };
+      return { groupOf, groups: representatives.length, probabilities, gaussians };
     },
     release: program.release,
   };
@@ -90,22 +90,26 @@ const oddsOfSteps = new Float64Array(STEPS);
 /** A code for the `i`th row that was asked about: a step inside `token`, which is drawn too if it is not given. */
 export function drawCode(
   column: TokenColumn,
-  { probabilities, bells, groupOf }: Prediction,
+  { probabilities, gaussians, groupOf }: Prediction,
   i: number,
   random: Random,
   token = random.weighted(probabilities, groupOf[i] * column.size, column.size),
 ): number {
   if (!column.hasSteps(token)) return token * STEPS;
   for (let step = 0; step < STEPS; step++) {
-    oddsOfSteps[step] = stepOdds(bells[2 * groupOf[i]], bells[2 * groupOf[i] + 1], column.scores[token * STEPS + step]);
+    oddsOfSteps[step] = stepOdds(
+      gaussians[2 * groupOf[i]],
+      gaussians[2 * groupOf[i] + 1],
+      column.scores[token * STEPS + step],
+    );
   }
   return token * STEPS + random.weighted(oddsOfSteps);
 }
 
-function headOf({ columns, softmaxes, ordered, tokenHead, bellHead }: Network, index: number) {
+function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead }: Network, index: number) {
   const column = columns[index];
   const tokens = Array.from(column.frequencies, (_, token) => softmaxes.offsets[index] + token);
-  const bells = [0, 1, 2].map((part) => (column.ordered ? part * ordered.length + ordered.indexOf(index) : -1));
+  const gaussians = [0, 1, 2].map((part) => (column.ordered ? part * ordered.length + ordered.indexOf(index) : -1));
   const pick = ({ value, shape, width }: typeof tokenHead.weight, outputs: number[]) =>
     Float32Array.from({ length: (shape.length > 1 ? shape[0] : 1) * outputs.length }, (_, i) => {
       const output = outputs[i % outputs.length];
@@ -116,8 +120,137 @@ function headOf({ columns, softmaxes, ordered, tokenHead, bellHead }: Network, i
     tokenBias: pick(tokenHead.bias, tokens).map(
       (bias, token) => OUTPUT_GAIN * bias + Math.log(column.frequencies[token]),
     ),
-    bellWeight: pick(bellHead.weight, bells),
-    bellBias: pick(bellHead.bias, bells),
-    basis: Float32Array.from(bellBasis(column).flatMap((terms) => [...terms])),
+    gaussianWeight: pick(gaussianHead.weight, gaussians),
+    gaussianBias: pick(gaussianHead.bias, gaussians),
+    basis: Float32Array.from(gaussianBasis(column).flatMap((terms) => [...terms])),
   };
+}
+
+/** Rows that look the same to the network, so that it need run only once for them. */
+interface Groups {
+  /** One row of each group. */
+  readonly representatives: Uint32Array;
+  /** The group of each row that was asked about, in the order asked. */
+  readonly groupOf: Uint32Array;
+}
+
+/** A block of partly revealed rows, with the first layer's sum for each kept up to date as cells change. */
+export class RowBlock {
+  /** [rows, columns]. Change it through `set`. */
+  readonly codes: Int32Array;
+  private readonly columnCount: number;
+  private readonly width: number;
+  /** Two 32-bit hashes of each row's cells. At 64 bits, equal hashes mean equal rows. */
+  private readonly hashes: Int32Array;
+  private readonly sums: Float32Array;
+  /** The codes that `sums` reflect. Only rows that represent a group are brought up to date. */
+  private readonly summed: Int32Array;
+  private readonly started: Uint8Array;
+  private readonly slots: Int32Array;
+
+  constructor(
+    private readonly embedding: Embedding,
+    readonly rows: number,
+  ) {
+    this.columnCount = embedding.changes.length;
+    this.width = embedding.allMasked.length;
+    this.codes = new Int32Array(rows * this.columnCount).fill(MASKED);
+    this.summed = this.codes.slice();
+    this.hashes = new Int32Array(2 * rows);
+    this.sums = new Float32Array(rows * this.width);
+    this.started = new Uint8Array(rows);
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * rows)));
+  }
+
+  get(row: number, column: number): number {
+    return this.codes[row * this.columnCount + column];
+  }
+
+  set(row: number, column: number, code: number): void {
+    const cell = row * this.columnCount + column;
+    const salt = Math.imul(column + 1, 0x9e3779b1);
+    const before = mix32(salt + this.codes[cell]);
+    const after = mix32(salt + code);
+    this.hashes[2 * row] ^= before ^ after;
+    this.hashes[2 * row + 1] += mix32(after + column) - mix32(before + column);
+    this.codes[cell] = code;
+  }
+
+  group(rows: Uint32Array): Groups {
+    const { hashes, slots } = this;
+    const representatives = new Uint32Array(rows.length);
+    const groupOf = new Uint32Array(rows.length);
+    const mask = slots.length - 1;
+    let count = 0;
+    slots.fill(-1);
+    for (let i = 0; i < rows.length; i++) {
+      const first = hashes[2 * rows[i]];
+      const second = hashes[2 * rows[i] + 1];
+      let slot = first & mask;
+      for (; slots[slot] >= 0; slot = (slot + 1) & mask) {
+        const representative = representatives[slots[slot]];
+        if (hashes[2 * representative] === first && hashes[2 * representative + 1] === second) break;
+      }
+      if (slots[slot] < 0) {
+        slots[slot] = count;
+        representatives[count++] = rows[i];
+      }
+      groupOf[i] = slots[slot];
+    }
+    return { representatives: representatives.subarray(0, count), groupOf };
+  }
+
+  /** Writes the first layer's sum for each of the rows. */
+  embed(rows: Uint32Array, into: Float32Array): void {
+    const { codes, summed, sums, width, columnCount } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      if (!this.started[row]) sums.set(this.embedding.allMasked, row * width);
+      this.started[row] = 1;
+      for (let column = 0, cell = row * columnCount; column < columnCount; column++, cell++) {
+        if (codes[cell] === summed[cell]) continue;
+        const changes = this.embedding.changes[column];
+        if (summed[cell] !== MASKED) addRow(sums, row * width, changes, summed[cell] * width, width, -1);
+        if (codes[cell] !== MASKED) addRow(sums, row * width, changes, codes[cell] * width, width, 1);
+        summed[cell] = codes[cell];
+      }
+      into.set(sums.subarray(row * width, (row + 1) * width), i * width);
+    }
+  }
+}
+
+/** The first layer as look-up tables. */
+interface Embedding {
+  readonly allMasked: Float32Array;
+  /** For each column, [codes, width]: what revealing that code adds. */
+  readonly changes: readonly Float32Array[];
+}
+
+function embeddingOf({ layout, embedding, embeddingBias }: Network): Embedding {
+  const width = embeddingBias.value.length;
+  const allMasked = embeddingBias.value.slice();
+  const addInput = (target: Float32Array, row: number, place: number, value: number) =>
+    addRow(target, row * width, embedding.value, place * width, width, value);
+  const changes = layout.columns.map((column, index) => {
+    addInput(allMasked, 0, layout.flags[index], 1);
+    const table = new Float32Array(column.scores.length * width);
+    for (let code = 0; code < column.scores.length; code++) {
+      addInput(table, code, layout.tokens[index] + tokenOf(code), 1);
+      addInput(table, code, layout.flags[index], -1);
+      if (column.ordered) addInput(table, code, layout.scores[index], layout.scoreInput(index, code));
+    }
+    return table;
+  });
+  return { allMasked, changes };
+}
+
+function addRow(
+  target: Float32Array,
+  to: number,
+  source: Float32Array,
+  from: number,
+  width: number,
+  factor: number,
+): void {
+  for (let i = 0; i < width; i++) target[to + i] += factor * source[from + i];
 }

@@ -1,19 +1,29 @@
+import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
+import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
-import { clamp, indices } from '../../math/arrays.js';
+import { argmax, clamp, cumulative, indices, sum, take } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
+import { countAtMost } from '../../math/sorting.js';
 import type { DrawRequest, Sampler } from '../generator.js';
-import { guide } from '../shared/guidance.js';
-import { MASKED } from '../shared/masking.js';
-import { classesOf, drawEvenly } from './balanced-sampling.js';
-import { drawingOrder, type TokenColumn } from './columns.js';
-import { drawConstrained } from './conditioning.js';
-import type { Contexts } from './contexts.js';
+import { guide, MASKED } from '../shared/masking.js';
+import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
+import { drawingOrder, STEPS, type TokenColumn, tokenOf } from './columns.js';
 import type { Network } from './network.js';
-import { bestGuesses, positionsOf } from './positions.js';
-import { drawCode, LEAST_PROBABILITY, type Prediction, predictorOf, restrict } from './predictor.js';
+import {
+  drawCode,
+  LEAST_PROBABILITY,
+  type Prediction,
+  type Predictor,
+  predictorOf,
+  type RowBlock,
+  restrict,
+} from './predictor.js';
 
-/** Evening out a handful of rows would make them unlike a sample. */
-const LEAST_EVEN_ROWS = 50;
+/** Balancing a handful of rows would make them unlike a sample. */
+const LEAST_BALANCED_ROWS = 50;
+/** Wide tables get blocks of fewer rows, to bound their memory. */
+const BLOCK_CELLS = 2 ** 21;
 
 export async function samplerOf(network: Network, sweeps: number, task: TaskOptions): Promise<Sampler> {
   const { columns } = network;
@@ -21,20 +31,33 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
   const classes = columns.map(classesOf);
   const order = drawingOrder(columns);
 
+  /** A block in which only the context is revealed. */
+  function startBlock({ rows, context = [] }: DrawRequest): RowBlock {
+    if (context.length !== network.context.length || context.some(({ length }) => length !== rows)) {
+      throw new RangeError(`A request needs ${network.context.length} context features, with a cell for each row`);
+    }
+    const block = predictor.emptyBlock(rows);
+    for (const [index, cells] of context.entries())
+      revealKnown(block, network.context[index], columns.length + index, cells);
+    return block;
+  }
+
   /** Reveals one column at a time. Each sweep then masks and redraws every column given all the others. */
   async function draw(request: DrawRequest): Promise<Positions[]> {
-    const { rows, random, constraints = [], guidance } = request;
-    const even = !request.independent && !request.constraints && rows >= LEAST_EVEN_ROWS;
-    const block = predictor.emptyBlock(rows);
+    const { rows, random, constraints = [], context = [], guidance } = request;
+    // Balancing pulls towards the stored frequencies, which do not hold under constraints or a given context.
+    const isPlain = !request.constraints && context.length === 0;
+    const balanced = isPlain && !request.independent && rows >= LEAST_BALANCED_ROWS;
+    const block = startBlock(request);
     const open = columns.map((column, index) => revealKnown(block, column, index, constraints[index]?.known));
     const shares = new Map(
-      constraints.flatMap(({ allowance }, index) =>
-        allowance ? [[index, columns[index].bins.allowedShares(allowance)]] : [],
+      constraints.flatMap(({ allowance: region }, index) =>
+        region ? [[index, columns[index].bins.allowedShares(region)]] : [],
       ),
     );
     const conditioned = shares.size > 0 && constraints.every(({ known }) => !known);
     // The same rows without the cells that were given, to guide away from.
-    const unguided = guidance > 0 && request.constraints ? predictor.emptyBlock(rows) : undefined;
+    const unguided = guidance > 0 && request.constraints ? startBlock(request) : undefined;
 
     const predict = async (index: number, asked: Uint32Array) => {
       const allowed = shares.get(index);
@@ -56,7 +79,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
         guides?.set(row, index, MASKED);
       }
       const prediction = await predict(index, asked);
-      const tokens = even ? drawEvenly(prediction, index, block, classes, random) : undefined;
+      const tokens = balanced ? drawBalanced(prediction, index, block, classes, random) : undefined;
       for (let i = 0; i < asked.length; i++) {
         const code = drawCode(column, prediction, i, random, tokens?.[i]);
         block.set(asked[i], index, code);
@@ -73,11 +96,17 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
       }
       return guesses;
     }
-    const wish = { rows, random, withPlainColumns: !unguided };
-    const drawnFirst = conditioned ? await drawConstrained(predictor, columns, shares, wish) : undefined;
-    for (const [index, codes] of drawnFirst ?? [])
+    // Candidates are resampled, so they cannot each keep a context. With one, constrained columns are simply drawn first.
+    const drawnFirst =
+      conditioned && context.length === 0
+        ? await drawConstrained(predictor, columns, shares, { rows, random, withPlainColumns: !unguided })
+        : undefined;
+    for (const [index, codes] of drawnFirst ?? []) {
       for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
-    for (const index of order) if (!drawnFirst?.has(index)) await redraw(index, open[index]);
+    }
+    for (const index of conditioned ? new Set([...shares.keys(), ...order]) : order) {
+      if (!drawnFirst?.has(index)) await redraw(index, open[index]);
+    }
     const openCells = new Uint16Array(rows);
     for (const asked of open) for (const row of asked) openCells[row]++;
     for (let sweep = 0; sweep < sweeps; sweep++) {
@@ -87,22 +116,29 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
           open[index].filter((row) => openCells[row] > 1),
         );
     }
-    return columns.map((column, index) =>
-      positionsOf(column, block, index, even, random, constraints[index]?.allowance),
-    );
+    return columns.map((column, index) => {
+      const codes = new Int32Array(rows);
+      for (let row = 0; row < rows; row++) codes[row] = block.get(row, index);
+      if (balanced) return stratifiedPositions(column, codes, random);
+      return independentPositions(column, codes, random, constraints[index]?.allowance);
+    });
   }
 
-  return { blockRows: clamp(Math.floor(2 ** 21 / columns.length), 1024, 32_768), draw, release: predictor.release };
+  return {
+    blockRows: clamp(Math.floor(BLOCK_CELLS / network.layout.columns.length), 1024, 32_768),
+    draw,
+    release: predictor.release,
+  };
 }
 
 /** Gives the rows whose cell is left to draw. */
-function revealKnown(block: Contexts, column: TokenColumn, index: number, known?: Positions): Uint32Array {
+function revealKnown(block: RowBlock, column: TokenColumn, index: number, known?: Positions): Uint32Array {
   if (!known) return indices(block.rows);
   for (let row = 0; row < block.rows; row++) block.set(row, index, column.codeAt(known[row]));
   return indices(block.rows).filter((row) => Number.isNaN(known[row]));
 }
 
-/** Rows with equal contexts have equal unguided ones too, so the groups of `conditional` serve both. */
+/** Rows that are identical are also identical without their given cells, so the groups of `conditional` serve both. */
 function guided(conditional: Prediction, unconditional: Prediction, weight: number): Prediction {
   const size = conditional.probabilities.length / conditional.groups;
   const probabilities = conditional.probabilities.slice();
@@ -118,4 +154,133 @@ function guided(conditional: Prediction, unconditional: Prediction, weight: numb
     );
   }
   return { ...conditional, probabilities };
+}
+
+/** Places each cell at random inside its step, or inside its token if that has no steps. */
+function independentPositions(
+  column: TokenColumn,
+  codes: Int32Array,
+  random: Random,
+  region?: AllowedRegion,
+): Positions {
+  const positions = new Float64Array(codes.length);
+  for (let row = 0; row < codes.length; row++) {
+    const token = tokenOf(codes[row]);
+    const fraction = column.hasSteps(token) ? ((codes[row] % STEPS) + random.uniform()) / STEPS : random.uniform();
+    positions[row] = column.bins.positionIn(token, fraction, region);
+  }
+  return positions;
+}
+
+/** The likeliest label or, where a number is likelier than any label, the expected number. */
+function bestGuesses(
+  column: TokenColumn,
+  { probabilities, groupOf }: Prediction,
+  asked: Uint32Array,
+  rows: number,
+  region?: AllowedRegion,
+): Positions {
+  const { bins, size } = column;
+  const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));
+  const { weights } = bins.domain.data;
+  const positions = new Float64Array(rows);
+  for (const [i, row] of asked.entries()) {
+    const odds = probabilities.subarray(groupOf[i] * size, (groupOf[i] + 1) * size);
+    const ofNumbers = sum(odds.subarray(0, bins.numberCount));
+    const label = bins.numberCount + argmax(odds.subarray(bins.numberCount));
+    if (odds[label] > ofNumbers) {
+      const [first, end] = [bins.edges[label], bins.edges[label + 1]];
+      positions[row] =
+        region && end - first > 1 ? bins.positionIn(label, 0.5, region) : first + argmax(weights, first, end - first);
+    } else {
+      positions[row] = bins.domain.positionOf(sum(values.map((value, token) => value * odds[token])) / ofNumbers, 0.5);
+    }
+  }
+  return positions;
+}
+
+/** For each constrained column, how much of each token is allowed. */
+type Shares = ReadonlyMap<number, Float64Array>;
+
+/** Fewer candidates than this would bias the joint distribution. */
+const LEAST_CANDIDATES = 16_384;
+/** Weights that leave fewer of the candidates effective would make rows too alike. */
+const LEAST_EFFECTIVE = 0.03;
+
+/**
+ * Codes for the constrained columns, from their joint distribution given that all lie within their sets.
+ *
+ * With `withPlainColumns`, the first columns of the drawing order are drawn along with them, and before them, since the
+ * network knows that direction far better. They are coarse enough for rows to share them anyway.
+ */
+async function drawConstrained(
+  predictor: Predictor,
+  columns: readonly TokenColumn[],
+  shares: Shares,
+  { rows, random, withPlainColumns }: { rows: number; random: Random; withPlainColumns: boolean },
+): Promise<Map<number, Int32Array>> {
+  const count = Math.max(rows, LEAST_CANDIDATES);
+  const chanceAlone = (index: number) =>
+    sum(columns[index].frequencies.map((p, token) => p * (shares.get(index)?.[token] ?? 1)));
+  const constrained = [...shares.keys()].sort((a, b) => chanceAlone(a) - chanceAlone(b));
+  const order = [...drawingOrder(columns)];
+  const entropies = cumulative(order.map((index) => columns[index].entropy));
+  let lead = withPlainColumns ? countAtMost(entropies, Math.log(LEAST_CANDIDATES)) - 1 : 0;
+
+  for (; ; lead = Math.floor(lead / 2)) {
+    const turns = [...new Set([...order.slice(0, lead), ...constrained])];
+    const { drawn, chance, effective } = await drawWeighted(predictor, columns, shares, turns, count, random);
+    if (lead > 0 && effective < LEAST_EFFECTIVE) continue;
+    const chanceIfUnrelated = constrained.reduce((product, index) => product * chanceAlone(index), 1);
+    if (chance * columns[0].bins.domain.totalMass >= 2 || chance >= 0.03 * chanceIfUnrelated) return drawn;
+    if (lead > 0) continue;
+    const names = constrained.map((index) => `"${columns[index].bins.domain.data.name}"`).join(', ');
+    throw new InputError(
+      'option',
+      `The conditions on ${names} hardly ever hold together in the real table. Loosen one of them.`,
+    );
+  }
+}
+
+/**
+ * Draws columns in turn. A condition changes the odds of what was drawn before it, so the candidates are first
+ * resampled by their chance of meeting it. Also gives the chance of meeting all, and the effective share of candidates.
+ */
+async function drawWeighted(
+  predictor: Predictor,
+  columns: readonly TokenColumn[],
+  shares: Shares,
+  turns: readonly number[],
+  count: number,
+  random: Random,
+) {
+  const drawn = new Map<number, Int32Array>();
+  const candidates = predictor.emptyBlock(count);
+  const place = (index: number, codes: Int32Array) => {
+    drawn.set(index, codes);
+    for (let row = 0; row < count; row++) candidates.set(row, index, codes[row]);
+  };
+  let [chance, effective] = [1, 1];
+  for (const index of turns) {
+    const { size } = columns[index];
+    const prediction = await predictor.predict(candidates, index, indices(count), shares.get(index));
+    const { probabilities, groupOf } = prediction;
+    let parents = indices(count);
+    if (shares.has(index)) {
+      const chances = Float64Array.from(groupOf, (group) =>
+        sum(probabilities.subarray(group * size, (group + 1) * size)),
+      );
+      const running = cumulative(chances);
+      chance *= running[count] / count;
+      effective *= running[count] ** 2 / sum(chances.map((weight) => weight ** 2)) / count;
+      const start = random.uniform();
+      parents = random.shuffle(parents.map((i) => countAtMost(running, ((i + start) / count) * running[count]) - 1));
+      for (const [earlier, codes] of drawn) place(earlier, take(codes, parents));
+    }
+    place(
+      index,
+      new Int32Array(parents).map((parent) => drawCode(columns[index], prediction, parent, random)),
+    );
+  }
+  return { drawn, chance, effective };
 }

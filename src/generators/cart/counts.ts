@@ -66,7 +66,7 @@ export function countBins(
     const column = tree.nodes[next.node++];
     const handedUp: number[] = [];
     for (const [bin, rows] of groupByBin(column === LEAF ? visitLeaf() : visitChildren(column), response)) {
-      if (isRoot || isCrowd(rows, people)) {
+      if (isRoot || isCommon(rows, people)) {
         bins.push(bin);
         counts.push(rows.length);
       } else for (const row of rows) handedUp.push(row);
@@ -143,7 +143,7 @@ function groupByBin(rows: readonly number[], response: Uint8Array): [bin: number
   return [...groups].sort(([a], [b]) => a - b);
 }
 
-function isCrowd(rows: readonly number[], people: Int32Array): boolean {
+function isCommon(rows: readonly number[], people: Int32Array): boolean {
   const seen = new Set<number>();
   return rows.some((row) => seen.add(people[row]).size >= COMMON_PEOPLE);
 }

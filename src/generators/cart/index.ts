@@ -11,8 +11,7 @@ import { growCart } from '../../trees/cart.js';
 import { leavesOf } from '../../trees/tree.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { binDrawer, type CountedTree, countBins, countedTreeShape } from './counts.js';
-import { bestPredictors } from './predictors.js';
-import { cutBins, variablesOf } from './variables.js';
+import { bestPredictors, cutBins, variablesOf } from './variables.js';
 
 const settingsShape = z.strictObject({
   /** The fewest people in a leaf. */

@@ -4,6 +4,7 @@ import type { Domain } from '../../encode/domain.js';
 import { ModeView, modeViewShape } from '../../encode/modes.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, indices } from '../../math/arrays.js';
+import { affine, batchNorm, perceptron } from '../../nn/layers.js';
 import { learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
 import type { Update } from '../../nn/program.js';
@@ -12,13 +13,11 @@ import { concat, input, type Tensor } from '../../nn/tensor.js';
 import { train } from '../../nn/train.js';
 import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
-import { wassersteinGame } from '../shared/adversarial.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
-import { modeRows, modesSetting } from '../shared/mode-rows.js';
-import { Noise } from '../shared/noise.js';
-import { drift, OneHotRows } from '../shared/one-hot-rows.js';
+import { type Critic, wassersteinGame } from '../shared/adversarial.js';
+import { Noise } from '../shared/batches.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { modeRows, modesSetting, OneHotRows, zLoss } from '../shared/one-hot-rows.js';
 import { Conditions } from './conditions.js';
-import { criticOf, generate } from './networks.js';
 
 const settingsShape = z.strictObject({
   ...epochSettings,
@@ -85,9 +84,9 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const fake = packed(layout.relaxedDraw(generated, noise), condition);
   const critic = criticOf(weights.scope('critic'), width, settings.dropout, noise);
   const criticLoss = wassersteinGame.criticLoss(critic, packed(real, realCondition), fake, noise);
-  const fooling = wassersteinGame.generatorLoss(critic, fake).add(drift(generated));
+  const adversarialLoss = wassersteinGame.generatorLoss(critic, fake).add(zLoss(generated));
   const generatorLoss =
-    conditions.count > 0 ? fooling.add(disobedience(generated.logProbabilities, condition)) : fooling;
+    conditions.count > 0 ? adversarialLoss.add(conditionLoss(generated.logProbabilities, condition)) : adversarialLoss;
 
   const game = {
     inputs: { real, condition, realCondition, ...noise.inputs },
@@ -105,7 +104,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
 }
 
 /** The cross-entropy of the conditioned column against its condition. */
-function disobedience(logProbabilities: Tensor, condition: Tensor): Tensor {
+function conditionLoss(logProbabilities: Tensor, condition: Tensor): Tensor {
   const ofCategories = logProbabilities.slice(logProbabilities.width - condition.width, logProbabilities.width);
   return ofCategories.mul(condition).sum().div(-condition.shape[0]);
 }
@@ -127,4 +126,19 @@ function load(state: State, domains: readonly Domain[], _: Settings, task: TaskO
     }),
     task,
   );
+}
+
+/** Two layers, each of which adds its output to all that came before. Training passes `updates`, for `batchNorm`. */
+function generate(weights: Weights, layout: OneHotRows, width: number, noiseAndCondition: Tensor, updates?: Update[]) {
+  let h = noiseAndCondition;
+  for (const depth of [0, 1]) {
+    const layer = weights.scope(depth);
+    h = concat([batchNorm(layer, affine(layer, h, width, { bias: false }), updates).relu(), h]);
+  }
+  return layout.read(affine(weights.scope('output'), h, layout.width), (scalars) => scalars.tanh());
+}
+
+function criticOf(weights: Weights, width: number, dropout: number, noise: Noise): Critic {
+  const activate = (h: Tensor) => (dropout > 0 ? noise.dropout(h.leakyRelu(0.2), dropout) : h.leakyRelu(0.2));
+  return (packs) => perceptron(weights, packs, [width, width, 1], activate);
 }

@@ -4,9 +4,10 @@ import { MixedView, type Scale } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, sum } from '../../math/arrays.js';
 import { adamW, muon, type Optimiser } from '../../nn/optimisers.js';
-import { bestStep, trapezoid } from '../../nn/train.js';
+import { bestStep, recentAverage, trapezoid } from '../../nn/train.js';
 import type { Effort, FitContext } from '../generator.js';
 import { holdOut } from '../shared/batches.js';
+import { stepsFor } from '../shared/budget.js';
 import type { Columns } from './tokens.js';
 import type { Recipe } from './training.js';
 import type { TransformerSizes } from './transformer.js';
@@ -62,11 +63,14 @@ export function cpuRecipe(
 ): Recipe {
   const { kept, heldOut } = holdOut(data, random);
   const batch = settings.batch ?? Math.round(clamp(Math.min(kept.length / 8, 4e8 / rowCost), 32, mostRows));
-  const usual =
-    EFFORTS[effort] * Math.min(work / rowCost / batch, share * Math.min((MAX_EPOCHS * kept.length) / batch, MAX_STEPS));
-  const steps = Math.ceil(
-    settings.epochs ? (settings.epochs * kept.length) / batch : Math.max(usual, share * LEAST_STEPS),
-  );
+  const least = share * LEAST_STEPS;
+  const steps = stepsFor({
+    asked: settings.epochs && (settings.epochs * kept.length) / batch,
+    work: EFFORTS[effort] * work,
+    stepWork: rowCost * batch,
+    least,
+    most: Math.max(EFFORTS[effort] * (share * Math.min((MAX_EPOCHS * kept.length) / batch, MAX_STEPS)), least),
+  });
   const interval = Math.max(10, Math.ceil(steps / 25));
   const schedule = trapezoid(Math.min(50, steps / 10), 0.3);
   return {
@@ -77,7 +81,7 @@ export function cpuRecipe(
     optimiser: mixedOptimiser(settings.rateScale ?? 1),
     clipNorm: 1,
     schedule,
-    averaging: { every: 4, rate: (step) => clamp(60 / (step + 10), 0.03, 1) },
+    averaging: recentAverage(4, 15, 0.03),
     scoring: heldOut.length > 0 ? { rows: heldOut, batches: 8, from: 0 } : undefined,
     lastStep: (curve) =>
       curve.length * interval > 2 * bestStep(curve) + 5 * interval ? curve.length * interval : steps,

@@ -8,8 +8,7 @@ import { input, type Tensor } from '../../nn/tensor.js';
 import { type LossCurve, type TrainingPlan, train } from '../../nn/train.js';
 import type { Weights } from '../../nn/weights.js';
 import type { FitContext } from '../generator.js';
-import { batchesOf, takeRows } from '../shared/batches.js';
-import { Noise } from '../shared/noise.js';
+import { batchesOf, Noise, takeRows } from '../shared/batches.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import type { Columns } from './tokens.js';
 

@@ -13,10 +13,9 @@ import { train } from '../../nn/train.js';
 import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { DrawRequest, FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { type Game, logisticGame, wassersteinGame } from '../shared/adversarial.js';
-import { batchesOf } from '../shared/batches.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
-import { Noise } from '../shared/noise.js';
-import { codesPerColumn, drift, OneHotRows } from '../shared/one-hot-rows.js';
+import { batchesOf, Noise } from '../shared/batches.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { codesPerColumn, OneHotRows, zLoss } from '../shared/one-hot-rows.js';
 import { fromRealRows } from './real-rows.js';
 
 const plainSettings = z.strictObject({
@@ -50,7 +49,7 @@ interface Variant {
 }
 
 /** The generator's learning rate as a share of the critic's. A critic that keeps up steadies it (Heusel et al. 2017). */
-const GENERATOR_PACE = 0.4;
+const GENERATOR_RATE_SHARE = 0.4;
 const WASSERSTEIN: Variant = { game: wassersteinGame, criticSteps: 3, blur: 0 };
 
 /** The original GAN (Goodfellow et al. 2014). Unblurred, its critic wins outright on one-hot codes. */
@@ -112,8 +111,10 @@ async function fit(
   const critic = (rows: Tensor) =>
     perceptron(weights.scope('critic'), blurred(rows), [width, width, 1], (h) => h.relu());
   const criticLoss = variant.game.criticLoss(critic, real, fake, noise);
-  const fooling = variant.game.generatorLoss(critic, fake).add(drift(generated));
-  const generatorLoss = source ? fooling.sub(source.sub(fake).square().mean().sqrt().mul(lambda)) : fooling;
+  const adversarialLoss = variant.game.generatorLoss(critic, fake).add(zLoss(generated));
+  const generatorLoss = source
+    ? adversarialLoss.sub(source.sub(fake).square().mean().sqrt().mul(lambda))
+    : adversarialLoss;
 
   const nextRows = batchesOf(indices(data.rows), batch, random.fork());
   const game = {
@@ -127,7 +128,7 @@ async function fit(
   });
   const learners = [
     await learner({ ...game, ...player('critic', rate), loss: criticLoss, repeats: criticSteps }, task),
-    await learner({ ...game, ...player('generator', rate * GENERATOR_PACE), loss: generatorLoss }, task),
+    await learner({ ...game, ...player('generator', rate * GENERATOR_RATE_SHARE), loss: generatorLoss }, task),
   ];
   const work = 1.1e4 * batch * clamp(data.rows, 7000, 50_000);
   const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 300, work };

@@ -4,14 +4,14 @@ import { indices, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Sampler } from '../generator.js';
 
-/** An output that is nearer to its source than to so many other real rows takes after it. By chance 1% are. */
-const STRANGERS = 100;
-/** Enough unless about half of all outputs take after their sources. */
+/** An output that is nearer to its source than to so many other real rows counts as a copy of it. By chance 1% do. */
+const COMPARISONS = 100;
+/** Enough unless about half of all outputs are copies. */
 const ROUNDS = 10;
 
 /**
  * Starts each row of a sampler from a random real row. The simplest way to fool a critic is to hand that row back,
- * and a small λ does not rule it out, so an output that takes after its source is drawn again.
+ * and a small λ does not rule it out, so an output that is a near copy of its source is drawn again.
  */
 export function fromRealRows(sampler: Sampler, domains: readonly Domain[]): Sampler {
   return {
@@ -31,7 +31,7 @@ export function fromRealRows(sampler: Sampler, domains: readonly Domain[]): Samp
         const drawn = await sampler.draw({ ...request, rows: sources.length, real: starts });
         const distance = distanceBetween(domains, drawn, real);
         const kept = indices(sources.length).filter((row) =>
-          blendsIn(distance, row, sources[row], real[0].length, random),
+          isNoCopy(distance, row, sources[row], real[0].length, random),
         );
         for (const [feature, positions] of drawn.entries()) released[feature].set(take(positions, kept), done);
         done += kept.length;
@@ -43,11 +43,11 @@ export function fromRealRows(sampler: Sampler, domains: readonly Domain[]): Samp
 
 type Distance = (row: number, realRow: number) => number;
 
-function blendsIn(distance: Distance, row: number, source: number, realRows: number, random: Random): boolean {
+function isNoCopy(distance: Distance, row: number, source: number, realRows: number, random: Random): boolean {
   const toSource = distance(row, source);
-  for (let tried = 0; tried < STRANGERS; tried++) {
-    const stranger = (source + 1 + random.integer(realRows - 1)) % realRows;
-    if (distance(row, stranger) <= toSource) return true;
+  for (let tried = 0; tried < COMPARISONS; tried++) {
+    const other = (source + 1 + random.integer(realRows - 1)) % realRows;
+    if (distance(row, other) <= toSource) return true;
   }
   return false;
 }

@@ -1,5 +1,7 @@
 import type { TrainingData } from '../../encode/training.js';
 import type { Random } from '../../math/random.js';
+import { type Shape, sizeOf } from '../../nn/shape.js';
+import { input, type Tensor } from '../../nn/tensor.js';
 import { splitByPerson } from '../../schema/people/people.js';
 
 /** Holds out a tenth of the rows, at most 2,000, by person. */
@@ -35,4 +37,60 @@ export function takeRows<Matrix extends Float32Array | Int32Array>(
     for (let from = rows[row] * width, end = from + width; from < end; ) taken[to++] = matrix[from++];
   }
   return taken;
+}
+
+/** The least number of values that are drawn ahead for one kind of noise. */
+const POOL = 2 ** 18;
+
+/**
+ * The random inputs of a training graph. Drawing them afresh would cost as much as the step itself, so each is fed
+ * a window at a random place in a pool that is drawn once. Sampling draws its own noise.
+ */
+export class Noise {
+  readonly inputs: Record<string, Tensor<'float32'>> = {};
+  private readonly pools = new Map<string, Float32Array>();
+  private readonly feeds: { name: string; size: number; pool: Float32Array }[] = [];
+
+  constructor(private readonly random: Random) {}
+
+  normal(shape: Shape): Tensor {
+    return this.tensor('normal', shape, () => this.random.normal());
+  }
+
+  /** On (0, 1). */
+  uniform(shape: Shape): Tensor {
+    return this.tensor('uniform', shape, () => this.random.uniform());
+  }
+
+  gumbel(shape: Shape): Tensor {
+    return this.tensor('gumbel', shape, () => -Math.log(-Math.log(this.random.uniform())));
+  }
+
+  /** Zeroes each value with probability `rate`, and scales the rest to keep the mean. */
+  dropout(x: Tensor, rate: number): Tensor {
+    return x.mul(this.tensor(`dropout ${rate}`, x.shape, () => Number(this.random.uniform() >= rate) / (1 - rate)));
+  }
+
+  /** The data for `inputs`. */
+  draw(): Record<string, Float32Array> {
+    const windows: Record<string, Float32Array> = {};
+    for (const { name, size, pool } of this.feeds) {
+      const start = this.random.integer(pool.length - size + 1);
+      windows[name] = pool.subarray(start, start + size);
+    }
+    return windows;
+  }
+
+  private tensor(kind: string, shape: Shape, next: () => number): Tensor {
+    const size = sizeOf(shape);
+    let pool = this.pools.get(kind);
+    if (!pool || pool.length < 4 * size) {
+      pool = new Float32Array(Math.max(POOL, 8 * size)).map(next);
+      this.pools.set(kind, pool);
+    }
+    const name = `noise${this.feeds.length}`;
+    this.feeds.push({ name, size, pool });
+    this.inputs[name] = input(shape);
+    return this.inputs[name];
+  }
 }

@@ -1,11 +1,14 @@
+import { z } from 'zod';
 import type { TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import type { MixedRows, MixedView } from '../../encode/mixed.js';
+import { ModeView } from '../../encode/modes.js';
+import type { TrainingData } from '../../encode/training.js';
 import { clamp } from '../../math/arrays.js';
 import { compile, type DataFor, type Tensors } from '../../nn/program.js';
 import { concat, scalar, type Tensor } from '../../nn/tensor.js';
-import type { DrawRequest, Sampler } from '../generator.js';
-import type { Noise } from './noise.js';
+import type { DrawRequest, FitContext, Sampler } from '../generator.js';
+import type { Noise } from './batches.js';
 import { LOGIT_BOUND, Softmaxes } from './softmaxes.js';
 
 type View = Pick<MixedView, 'numberCount' | 'categorySizes' | 'decode'>;
@@ -101,11 +104,25 @@ export class OneHotRows {
  * A term for a generator's loss. Softmax ignores a shift of a whole block, so under Adam logits drift until they pass
  * their bound and the block's categories can no longer be told apart. This holds each block's total near 1.
  */
-export function drift({ logTotals }: { logTotals: Tensor }): Tensor {
+export function zLoss({ logTotals }: { logTotals: Tensor }): Tensor {
   return logTotals.width > 0 ? logTotals.square().mean().mul(0.01) : scalar(0);
 }
 
 export interface RowDistribution {
   readonly numbers: Tensor;
   readonly logProbabilities: Tensor;
+}
+
+/** The most modes of a numeric column. */
+export const modesSetting = z.int().min(1).max(50).optional();
+
+/** A table as CTGAN and TVAE learn it. */
+export async function modeRows(
+  { domains, positions }: TrainingData,
+  modes: number | undefined,
+  { random, task }: FitContext,
+): Promise<{ view: ModeView; layout: OneHotRows; encoded: MixedRows }> {
+  const labels = codesPerColumn(domains);
+  const view = await ModeView.of(domains, { modes: modes ?? Math.min(10, labels), labels }, task);
+  return { view, layout: new OneHotRows(view), encoded: view.encode(positions, random) };
 }

@@ -2,7 +2,7 @@ import type { TaskOptions } from '../../base/task.js';
 import type { Domain, Positions } from '../../encode/domain.js';
 import type { TrainingData } from '../../encode/training.js';
 import { binned } from '../binned/index.js';
-import type { State } from '../binned/state.js';
+import type { State } from '../binned/network.js';
 import type { DrawRequest, FitContext, Sampler } from '../generator.js';
 
 /**
@@ -32,14 +32,14 @@ export function conditioner(state: State, domains: readonly Domain[], task: Task
   return {
     async fixedCells(request) {
       const { rows, random, constraints = [] } = request;
-      const conditions = constraints.filter(({ known, allowance }) => allowance && !known).length;
+      const conditions = constraints.filter(({ known, allowance: region }) => region && !known).length;
       const isAlone = conditions === 1 && constraints.every(({ known }) => !known);
       const joint = conditions > 0 && !isAlone ? await drawJointly(request) : undefined;
       return domains.map((domain, feature) => {
-        const { known, allowance } = constraints[feature] ?? {};
-        if (known || !allowance) return known ?? new Float64Array(rows).fill(Number.NaN);
+        const { known, allowance: region } = constraints[feature] ?? {};
+        if (known || !region) return known ?? new Float64Array(rows).fill(Number.NaN);
         // A condition on one column alone follows that column's own frequencies exactly.
-        const alone = () => allowance.positionIn(0, domain.pieces, random.uniform());
+        const alone = () => region.positionIn(0, domain.pieces, random.uniform());
         return joint?.[feature] ?? Float64Array.from({ length: rows }, alone);
       });
     },

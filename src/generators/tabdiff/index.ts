@@ -16,11 +16,10 @@ import { type Batch, stageOf, trainNetwork } from '../diffusion/training.js';
 import { bulgingTrunk, trunkCost } from '../diffusion/trunk.js';
 import type { FitContext, Fitted, Generator } from '../generator.js';
 import { fitConditioner } from './conditions.js';
-import { openSampler } from './drawing.js';
 import { diffusionLoss } from './loss.js';
-import { denoiser, type Sizes } from './network.js';
+import { denoiser, Schedules, type Sizes } from './network.js';
 import { publishedRecipe } from './published.js';
-import { Schedules } from './schedules.js';
+import { openSampler } from './sampler.js';
 import { PAPER, type Settings, type State, settingsShape, stateShape } from './settings.js';
 
 /** Multiplications at standard effort, for the denoiser and for the guidance model. */

@@ -2,8 +2,7 @@ import { scalar, type Tensor } from '../../nn/tensor.js';
 import { preconditioning, sigmaAt } from '../diffusion/gaussian.js';
 import type { Cells } from '../diffusion/tokens.js';
 import type { Batch, Loss } from '../diffusion/training.js';
-import type { Network } from './network.js';
-import type { Schedules } from './schedules.js';
+import type { Network, Schedules } from './network.js';
 
 /**
  * Training may set random cells of a share of the rows apart from the diffusion. Showing them clean teaches the

@@ -51,14 +51,18 @@ function forecaster(steps: number, { task, maxSeconds, checkpoints }: FitContext
     if (times.length > TIMED_STEPS + 1 || times.push(performance.now()) <= TIMED_STEPS + 1) return;
     const seconds = ((times[TIMED_STEPS + 1] - times[1]) / 1000 / TIMED_STEPS) * (steps - step) * SCORING_OVERHEAD;
     const cut =
-      maxSeconds !== undefined && maxSeconds < seconds ? ` They are cut short after ${spoken(maxSeconds)}.` : '';
+      maxSeconds !== undefined && maxSeconds < seconds
+        ? ` They are cut short after ${formatDuration(maxSeconds)}.`
+        : '';
     const advice = checkpoints || cut ? '' : ' With `checkpoint` an interrupted run can be resumed.';
     const left = (steps - step).toLocaleString('en');
-    task.onNote?.(`The remaining ${left} updates will take about ${spoken(seconds)} on this machine.${cut}${advice}`);
+    task.onNote?.(
+      `The remaining ${left} updates will take about ${formatDuration(seconds)} on this machine.${cut}${advice}`,
+    );
   };
 }
 
-function spoken(seconds: number): string {
+function formatDuration(seconds: number): string {
   if (seconds >= 2 * 3600) return `${Math.round(seconds / 3600)} hours`;
   return seconds >= 120 ? `${Math.round(seconds / 60)} minutes` : `${Math.max(2, Math.round(seconds))} seconds`;
 }

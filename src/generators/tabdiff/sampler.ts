@@ -1,101 +1,117 @@
-import { reportProgress, type TaskOptions } from '../../base/task.js';
-import { UNKNOWN } from '../../encode/bins.js';
-import type { MixedRows } from '../../encode/mixed.js';
+import type { TaskOptions } from '../../base/task.js';
+import type { Domain, Positions } from '../../encode/domain.js';
+import { type MixedRows, MixedView } from '../../encode/mixed.js';
+import { argmax } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { SIGMA_MAX } from '../diffusion/gaussian.js';
-import { karrasStep } from '../diffusion/karras.js';
-import { MASKED, maskCells } from '../shared/masking.js';
-import type { Softmaxes } from '../shared/softmaxes.js';
-import type { Step } from './steps.js';
+import { Weights } from '../../nn/weights.js';
+import { blockRowsFor } from '../diffusion/recipe.js';
+import type { Constraint, DrawRequest, Sampler } from '../generator.js';
+import { guide } from '../shared/masking.js';
+import { Softmaxes } from '../shared/softmaxes.js';
+import { conditioner } from './conditions.js';
+import { denoiser, Schedules } from './network.js';
+import { type Predict, type Predictor, predictor, type Reversed, reverse, stepsOf } from './reverse.js';
+import type { Settings, State } from './settings.js';
 
-export type NoisyRows = Pick<MixedRows, 'numbers' | 'categories'>;
-
-/** D and the logits, for noisy rows at one level and time. */
-export type Predict = (
-  rows: NoisyRows,
-  sigma: Float32Array,
-  t: number,
-) => Promise<{ denoised: Float32Array; logits: Float32Array }>;
-
-export interface Reversal {
-  readonly steps: readonly Step[];
-  readonly predict: Predict;
-  readonly softmaxes: Softmaxes;
-  /** The cells that are fixed. */
-  readonly known: MixedRows;
-  /** Whether `predict` shows the network the known cells clean. If not, they are corrupted afresh at every step. */
-  readonly knownStayClean: boolean;
-  /** How much of each category may be drawn, from 0 to 1. */
-  readonly allowed: Float64Array;
-}
-
-export interface Reversed extends MixedRows {
-  /** The probabilities that each category was last drawn with: [rows, categories in all]. */
-  readonly chances: Float32Array;
-}
-
-/**
- * The sampler of Shi et al. (2025): numbers take second-order steps while categories are revealed.
- * It starts from `noise`, which holds one standard normal value for each number.
- */
-export async function reverse(
-  reversal: Reversal,
-  noise: Float32Array,
-  random: Random,
+/** Makes a saved model ready to sample, condition and impute. */
+export async function openSampler(
+  state: State,
+  domains: readonly Domain[],
+  settings: Settings,
   task: TaskOptions,
-): Promise<Reversed> {
-  const { steps, predict, softmaxes, known } = reversal;
-  const columns = softmaxes.sizes.length;
-  const chances = new Float32Array(known.rows * softmaxes.width);
-  const hasOpenNumbers = known.numbers.some(Number.isNaN);
-  let numbers: Float32Array = noise.map((value) => value * SIGMA_MAX);
-  let categories: Int32Array = new Int32Array(known.categories.length).fill(MASKED);
+): Promise<Sampler> {
+  const view = new MixedView(domains, state.view);
+  const softmaxes = new Softmaxes(view.categorySizes);
+  const weights = new Weights(state.weights);
+  const schedules = new Schedules(weights.scope('denoiser'), view, state.learned);
+  const stochastic = (settings.sampler ?? state.sampler) === 'stochastic';
+  const drawSteps = await stepsOf(schedules, settings.steps ?? state.steps, stochastic, task);
+  const guessSteps = await stepsOf(schedules, settings.steps ?? GUESS_STEPS, false, task);
+  const network = denoiser(weights.scope('denoiser'), view, state.sizes);
+  const main = await predictor(network, view, state.readsKnown ? 'known' : undefined, task);
+  const conditions = conditioner(state.conditioner, domains, task);
+  let unconditional: Predictor | undefined;
 
-  for (const step of steps) {
-    const { sigma, masked, time } = step;
-    if (!reversal.knownStayClean) corruptKnown(known, { numbers, categories }, step, random);
-    const survives = masked.raised.map((raised, j) => (1 - raised) / (1 - masked.start[j]));
-    const remasked = maskCells(categories, columns, (_, j) => 1 - survives[j], random);
-
-    let logits: Float32Array = new Float32Array();
-    const denoise = async (x: Float32Array, level: 'raised' | 'next') => {
-      // The correction only serves numbers that are being drawn.
-      if (level === 'next' && !hasOpenNumbers) return x;
-      const prediction = await predict({ numbers: x, categories: remasked }, sigma[level], time[level]);
-      if (level === 'raised') logits = prediction.logits;
-      return prediction.denoised;
+  const guided = async (known: MixedRows, weight: number): Promise<Predict> => {
+    unconditional ??= await predictor(denoiser(weights.scope('guide'), view, state.guideSizes), view, 'hidden', task);
+    const [withKnown, without] = [main.given(known), unconditional.given(known)];
+    return async (...noisy) => {
+      const [prediction, base] = [await withKnown(...noisy), await without(...noisy)];
+      guide(prediction.denoised, base.denoised, weight);
+      guide(prediction.logits, base.logits, weight);
+      return prediction;
     };
-    numbers = await karrasStep(numbers, sigma, denoise, random);
+  };
 
-    categories = remasked;
-    for (let cell = 0; cell < categories.length; cell++) {
-      const j = cell % columns;
-      if (categories[cell] !== MASKED || random.uniform() < masked.next[j] / masked.raised[j]) continue;
-      const start = ((cell - j) / columns) * softmaxes.width + softmaxes.offsets[j];
-      softmaxInto(chances, logits, start, reversal.allowed.subarray(softmaxes.offsets[j], softmaxes.offsets[j + 1]));
-      categories[cell] = random.weighted(chances, start, softmaxes.sizes[j]);
-    }
-    await reportProgress(task);
-  }
-  return { rows: known.rows, numbers, categories, chances };
+  const draw = async (request: DrawRequest): Promise<Positions[]> => {
+    const { random, constraints, guidance } = request;
+    const fixed = await conditions.fixedCells(request);
+    const known = view.encode(fixed, random);
+    const reversal = {
+      steps: request.bestGuess ? guessSteps : drawSteps,
+      predict: constraints && guidance > 0 ? await guided(known, guidance) : main.given(known),
+      softmaxes,
+      known,
+      knownStayClean: state.readsKnown,
+      allowed: allowedShares(view, softmaxes, constraints),
+    };
+    const from = (noise: Float32Array) => reverse(reversal, noise, random, task);
+    const drawn = request.bestGuess
+      ? await bestGuess(view, softmaxes, known.rows, from, random)
+      : view.decode(await from(random.normals(known.numbers.length)), random);
+    return fixed.map((cells, feature) => cells.map((cell, row) => (Number.isNaN(cell) ? drawn[feature][row] : cell)));
+  };
+
+  return {
+    blockRows: blockRowsFor(view, state.sizes),
+    draw,
+    async release() {
+      await main.release();
+      await conditions.release();
+      await unconditional?.release();
+    },
+  };
 }
 
-/** Overwrites known cells with a fresh corruption of their values, at the level where the step starts. */
-function corruptKnown(known: MixedRows, rows: NoisyRows, { sigma, masked }: Step, random: Random): void {
-  for (let i = 0; i < rows.numbers.length; i++) {
-    if (Number.isNaN(known.numbers[i])) continue;
-    rows.numbers[i] = known.numbers[i] + sigma.start[i % sigma.start.length] * random.normal();
+function allowedShares(view: MixedView, softmaxes: Softmaxes, constraints?: readonly Constraint[]): Float64Array {
+  const shares = new Float64Array(softmaxes.width).fill(1);
+  for (const [feature, { bins, category }] of view.parts.entries()) {
+    const region = constraints?.[feature].allowance;
+    if (region && category !== undefined) shares.set(bins.allowedShares(region), softmaxes.offsets[category]);
   }
-  const corrupted = maskCells(known.categories, masked.start.length, (_, j) => masked.start[j], random);
-  for (let i = 0; i < corrupted.length; i++) if (known.categories[i] !== UNKNOWN) rows.categories[i] = corrupted[i];
+  return shares;
 }
 
-function softmaxInto(chances: Float32Array, logits: Float32Array, start: number, allowed: Float64Array): void {
-  let [largest, total] = [Number.NEGATIVE_INFINITY, 0];
-  for (let c = 0; c < allowed.length; c++) if (allowed[c] > 0) largest = Math.max(largest, logits[start + c]);
-  for (let c = 0; c < allowed.length; c++) {
-    chances[start + c] = allowed[c] > 0 ? allowed[c] * Math.exp(logits[start + c] - largest) : 0;
-    total += chances[start + c];
+/** The errors of coarse draws average out, so a guess takes many draws of few steps. */
+const GUESS_STEPS = 15;
+const DRAWS = 12;
+
+/** Each cell's likeliest category or mean number, over several draws. */
+async function bestGuess(
+  view: MixedView,
+  softmaxes: Softmaxes,
+  rows: number,
+  draw: (noise: Float32Array) => Promise<Reversed>,
+  random: Random,
+): Promise<Positions[]> {
+  const draws: Reversed[] = [];
+  while (draws.length < DRAWS) {
+    // Under the deterministic sampler, opposite starts give errors that nearly cancel.
+    const noise = random.normals(rows * view.numberCount);
+    draws.push(await draw(noise), await draw(noise.map((value) => -value)));
   }
-  for (let c = 0; c < allowed.length; c++) chances[start + c] /= total;
+  // Adding up the probabilities is less noisy than counting the categories drawn with them.
+  const chances = draws[0].chances.map((_, i) => draws.reduce((total, one) => total + one.chances[i], 0));
+
+  return view.parts.map(({ bins, number, category }) => {
+    const { domain } = bins;
+    return Float64Array.from({ length: rows }, (_, row) => {
+      const token =
+        category === undefined ? 0 : argmax(chances, row * softmaxes.width + softmaxes.offsets[category], bins.count);
+      if (number === undefined || token > 0) return bins.positionIn(token, random.uniform());
+      const valueIn = ({ numbers }: Reversed) =>
+        domain.valueAt(view.unscaled(domain, numbers[row * view.numberCount + number]));
+      return domain.positionOf(draws.reduce((total, one) => total + valueIn(one), 0) / DRAWS, 0.5);
+    });
+  });
 }

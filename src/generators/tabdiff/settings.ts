@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { mixedViewShape } from '../../encode/mixed.js';
 import { savedWeightsShape } from '../../nn/weights.js';
-import { stateShape as binnedStateShape } from '../binned/state.js';
-import { stepsShape } from '../diffusion/karras.js';
+import { stateShape as binnedStateShape } from '../binned/network.js';
+import { stepsShape } from '../diffusion/gaussian.js';
 import { budgetSettings, transformerSettings } from '../diffusion/recipe.js';
 import { sizesShape } from './network.js';
 

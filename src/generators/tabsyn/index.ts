@@ -8,8 +8,17 @@ import { compile, compute } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { constant, input } from '../../nn/tensor.js';
 import { savedWeightsShape, Weights } from '../../nn/weights.js';
-import { noiseCode, preconditioning, SIGMA_MAX, sigmaAt } from '../diffusion/gaussian.js';
-import { churn, fallingTimes, karrasStep, levelsOf, stepsShape } from '../diffusion/karras.js';
+import {
+  churn,
+  fallingTimes,
+  karrasStep,
+  levelsOf,
+  noiseCode,
+  preconditioning,
+  SIGMA_MAX,
+  sigmaAt,
+  stepsShape,
+} from '../diffusion/gaussian.js';
 import {
   blockRowsFor,
   budgetSettings,
@@ -27,8 +36,7 @@ import { transformerSizesShape } from '../diffusion/transformer.js';
 import { bulgingTrunk, type TrunkSizes, trunk, trunkCost, trunkSizesShape } from '../diffusion/trunk.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { Softmaxes } from '../shared/softmaxes.js';
-import { Autoencoder } from './autoencoder.js';
-import { latentsOf, SIGMA_DATA, unscaleLatents } from './latents.js';
+import { Autoencoder, latentsOf, SIGMA_DATA, unscaleLatents } from './autoencoder.js';
 
 const settingsShape = z.strictObject({ ...budgetSettings, ...transformerSettings, steps: stepsShape.optional() });
 const stateShape = z.object({
@@ -79,9 +87,9 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     work: AUTOENCODER_WORK,
     mostRows: AUTOENCODER_BATCH,
   };
-  // The autoencoder's few weights gain more from many bold updates than from exact ones.
-  const bold = { ...settings, rateScale: 2 * (settings.rateScale ?? 1) };
-  const recipe = cpuRecipe(data, budget, bold, context);
+  // The autoencoder's few weights gain more from many large updates than from exact ones.
+  const faster = { ...settings, rateScale: 2 * (settings.rateScale ?? 1) };
+  const recipe = cpuRecipe(data, budget, faster, context);
   checkBatchFits(view, sizes, recipe.batch);
   const first = { columns: view, data: rows, recipe, loss: (batch: Batch) => autoencoder.loss(batch) };
   // A resumed run trains the autoencoder again and needs the same one, which a time limit would not give.

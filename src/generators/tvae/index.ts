@@ -13,11 +13,9 @@ import { constant, input, type Tensor } from '../../nn/tensor.js';
 import { train } from '../../nn/train.js';
 import { filled, type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
-import { batchesOf, holdOut } from '../shared/batches.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/epochs.js';
-import { modeRows, modesSetting } from '../shared/mode-rows.js';
-import { Noise } from '../shared/noise.js';
-import { OneHotRows } from '../shared/one-hot-rows.js';
+import { batchesOf, holdOut, Noise } from '../shared/batches.js';
+import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { modeRows, modesSetting, OneHotRows } from '../shared/one-hot-rows.js';
 
 const settingsShape = z.strictObject({
   ...epochSettings,

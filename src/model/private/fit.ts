@@ -1,25 +1,24 @@
 import { InputError } from '../../base/errors.js';
+import type { Domain } from '../../encode/domain.js';
 import { privateDomains } from '../../encode/private/domain.js';
 import { contributorsOf } from '../../encode/private/people.js';
-import { withPublicRules } from '../../encode/private/rules.js';
-import { privateSchema } from '../../encode/private/schema.js';
+import { privateSchema, withPublicRules } from '../../encode/private/schema.js';
 import { trainingData } from '../../encode/training.js';
-import { binned } from '../../generators/binned/index.js';
-import { fitBinnedPrivately } from '../../generators/binned/private-fit.js';
-import type { Settings } from '../../generators/binned/settings.js';
-import { DEFAULT_MODEL } from '../../generators/registry.js';
+import { DEFAULT_MODEL, generatorNamed } from '../../generators/registry.js';
 import { indices } from '../../math/arrays.js';
 import type { Accountant } from '../../privacy/accountant.js';
+import type { Ledger } from '../../privacy/ledger.js';
+import { guaranteeOf } from '../../privacy/ledger.js';
 import { featureMap } from '../../rules/feature-map.js';
 import { fieldsOf } from '../../rules/fields.js';
 import { takeFeature } from '../../schema/feature.js';
+import { nameSays } from '../../schema/name-hints.js';
 import { digestOf } from '../../schema/public-facts.js';
 import { parseSchema, type SchemaInput, schemaShape } from '../../schema/schema.js';
 import { Table } from '../../table/table.js';
 import type { ModelContents } from '../contents.js';
 import type { FitOptions } from '../options.js';
 import { settingsFor } from '../settings.js';
-import { privacyNotes, takenAsPublic } from './notes.js';
 import { FROM_PLAIN_MODEL } from './options.js';
 
 const COUNT_SHARE = 0.01;
@@ -27,19 +26,59 @@ const COUNT_SHARE = 0.01;
 const LEAST_DEVIATIONS = 4;
 const LEAST_PEOPLE = 20;
 
-/**
- * Fits the default model so that all of its contents are differentially private. Real cells reach them only through
- * the accountant: every other step works on what is public, or on what the accountant has released.
- */
+/** What a private fit finds. All of it is covered by the ledger's guarantee. */
+export interface PrivateParts extends Pick<ModelContents, 'schema' | 'layout'> {
+  /** The noisy number of people. */
+  readonly rows: number;
+  readonly domains: readonly Domain[];
+  /** The generator's. Absent where no feature varies. */
+  readonly state: unknown;
+  readonly ledger: Ledger;
+}
+
+/** A private fit as the contents of a model. */
 export async function fitPrivately(table: Table, options: FitOptions, accountant: Accountant): Promise<ModelContents> {
-  const settings = settingsFor(binned, DEFAULT_MODEL, options.settings, options.preset) as Settings;
+  const { model: name = DEFAULT_MODEL } = options;
+  const { version } = await generatorNamed(name);
+  const { schema, layout, rows, domains, state, ledger } = await fitPrivateParts(table, options, accountant);
+  const generator = { name, version, state };
+  return {
+    schema,
+    layout,
+    rows,
+    keepRare: false,
+    domains: domains.map(({ data }) => data),
+    generator,
+    curve: [],
+    ledger,
+  };
+}
+
+/**
+ * Fits every part of a model with differential privacy. Real cells reach the parts only through the accountant: every
+ * other step works on what is public, or on what the accountant has released.
+ */
+export async function fitPrivateParts(
+  table: Table,
+  options: FitOptions,
+  accountant: Accountant,
+): Promise<PrivateParts> {
+  const { model: name = DEFAULT_MODEL, effort = 'standard' } = options;
+  const generator = await generatorNamed(name);
+  if (!generator.fitPrivately) {
+    throw new InputError(
+      'option',
+      `${name} cannot be trained with \`epsilon\`. Leave out \`model\` to use ${DEFAULT_MODEL}.`,
+    );
+  }
+  const settings = settingsFor(generator, name, options.settings, options.preset);
   const given = publicSchemaFor(table, options);
   const contributors = contributorsOf(table, given.entity ?? undefined, accountant.random);
   const people = countPeople(contributors.count, accountant);
-  const survey = { accountant, people, task: options };
+  const privacy = { accountant, people, task: options };
 
   const oneEach = indices(contributors.count).map(contributors.rowOf);
-  const described = withPublicRules(await privateSchema(table.take(oneEach), given, survey));
+  const described = withPublicRules(await privateSchema(table.take(oneEach), given, privacy));
   const map = await featureMap(described);
   const features = map.encode(table);
   const noRows = described.columns.map(({ name, storage }) => ({ name, storage, entries: [], codes: indices(0) }));
@@ -47,7 +86,7 @@ export async function fitPrivately(table: Table, options: FitOptions, accountant
     features.map((feature) => takeFeature(feature, oneEach)),
     map.encode(new Table(noRows)),
     await fieldsOf(described),
-    survey,
+    privacy,
   );
 
   const learned = domains.filter((domain) => domain.varies);
@@ -57,24 +96,22 @@ export async function fitPrivately(table: Table, options: FitOptions, accountant
     { ids: Int32Array.from(indices(table.rowCount)), count: table.rowCount },
     accountant.random,
   );
-  const context = { ...survey, contributors, effort: options.effort ?? 'standard' };
-  const state = learned.length > 0 ? await fitBinnedPrivately(data, settings, context) : undefined;
+  const context = { ...privacy, contributors, effort };
+  const state = learned.length > 0 ? await generator.fitPrivately(data, settings, context) : undefined;
 
   const columns = described.columns.map(({ categories: _a, range: _b, pointMasses: _c, ...column }) => column);
   const { delimiter, tsv, headerless } = table.layout;
-  const contents: ModelContents = {
+  const parts: PrivateParts = {
     schema: schemaShape.parse({ ...described, columns }),
     // The rest of a layout, such as its encoding and its quoting, can turn on a single cell.
     layout: { delimiter, tsv, headerless },
     rows: people,
-    keepRare: false,
-    domains: domains.map(({ data }) => data),
-    generator: { name: DEFAULT_MODEL, version: binned.version, state },
-    curve: [],
+    domains,
+    state,
     ledger: accountant.ledger(takenAsPublic(table, options.publicSchema)),
   };
-  for (const note of privacyNotes(contents)) options.onNote?.(note);
-  return contents;
+  for (const note of privacyNotes(parts)) options.onNote?.(note);
+  return parts;
 }
 
 function publicSchemaFor(table: Table, { publicSchema = {}, entity }: FitOptions): SchemaInput {
@@ -107,4 +144,34 @@ function countPeople(count: number, accountant: Accountant): number {
     `The table has too few people for this epsilon: noise would drown anything under about ${least.toLocaleString('en')}. ` +
       'Use a larger table or a larger `epsilon`.',
   );
+}
+
+/** A column is said to be lost once this share of its cells has no value that can be released. */
+const LOST_SHARE = 0.2;
+
+function takenAsPublic({ layout }: Table, publicSchema: SchemaInput | undefined): string[] {
+  return [
+    'the names and order of the columns',
+    ...(layout.delimiter === undefined ? [] : ['the delimiter']),
+    ...(publicSchema ? ['everything in the public schema'] : []),
+  ];
+}
+
+/** Tells the user what a private model guarantees, and what that has cost. It reads nothing but the model. */
+function privacyNotes({ ledger, schema, domains, rows }: PrivateParts): string[] {
+  const lost = domains.filter(({ data }) => data.withheld >= LOST_SHARE).map(({ data }) => `"${data.name}"`);
+  const subject = schema.columns.find(({ name }) => nameSays(name, 'subjectId'));
+  return [
+    `${guaranteeOf(ledger, schema.entity)} Taken as public: ${ledger.takenAsPublic.join('; ')}.`,
+    lost.length > 0 &&
+      `At this epsilon too few people share the values of ${lost.join(', ')} for all of them to be found, so many ` +
+        'are made up or left out. Give "kind" and "categories" or "range" in a `publicSchema`.',
+    schema.entity === undefined &&
+      subject !== undefined &&
+      `If several rows can have the same "${subject.name}", pass it as \`entity\` to protect people rather than rows.`,
+    schema.entity !== undefined &&
+      'Each person counts once, by one of their rows drawn at random, so the model has about one row for each.',
+    ledger.delta * rows >= 1 &&
+      `A delta of ${ledger.delta} is not below one over the number of people. Choose a smaller \`delta\`.`,
+  ].filter((note) => note !== false);
 }

@@ -1,5 +1,4 @@
 import { InputError } from '../../base/errors.js';
-import { DEFAULT_MODEL } from '../../generators/registry.js';
 import type { FitOptions } from '../options.js';
 
 export const DEFAULT_DELTA = 1e-6;
@@ -30,12 +29,6 @@ export function checkPrivacyOptions(options: FitOptions): void {
   }
   for (const [key, message] of Object.entries(REFUSED)) {
     if (options[key as keyof typeof REFUSED]) throw new InputError('option', message);
-  }
-  if ((options.model ?? DEFAULT_MODEL) !== DEFAULT_MODEL) {
-    throw new InputError(
-      'option',
-      `${options.model} cannot be trained with \`epsilon\`. Leave out \`model\` to use ${DEFAULT_MODEL}.`,
-    );
   }
 }
 

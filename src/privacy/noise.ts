@@ -1,4 +1,5 @@
-import type { Random } from '../math/random.js';
+import { randomFillSync } from 'node:crypto';
+import { Random } from '../math/random.js';
 
 /** Variances are rounded up to a whole number of these parts of 1. */
 const PARTS = 1024n;
@@ -42,5 +43,24 @@ function below(limit: bigint, random: Random): bigint {
     let [value, span] = [0n, 1n];
     for (; span < limit; span <<= 32n) value = (value << 32n) | BigInt(random.bits() >>> 0);
     if (value < span - (span % limit)) return value % limit;
+  }
+}
+
+const BUFFERED_WORDS = 4096;
+
+/** Random numbers from the system's cryptographic source. There is no seed, so nobody can replay them. */
+export class SecureRandom extends Random {
+  // The base class draws a few words before this one's fields are set.
+  declare private words?: Int32Array;
+  declare private left?: number;
+
+  override bits(): number {
+    this.words ??= new Int32Array(BUFFERED_WORDS);
+    if (!this.left) this.left = randomFillSync(this.words).length;
+    return this.words[--this.left];
+  }
+
+  override fork(): Random {
+    return new SecureRandom();
   }
 }

@@ -1,0 +1,110 @@
+import type { TaskOptions } from '../../base/task.js';
+import type { Bins } from '../../encode/bins.js';
+import { indices, sum } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
+import { type AdamOptions, adamW, type Optimiser } from '../../nn/optimisers.js';
+import { matmul } from '../../nn/products.js';
+import { compute } from '../../nn/program.js';
+import { concat, constant, type Tensor } from '../../nn/tensor.js';
+import { Weights } from '../../nn/weights.js';
+import type { NetworkColumns, TokenColumn } from './columns.js';
+import { type Architecture, Network } from './network.js';
+
+/** Blurring shrinks random weights, and this brings the first layer's back to about their size. */
+const INPUT_GAIN = 1.8;
+
+/** A network to train, in which neighbouring bins of a number start out alike. */
+export async function untrainedNetwork(
+  { columns, context }: NetworkColumns,
+  { width, blocks }: Omit<Architecture, 'innerWidth'>,
+  random: Random,
+  task: TaskOptions,
+): Promise<Network> {
+  // The three matrices of a block then cost as much as two square ones.
+  const innerWidth = 16 * Math.max(Math.round(width / 24), 1);
+  const network = new Network(new Weights(random), columns, { width, innerWidth, blocks }, context);
+  const { blurred } = await compute(
+    { blurred: blurTokens(network.embedding, 0, network.layout.columns, INPUT_GAIN) },
+    task,
+  );
+  network.embedding.value = blurred as Float32Array;
+  return network;
+}
+
+/**
+ * AdamW with each update of the first and last layers blurred over the neighbouring bins of a number. Without that, each
+ * bin learns the noise of its own rows. `forBlocks` takes over the hidden matrices.
+ */
+export function optimiserFor(
+  { columns, layout, embedding, tokenHead }: Network,
+  { rate, decay }: Pick<AdamOptions, 'rate' | 'decay'>,
+  forBlocks?: Optimiser,
+): Optimiser {
+  const adam = (basis?: (x: Tensor) => Tensor) => adamW({ rate, betas: [0.9, 0.99], decay, basis });
+  const forInput = adam((x) => blurTokens(x, 0, layout.columns, INPUT_GAIN));
+  const forOutput = adam((x) => blurTokens(x, 1, columns, 1));
+  return (parameter, ...rest) => {
+    if (parameter === embedding) return forInput(parameter, ...rest);
+    if (parameter === tokenHead.weight) return forOutput(parameter, ...rest);
+    return (forBlocks && /^blocks.*weight$/.test(parameter.name) ? forBlocks : adam())(parameter, ...rest);
+  };
+}
+
+/** The kernel's deviation, as a share of the column's bins. */
+const KERNEL_DEVIATION = 1 / 16;
+/** How much a bin learns by itself. An exact value, such as a zero, is often quite unlike its neighbours. */
+const OWN_SHARE = { range: 0.1, exact: 0.6 };
+
+/**
+ * Blurs a matrix along its axis of tokens, within each ordered column. Whatever follows the tokens on that axis is left
+ * alone. `gain` scales what a bin takes from its neighbourhood.
+ */
+function blurTokens(matrix: Tensor, axis: 0 | 1, columns: readonly TokenColumn[], gain: number): Tensor {
+  const parts: { size: number; kernel?: Tensor }[] = [];
+  const leaveAlone = (size: number) => {
+    const last = parts.at(-1);
+    if (last && !last.kernel) last.size += size;
+    else if (size > 0) parts.push({ size });
+  };
+  for (const { ordered, bins, size } of columns) {
+    if (ordered) parts.push({ size: bins.numberCount, kernel: kernelOf(bins, gain) });
+    leaveAlone(ordered ? size - bins.numberCount : size);
+  }
+  leaveAlone(matrix.shape[axis] - sum(columns.map(({ size }) => size)));
+  const sizes = parts.map(({ size }) => size);
+  const blurred = matrix.split(sizes, axis).map((part, index) => {
+    const { kernel } = parts[index];
+    if (!kernel) return part;
+    return axis === 0 ? matmul(kernel, part) : matmul(part, kernel);
+  });
+  return concat(blurred, axis);
+}
+
+/** A symmetric Gaussian kernel over the bins of numbers, plus each bin's own share. */
+function kernelOf(bins: Bins, gain: number): Tensor {
+  const size = bins.numberCount;
+  const deviation = Math.max(KERNEL_DEVIATION * size, 0.5);
+  // Cut off, since far entries would be denormal and slow.
+  const gaussian = (distance: number) =>
+    Math.abs(distance) > 4 * deviation ? 0 : Math.exp(-((distance / deviation) ** 2) / 2);
+  const tokens = [...indices(size)];
+  const totals = tokens.map((token) => sum(tokens.map((other) => gaussian(token - other))));
+  const kernel = tokens.flatMap((token) => {
+    const own = OWN_SHARE.range + (OWN_SHARE.exact - OWN_SHARE.range) * heapShare(bins, token);
+    return tokens.map(
+      (other) =>
+        (gain * gaussian(token - other)) / Math.sqrt(totals[token] * totals[other]) + (other === token ? own : 0),
+    );
+  });
+  return constant(kernel, [size, size]);
+}
+
+/** The share of a bin that its commonest exact value holds. */
+function heapShare(bins: Bins, token: number): number {
+  const { lows, highs, weights } = bins.domain.data;
+  let heaviest = 0;
+  for (let piece = bins.edges[token]; piece < bins.edges[token + 1]; piece++) {
+    if (lows[piece] === highs[piece]) heaviest = Math.max(heaviest, weights[piece]);
+  }
+  return heaviest / bins.weight(token);
+}
