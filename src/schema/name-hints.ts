@@ -12,9 +12,25 @@ const SUBJECTS = `patient pat pt customer cust client user member person individ
   donor guest visitor passenger resident citizen candidate subscriber buyer account acct household child mother kunde
   kunden mitarbeiter personal cliente paciente usuario utente paziente utilisateur klant`;
 const SUBJECTS_ELSEWHERE = `пациент\\S* клиент\\S* сотрудник\\S* 患者 病人 客户 顧客 用户 会员 会員 员工 社員 学生 환자 고객 회원`;
-/** Other people that a table names. */
-const OTHERS = `doctor physician surgeon nurse provider clinician manager agent rep salesperson author owner teacher
-  driver reviewer approver assignee captain lead worker guardian spouse father parent kin recipient sender payee by arzt medico врач 医生 医師`;
+/** Jobs that only a person has. */
+const ROLES = `doctor physician surgeon nurse clinician therapist dentist midwife gp consultant radiologist an(?:ae|e)sthetist
+  pharmacist prescriber manager supervisor salesperson rep teacher instructor tutor coach advis[eo]r reviewer approver assignee
+  interviewer technician clerk cashier case_worker \\S*arzt \\S*arztin behandler betreuer (?:sach)?bearbeiter berater lehrer medecin
+  infirmiere? medic[oa] enfermer[oa] dottore arts lekarz lakare hekim врач доктор γιατρος الطبيب طبيب רופא 医生 醫生 医师 医師 担当 의사 담당`;
+/** Other people that a table names. Some of these can be firms or things too. */
+const OTHERS = `${ROLES} provider agent author owner driver captain lead worker guardian spouse father parent kin recipient
+  sender payee by`;
+const GOODS =
+  'product item article sku brand make model drink beverage artikel produkt produit producto 产品 商品 товар\\S*';
+const THINGS = `${GOODS} company firm employer organi[sz]ation org business vendor supplier
+  merchant store shop branch team franch\\S* club league park school college university hospital clinic ward site
+  department dept city town county district state province region country nationality place location station airport
+  neighbou?rhood borough suburb category type class group drug medication diagnosis disease procedure test course file host event
+  campaign project plan title job occupation role position special\\S*ty industry sector condition diag dx reason cause route colou?r
+  species breed month day zip order invoice 公司 会社 城市 部门 город`;
+const CODE_WORDS = `id no ref code key case claim visit sample batch lot ticket record report scan image img photo doc document data
+  export upload home room bed unit line zone area level grade stage step part page session trans transaction payment contract
+  policy study trial other https? www`;
 const ID_ENDINGS = 'id|ids|uuid|guid|no|nr|nbr|num|number|nummer|numero|key|ref|identifier|hash';
 const OF_SUBJECT = `(?:${SUBJECTS.trim().split(/\s+/).join('|')})`;
 
@@ -44,11 +60,14 @@ const HINTS = {
   measure: words(`count total sum amount amt price cost balance salary income revenue sales value weight population size
     bytes time timestamp ts epoch at date duration score rate days age year of per`),
   /** What it names is not a person. */
-  thing: words(`product item article sku brand model company firm employer organi[sz]ation org business vendor supplier
-    merchant store shop branch team franch\\S* club league park school college university hospital clinic ward site
-    department dept city town county district state province region country nationality place location station airport
-    category type class group drug medication diagnosis disease procedure test course file host event campaign project
-    plan title job occupation role position special\\S*ty industry sector condition diag dx reason cause route colou?r species breed month day zip order invoice 产品 商品 公司 会社 城市 部门 товар\\S* город`),
+  thing: words(THINGS),
+  goods: words(GOODS),
+  /** A word that is common in codes, paths and labels, and is nobody's name. */
+  ordinary: `^ ${words(`(?:${[SUBJECTS, OTHERS, THINGS, CODE_WORDS].join(' ').trim().split(/\s+/).join('|')})s?`)} $`,
+  /** The column names people by their job. */
+  role: `${words(ROLES)}(?: d+)? $`,
+  /** It is about the people whose rows these are. */
+  ofSubject: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`),
   other: words(OTHERS),
   someone: `${SOMEONE} $`,
   name: NAME,
