@@ -54,6 +54,13 @@ const CATALOGUE = {
     better: 'lower',
     meaning: 'The same with a linear classifier, which sees only shifted averages.',
   },
+  impossibleRows: {
+    title: 'Impossible rows',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'lower',
+    meaning: 'The share of synthetic rows that break a rule of the real table, such as a total or an order of dates.',
+  },
   alphaPrecision: {
     title: 'α-Precision',
     aspect: 'fidelity',
@@ -149,6 +156,28 @@ const CATALOGUE = {
     unit: 'percent',
     better: 'lower',
     meaning: 'The same for logistic or linear regression.',
+  },
+  findingsKept: {
+    title: 'Findings kept',
+    aspect: 'utility',
+    unit: 'percent',
+    better: 'higher',
+    meaning:
+      'The share of the effects that regressions find in the real rows which they find in the synthetic rows too.',
+  },
+  findingsInvented: {
+    title: 'Findings invented',
+    aspect: 'utility',
+    unit: 'percent',
+    better: 'lower',
+    meaning: 'The share of the effects that are absent from the real rows which the synthetic rows show.',
+  },
+  effectSize: {
+    title: 'Size of effects',
+    aspect: 'utility',
+    unit: 'number',
+    better: 'reference',
+    meaning: 'How large the effects found in the real rows are in the synthetic rows, typically; 1 is as large.',
   },
   exactCopies: {
     title: 'Exact copies',

@@ -10,7 +10,7 @@ import { closerToTraining, exactCopies, membershipAttack } from './privacy/dista
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
 import { shareWords } from './reader.js';
-import type { Evaluation, Protocol } from './result.js';
+import type { Evaluation, Guarantee, Protocol } from './result.js';
 import { measureAuthenticity } from './samples/authenticity.js';
 import { measureAsPublished } from './samples/paper.js';
 import { probe, probeSize } from './samples/probe.js';
@@ -30,6 +30,17 @@ export interface EvaluationSettings extends TableOptions, MeasureOptions {
   readonly rowScores?: boolean;
 }
 
+/** What the maker of a table knows about it that the tables cannot show. */
+export interface Provenance {
+  readonly guarantee?: Guarantee;
+  /** Takes the place of the attacks that need people whom the generator never saw, as after cross-fitting. */
+  readonly attacks?: {
+    readonly metrics: Partial<Evaluation['metrics']>;
+    readonly inference?: Evaluation['inference'];
+    readonly notes?: readonly string[];
+  };
+}
+
 // Real rows that a classifier tells from the held-out ones this well are not a fair control.
 const SHIFTED_AUC = 0.6;
 
@@ -38,6 +49,7 @@ export async function evaluateTables(
   synthetic: Table,
   holdout: Table | undefined,
   settings: EvaluationSettings,
+  provenance: Provenance = {},
 ): Promise<Evaluation> {
   checkSizes(real, holdout);
   if (synthetic.rowCount === 0) throw new InputError('table', 'The synthetic table has no rows.');
@@ -72,6 +84,7 @@ export async function evaluateTables(
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
+    ...unmeasuredAll(['impossibleRows', 'findingsKept', 'findingsInvented', 'effectSize'], 'It is not measured yet.'),
     ...utility.metrics,
     ...columnwise?.metrics,
     ...detection?.metrics,
@@ -79,6 +92,7 @@ export async function evaluateTables(
     ...rowwise.metrics,
     ...published?.metrics,
     copiedIdentifiers: identifiers.worst,
+    ...provenance.attacks?.metrics,
   };
   const measurements = {
     rows: {
@@ -87,16 +101,23 @@ export async function evaluateTables(
       holdout: clouds.holdout?.points.count ?? null,
     },
     protocol: settings.protocol ?? 'default',
+    guarantee: provenance.guarantee ?? null,
     metrics,
+    missingGroups: [],
+    impossibleRows: [],
+    findings: null,
+    copies: null,
+    predictions: utility.predictions,
     columns: columnwise?.columns ?? [],
     replacedColumns: identifiers.columns,
     pairs: columnwise?.pairs ?? [],
     curves: (published ?? rowwise).curves,
     detection: detection?.details ?? null,
     utility: utility.details,
-    inference: inference?.details ?? null,
+    inference: provenance.attacks?.inference ?? inference?.details ?? null,
     notes: [
       ...holdoutNotes(clouds, metrics),
+      ...(provenance.attacks?.notes ?? []),
       ...[view, columnwise, detection, inference, rowwise, published, utility].flatMap((part) => part?.notes ?? []),
     ],
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
@@ -156,10 +177,11 @@ async function measureRowwise(plain: Clouds, settings: EvaluationSettings) {
   };
 }
 
-function holdoutNotes({ holdout }: Clouds, { detectionAuc }: Evaluation['metrics']): string[] {
+function holdoutNotes({ holdout }: Clouds, { detectionAuc, membershipAuc }: Evaluation['metrics']): string[] {
   if (!holdout) {
+    const attacks = ', and the privacy attacks, which need people whom the generator never saw, were not run';
     return [
-      'There is no holdout. References come from setting real rows against each other, and the privacy attacks, which need people whom the generator never saw, were not run.',
+      `There is no holdout. References come from setting real rows against each other${membershipAuc.value === null ? attacks : ''}.`,
     ];
   }
   if ((detectionAuc.referenceInterval?.[0] ?? 0) <= SHIFTED_AUC) return [];

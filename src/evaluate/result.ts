@@ -5,7 +5,9 @@ import type { Metric } from './metric.js';
 export interface Evaluation {
   readonly rows: { readonly real: number; readonly synthetic: number; readonly holdout: number | null };
   readonly protocol: Protocol;
-  readonly verdict: Verdict & { readonly aspects: Readonly<Record<Aspect, Verdict>> };
+  readonly verdict: OverallVerdict;
+  /** The differential privacy of the model that made the table, where `synth` knows of it. */
+  readonly guarantee: Guarantee | null;
   readonly metrics: Readonly<Record<MetricKey, Metric>>;
   /** The learned columns, in the real table's order. */
   readonly columns: readonly ColumnResult[];
@@ -13,21 +15,35 @@ export interface Evaluation {
   readonly replacedColumns: readonly ReplacedColumnResult[];
   /** Every pair of learned columns that has a score. */
   readonly pairs: readonly PairResult[];
+  /** Groups of real rows that have all but vanished, beyond chance. Largest loss first. */
+  readonly missingGroups: readonly MissingGroup[];
+  /** One entry for each rule of the real table, most broken first. */
+  readonly impossibleRows: readonly RuleResult[];
+  /** Whether regressions find the same effects in both tables. `null` where `metrics.findingsKept` says why not. */
+  readonly findings: Findings | null;
+  /** `null` for vectors, images and series. */
+  readonly copies: Copies | null;
   /** `null` where the tables are too small. */
   readonly curves: { readonly alphaPrecision: Curve; readonly betaRecall: Curve } | null;
-  /** These three are `null` where their metrics are. */
+  /** These two are `null` where their metrics are. */
   readonly detection: Detection | null;
-  readonly utility: Utility | null;
   readonly inference: Inference | null;
+  /** The models of `target`. `null` without one. */
+  readonly utility: Utility | null;
+  /** The columns behind `metrics.mleGap`: `target`, or else a few that can be predicted. */
+  readonly predictions: readonly Prediction[];
   /** What was sampled, left out or could not be worked out. */
   readonly notes: readonly string[];
   /** Only on request. */
   readonly rowScores?: RowScores;
 }
 
+/** All that was measured, before it is judged. */
+export type Measurements = Omit<Evaluation, 'verdict'>;
+
 export type Protocol = 'default' | 'paper';
 
-/** `inconclusive`: measured, but too few rows to tell. `unmeasured`: a holdout or a target is lacking. */
+/** `inconclusive`: measured, but too few rows to tell. `unmeasured`: a holdout is lacking, or nothing can be predicted. */
 export type Grade = 'good' | 'fair' | 'poor' | 'inconclusive' | 'unmeasured';
 
 export interface Verdict {
@@ -36,11 +52,56 @@ export interface Verdict {
   readonly summary: string;
 }
 
+/** `grade` and `summary` cover the aspects that could be judged. Whether the table may be shared is a separate answer. */
+export interface OverallVerdict extends Verdict {
+  readonly sharing: Sharing;
+  /** What the table is good for, in one plain sentence. */
+  readonly use: { readonly summary: string };
+  /** Leaks first, then the poor before the fair. */
+  readonly problems: readonly Problem[];
+  readonly aspects: Readonly<Record<Aspect, Verdict>>;
+}
+
+export interface Sharing {
+  /** `unknown`: the attacks could not be run, had too few rows, or found a weak sign of a leak. */
+  readonly answer: 'leaks' | 'no-leak-found' | 'unknown';
+  readonly summary: string;
+}
+
+/** A fault that chance does not explain. */
+export interface Problem {
+  readonly aspect: Aspect;
+  readonly grade: 'fair' | 'poor';
+  /** Empty where it concerns whole rows. */
+  readonly columns: readonly string[];
+  readonly summary: string;
+  /** What to do next. Options are in backticks, as the library spells them. */
+  readonly remedy: string;
+}
+
+export interface Guarantee {
+  readonly epsilon: number;
+  readonly delta: number;
+  /** The column whose values are protected. Without it, each row is. */
+  readonly entity?: string;
+}
+
+/** A difference between the tables, set against sampling noise. */
+export interface Difference {
+  readonly size: number;
+  /** The largest `size` that chance gives, allowing for how many were looked at and for rows that share a person. */
+  readonly chance: number;
+  /** `size` − `chance`. Above 0, the difference is established. It orders the worst first. */
+  readonly beyondChance: number;
+}
+
 export interface ColumnResult {
   readonly name: string;
   readonly kind: 'number' | 'category';
   /** In %: Kolmogorov–Smirnov for numbers, total variation for categories. */
   readonly shapeError: Metric;
+  /** In % of rows, counting missing cells too. `null` where the tables are too small. */
+  readonly difference: Difference | null;
   /** These four run from 0 to 1, but `wasserstein`, in real ranges, may exceed it. `null` where they do not apply. */
   readonly ks: number | null;
   readonly totalVariation: number | null;
@@ -73,6 +134,70 @@ export interface PairResult {
   /** In %. */
   readonly error: number;
   readonly reference: number | null;
+  /** The change in the link alone, on the scale of a correlation. `null` where the tables are too small. */
+  readonly difference: Difference | null;
+}
+
+/** The rows that have a label or a range of numbers, in one column or in two at once. Five real people or more are in it. */
+export interface MissingGroup {
+  readonly columns: readonly string[];
+  /** One for each column. Numbers are named by rank, as in `percentiles 75–100`. */
+  readonly labels: readonly string[];
+  /** Shares of each table's rows. */
+  readonly real: number;
+  readonly synthetic: number;
+}
+
+export interface RuleResult {
+  /** In words, such as `total = fee + extras`. */
+  readonly rule: string;
+  readonly columns: readonly string[];
+  /** The shares of each table's rows that break it. */
+  readonly real: number;
+  readonly synthetic: number;
+  /** In % of rows. */
+  readonly difference: Difference;
+}
+
+/** Each column is regressed on all the others, in both tables. */
+export interface Findings {
+  /** How many effects the real rows show, at p < 0.01, and how many of them the synthetic rows show too, at p < 0.05. */
+  readonly found: number;
+  readonly kept: number;
+  /** The size of the clear effects in the synthetic rows over that in the real rows. Honest rows score 1. */
+  readonly strength: Metric;
+  /** Effects that differ beyond chance, largest change first. */
+  readonly changes: readonly ChangedEffect[];
+}
+
+export interface ChangedEffect {
+  readonly change: 'shrank' | 'vanished' | 'flipped' | 'appeared' | 'grew';
+  readonly response: Term;
+  readonly predictor: Term;
+  /** Coefficients, in real standard deviations of both terms. */
+  readonly real: number;
+  readonly synthetic: number;
+  readonly difference: Difference;
+}
+
+/** A column's numbers, or with `label` whether a cell holds it. A missing cell has the label `(missing)`. */
+export interface Term {
+  readonly column: string;
+  readonly label?: string;
+}
+
+/** The real people whose rows a synthetic table copies. It holds counts and column names only. */
+export interface Copies {
+  /** Whether there are more than chance explains. If so, the table leaks. */
+  readonly established: boolean;
+  /** How many real people have a copy: a row that is identical, has slight noise, or differs in a few columns. */
+  readonly people: number;
+  /** How many of them have an identical one, in every learned column. */
+  readonly exact: number;
+  /** How many people as many honest rows would match as closely. */
+  readonly chance: number;
+  /** The columns in which the copies differ from their originals, commonest first, with the share of copies that do. */
+  readonly columns: readonly { readonly name: string; readonly share: number }[];
 }
 
 /** The ideal curve is the diagonal, `values` = `levels`. */
@@ -89,6 +214,17 @@ export interface Detection {
   readonly rows: number;
   /** The columns that the trees leaned on most, with their shares of the gain. Empty if they only guessed. */
   readonly giveaways: readonly { readonly name: string; readonly share: number }[];
+  /** Small groups of related columns, each tested by itself. Highest AUC first. */
+  readonly groups: readonly { readonly columns: readonly string[]; readonly auc: Metric }[];
+}
+
+export interface Prediction {
+  readonly target: string;
+  readonly task: Task;
+  /** As `mleGap`. */
+  readonly gap: Metric;
+  /** Of the boosted trees: R² for numbers, else 2·AUC − 1. `reference` is for the model that learned from real rows. */
+  readonly skill: Metric;
 }
 
 export type Task = 'binary' | 'multiclass' | 'regression';

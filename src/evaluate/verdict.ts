@@ -1,193 +1,197 @@
-import { ASPECTS, type Aspect, METRICS, type MetricKey } from './catalogue.js';
-import { difference } from './intervals.js';
+import { ASPECTS, type Aspect } from './catalogue.js';
 import type { Metric } from './metric.js';
-import type { Evaluation, Grade, Verdict } from './result.js';
+import { differenceProblems } from './problems/differences.js';
+import { figureProblems } from './problems/figures.js';
+import { list, percent, quoted, REMEDIES } from './problems/wording.js';
+import type { Difference, Grade, Measurements, OverallVerdict, Problem, Sharing, Verdict } from './result.js';
 
-type Measurements = Omit<Evaluation, 'verdict'>;
+/** With fewer rows than this in either table, even the loss of a strong link can pass for chance. */
+const FEWEST_ROWS = 100;
+/** A membership attack whose interval reaches this far above its value could miss a gross leak. */
+const WIDEST_ATTACK_MARGIN = 0.15;
+/** A guarantee with a larger epsilon bounds no attack usefully. */
+const LARGEST_USEFUL_EPSILON = 10;
 
-/** A figure is graded by its shortfall: how much worse it is than for real rows, in its own unit. */
-interface Check {
-  readonly key: MetricKey;
-  /** Shortfalls beyond these are fair and poor. */
-  readonly limits: readonly [fair: number, poor: number];
-  /** Stands in for the reference where theory gives it exactly. */
-  readonly ideal?: number;
-  fault(value: number, measurements: Measurements): string;
-}
+const NOT_PROOF = 'Tests cannot prove that there is none.';
 
-const CHECKS: readonly Check[] = [
-  {
-    key: 'detectionAuc',
-    limits: [0.1, 0.3],
-    fault: (auc, { detection }) =>
-      `A classifier tells synthetic rows from real ones (AUC ${auc.toFixed(2)})${naming(', mostly by', detection?.giveaways ?? [])}.`,
-  },
-  {
-    key: 'shapeError',
-    limits: [2, 6],
-    fault: (error, { columns }) =>
-      `Columns differ from the real ones by ${error.toFixed(1)}% on average${naming(
-        ', most of all',
-        columns.toSorted((a, b) => excess(b.shapeError) - excess(a.shapeError)),
-      )}.`,
-  },
-  {
-    key: 'trendError',
-    limits: [3, 8],
-    fault: (error) => `Links between columns are off by ${error.toFixed(1)}% on average.`,
-  },
-  {
-    key: 'alphaPrecision',
-    limits: [0.08, 0.25],
-    fault: (score) => `Typical and unusual rows are out of proportion (α-Precision ${score.toFixed(2)}).`,
-  },
-  {
-    key: 'betaRecall',
-    limits: [0.08, 0.2],
-    fault: (score) => `Some kinds of real rows have no synthetic counterpart (β-Recall ${score.toFixed(2)}).`,
-  },
-  {
-    key: 'copiedShare',
-    limits: [0.04, 0.15],
-    ideal: 0,
-    fault: (share) => `About ${percent(share)} of the rows are copies or near-copies of real rows.`,
-  },
-  {
-    key: 'mleGap',
-    limits: [3, 10],
-    fault: (gap, { utility }) =>
-      `A model of "${utility?.target}" does ${gap.toFixed(1)}% worse when it learns from the synthetic rows.`,
-  },
-  {
-    key: 'exactCopies',
-    limits: [0.001, 0.05],
-    fault: (share) => `${percent(share)} of the rows equal a real row, more than chance explains.`,
-  },
-  {
-    key: 'copiedIdentifiers',
-    limits: [0.001, 0.05],
-    ideal: 0,
-    fault: (share, { replacedColumns }) =>
-      `${percent(share)} of the rows carry a real value${naming(
-        ' of',
-        replacedColumns.filter(({ copied }) => copied.value === share),
-      )}.`,
-  },
-  {
-    key: 'membershipAuc',
-    limits: [0.03, 0.1],
-    ideal: 0.5,
-    fault: (auc) => `The table gives away who was in the training data (attack AUC ${auc.toFixed(2)}).`,
-  },
-  {
-    key: 'dcrShare',
-    limits: [0.05, 0.15],
-    ideal: 0.5,
-    fault: (share) =>
-      `Rows lie closer to the training rows than to held-out ones (${share.toFixed(2)}, where 0.5 is ideal).`,
-  },
-  {
-    key: 'rareValues',
-    limits: [3, 20],
-    ideal: 0,
-    fault: (points) => `Values that one person holds reappear ${points.toFixed(0)} points more often than by chance.`,
-  },
-  {
-    key: 'attributeInference',
-    limits: [0.03, 0.12],
-    ideal: 0,
-    fault: () => 'Hidden cells are easier to guess for people in the training data than for others.',
-  },
-];
-
-const GOOD: Readonly<Record<Aspect, string>> = {
-  fidelity: 'The synthetic rows resemble the real ones about as closely as other real rows do.',
-  diversity: 'The synthetic rows cover the real ones about as well as other real rows do.',
-  authenticity: 'The rows are new: they lie about as far from the real rows as other real rows do.',
-  utility: 'A model learns about as much from the synthetic rows as from real ones.',
-  privacy: 'None of the attacks tried found a leak. That does not make the table anonymous.',
-};
-
-// Worst first. Where the data cannot rule out "poor", a milder fault must not pass for the whole truth.
-const SEVERITY: readonly Grade[] = ['poor', 'inconclusive', 'fair', 'good', 'unmeasured'];
-
-export function judge(measurements: Measurements): Evaluation['verdict'] {
-  const aspects = Object.fromEntries(ASPECTS.map((aspect) => [aspect, judgeAspect(aspect, measurements)])) as Record<
-    Aspect,
-    Verdict
-  >;
-  const graded = (grade: Grade) => list(ASPECTS.filter((aspect) => aspects[aspect].grade === grade));
-  const grade = worstOf(Object.values(aspects));
-  const sentences = [
-    graded('poor') && `Do not rely on or release this table as it is: it is poor in ${graded('poor')}.`,
-    graded('fair') && `It falls somewhat short of real rows in ${graded('fair')}.`,
-    graded('inconclusive') && `There are too few rows to judge its ${graded('inconclusive')}.`,
-    grade === 'good' && `The table does about as well as real rows in ${graded('good')}.`,
-    graded('unmeasured') && `Not measured: ${graded('unmeasured')}.`,
-  ].filter(Boolean);
-  return { grade, summary: sentences.join(' ').replace(/^It falls/, 'The table falls'), aspects };
-}
-
-function judgeAspect(aspect: Aspect, measurements: Measurements): Verdict {
-  const { metrics } = measurements;
-  const checks = CHECKS.filter(({ key }) => METRICS[key].aspect === aspect);
-  const results = checks.map((check) => ({ check, grade: gradeOf(check, metrics[check.key]) }));
-  const faults = (['poor', 'fair'] as const).flatMap((grade) =>
-    results
-      .filter((result) => result.grade === grade)
-      .map(({ check }) => check.fault(metrics[check.key].value ?? 0, measurements)),
-  );
-  const grade = worstOf(results);
-  if (grade === 'unmeasured') return { grade, summary: metrics[checks[0].key].reason ?? '' };
-  if (faults.length > 0 && grade !== 'inconclusive') return { grade, summary: faults.slice(0, 2).join(' ') };
-  // Finding no copies is too little to call privacy good.
-  if (aspect === 'privacy' && metrics.membershipAuc.value === null && faults.length === 0) {
-    return {
-      grade: 'unmeasured',
-      summary: `No excess of exact copies was found, but the membership attack was not run. ${metrics.membershipAuc.reason}`,
-    };
-  }
-  if (grade === 'good') return { grade, summary: GOOD[aspect] };
-  const unsure = results.filter((result) => result.grade === grade).map(({ check }) => `“${METRICS[check.key].title}”`);
+/** Turns figures into grades, the two answers and next steps. It reads nothing but the figures. */
+export function judge(measurements: Measurements): OverallVerdict {
+  const rank = (problem: Problem) => (isLeak(problem) ? 0 : problem.grade === 'poor' ? 1 : 2);
+  const problems = [
+    ...copyProblems(measurements),
+    ...differenceProblems(measurements),
+    ...figureProblems(measurements),
+  ].sort((a, b) => rank(a) - rank(b));
+  const aspects = Object.fromEntries(
+    ASPECTS.map((aspect) => {
+      // Copies are one problem, but the rows are then not new either.
+      const own = problems.filter((problem) => problem.aspect === aspect);
+      if (aspect === 'authenticity') own.unshift(...copyProblems(measurements));
+      if (own.length === 0) return [aspect, WITHOUT_PROBLEMS[aspect](measurements)];
+      const summaries = own.slice(0, 2).map(({ summary }) => summary);
+      return [aspect, { grade: own[0].grade, summary: summaries.join(' ') }];
+    }),
+  ) as OverallVerdict['aspects'];
+  const grade = problems[0]?.grade ?? (hasEnoughRows(measurements) ? 'good' : 'inconclusive');
   return {
     grade,
-    summary: [...faults.slice(0, 1), `There are too few rows to rule out a poor result for ${list(unsure)}.`].join(' '),
+    summary: summarise(grade, aspects),
+    sharing: sharingOf(problems, aspects.privacy, measurements),
+    use: { summary: useOf(problems, measurements) },
+    problems,
+    aspects,
   };
 }
 
-function gradeOf({ key, limits: [fair, poor], ideal }: Check, metric: Metric): Grade {
-  if (metric.value === null) return 'unmeasured';
-  const { better, unit } = METRICS[key];
-  const real = { value: metric.value, interval: metric.interval };
-  const baseline =
-    ideal === undefined && metric.reference !== null
-      ? { value: metric.reference, interval: metric.referenceInterval }
-      : { value: ideal ?? (unit === 'auc' ? 0.5 : 0) };
-  const { value, interval } = better === 'higher' ? difference(baseline, real) : difference(real, baseline);
-  const [least, most] = interval;
-  // Every graded figure is an estimate, and lacks an interval only where there were too few rows to find one.
-  if (!metric.interval) return 'inconclusive';
-  if (least > fair) return value > poor ? 'poor' : 'fair';
-  if (most > poor) return 'inconclusive';
-  return value > fair && least > 0 ? 'fair' : 'good';
+function isAboutPeople({ aspect }: Problem): boolean {
+  return aspect === 'privacy' || aspect === 'authenticity';
 }
 
-function worstOf(results: readonly { grade: Grade }[]): Grade {
-  return SEVERITY.find((grade) => results.some((result) => result.grade === grade)) ?? 'unmeasured';
+function isLeak(problem: Problem): boolean {
+  return isAboutPeople(problem) && problem.grade === 'poor';
 }
 
-function excess({ value, reference }: Metric): number {
-  return (value ?? 0) - (reference ?? 0);
+function hasEnoughRows({ rows }: Measurements): boolean {
+  return Math.min(rows.real, rows.synthetic) >= FEWEST_ROWS;
 }
 
-function naming(lead: string, columns: readonly { name: string }[]): string {
-  return columns.length > 0 ? `${lead} ${list(columns.slice(0, 2).map(({ name }) => `"${name}"`))}` : '';
+function copyProblems({ copies }: Measurements): Problem[] {
+  if (!copies?.established) return [];
+  const { people, exact, chance } = copies;
+  const columns = copies.columns.map(({ name }) => name);
+  const nearly = `nearly${columns.length > 0 ? `, with changes to ${quoted(columns)}` : ''}`;
+  const how =
+    exact === people ? 'exactly' : exact === 0 ? nearly : `exactly (${exact.toLocaleString('en')}) or ${nearly}`;
+  const expected = chance < 0.5 ? 'none' : `about ${Math.round(chance).toLocaleString('en')}`;
+  const summary = `The rows of ${people.toLocaleString('en')} real people are copied ${how}; chance would match ${expected}.`;
+  return [{ aspect: 'privacy', grade: 'poor', columns, summary, remedy: REMEDIES.copies }];
 }
 
-function percent(share: number): string {
-  return `${(100 * share).toFixed(share < 0.095 ? 1 : 0)}%`;
+/** What can be said of an aspect in which nothing was established: how large a fault could have gone unseen. */
+const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => Verdict>> = {
+  fidelity(measurements) {
+    const [column, link] = [measurements.columns, measurements.pairs].map(typicalChance);
+    const bounds = [
+      column && `${percent(column / 100)} of the rows in a column`,
+      link && `${link.toFixed(2)} in a link`,
+    ];
+    const unseen = column ? ` A change under about ${bounds.filter(Boolean).join(', or ')} would not show.` : '';
+    const summary = `The synthetic rows resemble the real ones about as closely as other real rows do.${unseen}`;
+    return ifJudged(measurements, measurements.metrics.alphaPrecision, summary);
+  },
+  diversity: (measurements) =>
+    ifJudged(
+      measurements,
+      measurements.metrics.betaRecall,
+      'The synthetic rows cover the real ones about as well as other real rows do.',
+    ),
+  authenticity(measurements) {
+    const { copiedShare } = measurements.metrics;
+    const bound = `Up to ${percent(copiedShare.interval?.[1] ?? 1)} could be loose copies without showing.`;
+    return ifJudged(measurements, copiedShare, `No more rows lie close to a real one than chance explains. ${bound}`);
+  },
+  utility(measurements) {
+    const { findings, predictions, metrics } = measurements;
+    const sentences = [
+      findings &&
+        `No effect changed enough to matter, beyond chance; ${findings.kept} of ${findings.found} findings recur.`,
+      predictions.length > 0 &&
+        `Models of ${quoted(predictions.map(({ target }) => target))} lose at most ` +
+          `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}% by learning from the synthetic rows.`,
+    ];
+    return ifJudged(
+      measurements,
+      findings ? metrics.findingsKept : metrics.mleGap,
+      sentences.filter(Boolean).join(' '),
+    );
+  },
+  privacy({ metrics: { membershipAuc } }) {
+    const { value, interval: [, most] = [0, 1], reason } = membershipAuc;
+    // Finding no copies is too little to call privacy good.
+    if (value === null) {
+      return { grade: 'unmeasured', summary: `No copies were found, but the membership attack was not run. ${reason}` };
+    }
+    const bound = `the membership attack's AUC is at most ${Math.max(0.5, most).toFixed(2)}, where 0.5 is guessing`;
+    return most - value <= WIDEST_ATTACK_MARGIN
+      ? { grade: 'good', summary: `No attack found a leak: ${bound}. That does not make the table anonymous.` }
+      : {
+          grade: 'inconclusive',
+          summary: `No copies were found, but too few people were held out to say more than that ${bound}.`,
+        };
+  },
+};
+
+function ifJudged(measurements: Measurements, { value, reason = '' }: Metric, summary: string): Verdict {
+  if (value === null) return { grade: 'unmeasured', summary: reason };
+  if (hasEnoughRows(measurements)) return { grade: 'good', summary };
+  return {
+    grade: 'inconclusive',
+    summary: `No fault was found, but under ${FEWEST_ROWS} rows a large one can pass for chance.`,
+  };
 }
 
-function list(items: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(items);
+function typicalChance(items: readonly { difference: Difference | null }[]): number | undefined {
+  const chances = items.flatMap(({ difference }) => difference?.chance ?? []).sort((a, b) => a - b);
+  return chances[chances.length >> 1];
+}
+
+function summarise(grade: Grade, aspects: OverallVerdict['aspects']): string {
+  const graded = (wanted: Grade) =>
+    new Intl.ListFormat('en-GB').format(ASPECTS.filter((aspect) => aspects[aspect].grade === wanted));
+  const sentences = [
+    graded('poor') && `Do not rely on or release this table as it is: it is poor in ${graded('poor')}.`,
+    graded('fair') &&
+      `${grade === 'poor' ? 'It' : 'The table'} falls somewhat short of real rows in ${graded('fair')}.`,
+    grade === 'good' && graded('good') && `The table does about as well as real rows in ${graded('good')}.`,
+    graded('inconclusive') && `There are too few rows to judge its ${graded('inconclusive')}.`,
+    graded('unmeasured') && `Not measured: ${graded('unmeasured')}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }: Measurements): Sharing {
+  const worst = problems.find(isAboutPeople);
+  const promise = guarantee
+    ? ` The model is differentially private for each ${guarantee.entity === undefined ? 'row' : `"${guarantee.entity}"`}, ` +
+      `with ε = ${guarantee.epsilon} and δ = ${guarantee.delta.toExponential()}.`
+    : '';
+  const answer = (answer: Sharing['answer'], summary: string): Sharing => ({ answer, summary: summary + promise });
+  if (worst?.grade === 'poor') return answer('leaks', `Do not share this table: it leaks. ${worst.summary}`);
+  if (worst)
+    return answer(
+      'unknown',
+      `Whether this table may be shared is unclear: there is a weak sign of a leak. ${worst.summary}`,
+    );
+  if (privacy.grade === 'good') {
+    return answer(
+      'no-leak-found',
+      `No leak was found: no real person is copied, and no attack succeeded. ${NOT_PROOF}`,
+    );
+  }
+  if (guarantee && guarantee.epsilon <= LARGEST_USEFUL_EPSILON) return answer('no-leak-found', 'No leak was found.');
+  return answer('unknown', `Whether this table may be shared is not known. ${privacy.summary}`);
+}
+
+function useOf(problems: readonly Problem[], measurements: Measurements): string {
+  const faults = problems.filter((problem) => !isAboutPeople(problem));
+  if (faults.length === 0) {
+    if (!hasEnoughRows(measurements))
+      return 'It will do for testing software; there are too few rows to vouch for an analysis.';
+    const { findings, predictions, columns } = measurements;
+    const uses = [
+      columns.length > 0 ? 'describing the data' : 'exploring the data',
+      findings && 'trying out analyses',
+      predictions.length > 0 && 'training models',
+    ].filter((use) => typeof use === 'string');
+    return `It is good for ${list(uses)}, about as far as another sample of real rows would be.`;
+  }
+  const { grade } = faults[0];
+  const worst = faults.filter((problem) => problem.grade === grade);
+  const names = [...new Set(worst.flatMap(({ columns }) => columns))];
+  const involving = names.length > 0 ? ` that involve ${quoted(names)}` : '';
+  if (grade === 'fair')
+    return `It is good for exploring the data and trying out analyses, but results${involving} will be somewhat off.`;
+  return worst.every(({ aspect }) => aspect === 'utility')
+    ? `It is good for describing columns and testing software, but regressions and models${involving} will mislead.`
+    : `It will do for testing software, but analyses${involving} will mislead.`;
 }

@@ -44,6 +44,7 @@ export async function measureDistributions(
       shapeError: Number.isNaN(shapes.whole[column])
         ? unmeasured(`Column "${real.name}" holds no number in one of the tables.`)
         : beside(percent(shapes, figure), matchedPercent(shapeControl, figure, forShapes.growth)),
+      difference: null,
       ...columnDistances(real, synthetic),
       plot: plotColumn(real, synthetic, forShapes.people, (values) => spell(column, values)),
     };
@@ -79,7 +80,9 @@ export async function measureDistributions(
     columns,
     pairs: pairs.flatMap(([first, second], pair) => {
       const reference = finiteOrNull(Math.min(100, 100 * factor * trendControl.whole[pair]));
-      return Number.isNaN(trends.whole[pair]) ? [] : [{ first, second, error: 100 * trends.whole[pair], reference }];
+      return Number.isNaN(trends.whole[pair])
+        ? []
+        : [{ first, second, error: 100 * trends.whole[pair], reference, difference: null }];
     }),
     notes: [
       ...sampled('Columns', shapeRows),

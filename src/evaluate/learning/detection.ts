@@ -99,7 +99,12 @@ export async function measureDetection(
   const detected = (detectionAuc.interval?.[0] ?? 0) > 0.5;
   return {
     metrics: { detectionAuc, logisticDetectionAuc },
-    details: { against: holdout ? 'holdout' : 'real', rows, giveaways: detected ? giveaways(sides.real, gains) : [] },
+    details: {
+      against: holdout ? 'holdout' : 'real',
+      rows,
+      giveaways: detected ? giveaways(sides.real, gains) : [],
+      groups: [],
+    },
     notes: rows < available ? [`Detection used ${rows.toLocaleString('en')} random rows of each table.`] : [],
   };
 }

@@ -3,8 +3,8 @@ import { indices, mean, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
-import { beside, unmeasured } from '../metric.js';
-import type { Utility, UtilityGroup, UtilityScore } from '../result.js';
+import { beside, type Metric, unmeasured } from '../metric.js';
+import type { Prediction, Utility, UtilityGroup, UtilityScore } from '../result.js';
 import type { Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid } from './boosted.js';
 import { groupingOf } from './groups.js';
@@ -33,7 +33,7 @@ interface Predictions {
   readonly matched: Scores;
 }
 
-type Result = Learned<'mleGap' | 'linearMleGap', Utility>;
+type Result = Learned<'mleGap' | 'linearMleGap', Utility> & { readonly predictions: readonly Prediction[] };
 
 const ROUNDS = 500;
 const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
@@ -69,12 +69,31 @@ export async function measureUtility(sides: Sides, options: LearningOptions): Pr
       ],
       byGroup: groupIndex === undefined ? null : byGroup(sides, groupIndex, split, boosted, measures[0]),
     },
+    predictions: predictionOf(options.target, target, split, boostedResults[0]),
     notes: split.notes,
   };
 }
 
+function predictionOf(
+  name: string,
+  { task }: Target,
+  { test }: UtilitySplit,
+  { score, gap }: Record<'score' | 'gap', Metric>,
+): Prediction[] {
+  if (score.value === null || score.reference === null || gap.value === null) return [];
+  const skill = (value: number) => ({
+    value: task === 'regression' ? 1 - value ** 2 / variance(test.targets) : 2 * value - 1,
+  });
+  return [{ target: name, task, gap, skill: beside(skill(score.value), skill(score.reference)) }];
+}
+
 function failure(reason: string): Result {
-  return { metrics: { mleGap: unmeasured(reason), linearMleGap: unmeasured(reason) }, details: null, notes: [] };
+  return {
+    metrics: { mleGap: unmeasured(reason), linearMleGap: unmeasured(reason) },
+    details: null,
+    predictions: [],
+    notes: [],
+  };
 }
 
 async function trainAndPredict(

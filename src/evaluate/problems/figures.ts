@@ -1,0 +1,146 @@
+import { METRICS, type MetricKey } from '../catalogue.js';
+import { difference } from '../intervals.js';
+import type { Estimate, Metric } from '../metric.js';
+import type { Measurements, Problem } from '../result.js';
+import { percent, quoted, REMEDIES } from './wording.js';
+
+/** Shortfalls beyond these are fair and poor. */
+export type Limits = readonly [fair: number, poor: number];
+
+/** A figure is graded by its shortfall: how much worse it is than for real rows, in its own unit. */
+interface Check {
+  readonly key: MetricKey;
+  readonly limits: Limits;
+  /** Stands in for the reference where theory gives it exactly. */
+  readonly ideal?: number;
+  readonly remedy: string;
+  columns?(value: number, measurements: Measurements): readonly string[];
+  /** `names` are the columns, in words. */
+  summary(value: number, names: string): string;
+}
+
+const CHECKS: readonly Check[] = [
+  {
+    key: 'detectionAuc',
+    limits: [0.08, 0.2],
+    remedy: REMEDIES.refit,
+    columns: (_, { detection }) => (detection?.giveaways ?? []).slice(0, 3).map(({ name }) => name),
+    summary: (auc, names) =>
+      `A classifier tells synthetic rows from real ones (AUC ${auc.toFixed(2)})${names && `, mostly by ${names}`}.`,
+  },
+  {
+    key: 'shapeError',
+    limits: [2, 6],
+    remedy: REMEDIES.refit,
+    summary: (error) => `Columns are off by ${error.toFixed(1)}% on average.`,
+  },
+  {
+    key: 'trendError',
+    limits: [3, 8],
+    remedy: REMEDIES.refit,
+    summary: (error) => `Links between columns are off by ${error.toFixed(1)}% on average.`,
+  },
+  {
+    key: 'alphaPrecision',
+    limits: [0.08, 0.25],
+    remedy: REMEDIES.refit,
+    summary: (score) => `Typical and unusual rows are out of proportion (α-Precision ${score.toFixed(2)}).`,
+  },
+  {
+    key: 'betaRecall',
+    limits: [0.08, 0.2],
+    remedy: REMEDIES.refit,
+    summary: (score) => `Some kinds of real rows have no synthetic counterpart (β-Recall ${score.toFixed(2)}).`,
+  },
+  {
+    key: 'copiedShare',
+    limits: [0.04, 0.15],
+    ideal: 0,
+    remedy: REMEDIES.copies,
+    summary: (share) => `About ${percent(share)} of the rows are copies or near-copies of real rows.`,
+  },
+  {
+    key: 'exactCopies',
+    limits: [0.001, 0.05],
+    remedy: REMEDIES.copies,
+    summary: (share) => `${percent(share)} of the rows equal a real row, more than chance explains.`,
+  },
+  {
+    key: 'copiedIdentifiers',
+    limits: [0.001, 0.001],
+    ideal: 0,
+    remedy: REMEDIES.identifiers,
+    columns: (share, { replacedColumns }) =>
+      replacedColumns.filter(({ copied }) => (copied.value ?? 0) >= share / 2).map(({ name }) => name),
+    summary: (share, names) => `${percent(share)} of the rows carry a real value of ${names}.`,
+  },
+  {
+    key: 'membershipAuc',
+    limits: [0.03, 0.1],
+    ideal: 0.5,
+    remedy: REMEDIES.attack,
+    summary: (auc) =>
+      `An attack can tell who was in the training data better than by guessing (AUC ${auc.toFixed(2)}).`,
+  },
+  {
+    key: 'dcrShare',
+    limits: [0.05, 0.15],
+    ideal: 0.5,
+    remedy: REMEDIES.attack,
+    summary: (share) =>
+      `Rows lie closer to the training rows than to held-out ones (${share.toFixed(2)}, where 0.5 is ideal).`,
+  },
+  {
+    key: 'rareValues',
+    limits: [3, 20],
+    ideal: 0,
+    remedy: REMEDIES.attack,
+    summary: (points) => `Values that one person holds reappear ${points.toFixed(0)} points more often than by chance.`,
+  },
+  {
+    key: 'attributeInference',
+    limits: [0.03, 0.12],
+    ideal: 0,
+    remedy: REMEDIES.attack,
+    columns: (_, { inference }) => (inference?.secrets ?? []).slice(0, 2).map(({ name }) => name),
+    summary: (_, names) =>
+      `Hidden cells${names && ` such as ${names}`} are easier to guess for people in the training data than for others.`,
+  },
+];
+
+/** A dozen figures are graded, so their 95% intervals are widened by this, to about 99.7%. */
+const WIDENING = 1.5;
+
+/** The figures of whole rows and of the attacks that fall short of real rows beyond chance. */
+export function figureProblems(measurements: Measurements): Problem[] {
+  return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }) => {
+    const { aspect, better, unit } = METRICS[key];
+    const metric = measurements.metrics[key];
+    const baseline = ideal ?? (metric.reference === null ? (unit === 'auc' ? 0.5 : 0) : undefined);
+    const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits);
+    if (!grade || metric.value === null) return [];
+    const columns = check.columns?.(metric.value, measurements) ?? [];
+    return [{ aspect, grade, columns, summary: check.summary(metric.value, quoted(columns)), remedy }];
+  });
+}
+
+/** How much worse a figure is than `ideal`, or else than its reference. Nothing if too few rows gave it no interval. */
+export function shortfall(metric: Metric, higherIsBetter: boolean, ideal?: number): Required<Estimate> | undefined {
+  if (metric.value === null || !metric.interval) return undefined;
+  const own = { value: metric.value, interval: metric.interval };
+  const baseline =
+    ideal === undefined ? { value: metric.reference ?? 0, interval: metric.referenceInterval } : { value: ideal };
+  return higherIsBetter ? difference(baseline, own) : difference(own, baseline);
+}
+
+/** A shortfall counts only if it is established. It is poor only if it is surely more than slight. */
+export function gradeShortfall(
+  estimate: Required<Estimate> | undefined,
+  [fair, poor]: Limits,
+): Problem['grade'] | undefined {
+  if (!estimate) return undefined;
+  const { value, interval } = estimate;
+  const least = value - WIDENING * (value - interval[0]);
+  if (value > poor && least > fair) return 'poor';
+  return value > fair && least > 0 ? 'fair' : undefined;
+}
