@@ -1,25 +1,126 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync, type Stats } from 'node:fs';
-import { open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { constants, fstatSync, rmSync, type Stats } from 'node:fs';
+import { access, open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { InputError } from '../base/errors.js';
 import { errorCode, fileError, STANDARD_STREAM } from './files.js';
 
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
-/**
- * Writes a file whole or not at all: an abort, an error or a full disk keeps what was there before.
- * Devices, pipes and `-` cannot be replaced and are written directly; a reader that leaves early ends the call quietly.
- */
+/** Writes a file whole or not at all: an abort, an error or a full disk keeps what was there before. */
 export async function writeAtomically(path: string, content: Content, signal?: AbortSignal): Promise<void> {
+  const file = new StagedFile(path, signal);
   try {
-    signal?.throwIfAborted();
-    if (path === STANDARD_STREAM) return await writeStandardOutput(content, signal);
-    const existing = await statIfAny(path);
-    if (existing && !existing.isFile()) await writeFile(path, content, { signal });
-    else await replace(await followLinks(path), content, existing, signal);
+    await file.write(content);
+    await file.commit();
   } catch (error) {
-    signal?.throwIfAborted();
-    if (errorCode(error) !== 'EPIPE') throw fileError(error, 'write', path);
+    await file.abort();
+    throw error;
+  }
+}
+
+/**
+ * A file that is written under a temporary name and renamed by `commit`. Devices, pipes and `-` cannot be replaced and
+ * are written directly; a reader that leaves early ends the write quietly.
+ */
+export class StagedFile {
+  private staged: { readonly temporary: string; readonly target: string } | undefined;
+
+  constructor(
+    private readonly path: string,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  write(content: Content): Promise<void> {
+    const { path, signal } = this;
+    return this.withFileErrors(async () => {
+      if (path === STANDARD_STREAM) return writeStandardOutput(content, signal);
+      const existing = await statIfAny(path);
+      if (existing && !existing.isFile()) await writeFile(path, content, { signal });
+      else await this.stage(await followLinks(path), content, existing);
+    });
+  }
+
+  async commit(): Promise<void> {
+    const { staged } = this;
+    if (staged) await this.withFileErrors(() => rename(staged.temporary, staged.target));
+    this.release();
+  }
+
+  async abort(): Promise<void> {
+    const { staged } = this;
+    this.release();
+    // The error that led here is the one to report.
+    if (staged) await rm(staged.temporary, { force: true }).catch(() => {});
+  }
+
+  private async stage(target: string, content: Content, existing?: Stats): Promise<void> {
+    const temporary = join(dirname(target), `.synthloom-${randomBytes(6).toString('hex')}.tmp`);
+    const file = await open(temporary, 'wx', existing?.mode);
+    this.staged = { temporary, target };
+    process.on('exit', this.removeOnExit);
+    try {
+      // Some file systems have no permissions to set.
+      if (existing) await file.chmod(existing.mode).catch(() => {});
+      await writeFile(file, content, { signal: this.signal });
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+  }
+
+  /** `process.exit`, as on Ctrl-C, skips the caller's `abort`. */
+  private readonly removeOnExit = (): void => {
+    if (this.staged) rmSync(this.staged.temporary, { force: true });
+  };
+
+  private release(): void {
+    process.off('exit', this.removeOnExit);
+    this.staged = undefined;
+  }
+
+  private async withFileErrors(action: () => Promise<void>): Promise<void> {
+    try {
+      this.signal?.throwIfAborted();
+      await action();
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      if (errorCode(error) !== 'EPIPE') throw fileError(error, 'write', this.path);
+    }
+  }
+}
+
+/** Refuses, before any work is done, an output that cannot be written or that would replace one of `inputs`. */
+export async function checkOutput(path: string, inputs: readonly string[]): Promise<void> {
+  if (path === STANDARD_STREAM) return;
+  if (path === '') throw new InputError('file', 'The output path is empty. Give the path of a file.');
+  try {
+    const existing = await statIfAny(path);
+    if (existing?.isDirectory() || path.endsWith('/') || path.endsWith(sep)) {
+      throw new InputError('file', `Cannot write ${path}: it is a folder. Give the path of a file.`);
+    }
+    if (existing?.isFile()) await refuseInputs(path, inputs);
+    if (existing) await access(path, constants.W_OK);
+    if (existing && !existing.isFile()) return;
+    const folder = dirname(await followLinks(path));
+    if (!(await statIfAny(folder))) {
+      throw new InputError('file', `Cannot write ${path}: there is no folder ${folder}. Create it first.`);
+    }
+    await access(folder, constants.W_OK);
+  } catch (error) {
+    throw fileError(error, 'write', path);
+  }
+}
+
+/** Compares the files themselves, so that links and other spellings of a path are caught. */
+async function refuseInputs(path: string, inputs: readonly string[]): Promise<void> {
+  const bigint = true;
+  const output = await stat(path, { bigint });
+  for (const input of inputs) {
+    const file = input === STANDARD_STREAM ? fstatSync(0, { bigint }) : await stat(input, { bigint }).catch(() => {});
+    if (file?.ino === output.ino && file.dev === output.dev) {
+      throw new InputError('file', `Writing ${path} would replace the input ${input}. Choose another output path.`);
+    }
   }
 }
 
@@ -33,32 +134,9 @@ export async function statIfAny(path: string): Promise<Stats | undefined> {
 }
 
 /** Where a write to `path` lands. Unlike `realpath`, this also follows a link whose target is not there yet. */
-export async function followLinks(path: string): Promise<string> {
+async function followLinks(path: string): Promise<string> {
   const target = await readlink(path).catch(() => undefined);
   return target === undefined ? path : followLinks(resolve(await realpath(dirname(path)), target));
-}
-
-async function replace(path: string, content: Content, existing?: Stats, signal?: AbortSignal): Promise<void> {
-  const temporary = join(dirname(path), `.synthloom-${randomBytes(6).toString('hex')}.tmp`);
-  // `process.exit`, as on a second Ctrl-C, skips `finally`.
-  const removeNow = () => rmSync(temporary, { force: true });
-  const file = await open(temporary, 'wx', existing?.mode);
-  process.on('exit', removeNow);
-  try {
-    try {
-      // Some file systems have no permissions to set.
-      if (existing) await file.chmod(existing.mode).catch(() => {});
-      await writeFile(file, content, { signal });
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    signal?.throwIfAborted();
-    await rename(temporary, path);
-  } finally {
-    process.off('exit', removeNow);
-    await rm(temporary, { force: true });
-  }
 }
 
 async function writeStandardOutput(content: Content, signal?: AbortSignal): Promise<void> {

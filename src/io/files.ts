@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { extname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../base/errors.js';
 
@@ -37,4 +38,17 @@ export function fileError(error: unknown, action: 'read' | 'write', path: string
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** In lower case, and looking past `.gz`. */
+export function extensionOf(path: string): string {
+  return extname(path.toLowerCase().replace(/\.gz$/, ''));
+}
+
+export function isTsv(path: string): boolean {
+  return ['.tsv', '.tab'].includes(extensionOf(path));
+}
+
+export function isJsonLines(path: string): boolean {
+  return extensionOf(path) !== '.json';
 }

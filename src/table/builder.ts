@@ -13,10 +13,11 @@ export interface BuilderOptions {
 }
 
 /** The share of rows that stays each time a sampled table reaches a limit. */
-const THINNING = 0.75;
+const KEPT_ON_THINNING = 0.75;
+/** A column with this many distinct cells is packed. */
 const DICTIONARY_SIZE = 1 << 16;
-/** Cells that hardly repeat among this many are drawn from 800,000 values or more. */
-const EARLY_SIZE = 1 << 14;
+/** A column is packed sooner if 99% of this many cells are distinct, which implies 800,000 values or more. */
+const EARLY_PACKING_SIZE = 1 << 14;
 /** A string's header and padding, and the pointer to it. Packed cells count in full, as they may be unpacked. */
 const ENTRY_BYTES = 28;
 /** V8 copies substrings shorter than this; a longer one keeps the whole text that it was cut from alive. */
@@ -95,10 +96,10 @@ export class TableBuilder {
       checkLimit(bytes, LIMITS.tableBytes, source, 'bytes of cells', SPLIT);
       return;
     }
-    const keep = Uint8Array.from({ length: rowsKept }, () => Number(random.uniform() < THINNING));
+    const keep = Uint8Array.from({ length: rowsKept }, () => Number(random.uniform() < KEPT_ON_THINNING));
     for (let index = 0; index < this.builders.length; index++) this.builders[index] = this.builders[index].thin(keep);
     this.rowsKept = keep.reduce((count, kept) => count + kept, 0);
-    this.keptShare *= THINNING;
+    this.keptShare *= KEPT_ON_THINNING;
   }
 }
 
@@ -153,7 +154,7 @@ class ColumnBuilder {
     const code = entries.push(entry) - 1;
     dictionary?.set(entry, code);
     // Where nearly every cell is new, looking cells up costs time and saves no memory.
-    const isNearlyAllNew = entries.length === EARLY_SIZE && code > 0.99 * this.length;
+    const isNearlyAllNew = entries.length === EARLY_PACKING_SIZE && code > 0.99 * this.length;
     if (entries.length === DICTIONARY_SIZE || isNearlyAllNew) {
       this.entries = new PackedEntries();
       for (const known of entries) this.entries.push(known);

@@ -31,7 +31,7 @@ export function inferMeaning(cells: Iterable<Cell>, missing: readonly string[] =
   return zoned === filled.length ? { ...meaning, zone: 'UTC' } : undefined;
 }
 
-/** Marks an untyped column by its cells. Only for whole columns: a later block could break what one block suggests. */
+/** Gives an untyped column the type that its cells fit. Only for whole columns: a later block might not fit it. */
 export function withMeaning(column: Column): Column {
   const { storage, codes } = column;
   if (storage.type !== 'text') return column;
@@ -60,13 +60,13 @@ export function typedValues<Value>(column: Column, convert: (cell: string) => Va
   const { type } = typedStorage(column);
   return mapCells(column, (entry) => {
     const cell = plainCell(entry, column.storage);
-    if (!holds(type, cell)) throw misfit(column, entry, type);
+    if (!holds(type, cell)) throw typeMismatch(column, entry, type);
     return cell === null ? null : convert(cell);
   });
 }
 
 /** As `typedValues`, for formats that type each cell: words among numbers or dates stay what they were. */
-export function looseValues<Value>(
+export function mixedValues<Value>(
   column: Column,
   convert: (cell: string, storage: Storage) => Value,
 ): (Value | null)[] {
@@ -96,7 +96,7 @@ export function mapCells<Value>(column: Column, convert: (cell: Cell) => Value):
   return values;
 }
 
-export function misfit({ name }: Column, cell: Cell, type: string): InputError {
+export function typeMismatch({ name }: Column, cell: Cell, type: string): InputError {
   return new InputError(
     'table',
     `"${cell}" does not fit the type of column "${name}", which is ${type}. Write CSV instead.`,

@@ -38,3 +38,7 @@ export function checkLimit(amount: number, limit: number, subject: string, unit:
 export function checkColumnCount(count: number, subject: string): void {
   checkLimit(count, LIMITS.columns, subject, 'columns', 'Keep only the columns that you need');
 }
+
+export function checkExcelRows(rows: number, path: string): void {
+  checkLimit(rows, LIMITS.excelRows - 1, path, 'rows of data in one Excel sheet', 'Write CSV or Parquet instead');
+}

@@ -1,5 +1,5 @@
 import { timestampTicks } from './cell-times.js';
-import { fitsDouble, looseValues, significantDigits, withMeaning } from './cell-types.js';
+import { fitsDouble, mixedValues, significantDigits, withMeaning } from './cell-types.js';
 import type { Column } from './column.js';
 import { entriesOf } from './entries.js';
 import { isMissingSpelling } from './missing.js';
@@ -8,12 +8,12 @@ export type Value = string | number | bigint | boolean | Date | null;
 
 /** A column as JavaScript values. What no such value can hold exactly stays a string. */
 export function columnValues(column: Column): Value[] {
-  const exactly = (test: (cell: string) => boolean) =>
-    once(() => entriesOf(column).every((cell) => isMissingSpelling(cell) || test(cell ?? '')));
-  const fitsNumbers = exactly((cell) => !/^-?\d+$/.test(cell) || fitsDouble(cell));
-  const fitsDecimals = exactly((cell) => significantDigits(cell) <= 15);
-  const fitsDates = exactly((cell) => !/\.\d{3}0*[1-9]/.test(cell));
-  return looseValues(withMeaning(column), (cell, { type, zone }): Value => {
+  const allCells = (test: (cell: string) => boolean) =>
+    lazy(() => entriesOf(column).every((cell) => isMissingSpelling(cell) || test(cell ?? '')));
+  const fitsNumbers = allCells((cell) => !/^-?\d+$/.test(cell) || fitsDouble(cell));
+  const fitsDecimals = allCells((cell) => significantDigits(cell) <= 15);
+  const fitsDates = allCells((cell) => !/\.\d{3}0*[1-9]/.test(cell));
+  return mixedValues(withMeaning(column), (cell, { type, zone }): Value => {
     if (type === 'boolean') return cell.toLowerCase() === 'true';
     if (type === 'integer') return fitsNumbers() ? Number(cell) : BigInt(cell);
     if (type === 'float' || (type === 'decimal' && fitsDecimals())) return Number(cell);
@@ -36,7 +36,7 @@ export function distinctNames(names: readonly string[]): string[] {
   });
 }
 
-function once(compute: () => boolean): () => boolean {
+function lazy(compute: () => boolean): () => boolean {
   let result: boolean | undefined;
   return () => (result ??= compute());
 }

@@ -3,10 +3,10 @@ import * as fs from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { writeAtomically } from '../../src/io/atomic.js';
+import { checkOutput, writeAtomically } from '../../src/io/atomic.js';
 import { readBytes } from '../../src/io/files.js';
 import { readTable } from '../../src/io/read.js';
-import { checkOutput, writeTable } from '../../src/io/write.js';
+import { writeTable } from '../../src/io/write.js';
 import { column, refusal, scratch, stream } from './support.js';
 
 const leftovers = () => fs.readdirSync(dirname(scratch('x'))).filter((name) => name.endsWith('.tmp'));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
-import { packageParts, SHEET_PART, sheetStart, stylesPart } from '../../src/io/excel/parts.js';
+import { packageParts, SHEET_PART, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
 import type { ReadOptions } from '../../src/io/read.js';
 import { LIMITS } from '../../src/table/limits.js';
 import { rowIndependent } from '../../src/table/row-independent.js';
