@@ -39,7 +39,7 @@ export interface ModelChoice extends Pick<FitOptions, 'preset' | 'settings' | 'e
 
 export interface CompareResult {
   readonly comparison: Comparison;
-  /** The fitted models by name, best first, each from its first run. */
+  /** The fitted models by name, best first, each from its first run. Those that leak are left out. */
   readonly models: ReadonlyMap<string, Model>;
 }
 
@@ -144,7 +144,9 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
   const shared = new Set([...notes, ...entrants.flatMap(({ runs }) => runs[0].evaluation.notes)]);
   return {
     comparison: { rankBy, repeats, ...ranking, failures, notes: [...shared] },
-    models: new Map([...models].sort(([a], [b]) => place(a) - place(b))),
+    models: new Map(
+      [...models].filter(([name]) => !ranking.candidates[place(name)].leaks).sort(([a], [b]) => place(a) - place(b)),
+    ),
   };
 }
 

@@ -1,12 +1,11 @@
 import { clamp, mean, variance } from '../math/arrays.js';
 import { wilsonInterval } from '../math/binomial.js';
+import { tQuantile } from '../math/student-t.js';
 import type { Estimate, Interval } from './metric.js';
 
 export const Z_95 = 1.959964;
 
 export const BATCHES = 8;
-// Student's t at 97.5% with BATCHES − 1 degrees of freedom.
-const T_95 = 2.364624;
 
 /** The part of `count` shuffled rows that makes up one batch; without a batch, all of them. */
 export function batchBounds(count: number, batch?: number): [start: number, end: number] {
@@ -28,7 +27,7 @@ export function inBatch<Values extends Float64Array | Int32Array | Uint32Array>(
 export function batched(value: number, ofBatch: (batch: number) => number, limits: Interval): Estimate {
   const parts = Array.from({ length: BATCHES }, (_, batch) => ofBatch(batch)).filter(Number.isFinite);
   if (parts.length < BATCHES / 2) return { value };
-  return around(value, T_95 * Math.sqrt(variance(parts) / parts.length), limits);
+  return around(value, tMargin(parts), limits);
 }
 
 export function around(value: number, margin: number, [low, high]: Interval): Estimate {
@@ -36,7 +35,12 @@ export function around(value: number, margin: number, [low, high]: Interval): Es
 }
 
 export function meanOf(values: ArrayLike<number>, limits: Interval = [-Infinity, Infinity]): Estimate {
-  return around(mean(values), Z_95 * Math.sqrt(variance(values) / values.length), limits);
+  return around(mean(values), tMargin(values), limits);
+}
+
+/** Half the width of the 95% interval of a mean, by Student's t. */
+export function tMargin(values: ArrayLike<number>): number {
+  return tQuantile(0.975, values.length - 1) * Math.sqrt(variance(values) / values.length);
 }
 
 /** A proportion with Wilson's interval. */

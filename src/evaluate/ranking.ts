@@ -1,9 +1,9 @@
 import { InputError } from '../base/errors.js';
 import { mean, variance } from '../math/arrays.js';
 import { ASPECTS, type Aspect, METRIC_KEYS, METRICS, type MetricKey } from './catalogue.js';
-import { Z_95 } from './intervals.js';
+import { tMargin } from './intervals.js';
 import type { Metric } from './metric.js';
-import type { Evaluation } from './result.js';
+import type { Evaluation, Grade } from './result.js';
 
 export type RankKey = 'overall' | Aspect | 'time' | MetricKey;
 
@@ -11,10 +11,14 @@ export type RankKey = 'overall' | Aspect | 'time' | MetricKey;
 export interface Comparison {
   readonly rankBy: RankKey;
   readonly repeats: number;
-  /** `null` if every candidate failed, or none has the figure to rank by. */
+  /** Never one that leaks. `null` if every candidate failed or leaks, or none has the figure to rank by. */
   readonly winner: string | null;
-  /** Whether the winner is ahead of the next by more than the noise. */
+  /** Whether the winner is ahead of every other candidate by more than the noise. */
   readonly decisive: boolean;
+  /** The others that are within noise of the winner, best first. Empty unless it is a tie. */
+  readonly tied: readonly string[];
+  /** Plain sentences: who won and why, or that it is a tie, or why there is no winner. They quote candidates' names. */
+  readonly reason: string;
   /** Best first. */
   readonly candidates: readonly Candidate[];
   readonly failures: readonly Failure[];
@@ -25,12 +29,12 @@ export interface Candidate {
   readonly name: string;
   /** 1 is best. Candidates within noise of each other share a rank; `null` is not measured. */
   readonly ranks: Readonly<Record<Aspect | 'time', number | null>>;
-  /** Its privacy or authenticity was graded poor in some run, which puts it last overall. */
+  /** Its verdict found a leak in some run. It then comes last, whatever is ranked by, and cannot win. */
   readonly leaks: boolean;
   /** To fit and to sample. `null` for a finished table. */
   readonly seconds: number | null;
   readonly metrics: Readonly<Record<MetricKey, Summary>>;
-  /** The first run in full. */
+  /** One run in full: the first, unless a later one had a worse grade for privacy. */
   readonly evaluation: Evaluation;
 }
 
@@ -57,6 +61,11 @@ export interface Entrant {
 /** Lower is better. */
 type Standing = { readonly loss: number; readonly margin: number } | undefined;
 
+type Summarised = Omit<Candidate, 'ranks'> & { readonly privacyRisk: number };
+
+const LIST = new Intl.ListFormat('en-GB');
+const PRIVACY_RISKS: Readonly<Record<Grade, number>> = { good: 0, unmeasured: 1, inconclusive: 1, fair: 2, poor: 3 };
+
 export function parseRankKey(text: string): RankKey {
   const keys: readonly RankKey[] = ['overall', ...ASPECTS, 'time', ...METRIC_KEYS];
   const key = keys.find((each) => each === text);
@@ -68,55 +77,144 @@ export function parseRankKey(text: string): RankKey {
 export function rank(
   entrants: readonly Entrant[],
   rankBy: RankKey,
-): Pick<Comparison, 'winner' | 'decisive' | 'candidates'> {
+): Omit<Comparison, 'rankBy' | 'repeats' | 'failures' | 'notes'> {
   const summaries = entrants.map(summarise);
-  const on = (key: MetricKey, capped: boolean) => summaries.map(({ metrics }) => standing(key, metrics[key], capped));
-  const time = summaries.map(({ seconds }) => (seconds === null ? undefined : { loss: seconds, margin: 0 }));
-  const onAspect = (aspect: Aspect, exact: boolean) =>
-    meanRanks(
-      METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && METRICS[key].headline).map((key) =>
-        ranksOf(on(key, true), exact),
-      ),
-    );
-  const standings = (exact: boolean): Standing[] => {
-    if (rankBy === 'time') return time;
-    if (rankBy !== 'overall') return isAspect(rankBy) ? onAspect(rankBy, exact) : on(rankBy, false);
-    // A copy of the real table would otherwise win on three aspects of the five.
-    return meanRanks(ASPECTS.map((aspect) => ranksOf(onAspect(aspect, exact)))).map(
-      (each, i) => each && { ...each, loss: each.loss + (summaries[i].leaks ? entrants.length : 0) },
-    );
-  };
-
-  const byAspect = ASPECTS.map((aspect) => ranksOf(onAspect(aspect, false)));
-  const [rough, exact] = [standings(false), standings(true)];
-  const loss = (each: Standing) => each?.loss ?? Number.MAX_VALUE;
-  const order = [...entrants.keys()].sort((a, b) => loss(rough[a]) - loss(rough[b]) || loss(exact[a]) - loss(exact[b]));
-  const candidates = order.map((i) => {
-    const ranks = Object.fromEntries(ASPECTS.map((aspect, a) => [aspect, byAspect[a][i]])) as Record<
+  const byTime = ranksOf(summaries.map(timeStanding));
+  const byAspect = ASPECTS.map((aspect) => [aspect, ranksOf(aspectStandings(summaries, aspect, false))] as const);
+  const all = summaries.map(({ privacyRisk: _, ...summary }, i): Candidate => {
+    const ranks = Object.fromEntries(byAspect.map(([aspect, each]) => [aspect, each[i]])) as Record<
       Aspect,
       number | null
     >;
-    return { ...summaries[i], ranks: { ...ranks, time: ranksOf(time)[i] } };
+    return { ...summary, ranks: { ...ranks, time: byTime[i] } };
   });
-  const winner = rough[order[0]] ? candidates[0].name : null;
-  return { winner, decisive: winner !== null && ranksOf(rough)[order[1]] !== 1, candidates };
+
+  // Those that leak are ranked apart, so that a copy of the real table cannot shift the order of the others.
+  const [eligible, leaking] = [false, true].map((leaks) =>
+    inOrder(
+      summaries.filter((each) => each.leaks === leaks),
+      rankBy,
+    ),
+  );
+  const candidates = [...eligible, ...leaking].map(({ summary }) => all[summaries.indexOf(summary)]);
+  const leaders = candidates.slice(0, eligible.filter(({ place }) => place === 1).length);
+  const [winner = null, ...tied] = leaders.map(({ name }) => name);
+  return {
+    winner,
+    decisive: winner !== null && tied.length === 0,
+    tied,
+    reason: explainRanking(candidates, leaders.length, rankBy),
+    candidates,
+  };
+}
+
+/** Best first. Candidates that share a `place` are within noise, and are ordered by their figures without the margins. */
+function inOrder(summaries: readonly Summarised[], rankBy: RankKey): { summary: Summarised; place: number | null }[] {
+  const standings = (exact: boolean): Standing[] => {
+    if (rankBy === 'time') return summaries.map(timeStanding);
+    if (rankBy === 'overall')
+      return meanRanks(ASPECTS.map((aspect) => ranksOf(aspectStandings(summaries, aspect, exact))));
+    if (isAspect(rankBy)) return aspectStandings(summaries, rankBy, exact);
+    return summaries.map(({ metrics }) => standing(rankBy, metrics[rankBy], false));
+  };
+  const [rough, exact] = [standings(false), standings(true)];
+  const places = ranksOf(rough);
+  const loss = (each: Standing) => each?.loss ?? Number.MAX_VALUE;
+  return [...summaries.keys()]
+    .sort(
+      (a, b) =>
+        Number(places[b] === 1) - Number(places[a] === 1) ||
+        loss(rough[a]) - loss(rough[b]) ||
+        loss(exact[a]) - loss(exact[b]),
+    )
+    .map((i) => ({ summary: summaries[i], place: places[i] }));
+}
+
+/** The mean rank on an aspect's headline figures. For privacy, the verdict comes first and the figures second. */
+function aspectStandings(summaries: readonly Summarised[], aspect: Aspect, exact: boolean): Standing[] {
+  const onFigures = meanRanks(
+    headlines(aspect).map((key) =>
+      ranksOf(
+        summaries.map(({ metrics }) => standing(key, metrics[key], true)),
+        exact,
+      ),
+    ),
+  );
+  if (aspect !== 'privacy') return onFigures;
+  return summaries.map(({ privacyRisk }, i) => ({
+    loss: privacyRisk * (summaries.length + 1) + (onFigures[i]?.loss ?? 0),
+    margin: 0,
+  }));
+}
+
+function timeStanding({ seconds }: Summarised): Standing {
+  return seconds === null ? undefined : { loss: seconds, margin: 0 };
+}
+
+/** The first `leaders` of the candidates share first place. */
+function explainRanking(candidates: readonly Candidate[], leaders: number, rankBy: RankKey): string {
+  if (candidates.length === 0) return 'Every candidate failed.';
+  const names = (some: readonly Candidate[]) => LIST.format(some.map(({ name }) => name));
+  const [eligible, leaking] = [false, true].map((leaks) => candidates.filter((each) => each.leaks === leaks));
+  if (eligible.length === 0) return 'There is no winner, since every candidate gives real people away.';
+  const excluded = leaking.length > 0 ? ` ${names(leaking)} cannot win, for giving real people away.` : '';
+  if (leaders === 0) return `There is no winner, since ${rankBy} could not be measured.${excluded}`;
+  const [winner, next] = eligible;
+  if (!next)
+    return `${winner.name} is the only candidate ${excluded ? 'in which no leak was found' : 'with a result'}.${excluded}`;
+  const isMetric = rankBy !== 'overall' && rankBy !== 'time' && !isAspect(rankBy);
+  const basis = rankBy === 'overall' ? 'overall' : `on ${rankBy}${isMetric ? ` (${METRICS[rankBy].title})` : ''}`;
+  if (leaders > 1) {
+    const trade =
+      advantages(winner, next).length > 0 && rankBy === 'overall'
+        ? `${winner.name} ${compared(winner, next)}`
+        : 'they are within noise of each other';
+    return `It is a tie ${basis} between ${names(eligible.slice(0, leaders))}: ${trade}.${excluded}`;
+  }
+  const [own, other] = [winner, next].map(({ seconds, metrics }) => (isMetric ? metrics[rankBy].value : seconds));
+  const figure = (value: number | null) =>
+    value === null ? 'no figure' : `${Number(value.toPrecision(3))}${isMetric ? '' : ' s'}`;
+  if (isMetric || rankBy === 'time')
+    return `${winner.name} ranks first ${basis}, with ${figure(own)} against ${figure(other)} for ${next.name}.${excluded}`;
+  return `${winner.name} ranks first ${basis}: it ${compared(winner, next, rankBy === 'overall' ? undefined : rankBy)}.${excluded}`;
+}
+
+/** Where `a` is ahead of `b` by more than the noise and where behind: by aspect, or by the figures of one aspect. */
+function compared(a: Candidate, b: Candidate, aspect?: Aspect): string {
+  const [ahead, behind] = [advantages(a, b, aspect), advantages(b, a, aspect)];
+  if (ahead.length === 0) return `has a better mean rank than ${b.name}`;
+  return `is ahead of ${b.name} in ${LIST.format(ahead)}${behind.length > 0 ? `, and behind in ${LIST.format(behind)}` : ''}`;
+}
+
+function advantages(a: Candidate, b: Candidate, aspect?: Aspect): string[] {
+  if (!aspect) return ASPECTS.filter((each) => (a.ranks[each] ?? Infinity) < (b.ranks[each] ?? Infinity));
+  return headlines(aspect).filter(
+    (key) => ranksOf([a, b].map(({ metrics }) => standing(key, metrics[key], true)))[1] === 2,
+  );
+}
+
+function headlines(aspect: Aspect): MetricKey[] {
+  return METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && METRICS[key].headline);
 }
 
 export function isAspect(key: RankKey): key is Aspect {
   return ASPECTS.some((aspect) => aspect === key);
 }
 
-function summarise({ name, runs }: Entrant): Omit<Candidate, 'ranks'> {
+function summarise({ name, runs }: Entrant): Summarised {
   const evaluations = runs.map((run) => run.evaluation);
   const metrics = METRIC_KEYS.map((key) => [key, summariseMetric(evaluations.map((each) => each.metrics[key]))]);
+  const risks = evaluations.map(({ verdict }) =>
+    verdict.aspects.authenticity.grade === 'poor' ? PRIVACY_RISKS.poor : PRIVACY_RISKS[verdict.aspects.privacy.grade],
+  );
+  const privacyRisk = Math.max(...risks);
   return {
     name,
-    leaks: evaluations.some(
-      ({ verdict: { aspects } }) => aspects.privacy.grade === 'poor' || aspects.authenticity.grade === 'poor',
-    ),
+    privacyRisk,
+    leaks: privacyRisk === PRIVACY_RISKS.poor,
     seconds: meanOfKnown(runs.map((run) => run.seconds)),
     metrics: Object.fromEntries(metrics),
-    evaluation: evaluations[0],
+    evaluation: evaluations[risks.indexOf(privacyRisk)],
   };
 }
 
@@ -128,7 +226,7 @@ function summariseMetric(runs: readonly Metric[]): Summary {
     value: meanOfKnown(values),
     reference: meanOfKnown(runs.map(({ reference }) => reference)),
     deviation,
-    margin: Math.hypot(sampling, deviation === null ? 0 : (Z_95 * deviation) / Math.sqrt(values.length)),
+    margin: Math.hypot(sampling, deviation === null ? 0 : tMargin(values)),
   };
 }
 

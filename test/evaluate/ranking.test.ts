@@ -38,17 +38,18 @@ test('neither a copy nor noise wins overall', () => {
 });
 
 test.each([
-  ['shapeError', ['copy', 'decent', 'noise']],
-  ['betaRecall', ['copy', 'decent', 'noise']],
+  ['shapeError', ['decent', 'noise', 'copy']],
+  ['betaRecall', ['decent', 'noise', 'copy']],
   ['privacy', ['noise', 'decent', 'copy']],
-  ['time', ['copy', 'noise', 'decent']],
-])('ranks by %s', (key, order) => {
+  ['time', ['noise', 'decent', 'copy']],
+])('ranks by %s, with the table that leaks last', (key, order) => {
   expect(names(rank([decent, noise, copy], parseRankKey(key)))).toEqual(order);
 });
 
 test('a difference within noise shares the rank, and only breaks the tie', () => {
   const ranking = rank([decent, entrant('twin', [1.9, 0.9, 0.005, 2, 0.51])], 'overall');
-  expect(ranking).toMatchObject({ winner: 'twin', decisive: false });
+  expect(ranking).toMatchObject({ winner: 'twin', decisive: false, tied: ['decent'] });
+  expect(ranking.reason).toBe('It is a tie overall between twin and decent: they are within noise of each other.');
   expect(ranking.candidates.map(({ ranks }) => ranks.fidelity)).toEqual([1, 1]);
 });
 
@@ -57,10 +58,29 @@ test('repeats give a mean and a deviation', () => {
   const [{ metrics, seconds }] = rank([{ name: 'a', runs }], 'overall').candidates;
   expect([metrics.shapeError.value, seconds]).toEqual([3, 3]);
   expect(metrics.shapeError.deviation).toBeCloseTo(Math.sqrt(7), 12);
+  // Student's t with 2 degrees of freedom, from a printed table.
+  expect(metrics.shapeError.margin).toBeCloseTo(Math.hypot(0.2, 4.303 * Math.sqrt(7 / 3)), 2);
 });
 
 test('there is no winner on a figure that nobody has, or with nobody', () => {
   expect(rank([copy, decent], 'density').winner).toBeNull();
-  expect(rank([], 'overall')).toEqual({ winner: null, decisive: false, candidates: [] });
+  expect(rank([], 'overall')).toMatchObject({ winner: null, decisive: false, tied: [], candidates: [] });
   expect(() => parseRankKey('shape')).toThrow('shapeError');
+});
+
+test('a leak that the figures hardly show still loses, and ranks last in privacy', () => {
+  const subtle = entrant('subtle', [1, 0.95, 0, 0, 0.5], 1, { privacy: 'poor' });
+  const ranking = rank([subtle, noise], 'overall');
+  expect(ranking.winner).toBe('noise');
+  expect(ranking.reason).toContain('subtle cannot win');
+  expect(ranking.candidates.map(({ ranks }) => ranks.privacy)).toEqual([1, 2]);
+  expect(rank([subtle, copy], 'shapeError')).toMatchObject({ winner: null, decisive: false, tied: [] });
+});
+
+test.each([
+  ['overall', 'decent ranks first overall: it is ahead of noise in fidelity, diversity and utility.'],
+  ['fidelity', 'decent ranks first on fidelity: it is ahead of noise in shapeError.'],
+  ['time', 'noise ranks first on time, with 2 s against 3 s for decent.'],
+])('says why the winner won on %s', (key, reason) => {
+  expect(rank([noise, decent], parseRankKey(key)).reason).toBe(reason);
 });

@@ -15,7 +15,7 @@ import {
   withReadOptions,
   withSchemaOptions,
 } from '../options.js';
-import { type Print, runTask } from '../run.js';
+import { type Print, printable, runTask } from '../run.js';
 
 interface Flags extends FitFlags, ReadFlags, CommonFlags {
   readonly models?: ModelChoice[];
@@ -48,7 +48,7 @@ export function register(program: Command): void {
       '--rank-by <key>',
       'overall (default), fidelity, diversity, authenticity, utility, privacy, time or any metric',
     )
-    .option('--save <file>', 'save the best model there')
+    .option('--save <file>', 'save the best model there, unless it leaks')
     .option('--json', 'print the comparison as JSON')
     .option('--report <file>', 'write an HTML report');
   withCommonOptions(withReadOptions(withBudgetOptions(withSchemaOptions(command)))).action(
@@ -89,6 +89,11 @@ async function run(
   }
   if (save === undefined) return;
   const [best] = fitted;
+  if (!best && comparison.candidates.some(({ leaks, seconds }) => leaks && seconds !== null)) {
+    console.error(printable(`${save} was not written, since every model gives real people away.`));
+    process.exitCode = 1;
+    return;
+  }
   if (!best || comparison.winner === null)
     throw new InputError('option', `No model could be ranked, so ${save} was not written.`);
   await best[1].save(save);

@@ -1,4 +1,4 @@
-import { countCodes } from '../../math/arrays.js';
+import { countCodes, mean } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
@@ -42,19 +42,26 @@ export interface Excess {
 /** A link of an honest row. `pair` is the same for all the links between two people, which are not independent. */
 type ChanceLink = Link & { readonly pair: number };
 
-// Links are counted at several strengths: exact copies stand out at the strictest, and noisy ones only at looser ones.
-const MOST_DIFFERING = [0, 1, 2, Infinity];
+/** Links are counted by kind and by score: exact copies stand out in the strictest count, and noisy ones in a looser one. */
+const KINDS: readonly ((link: Link) => boolean)[] = [
+  isExact,
+  ({ differing }) => differing.length <= 1,
+  ({ differing }) => differing.length <= 2,
+  ({ replaced }) => replaced === 0,
+  ({ replaced }) => replaced <= 2,
+  () => true,
+];
 const LEAST_SCORES = [1, 1.5, 2, 3, 4, 6, 9, 14, 20, 30, 50].map((factor) => factor * LEAST_SCORE);
 /** For each of those counts. They overlap, so that an honest table fails one of them far less often than their sum. */
 const SIGNIFICANCE = 1e-4;
 /** A good generator is a little closer to its training rows than fresh rows are, without copying any. */
 const LEAST_RATIO = 3;
 /**
- * A handful of links can never be significant by their count. They are established all the same if the odds of each
- * exceed the number of rows tried by this factor, and no honest link of that kind has half their score. One or two
- * such links are not enough, since real tables hold the odd duplicate.
+ * A handful of links can never be significant by their count, but each can be by its odds, which must exceed the number
+ * of rows tried by the factor `odds`. Real tables hold the odd duplicate, so it takes `exact` identical rows beyond the
+ * least ratio to chance, or `near` other rows where no honest link has half their score.
  */
-const CONCLUSIVE = { odds: 20, people: 3 };
+const CONCLUSIVE = { odds: 20, exact: 3, near: 5 };
 /** Real rows that agree with each other are linked in both directions. */
 const LINKS_PER_PAIR = 2;
 /** Columns that differ in fewer of the copies are not listed. */
@@ -74,9 +81,9 @@ export class CopyTest {
       pair: pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]),
     }));
     const heldOutRows = holdout ? rowCount(holdout) : 0;
-    const repeated = repeatedRecords(linker, owners);
-    const recur = repeatsRecur(repeated.length / rowCount(real), heldOut, heldOutRows);
-    const own = [...(await linker.leaveOneOut()), ...(recur ? repeated : [])].map((link) => ({
+    const isRepeat = repeatedRecords(linker, owners);
+    if (!repeatsRecur(mean(isRepeat), heldOut, heldOutRows)) isRepeat.fill(0);
+    const own = (await linker.leaveOneOut(isRepeat)).map((link) => ({
       ...link,
       pair: pairOf(owners.ids[link.row], owners.ids[link.realRow]),
     }));
@@ -98,8 +105,8 @@ export class CopyTest {
   run(links: readonly Link[], rows: number): Excess[][] {
     const stratumOf = ({ repeats }: Link) => Math.min(repeats, COMMON_PEOPLE);
     return Array.from(new Set(links.map(stratumOf)), (stratum) =>
-      MOST_DIFFERING.flatMap((most) => {
-        const isOfKind = (link: Link) => stratumOf(link) === stratum && link.differing.length <= most;
+      KINDS.flatMap((kind) => {
+        const isOfKind = (link: Link) => stratumOf(link) === stratum && kind(link);
         const [found, honest] = [links.filter(isOfKind), this.honestLinks.filter(isOfKind)];
         return LEAST_SCORES.map((least) => this.compare(found, honest, least, rows));
       }),
@@ -120,7 +127,7 @@ export class CopyTest {
     return {
       established,
       people: this.peopleIn(links),
-      exact: this.peopleIn(links.filter((link) => link.differing.length === 0)),
+      exact: this.peopleIn(links.filter(isExact)),
       chance: chosen.reduce((total, { chance }) => total + chance, 0),
       columns: this.real
         .map(({ name }, column) => ({ name, share: differing[column] / links.length }))
@@ -139,9 +146,10 @@ export class CopyTest {
     const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honestRows;
     const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
     const isConclusive =
-      people >= CONCLUSIVE.people &&
       leastScore >= Math.log(CONCLUSIVE.odds * rows) &&
-      honest.every(({ score }) => score < leastScore / 2);
+      (links.every(isExact)
+        ? people >= CONCLUSIVE.exact + LEAST_RATIO * chance
+        : people >= CONCLUSIVE.near && honest.every(({ score }) => score < leastScore / 2));
     const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
     return { links, people, pValue, established, chance: Math.min(chance, this.owners.count) };
   }
@@ -151,21 +159,24 @@ export class CopyTest {
   }
 }
 
+function isExact({ differing }: Link): boolean {
+  return differing.length === 0;
+}
+
 /**
- * Identical rows that count as one person's, each as a link to itself. A table that repeats some of its records would
- * also share some with a fresh table from the same source.
+ * Marks the identical rows that count as one person's. They count towards chance, since a table that repeats some of its
+ * records would also share some with a fresh table from the same source.
  */
-function repeatedRecords({ distinct }: RecordLinker, { ids, count }: People): Link[] {
+function repeatedRecords({ distinct }: RecordLinker, { ids, count }: People): Uint8Array {
   const rowsOfPerson = countCodes(ids, count);
-  return Array.from(distinct.ofRow).flatMap((record, row) => {
+  return Uint8Array.from(distinct.ofRow, (record, row) => {
     const rows = distinct.rowCounts[record];
-    if (rows === 1 || distinct.peopleCounts[record] > 1 || rowsOfPerson[ids[row]] > rows) return [];
-    return [{ row, realRow: row, score: Infinity, differing: [], repeats: rows - 1 }];
+    return Number(rows > 1 && distinct.peopleCounts[record] === 1 && rowsOfPerson[ids[row]] === rows);
   });
 }
 
 /** False if the holdout has far fewer of the real records than their repeats predict, as after a split by person. */
 function repeatsRecur(share: number, heldOut: readonly Link[], heldOutRows: number): boolean {
-  const identical = heldOut.filter(({ differing }) => differing.length === 0).length;
+  const identical = heldOut.filter(isExact).length;
   return heldOutRows === 0 || wilsonInterval(identical / heldOutRows, heldOutRows, 3)[1] >= share / 2;
 }

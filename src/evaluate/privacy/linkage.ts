@@ -20,6 +20,8 @@ export interface Link {
   readonly score: number;
   /** The positions of the columns in which the two rows differ. */
   readonly differing: readonly number[];
+  /** How many of those differ by more than slight noise. */
+  readonly replaced: number;
   /** How many real rows are identical to `realRow`, itself included and `row` not. */
   readonly repeats: number;
 }
@@ -33,6 +35,9 @@ const REPLACED = 0.1;
 const WIDEST_NOISE = 0.15;
 /** Makes the density of that noise integrate to about 1 on tables of thousands of rows. */
 const NOISE_DENSITY = 0.2;
+
+/** Two numbers differ by slight noise if no more than this share of the real values lies between them. */
+const SLIGHT_NOISE = 0.05;
 
 /** Each sort order misses the copies that differ in its first columns. Small tables can afford more orders. */
 const ORDERS = { fewest: 8, most: 32, cellBudget: 4e6 };
@@ -52,7 +57,7 @@ export class RecordLinker {
   private readonly orders: readonly SortOrder[];
 
   constructor(
-    private readonly real: FeatureTable,
+    real: FeatureTable,
     private readonly people: People,
     private readonly options: MeasureOptions,
   ) {
@@ -72,15 +77,16 @@ export class RecordLinker {
   /** Links the rows of another table. */
   link(side: FeatureTable): Promise<Link[]> {
     const identical = Int32Array.from(hashRows(side), (hash) => this.distinct.find(hash));
-    return this.linkAll(this.scale.rank(side), identical, false);
+    return this.linkAll(this.scale.rank(side), identical);
   }
 
-  /** Links each real row to other people's rows, as if its person were new. */
-  leaveOneOut(): Promise<Link[]> {
-    return this.linkAll(this.cells, this.distinct.ofRow, true);
+  /** Links each real row to other people's rows, as if its person were new, and to its own repeats where `isRepeat` is 1. */
+  leaveOneOut(isRepeat: Uint8Array): Promise<Link[]> {
+    return this.linkAll(this.cells, this.distinct.ofRow, isRepeat);
   }
 
-  private async linkAll(cells: RankedCells, identical: ArrayLike<number>, isReal: boolean): Promise<Link[]> {
+  private async linkAll(cells: RankedCells, identical: ArrayLike<number>, isRepeat?: Uint8Array): Promise<Link[]> {
+    const isReal = cells === this.cells;
     const { ids } = this.people;
     const { firstRows, peopleCounts, rowCounts, ofRow } = this.distinct;
     const otherHolders = isReal ? this.otherHolders() : firstRows;
@@ -99,12 +105,12 @@ export class RecordLinker {
         comparedWith[realRow] = row;
         best.offer(ids[realRow], realRow, this.weigh(cells, row, realRow, Number(!isReal)));
       };
-      if (holders > 0) compare(ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin]);
+      if (holders > 0 || isRepeat?.[row]) compare(ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin]);
       for (const order of this.orders) order.visitNeighbours(cells, row, ids, self, compare);
       if (best.margin < LEAST_SCORE) continue;
       const realRow = best.row;
       const repeats = rowCounts[ofRow[realRow]] - Number(isReal && ofRow[realRow] === twin);
-      links.push({ row, realRow, score: best.margin, differing: this.differing(cells, row, realRow), repeats });
+      links.push({ row, realRow, score: best.margin, repeats, ...this.differences(cells, row, realRow) });
     }
     return links;
   }
@@ -133,12 +139,19 @@ export class RecordLinker {
     return total;
   }
 
-  private differing(cells: RankedCells, row: number, realRow: number): number[] {
-    const width = this.real.length;
-    return this.real.flatMap((_, column) => {
-      const [a, b] = [2 * (row * width + column), 2 * (realRow * width + column)];
-      return cells[a] === this.cells[b] && cells[a + 1] === this.cells[b + 1] ? [] : [column];
-    });
+  private differences(cells: RankedCells, row: number, realRow: number): Pick<Link, 'differing' | 'replaced'> {
+    const { totals, numbers } = this.scale;
+    const differing: number[] = [];
+    let replaced = 0;
+    for (let column = 0; column < totals.length; column++) {
+      const [a, b] = [2 * (row * totals.length + column), 2 * (realRow * totals.length + column)];
+      if (cells[a] === this.cells[b] && cells[a + 1] === this.cells[b + 1]) continue;
+      differing.push(column);
+      const between = Math.max(cells[a] - this.cells[b + 1], this.cells[b] - cells[a + 1]);
+      const areNumbers = Math.max(cells[a + 1], this.cells[b + 1]) <= numbers[column];
+      if (!areNumbers || between > SLIGHT_NOISE * totals[column]) replaced++;
+    }
+    return { differing, replaced };
   }
 }
 
