@@ -205,7 +205,7 @@ function summarise({ name, runs }: Entrant): Summarised {
   const evaluations = runs.map((run) => run.evaluation);
   const metrics = METRIC_KEYS.map((key) => [key, summariseMetric(evaluations.map((each) => each.metrics[key]))]);
   const risks = evaluations.map(({ verdict }) =>
-    verdict.aspects.authenticity.grade === 'poor' ? PRIVACY_RISKS.poor : PRIVACY_RISKS[verdict.aspects.privacy.grade],
+    verdict.sharing.answer === 'leaks' ? PRIVACY_RISKS.poor : PRIVACY_RISKS[verdict.aspects.privacy.grade],
   );
   const privacyRisk = Math.max(...risks);
   return {

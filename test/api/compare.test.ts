@@ -45,7 +45,7 @@ test('fresh rows beat unlinked columns and a copy, and a broken table loses noth
 
 test('the command ranks settings of a model, outlives a failing one, and saves the winner', async () => {
   const folder = await mkdtemp(join(tmpdir(), 'synthloom-'));
-  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  const log = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
   onTestFinished(() => {
     log.mockRestore();
     return rm(folder, { recursive: true });
@@ -60,7 +60,7 @@ test('the command ranks settings of a model, outlives a failing one, and saves t
     from: 'user',
   });
 
-  const { winner, candidates, failures } = JSON.parse(log.mock.calls[0][0]);
+  const { winner, candidates, failures } = JSON.parse(String(log.mock.calls[0][0]));
   expect(winner).toBe('cart:minLeaf=10:bins=8');
   expect(failures).toEqual([{ name: 'tvae', error: 'The loss diverged.' }]);
   expect(candidates[0].evaluation.rows).toEqual({ real: 320, synthetic: 320, holdout: 80 });

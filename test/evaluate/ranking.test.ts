@@ -15,7 +15,9 @@ function entrant(
     mleGap: metric(gap, 0, 0.5),
     membershipAuc: metric(attack, 0.5, 0.02),
   };
-  return { name, runs: [{ evaluation: inventEvaluation({ metrics, grades }), seconds }] };
+  const evaluation = inventEvaluation({ metrics, grades });
+  const sharing = { answer: grades.privacy === 'poor' ? 'leaks' : 'no-leak-found', summary: '' } as const;
+  return { name, runs: [{ evaluation: { ...evaluation, verdict: { ...evaluation.verdict, sharing } }, seconds }] };
 }
 
 const copy = entrant('copy', [0, 1, 1, 0, 1], 0.1, { privacy: 'poor' });

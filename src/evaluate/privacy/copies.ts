@@ -1,4 +1,4 @@
-import { countCodes, mean } from '../../math/arrays.js';
+import { argmax, countCodes, mean } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
@@ -114,13 +114,16 @@ export class CopyTest {
   }
 
   summarise(strata: readonly (readonly Excess[])[]): Copies {
-    // Of the established kinds, the one that takes in most copies and fewest chance links is reported.
-    const merit = ({ established, people, chance, pValue }: Excess) =>
-      established ? people - LEAST_RATIO * chance : -1 - pValue;
-    const best = (all: readonly Excess[]) => all.toSorted((a, b) => merit(b) - merit(a)).slice(0, 1);
-    const leading = strata.flatMap(best);
-    const established = leading.some((excess) => excess.established);
-    const chosen = established ? leading.filter((excess) => excess.established) : best(leading);
+    // Once copying is established, it is counted by the kind that takes in most copies and fewest chance links.
+    const netPeople = ({ people, chance }: Excess) => people - LEAST_RATIO * chance;
+    const leaking = strata.filter((counts) => counts.some((excess) => excess.established));
+    const established = leaking.length > 0;
+    const chosen = established
+      ? leaking.map((counts) => counts[argmax(counts.map(netPeople))])
+      : strata
+          .flat()
+          .sort((a, b) => a.pValue - b.pValue)
+          .slice(0, 1);
     const links = chosen.flatMap((excess) => excess.links);
     const differing = new Float64Array(this.real.length);
     for (const link of links) for (const column of link.differing) differing[column]++;
