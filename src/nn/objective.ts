@@ -15,6 +15,12 @@ export interface Moment {
   readonly recoveries?: number;
 }
 
+/** Which batch is wanted. Data that follow from this alone make a resumed run end as an unbroken one does. */
+export interface BatchKey extends Pick<Moment, 'recoveries'> {
+  /** The updates that this objective has made so far. */
+  readonly update: number;
+}
+
 export interface Objective<Inputs extends Tensors> {
   readonly inputs: Inputs;
   /** A scalar. */
@@ -22,7 +28,7 @@ export interface Objective<Inputs extends Tensors> {
   readonly parameters: readonly Variable[];
   readonly optimiser: Optimiser;
   /** The data for one update. The arrays may be reused from call to call. */
-  batch(moment: Moment): DataFor<Inputs> | Promise<DataFor<Inputs>>;
+  batch(moment: Moment & BatchKey): DataFor<Inputs> | Promise<DataFor<Inputs>>;
   /** One for each parameter, in place of the loss's own. */
   readonly gradients?: readonly Tensor[];
   readonly clipNorm?: number;
@@ -58,9 +64,10 @@ export async function learner<Inputs extends Tensors>(
     state: updates.map(([variable]) => variable),
     async learn(moment, rate) {
       let last = 0;
-      for (let repeat = 1; repeat <= repeats; repeat++) {
-        const time = { clockRate: Float32Array.of(rate), clockStep: Float32Array.of(moment.step * repeats + repeat) };
-        last = (await program.run({ ...(await objective.batch(moment)), ...time } as DataFor<Tensors>)).loss[0];
+      for (let update = moment.step * repeats; update < (moment.step + 1) * repeats; update++) {
+        const time = { clockRate: Float32Array.of(rate), clockStep: Float32Array.of(update + 1) };
+        const data = await objective.batch({ ...moment, update });
+        last = (await program.run({ ...data, ...time } as DataFor<Tensors>)).loss[0];
       }
       return last;
     },

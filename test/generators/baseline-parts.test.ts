@@ -22,7 +22,7 @@ const task = { threads: 1 };
 async function withNoise(outputsOf) {
   const noise = new Noise(new Random(1));
   const program = await compile({ outputs: outputsOf(noise), inputs: noise.inputs }, task);
-  return program.run(noise.draw()).finally(program.release);
+  return program.run(noise.draw(new Random(2))).finally(program.release);
 }
 
 describe('adversarial losses', () => {

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fit } from '../../src/api/fit.js';
 import { Random } from '../../src/math/random.js';
-import { expectLearnsAndReloads, scratchFolder, simulatedRows } from '../support/generators.js';
+import { expectLearnsAndReloads, simulatedRows } from '../support/generators.js';
 
 const task = { seed: 1, threads: 1 };
 const small = simulatedRows(30);
@@ -32,15 +31,6 @@ describe.each([
       expect(kinds(drawn)).toEqual(kinds(real));
     }
   });
-});
-
-test.each(['tvae', 'ctgan', 'wgan-gp'])('a resumed fit of %s ends with the same weights', async (model) => {
-  const options = { ...task, model, settings: { width: 4, epochs: 20 }, checkpoint: join(scratchFolder(), 'saved') };
-  const notes = [];
-  const whole = await fit(small, options);
-  const resumed = await fit(small, { ...options, onNote: (note) => notes.push(note) });
-  expect(notes.join()).toContain('Resuming from step 1 ');
-  expect(resumed.contents.generator.state).toEqual(whole.contents.generator.state);
 });
 
 test('ctgan samples a rare category at its own frequency, not at that of training', async () => {

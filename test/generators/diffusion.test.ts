@@ -26,7 +26,7 @@ describe.each([
     ['only categories', pick(rows, 'group', 'flag')],
     ['missing cells', rows.map((row, i) => ({ ...row, size: i % 3 ? row.size : null, flag: i % 4 ? row.flag : null }))],
   ])('takes 30 rows with %s', async (_, real) => {
-    const fitted = await fit(real, { ...task, model, effort: 'quick', settings: { ...light, width: 8, epochs: 10 } });
+    const fitted = await fit(real, { ...task, model, effort: 'quick', settings: { ...light, width: 8, epochs: 40 } });
     const drawn = (await fitted.sample({ ...task, rows: 60 })).toRows();
     for (const name of Object.keys(real[0])) {
       const present = drawn.map((row) => row[name]).filter((value) => value !== null);

@@ -22,7 +22,7 @@ describe('with known cells and conditions', () => {
       size: random.uniform() < 0.1 ? null : row.size,
       group: random.uniform() < 0.1 ? null : row.group,
     }));
-    const settings = { width: 32, layers: 1, epochs: 30, batch: 192, steps: 12 };
+    const settings = { width: 32, layers: 1, epochs: 50, batch: 192, steps: 12 };
     model = await fit(real, { ...task, model: 'tabdiff', effort: 'quick', settings });
   });
   const impute = async (rows, options = {}) => (await model.impute(rows, { ...task, ...options })).toRows();

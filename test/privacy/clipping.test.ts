@@ -16,7 +16,8 @@ import { normal, Weights } from '../../src/nn/weights.js';
 const task = { threads: 1 };
 const PEOPLE = 6;
 
-function smallNetwork(random: Random): Network {
+/** Of its three columns, the first `predicted` are learned and the rest are context. */
+function smallNetwork(random: Random, predicted = 3): Network {
   const plain = { precision: {}, withheld: 0, weights: Float64Array.of(40, 30, 20, 10) };
   const none = new Float64Array(0);
   const domains = [
@@ -32,7 +33,12 @@ function smallNetwork(random: Random): Network {
     { ...plain, name: 'c', kind: 'category', lows: none, highs: none, labels: ['w', 'x', 'y', 'z'] },
   ] satisfies Domain['data'][];
   const columns = domains.map((data) => cutColumn(new Domain(data), 8, 8));
-  return new Network(new Weights(random), columns, { width: 8, innerWidth: 6, blocks: 2 });
+  return new Network(
+    new Weights(random),
+    columns.slice(0, predicted),
+    { width: 8, innerWidth: 6, blocks: 2 },
+    columns.slice(predicted),
+  );
 }
 
 function flat(tensors: readonly Tensor[]): Tensor {
@@ -90,9 +96,9 @@ describe('clipped gradients of the default network', () => {
 });
 
 describe('private batches', () => {
-  it('give, once folded into the weights, the predictions that the usual inputs do', async () => {
+  it.each([3, 1])('give, once folded, the predictions of the usual inputs (%d columns learned)', async (predicted) => {
     const random = new Random(3);
-    const network = smallNetwork(random);
+    const network = smallNetwork(random, predicted);
     const loss = new MaskedLoss(network, 2);
     for (const parameter of network.parameters) parameter.value = random.normals(parameter.value.length, 0.5);
     const { revealed } = loss.inputs;
@@ -106,7 +112,8 @@ describe('private batches', () => {
     const batches = new PrivateBatches(network, loss, Int32Array.from(codes), high);
     const { logits: trained } = await program.run(batches.of([0]));
     batches.fold();
-    const { logits: usual } = await program.run(loss.batch(Int32Array.of(MASKED, MASKED, MASKED, ...codes), high));
+    const hidden = codes.map((code, index) => (index < predicted ? MASKED : code));
+    const { logits: usual } = await program.run(loss.batch(Int32Array.of(...hidden, ...codes), high));
     for (const [i, logit] of trained.entries()) expect(usual[i]).toBeCloseTo(logit, 3);
     await program.release();
   });

@@ -2,10 +2,13 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { fit } from '../../src/api/fit.js';
+import { fit, understand } from '../../src/api/fit.js';
 import { loadModel } from '../../src/api/model.js';
+import { fitDomain } from '../../src/encode/fit-domain.js';
+import { encodeFeatures, trainingData } from '../../src/encode/training.js';
 import { mean } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
+import { toTable } from '../../src/table/rows.js';
 
 export function scratchFolder() {
   return mkdtempSync(join(tmpdir(), 'synthloom-'));
@@ -23,6 +26,16 @@ export function simulatedRows(count = 1000, seed = 1) {
       noise: Math.round(100 * random.normal()) / 100,
     };
   });
+}
+
+/** Rows as a generator gets them, with the named columns as context. */
+export async function encodedRows(rows, contextNames = []) {
+  const { features, people } = await understand(toTable(rows), { schema: { findRules: false } });
+  const random = new Random('encoding');
+  const [drawn, given] = [false, true].map((is) => features.filter(({ name }) => contextNames.includes(name) === is));
+  const domainsOf = (some) => some.map((feature) => fitDomain(feature, people, false, random));
+  const data = trainingData(drawn, domainsOf(drawn), people, random);
+  return given.length > 0 ? { ...data, context: encodeFeatures(given, domainsOf(given), random) } : data;
 }
 
 /** Fits a model to `simulatedRows`, and checks that it learns the groups' difference and survives saving. */

@@ -2,7 +2,7 @@ import type { TaskOptions } from '../../base/task.js';
 import type { TrainingData } from '../../encode/training.js';
 import { mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { learner } from '../../nn/objective.js';
+import { type BatchKey, learner } from '../../nn/objective.js';
 import { muon } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { recentAverage, train, trapezoid } from '../../nn/train.js';
@@ -46,13 +46,13 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const network = await untrainedNetwork(columns, plan, random.fork(), task);
   const codes = codesOf(network.layout.columns, data);
   const loss = new MaskedLoss(network, plan.batch, IN_ORDER);
-  const nextRows = batchesOf(kept, plan.batch, random);
+  const batch = maskedBatches(loss, codes, kept, random);
   const objective = {
     inputs: loss.inputs,
     loss: loss.perRow.mean(),
     parameters: network.parameters,
     optimiser: optimiserFor(network, plan, muon({ rate: 2 * plan.rate, decay: plan.decay })),
-    batch: () => loss.batch(takeRows(codes, domains.length, nextRows()), random),
+    batch,
   };
   const { lossOn, release } = await scorerFor(network, codes, task);
   const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
@@ -75,6 +75,14 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   return { state: stateOf(network, plan.sweeps), curve };
 }
 
+function maskedBatches(loss: MaskedLoss, codes: Int32Array, from: Uint32Array, random: Random) {
+  const batchAt = batchesOf(from, loss.rows, random);
+  return (key: BatchKey) => {
+    const batch = batchAt(key);
+    return loss.batch(takeRows(codes, loss.network.layout.columns.length, batch.rows), batch.random);
+  };
+}
+
 /** Penalises a training loss far below the held-out one. Call it before training: the two sets also differ by chance. */
 async function gapPenalty(cost: number, heldOutLoss: () => Promise<number>, trainingLoss: () => Promise<number>) {
   const allowedGap = (await heldOutLoss()) - (await trainingLoss()) + ALLOWED_GAP;
@@ -86,13 +94,10 @@ async function scorerFor(network: Network, codes: Int32Array, task: TaskOptions)
   const loss = new MaskedLoss(network, VALIDATION.batch, IN_ORDER);
   const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, task);
   const lossOn = async (rows: Uint32Array) => {
-    const random = new Random('validation');
-    const nextRows = batchesOf(rows, VALIDATION.batch, random);
+    const batchAt = maskedBatches(loss, codes, rows, new Random('validation'));
     const losses: number[] = [];
     while (losses.length * VALIDATION.batch < Math.min(VALIDATION.repeats * rows.length, VALIDATION.mostRows)) {
-      losses.push(
-        (await program.run(loss.batch(takeRows(codes, network.layout.columns.length, nextRows()), random))).loss[0],
-      );
+      losses.push((await program.run(batchAt({ update: losses.length }))).loss[0]);
     }
     return mean(losses);
   };

@@ -28,7 +28,7 @@ export class MaskedLoss {
   private readonly feeds: DataFor<Inputs>;
 
   constructor(
-    private readonly network: Network,
+    readonly network: Network,
     readonly rows: number,
     /** The share of rows that are masked as the sampler's first sweep masks them. */
     private readonly inOrder = 0,

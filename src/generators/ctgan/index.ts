@@ -4,8 +4,9 @@ import type { Domain } from '../../encode/domain.js';
 import { ModeView, modeViewShape } from '../../encode/modes.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, indices } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
 import { affine, batchNorm, perceptron } from '../../nn/layers.js';
-import { learner } from '../../nn/objective.js';
+import { type BatchKey, learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
 import type { Update } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
@@ -14,8 +15,8 @@ import { train } from '../../nn/train.js';
 import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { type Critic, wassersteinGame } from '../shared/adversarial.js';
-import { Noise } from '../shared/batches.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { Noise, streamsOf } from '../shared/batches.js';
+import { epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
 import { modeRows, modesSetting, OneHotRows, zLoss } from '../shared/one-hot-rows.js';
 import { Conditions } from './conditions.js';
 
@@ -59,12 +60,12 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const conditions = new Conditions(view.categorySizes.slice(view.numberCount));
   const holders = conditions.holders(encoded);
   const logCounts = holders.map((rows) => Math.log1p(rows.length));
-  const nextBatch = () => {
-    const drawn = conditions.draw(batch, logCounts, random);
-    const shuffled = random.shuffle(drawn.slice());
+  const drawBatch = (stream: Random) => {
+    const drawn = conditions.draw(batch, logCounts, stream);
+    const shuffled = stream.shuffle(drawn.slice());
     const rows = indices(batch).map((row) => {
       const meeting = holders[shuffled[row]];
-      return meeting ? meeting[random.integer(meeting.length)] : random.integer(data.rows);
+      return meeting ? meeting[stream.integer(meeting.length)] : stream.integer(data.rows);
     });
     return {
       condition: conditions.oneHot(drawn),
@@ -88,15 +89,21 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const generatorLoss =
     conditions.count > 0 ? adversarialLoss.add(conditionLoss(generated.logProbabilities, condition)) : adversarialLoss;
 
-  const game = {
-    inputs: { real, condition, realCondition, ...noise.inputs },
-    optimiser: adamW({ rate, betas: [0.5, 0.9], l2: 1e-6 }),
-    batch: () => ({ ...nextBatch(), ...noise.draw() }),
+  const player = (name: string) => {
+    const streamAt = streamsOf(random);
+    return {
+      inputs: { real, condition, realCondition, ...noise.inputs },
+      parameters: weights.scope(name).parameters,
+      optimiser: adamW({ rate, betas: [0.5, 0.9], l2: 1e-6 }),
+      batch(key: BatchKey) {
+        const stream = streamAt(key);
+        return { ...drawBatch(stream), ...noise.draw(stream) };
+      },
+    };
   };
-  catchUp(game.batch, 2, context);
   const learners = [
-    await learner({ ...game, loss: criticLoss, parameters: weights.scope('critic').parameters }, task),
-    await learner({ ...game, loss: generatorLoss, parameters: weights.scope('generator').parameters, updates }, task),
+    await learner({ ...player('critic'), loss: criticLoss }, task),
+    await learner({ ...player('generator'), loss: generatorLoss, updates }, task),
   ];
   const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 150, work: 1.2e11 };
   const curve = await train({ ...epochPlan(weights, budget, context), learners }, task);

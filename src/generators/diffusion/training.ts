@@ -1,7 +1,7 @@
 import type { MixedRows } from '../../encode/mixed.js';
 import { Random } from '../../math/random.js';
 import { gradients } from '../../nn/gradients.js';
-import { learner, type Moment } from '../../nn/objective.js';
+import { type BatchKey, learner, type Moment } from '../../nn/objective.js';
 import type { Optimiser } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { input, type Tensor } from '../../nn/tensor.js';
@@ -54,7 +54,7 @@ export interface TrainingJob {
   loss(batch: Batch): Loss;
 }
 
-/** Trains one network. A resumed run replays its batches and noise, and so ends as an unbroken one would. */
+/** Trains one network. */
 export async function trainNetwork(job: TrainingJob, context: FitContext): Promise<LossCurve> {
   const { weights, columns, data, recipe, stage } = job;
   const { task, checkpoints } = context;
@@ -70,23 +70,17 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
   const { loss, annealed = loss } = job.loss({ ...clean, rows, softmaxes, noise });
   const inputs = { ...clean, ...noise.inputs };
   const hot = new Float32Array(rows * softmaxes.width);
-  const feed = (chosen: Uint32Array, fraction: number, drawn = noise.draw()) => ({
+  const feed = ({ rows: chosen, random }: { rows: Uint32Array; random: Random }, fraction: number) => ({
     numbers: takeRows(data.numbers, columns.numberCount, chosen),
     categories: softmaxes.oneHot(takeRows(data.categories, softmaxes.sizes.length, chosen), hot),
     fraction: Float32Array.of(fraction),
-    ...drawn,
+    ...noise.draw(random),
   });
 
-  const nextRows = batchesOf(recipe.trainingRows, rows, new Random(seed, 'rows'));
-  // The same noise for every score, so that scores differ only because the weights do.
-  const scoringNoise = Array.from({ length: recipe.scoring?.batches ?? 0 }, () => noise.draw());
-  for (let step = 0; step < (checkpoints?.resume?.step ?? 0); step++) {
-    nextRows();
-    noise.draw();
-  }
+  const batchAt = batchesOf(recipe.trainingRows, rows, new Random(seed, 'rows'));
   const { parameters } = weights;
   const { optimiser, clipNorm, scoring, lastStep } = recipe;
-  const batch = ({ fraction }: Moment) => feed(nextRows(), fraction);
+  const batch = (moment: Moment & BatchKey) => feed(batchAt(moment), moment.fraction);
   const objective = {
     inputs,
     loss,
@@ -100,9 +94,12 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
   const scorer = scoring && (await compile({ inputs, outputs: { loss } }, task));
   const score = async ({ fraction }: Moment) => {
     if (!scorer || fraction <= scoring.from) return Number.POSITIVE_INFINITY;
-    const scoredRows = batchesOf(scoring.rows, rows, new Random(seed, 'scoring'));
+    // The same rows and noise for every score, so that scores differ only because the weights do.
+    const scoredAt = batchesOf(scoring.rows, rows, new Random(seed, 'scoring'));
     let total = 0;
-    for (const drawn of scoringNoise) total += (await scorer.run(feed(scoredRows(), fraction, drawn))).loss[0];
+    for (let update = 0; update < scoring.batches; update++) {
+      total += (await scorer.run(feed(scoredAt({ update }), fraction))).loss[0];
+    }
     return total / scoring.batches;
   };
 

@@ -5,7 +5,7 @@ import { MixedView, mixedViewShape } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, indices } from '../../math/arrays.js';
 import { perceptron } from '../../nn/layers.js';
-import { learner } from '../../nn/objective.js';
+import { type BatchKey, learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input, type Tensor } from '../../nn/tensor.js';
@@ -14,7 +14,7 @@ import { type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.
 import type { DrawRequest, FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { type Game, logisticGame, wassersteinGame } from '../shared/adversarial.js';
 import { batchesOf, Noise } from '../shared/batches.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
 import { codesPerColumn, OneHotRows, zLoss } from '../shared/one-hot-rows.js';
 import { fromRealRows } from './real-rows.js';
 
@@ -116,19 +116,21 @@ async function fit(
     ? adversarialLoss.sub(source.sub(fake).square().mean().sqrt().mul(lambda))
     : adversarialLoss;
 
-  const nextRows = batchesOf(indices(data.rows), batch, random.fork());
-  const game = {
-    inputs: { real, ...noise.inputs },
-    batch: () => ({ real: layout.take(encoded, nextRows()), ...noise.draw() }),
+  const player = (name: string, itsRate: number) => {
+    const batchAt = batchesOf(indices(data.rows), batch, random);
+    return {
+      inputs: { real, ...noise.inputs },
+      parameters: weights.scope(name).parameters,
+      optimiser: adamW({ rate: itsRate, betas: [0, 0.9] }),
+      batch(key: BatchKey) {
+        const chosen = batchAt(key);
+        return { real: layout.take(encoded, chosen.rows), ...noise.draw(chosen.random) };
+      },
+    };
   };
-  catchUp(game.batch, criticSteps + 1, context);
-  const player = (name: string, itsRate: number) => ({
-    parameters: weights.scope(name).parameters,
-    optimiser: adamW({ rate: itsRate, betas: [0, 0.9] }),
-  });
   const learners = [
-    await learner({ ...game, ...player('critic', rate), loss: criticLoss, repeats: criticSteps }, task),
-    await learner({ ...game, ...player('generator', rate * GENERATOR_RATE_SHARE), loss: generatorLoss }, task),
+    await learner({ ...player('critic', rate), loss: criticLoss, repeats: criticSteps }, task),
+    await learner({ ...player('generator', rate * GENERATOR_RATE_SHARE), loss: generatorLoss }, task),
   ];
   const work = 1.1e4 * batch * clamp(data.rows, 7000, 50_000);
   const budget = { rows: data.rows, batch, epochs: settings.epochs, usualEpochs: 300, work };

@@ -1,5 +1,6 @@
 import type { TrainingData } from '../../encode/training.js';
-import type { Random } from '../../math/random.js';
+import { Random } from '../../math/random.js';
+import type { BatchKey } from '../../nn/objective.js';
 import { type Shape, sizeOf } from '../../nn/shape.js';
 import { input, type Tensor } from '../../nn/tensor.js';
 import { splitByPerson } from '../../schema/people/people.js';
@@ -9,20 +10,37 @@ export function holdOut({ rows, people }: TrainingData, random: Random): { kept:
   return splitByPerson(people, Math.min(2000, Math.ceil(rows / 10)), random);
 }
 
-/** Gives the next `size` of `rows` at each call, reshuffling after every pass. The array is reused. */
-export function batchesOf(rows: Uint32Array, size: number, random: Random): () => Uint32Array {
-  const order = rows.slice();
+/** Gives each batch its own random numbers. A recovery changes them, in case they caused the non-finite loss. */
+export function streamsOf(random: Random): (key: BatchKey) => Random {
+  const seed = [random.bits(), random.bits()];
+  return ({ update, recoveries = 0 }) => new Random(...seed, update, recoveries);
+}
+
+/**
+ * Gives any batch's rows and random numbers from its key alone. Batches take `size` of `rows` in turn, and each pass
+ * over them has its own order. The array is reused.
+ */
+export function batchesOf(
+  rows: Uint32Array,
+  size: number,
+  random: Random,
+): (key: BatchKey) => { rows: Uint32Array; random: Random } {
+  const streamAt = streamsOf(random);
+  const seed = random.bits();
+  const order = new Uint32Array(rows.length);
   const batch = new Uint32Array(size);
-  let next = order.length;
-  return () => {
-    for (let i = 0; i < size; i++) {
-      if (next === order.length) {
-        random.shuffle(order);
-        next = 0;
+  let shuffledPass = -1;
+  return (key) => {
+    for (let i = 0, place = key.update * size; i < size; i++, place++) {
+      const pass = Math.floor(place / rows.length);
+      if (pass !== shuffledPass) {
+        order.set(rows);
+        new Random(seed, pass).shuffle(order);
+        shuffledPass = pass;
       }
-      batch[i] = order[next++];
+      batch[i] = order[place - pass * rows.length];
     }
-    return batch;
+    return { rows: batch, random: streamAt(key) };
   };
 }
 
@@ -51,6 +69,7 @@ export class Noise {
   private readonly pools = new Map<string, Float32Array>();
   private readonly feeds: { name: string; size: number; pool: Float32Array }[] = [];
 
+  /** `random` fills the pools. */
   constructor(private readonly random: Random) {}
 
   normal(shape: Shape): Tensor {
@@ -72,10 +91,10 @@ export class Noise {
   }
 
   /** The data for `inputs`. */
-  draw(): Record<string, Float32Array> {
+  draw(random: Random): Record<string, Float32Array> {
     const windows: Record<string, Float32Array> = {};
     for (const { name, size, pool } of this.feeds) {
-      const start = this.random.integer(pool.length - size + 1);
+      const start = random.integer(pool.length - size + 1);
       windows[name] = pool.subarray(start, start + size);
     }
     return windows;

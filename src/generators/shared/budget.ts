@@ -71,8 +71,3 @@ export function epochPlan(weights: Weights, budget: EpochBudget, context: FitCon
     ...context.checkpoints,
   };
 }
-
-/** Passes over the batches that a resumed run has had, so that it ends as an unbroken one would. */
-export function catchUp(nextBatch: () => unknown, batchesPerStep: number, { checkpoints }: FitContext): void {
-  for (let done = 0; done < batchesPerStep * (checkpoints?.resume?.step ?? 0); done++) nextBatch();
-}

@@ -5,7 +5,7 @@ import { ModeView, modeViewShape } from '../../encode/modes.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp } from '../../math/arrays.js';
 import { perceptron } from '../../nn/layers.js';
-import { learner } from '../../nn/objective.js';
+import { type BatchKey, learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
@@ -14,7 +14,7 @@ import { train } from '../../nn/train.js';
 import { filled, type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { batchesOf, holdOut, Noise } from '../shared/batches.js';
-import { catchUp, epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
 import { modeRows, modesSetting, OneHotRows } from '../shared/one-hot-rows.js';
 
 const settingsShape = z.strictObject({
@@ -96,21 +96,22 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const noise = new Noise(random.fork());
   const x = input([batch, layout.width]);
   const loss = lossOf(x, noise.normal([batch, latent]));
-  const nextRows = batchesOf(kept, batch, random.fork());
-  const nextBatch = () => ({ x: layout.take(encoded, nextRows()), ...noise.draw() });
-  catchUp(nextBatch, 1, context);
+  const batchAt = batchesOf(kept, batch, random);
   const optimiser = adamW({ rate, l2: 1e-5 });
   const objective = {
     inputs: { x, ...noise.inputs },
     loss,
     parameters: weights.parameters,
     optimiser,
-    batch: nextBatch,
+    batch(key: BatchKey) {
+      const chosen = batchAt(key);
+      return { x: layout.take(encoded, chosen.rows), ...noise.draw(chosen.random) };
+    },
   };
   const autoencoder = await learner(objective, task);
 
   // The weights that suit unseen rows best are kept, or a small table would be learned by heart.
-  const unseen = batchesOf(heldOut, Math.max(heldOut.length, 200), random)();
+  const unseen = batchesOf(heldOut, Math.max(heldOut.length, 200), random)({ update: 0 }).rows;
   const heldOutLoss = lossOf(
     constant(layout.take(encoded, unseen), [unseen.length, layout.width]),
     constant(random.normals(unseen.length * latent), [unseen.length, latent]),
