@@ -12,6 +12,7 @@ import { checkSizes, type TableOptions } from '../table-options.js';
 import { learnView } from '../view.js';
 import { CalibratedRule, COARSE, type Evidence } from './calibrated-rule.js';
 import { identifierCheck, numberCheck } from './cell-checks.js';
+import { linkedCopies } from './linked-copies.js';
 
 export const AUDIT_RULES = ['calibrated', 'paper'] as const;
 export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;
@@ -63,10 +64,12 @@ export async function prepareAudit(
   const score = rowScorer(embedding.real.points, embedding);
   const cellChecks = [identifierCheck(view.real), ...(view.isTabular ? [numberCheck(view.real)] : [])];
 
-  const heldOut = holdout && (await embed((await view.see(holdout, 'holdout')).cloud));
+  const seenHoldout = holdout && (await view.see(holdout, 'holdout'));
+  const heldOut = seenHoldout && (await embed(seenHoldout.cloud));
   const random = new Random(settings.seed, 'audit');
   const calibrated =
     rule === 'calibrated' ? new CalibratedRule(await honestEvidence(index, heldOut, random), random) : undefined;
+  const findLinked = calibrated && view.isTabular && (await linkedCopies(view.real, seenHoldout, settings));
   for (const note of [...view.notes, ...embedding.notes]) settings.onNote?.(note);
   if (calibrated && calibrated.chanceOfMatch >= COARSE) {
     settings.onNote?.(
@@ -93,6 +96,9 @@ export async function prepareAudit(
       }
       return reason && (reason !== 'outlier' || !inCell) ? { reason } : (inCell ?? null);
     });
+    const isKept = findings.map((finding) => finding === null);
+    for (const { row, differing } of findLinked ? await findLinked(seen, isKept) : [])
+      findings[row] = { reason: differing.length === 0 ? 'copy' : 'near-copy' };
     const byRow = <Value>(values: readonly Value[]) => Array.from(pointOfRow, (point) => values[point]);
     const rowFindings = byRow(findings);
     const count = (reason: Reason) => rowFindings.filter((finding) => finding?.reason === reason).length;

@@ -87,22 +87,29 @@ export function leafOf(root: KdNode, coordinates: Float32Array, offset: number):
   return node;
 }
 
-/** Whether the box comes within the squared distance `squaredRadius` of a point. */
-export function isWithin(
+/** Those of the `candidates`, which are points in `block`, whose squared search radius reaches the node's box. */
+export function within(
   { axes, low, high }: KdNode,
-  coordinates: Float32Array,
-  offset: number,
-  squaredRadius: number,
-): boolean {
-  let total = 0;
-  for (let k = 0; k < axes.length; k++) {
-    // Twice the gap, without a branch: which side a value falls on cannot be predicted.
-    const value = coordinates[offset + axes[k]];
-    const gap = low[k] - value + Math.abs(low[k] - value) + (value - high[k] + Math.abs(value - high[k]));
-    total += gap * gap;
-    if (total > 4 * squaredRadius) return false;
+  block: Float32Array,
+  width: number,
+  candidates: Uint32Array,
+  squaredRadii: Float64Array,
+): Uint32Array {
+  const near = new Uint32Array(candidates.length);
+  let count = 0;
+  for (let i = 0; i < candidates.length; i++) {
+    const offset = candidates[i] * width;
+    const limit = 4 * squaredRadii[candidates[i]];
+    let total = 0;
+    for (let k = 0; k < axes.length && total <= limit; k++) {
+      // Twice the gap, without a branch: which side a value falls on cannot be predicted.
+      const value = block[offset + axes[k]];
+      const gap = low[k] - value + Math.abs(low[k] - value) + (value - high[k] + Math.abs(value - high[k]));
+      total += gap * gap;
+    }
+    if (total <= limit) near[count++] = candidates[i];
   }
-  return true;
+  return near.subarray(0, count);
 }
 
 /** For each key, the rows that have it. */

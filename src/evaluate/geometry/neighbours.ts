@@ -4,7 +4,7 @@ import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { input } from '../../nn/tensor.js';
-import { buildKdTree, groupRows, isWithin, type KdNode, type KdTree, leafOf } from './kd-tree.js';
+import { buildKdTree, groupRows, type KdNode, type KdTree, leafOf, within } from './kd-tree.js';
 import { blocksOf, type Points, type SquaredDistance, squaredEuclidean, squaredNorm, storedPoints } from './points.js';
 
 /** Rules a row out as a neighbour of a query, such as the query itself. */
@@ -110,8 +110,9 @@ export class NeighbourIndex {
             const offset = i * rows.length;
             // |q − x|² ≤ squaredRadius exactly when q·x − |x|²/2 ≥ (|q|² − squaredRadius)/2.
             let threshold = (norm - squaredRadius[query]) / 2;
-            for (let j = 0; j < rows.length; j++) {
-              if (products[offset + j] - halves[j] < threshold) continue;
+            for (let j = 0; ; j++) {
+              j = nextAbove(products, offset, halves, j, rows.length, threshold);
+              if (j === rows.length) break;
               const squared = measure(block, tile[i] * width, leafPoints, j * width, width);
               if (squared > squaredRadius[query]) continue;
               visit(query, rows[j], squared);
@@ -129,7 +130,7 @@ export class NeighbourIndex {
           }
         };
         const descend = async (node: KdNode, candidates: Uint32Array): Promise<void> => {
-          const near = candidates.filter((i) => isWithin(node, block, i * width, squaredRadius[first + i]));
+          const near = within(node, block, width, candidates, squaredRadius.subarray(first));
           if (near.length === 0) return;
           if (node.below && node.above) for (const child of [node.below, node.above]) await descend(child, near);
           else
@@ -156,6 +157,20 @@ export class NeighbourIndex {
     this.cachedValues += coordinates.length;
     return coordinates;
   }
+}
+
+/** The first `j` from `start` that passes the screen, or `end`. It is a function of its own because it is the hottest loop. */
+function nextAbove(
+  products: Float32Array,
+  offset: number,
+  halves: Float64Array,
+  start: number,
+  end: number,
+  threshold: number,
+): number {
+  let j = start;
+  while (j < end && products[offset + j] - halves[j] < threshold) j++;
+  return j;
 }
 
 function* tiles(rows: Uint32Array): Generator<Uint32Array> {

@@ -1,4 +1,4 @@
-import { argmax, countCodes, mean } from '../../math/arrays.js';
+import { countCodes, mean } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
@@ -39,9 +39,6 @@ export interface Excess {
   readonly established: boolean;
 }
 
-/** A link of an honest row. `pair` is the same for all the links between two people, which are not independent. */
-type ChanceLink = Link & { readonly pair: number };
-
 /** Links are counted by kind and by score: exact copies stand out in the strictest count, and noisy ones in a looser one. */
 const KINDS: readonly ((link: Link) => boolean)[] = [
   isExact,
@@ -64,6 +61,8 @@ const LEAST_RATIO = 3;
 const CONCLUSIVE = { odds: 20, exact: 3, near: 5 };
 /** Real rows that agree with each other are linked in both directions. */
 const LINKS_PER_PAIR = 2;
+/** The largest of many counts gains about this many people by luck. */
+const STRAY_PEOPLE = 2;
 /** Columns that differ in fewer of the copies are not listed. */
 const LISTED_SHARE = 0.2;
 
@@ -76,26 +75,26 @@ export class CopyTest {
     const owners = asPeople(rowCount(real), people);
     const linker = new RecordLinker(real, owners, options);
     const pairOf = (a: number, b: number) => Math.max(a, b) * owners.count + Math.min(a, b);
-    const heldOut = (holdout ? await linker.link(holdout) : []).map((link) => ({
-      ...link,
-      pair: pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]),
-    }));
+    const heldOut = holdout ? await linker.link(holdout) : [];
     const heldOutRows = holdout ? rowCount(holdout) : 0;
     const isRepeat = repeatedRecords(linker, owners);
     if (!repeatsRecur(mean(isRepeat), heldOut, heldOutRows)) isRepeat.fill(0);
-    const own = (await linker.leaveOneOut(isRepeat)).map((link) => ({
-      ...link,
-      pair: pairOf(owners.ids[link.row], owners.ids[link.realRow]),
-    }));
-    return new CopyTest(linker, real, owners, [...own, ...heldOut], rowCount(real) + heldOutRows);
+    const own = await linker.leaveOneOut(isRepeat);
+    const pairs = new Map<Link, number>();
+    for (const link of own) pairs.set(link, pairOf(owners.ids[link.row], owners.ids[link.realRow]));
+    for (const link of heldOut)
+      pairs.set(link, pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]));
+    return new CopyTest(linker, real, owners, [...own, ...heldOut], rowCount(real) + heldOutRows, pairs);
   }
 
   private constructor(
     readonly linker: RecordLinker,
     private readonly real: FeatureTable,
     private readonly owners: People,
-    readonly honestLinks: readonly ChanceLink[],
+    readonly honestLinks: readonly Link[],
     readonly honestRows: number,
+    /** One number for all the honest links between the same two people, which are not independent. */
+    private readonly pairs: ReadonlyMap<Link, number>,
   ) {}
 
   /**
@@ -114,12 +113,10 @@ export class CopyTest {
   }
 
   summarise(strata: readonly (readonly Excess[])[]): Copies {
-    // Once copying is established, it is counted by the kind that takes in most copies and fewest chance links.
-    const netPeople = ({ people, chance }: Excess) => people - LEAST_RATIO * chance;
     const leaking = strata.filter((counts) => counts.some((excess) => excess.established));
     const established = leaking.length > 0;
     const chosen = established
-      ? leaking.map((counts) => counts[argmax(counts.map(netPeople))])
+      ? leaking.map(fullestCount)
       : strata
           .flat()
           .sort((a, b) => a.pValue - b.pValue)
@@ -139,13 +136,13 @@ export class CopyTest {
     };
   }
 
-  private compare(found: readonly Link[], honest: readonly ChanceLink[], leastScore: number, rows: number): Excess {
+  private compare(found: readonly Link[], honest: readonly Link[], leastScore: number, rows: number): Excess {
     const isClose = ({ score }: Link) => score >= leastScore;
     const [links, byChance] = [found.filter(isClose), honest.filter(isClose)];
     const people = this.peopleIn(links);
     const chance = (byChance.length * rows) / this.honestRows;
     // The exact test of two Poisson counts, in which each pair of people is one event.
-    const pairs = new Set(byChance.map(({ pair }) => pair)).size;
+    const pairs = new Set(byChance.map((link) => this.pairs.get(link))).size;
     const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honestRows;
     const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
     const isConclusive =
@@ -160,6 +157,13 @@ export class CopyTest {
   private peopleIn(links: readonly Link[]): number {
     return new Set(links.map(({ realRow }) => this.owners.ids[realRow])).size;
   }
+}
+
+/** The strictest count that takes in about as many people beyond chance as any does. */
+function fullestCount(counts: readonly Excess[]): Excess {
+  const netPeople = counts.map(({ people, chance }) => people - LEAST_RATIO * chance);
+  const most = Math.max(...netPeople);
+  return counts[netPeople.findIndex((net) => net >= most - STRAY_PEOPLE)];
 }
 
 function isExact({ differing }: Link): boolean {

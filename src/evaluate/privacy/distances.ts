@@ -28,10 +28,7 @@ export async function membershipAttack(
   if (!holdout || !probe.holdout) return unmeasured(NO_HOLDOUT);
   if (probe.holdout.rows.length < FEWEST_PEOPLE) return unmeasured(TOO_FEW);
   await reportProgress(options, { id: 'evaluating', stage: 'Attacking membership', done: 0, total: 1 });
-  const [members, outsiders] = [
-    takePoints(real.points, probe.real.rows),
-    takePoints(holdout.points, probe.holdout.rows),
-  ];
+  const [members, outsiders] = [takePoints(real.points, probe.members), takePoints(holdout.points, probe.holdout.rows)];
   const released = new IndexedCloud(synthetic, options);
   const attack = auc((await released.closest(outsiders)).distances, (await released.closest(members)).distances);
   await reportProgress(options, { id: 'evaluating', stage: 'Attacking membership', done: 1, total: 1 });

@@ -6,8 +6,9 @@ import type { People } from '../../schema/people/people.js';
 import { Distinct, hashRows } from '../geometry/hashes.js';
 import type { MeasureOptions } from '../metric.js';
 import type { FeatureTable } from '../sides.js';
+import { MatchWeights } from './match-weights.js';
 import { fitRankScale, type RankedCells, type RankScale } from './ranked-cells.js';
-import { SortOrder } from './sort-order.js';
+import { NEIGHBOURS, SortOrder } from './sort-order.js';
 
 /** A row, and the real row that it is most likely a copy of. */
 export interface Link {
@@ -29,13 +30,6 @@ export interface Link {
 /** Links with lower odds, of about 20 to 1, are common among honest rows and are not listed. */
 export const LEAST_SCORE = 3;
 
-/** The chance that a copy has any value at all in a given column. */
-const REPLACED = 0.1;
-/** Noise is taken to move a number past any share of the real values up to about this one, every scale being as likely. */
-const WIDEST_NOISE = 0.15;
-/** Makes the density of that noise integrate to about 1 on tables of thousands of rows. */
-const NOISE_DENSITY = 0.2;
-
 /** Two numbers differ by slight noise if no more than this share of the real values lies between them. */
 const SLIGHT_NOISE = 0.05;
 
@@ -44,16 +38,14 @@ const ORDERS = { fewest: 8, most: 32, cellBudget: 4e6 };
 const PROGRESS_ROWS = 4096;
 
 /**
- * Probabilistic record linkage (Fellegi and Sunter 1969). A pair of rows is weighted by the log-likelihood ratio of
- * "copy" against "stranger", summed over columns: agreeing on a rare value counts for much, and a column that differs
- * costs a bounded amount. Candidates are a row's neighbours in several random sort orders (the sorted-neighbourhood
- * method), so time grows as n log n. An identical row is always found.
+ * Probabilistic record linkage (Fellegi and Sunter 1969). A row is weighed against its neighbours in several random sort
+ * orders (the sorted-neighbourhood method), so time grows as n log n. An identical row is always found.
  */
 export class RecordLinker {
   readonly distinct: Distinct;
   private readonly scale: RankScale;
   private readonly cells: RankedCells;
-  private readonly weights: readonly ColumnWeights[];
+  private readonly weights: MatchWeights;
   private readonly orders: readonly SortOrder[];
 
   constructor(
@@ -64,13 +56,12 @@ export class RecordLinker {
     this.distinct = new Distinct(hashRows(real), people);
     this.scale = fitRankScale(real, people);
     this.cells = this.scale.rank(real);
-    const byTotal = new Map(Array.from(new Set(this.scale.totals), (total) => [total, columnWeights(total)]));
-    this.weights = Array.from(this.scale.totals, (total) => byTotal.get(total) as ColumnWeights);
+    this.weights = new MatchWeights(this.scale, this.cells);
     const random = new Random(options.seed, 'linkage');
     const affordable = Math.floor(ORDERS.cellBudget / (people.ids.length * real.length));
     this.orders = Array.from(
       { length: clamp(affordable, ORDERS.fewest, ORDERS.most) },
-      () => new SortOrder(this.scale, this.cells, random),
+      () => new SortOrder(this.scale, this.cells, people.ids, random),
     );
   }
 
@@ -90,6 +81,10 @@ export class RecordLinker {
     const { ids } = this.people;
     const { firstRows, peopleCounts, rowCounts, ofRow } = this.distinct;
     const otherHolders = isReal ? this.otherHolders() : firstRows;
+    const { weights } = this;
+    // Among n strangers the likelihood ratios add up to n, so a lower weight than ln n singles nobody out.
+    const floor = Math.log(ids.length);
+    const candidates = new Uint32Array(1 + this.orders.length * NEIGHBOURS);
     const best = new BestPeople();
     const comparedWith = new Int32Array(ids.length).fill(-1);
     const links: Link[] = [];
@@ -98,19 +93,23 @@ export class RecordLinker {
       const [twin, self] = [identical[row], isReal ? ids[row] : -1];
       const holders = twin < 0 ? 0 : peopleCounts[twin] - Number(isReal);
       if (holders >= COMMON_PEOPLE) continue;
-      // Among n strangers the likelihood ratios add up to n, so a lower weight than ln n singles nobody out.
-      best.reset(Math.log(ids.length));
-      const compare = (realRow: number) => {
-        if (comparedWith[realRow] === row) return;
+      if (weights.load(cells, row, isReal) < floor + LEAST_SCORE) continue;
+      let count = 0;
+      if (holders > 0 || isRepeat?.[row])
+        candidates[count++] = ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin];
+      for (const order of this.orders) count = order.addNeighbours(cells, row, self, candidates, count);
+      best.reset(floor);
+      for (let i = 0; i < count; i++) {
+        const realRow = candidates[i];
+        if (comparedWith[realRow] === row) continue;
         comparedWith[realRow] = row;
-        best.offer(ids[realRow], realRow, this.weigh(cells, row, realRow, Number(!isReal)));
-      };
-      if (holders > 0 || isRepeat?.[row]) compare(ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin]);
-      for (const order of this.orders) order.visitNeighbours(cells, row, ids, self, compare);
+        best.offer(ids[realRow], realRow, weights.against(realRow, best.least));
+      }
       if (best.margin < LEAST_SCORE) continue;
       const realRow = best.row;
       const repeats = rowCounts[ofRow[realRow]] - Number(isReal && ofRow[realRow] === twin);
-      links.push({ row, realRow, score: best.margin, repeats, ...this.differences(cells, row, realRow) });
+      const { differing, replaced } = this.differences(cells, row, realRow);
+      links.push({ row, realRow, score: best.margin, differing, replaced, repeats });
     }
     return links;
   }
@@ -122,21 +121,6 @@ export class RecordLinker {
     for (const [row, person] of this.people.ids.entries())
       if (person !== this.people.ids[firstRows[ofRow[row]]]) others[ofRow[row]] = row;
     return others;
-  }
-
-  /** `outsider` is 1 for a row that the real ranks do not count, so that it is weighed as a real row would be. */
-  private weigh(cells: RankedCells, row: number, realRow: number, outsider: number): number {
-    const { cells: real, weights } = this;
-    const { numbers } = this.scale;
-    const width = 2 * numbers.length;
-    let total = 0;
-    for (let column = 0, a = row * width, b = realRow * width; column < numbers.length; column++, a += 2, b += 2) {
-      const low = Math.min(cells[a], real[b]);
-      const high = Math.max(cells[a + 1], real[b + 1]);
-      if (high - low === cells[a + 1] - cells[a]) total += weights[column].equal[high - low + outsider];
-      else total += high <= numbers[column] ? weights[column].near[high - low + outsider] : DIFFERENT;
-    }
-    return total;
   }
 
   private differences(cells: RankedCells, row: number, realRow: number): Pick<Link, 'differing' | 'replaced'> {
@@ -155,23 +139,6 @@ export class RecordLinker {
   }
 }
 
-const DIFFERENT = Math.log(REPLACED);
-
-/** Log-likelihood ratios of two equal cells and of two unequal numbers, by how many ranks they span. */
-type ColumnWeights = Record<'equal' | 'near', Float32Array>;
-
-function columnWeights(total: number): ColumnWeights {
-  const table = (density: (share: number) => number) =>
-    new Float32Array(total + 2).map((_, span) =>
-      Math.log(REPLACED + (1 - REPLACED) * density(Math.min(1, Math.max(1, span) / total))),
-    );
-  return {
-    equal: table((share) => 1 / share),
-    // A stranger may be as near on either side, which doubles the share.
-    near: table((share) => NOISE_DENSITY / (2 * share) / (1 + ((2 * share) / WIDEST_NOISE) ** 2)),
-  };
-}
-
 /** The five people with the highest weights so far, best first. */
 class BestPeople {
   row = -1;
@@ -179,7 +146,11 @@ class BestPeople {
   private readonly weights = new Float64Array(COMMON_PEOPLE);
 
   get margin(): number {
-    return this.weights[0] - this.weights[COMMON_PEOPLE - 1];
+    return this.weights[0] - this.least;
+  }
+
+  get least(): number {
+    return this.weights[COMMON_PEOPLE - 1];
   }
 
   reset(floor: number): void {
@@ -189,7 +160,7 @@ class BestPeople {
 
   offer(person: number, row: number, weight: number): void {
     const { people, weights } = this;
-    if (weight <= weights[COMMON_PEOPLE - 1]) return;
+    if (weight <= this.least) return;
     let place = people.indexOf(person);
     if (place < 0) place = COMMON_PEOPLE - 1;
     if (weight <= weights[place]) return;

@@ -1,9 +1,11 @@
+import { take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { RankedCells, RankScale } from './ranked-cells.js';
 
 /** How many people on each side of a row's place in a sort order are compared with it. */
 const WINDOW = 2;
+export const NEIGHBOURS = 2 * WINDOW;
 /** Bounds the walk past the rows of one person. */
 const LONGEST_WALK = 64;
 /** A sort key takes one digit of each number at a time, in this base, so that slight noise seldom changes it. */
@@ -17,12 +19,15 @@ export class SortOrder {
   private readonly shifts: Float32Array;
   private readonly keys: Float64Array;
   private readonly rows: Uint32Array;
+  /** The person of each of `rows`. */
+  private readonly people: Int32Array;
   /** Keys are whole numbers below this, which leaves room in a double for the row's number while sorting. */
   private readonly keyCount: number;
 
   constructor(
     private readonly scale: RankScale,
     real: RankedCells,
+    ids: Int32Array,
     random: Random,
   ) {
     const width = scale.totals.length;
@@ -33,25 +38,36 @@ export class SortOrder {
     this.keyCount = Math.min(2 ** 52 / slots, 2 ** 12 * slots);
     const packed = new Float64Array(count);
     for (let row = 0; row < count; row++) packed[row] = this.keyOf(real, row) * slots + row;
-    this.keys = packed.sort().map((value) => Math.floor(value / slots));
-    this.rows = new Uint32Array(packed.map((value, place) => value - this.keys[place] * slots));
+    this.keys = packed.sort();
+    this.rows = new Uint32Array(count);
+    for (let place = 0; place < count; place++) {
+      const key = Math.floor(packed[place] / slots);
+      this.rows[place] = packed[place] - key * slots;
+      this.keys[place] = key;
+    }
+    this.people = take(ids, this.rows);
   }
 
-  /** Visits the nearest rows on both sides of where a row would be sorted, but for those of the person `self`. */
-  visitNeighbours(cells: RankedCells, row: number, ids: Int32Array, self: number, visit: (row: number) => void): void {
-    const { rows } = this;
+  /**
+   * Writes the nearest rows on both sides of where a row would be sorted, but for those of the person `self`, from
+   * `out[start]` on. Gives the end of what it wrote.
+   */
+  addNeighbours(cells: RankedCells, row: number, self: number, out: Uint32Array, start: number): number {
+    const { rows, people } = this;
+    let end = start;
     const place = countAtMost(this.keys, this.keyOf(cells, row));
     for (let step = -1; step <= 1; step += 2) {
       let at = step < 0 ? place - 1 : place;
       for (let walked = 0, found = 0, last = self; walked < LONGEST_WALK && found < WINDOW; walked++, at += step) {
         if (at < 0 || at >= rows.length) break;
-        const person = ids[rows[at]];
+        const person = people[at];
         if (person === self || person === last) continue;
-        visit(rows[at]);
+        out[end++] = rows[at];
         last = person;
         found++;
       }
     }
+    return end;
   }
 
   /** Arithmetic coding: each cell narrows the key by its share of the rows, so that a near-constant column costs little. */

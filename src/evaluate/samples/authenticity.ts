@@ -19,14 +19,11 @@ const SELECTION_MARGIN = 1.5;
 export function measureAuthenticity({
   synthetic,
   holdout,
-  real,
+  honest,
 }: Probe): Record<'authenticity' | 'copiedShare', Metric> {
-  const isHoldoutLarge = holdout && 2 * holdout.rows.length >= real.rows.length;
-  const copied = isHoldoutLarge
-    ? copiedShare(synthetic.near, holdout.near, 1)
-    : copiedShare(synthetic.near, real.near, LEAVE_ONE_OUT_EFFECT);
+  const copied = copiedShare(synthetic.near, honest, honest === holdout?.near ? 1 : LEAVE_ONE_OUT_EFFECT);
   return {
-    authenticity: beside(beyond(synthetic.near.ratios, 1), beyond((holdout ?? real).near.ratios, 1)),
+    authenticity: beside(beyond(synthetic.near.ratios, 1), beyond((holdout?.near ?? honest).ratios, 1)),
     // The estimate is relative to honest rows, so they score 0.
     copiedShare: copied
       ? beside(copied, { value: 0 })

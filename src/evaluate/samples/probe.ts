@@ -17,8 +17,10 @@ export interface Probe {
   readonly index: IndexedCloud;
   readonly synthetic: Probed;
   readonly holdout?: Probed;
-  /** Each against the other people's rows. */
-  readonly real: Probed;
+  /** One real row for each of some people. */
+  readonly members: Uint32Array;
+  /** What honest rows score: the holdout's, or if it is small, the members', each against the other people's rows. */
+  readonly honest: Proximity;
 }
 
 const PRODUCT_BUDGET = 1.5e10;
@@ -50,8 +52,8 @@ export async function probe(clouds: Clouds, options: MeasureOptions, measure?: S
   const synthetic = await search(clouds.synthetic);
   const holdout = clouds.holdout && (await search(clouds.holdout));
   await step();
-  const rows = draw(clouds.real);
-  const real = { rows, near: await index.leaveOneOut(rows) };
+  const members = draw(clouds.real);
+  const honest = holdout && 2 * holdout.rows.length >= members.length ? holdout.near : await index.leaveOneOut(members);
   await step();
-  return { index, synthetic, holdout, real };
+  return { index, synthetic, holdout, members, honest };
 }

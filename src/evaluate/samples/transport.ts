@@ -36,16 +36,17 @@ export function compareTransport(
 
 /** `rows` hold each real row's squared distances to the candidates. The first fifth choose the bandwidth; the rest score. */
 function parzen(rows: readonly Float64Array[], width: number): Estimate {
+  const nearest = new Map(rows.map((squared) => [squared, Math.min(...squared)]));
   const logDensity = (squared: Float64Array, variance: number) => {
-    const least = Math.min(...squared);
+    const least = nearest.get(squared) ?? 0;
     let total = 0;
-    for (const distance of squared) total += Math.exp((least - distance) / (2 * variance));
+    for (let j = 0; j < squared.length; j++) total += Math.exp((least - squared[j]) / (2 * variance));
     return Math.log(total / squared.length) - least / (2 * variance) - (width / 2) * Math.log(2 * Math.PI * variance);
   };
   const cut = Math.ceil(rows.length / 5);
   const tuning = rows.slice(0, cut);
   // Were each row explained by its nearest candidate alone, this variance would be best. The true one is larger.
-  const least = mean(tuning.map((squared) => Math.min(...squared))) / width;
+  const least = mean(tuning.map((squared) => nearest.get(squared) ?? 0)) / width;
   const trials = Array.from({ length: 10 }, (_, step) => {
     const variance = least * 2 ** (step ** 2 / 8);
     return { variance, score: mean(tuning.map((squared) => logDensity(squared, variance))) };
