@@ -118,6 +118,7 @@ test('finds nothing in honest rows, fine or coarse, or in real values that are d
       expect(copies.established).toBe(false);
     }
   }
+  expect((await copiesIn([...real, ...real], fresh)).established).toBe(false);
   const reused = fresh.map((row, i) => ({ ...row, bmi: real[i].bmi, pressure: real[1999 - i].pressure }));
   expect((await copiesIn(real, reused)).established).toBe(false);
 });

@@ -78,8 +78,8 @@ export class CopyTest {
     const heldOut = holdout ? await linker.link(holdout) : [];
     const heldOutRows = holdout ? rowCount(holdout) : 0;
     const isRepeat = repeatedRecords(linker, owners);
-    if (!repeatsRecur(mean(isRepeat), heldOut, heldOutRows)) isRepeat.fill(0);
-    const own = await linker.leaveOneOut(isRepeat);
+    const repeats = repeatsRecur(mean(isRepeat), heldOut, heldOutRows) ? await linker.linkRepeats(isRepeat) : [];
+    const own = [...(await linker.leaveOneOut()), ...repeats];
     const pairs = new Map<Link, number>();
     for (const link of own) pairs.set(link, pairOf(owners.ids[link.row], owners.ids[link.realRow]));
     for (const link of heldOut)

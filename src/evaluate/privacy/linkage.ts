@@ -71,8 +71,13 @@ export class RecordLinker {
     return this.linkAll(this.scale.rank(side), identical);
   }
 
-  /** Links each real row to other people's rows, as if its person were new, and to its own repeats where `isRepeat` is 1. */
-  leaveOneOut(isRepeat: Uint8Array): Promise<Link[]> {
+  /** Links each real row to other people's rows, as if its person were new. */
+  leaveOneOut(): Promise<Link[]> {
+    return this.linkAll(this.cells, this.distinct.ofRow);
+  }
+
+  /** Links only the real rows where `isRepeat` is 1, each to an identical row of its own person. */
+  linkRepeats(isRepeat: Uint8Array): Promise<Link[]> {
     return this.linkAll(this.cells, this.distinct.ofRow, isRepeat);
   }
 
@@ -90,12 +95,13 @@ export class RecordLinker {
     const links: Link[] = [];
     for (let row = 0; row < identical.length; row++) {
       if (row % PROGRESS_ROWS === 0) await reportProgress(this.options);
+      if (isRepeat?.[row] === 0) continue;
       const [twin, self] = [identical[row], isReal ? ids[row] : -1];
       const holders = twin < 0 ? 0 : peopleCounts[twin] - Number(isReal);
       if (holders >= COMMON_PEOPLE) continue;
       if (weights.load(cells, row, isReal) < floor + LEAST_SCORE) continue;
       let count = 0;
-      if (holders > 0 || isRepeat?.[row])
+      if (holders > 0 || isRepeat)
         candidates[count++] = ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin];
       for (const order of this.orders) count = order.addNeighbours(cells, row, self, candidates, count);
       best.reset(floor);
