@@ -58,7 +58,7 @@ const LEAST_RATIO = 3;
  * of rows tried by the factor `odds`. Real tables hold the odd duplicate, so it takes `exact` identical rows beyond the
  * least ratio to chance, or `near` other rows where no honest link has half their score.
  */
-const CONCLUSIVE = { odds: 20, exact: 3, near: 5 };
+const CONCLUSIVE = { odds: 20, exact: 4, near: 5 };
 /** Real rows that agree with each other are linked in both directions. */
 const LINKS_PER_PAIR = 2;
 /** The largest of many counts gains about this many people by luck. */
