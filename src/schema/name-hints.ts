@@ -30,7 +30,8 @@ const THINGS = `${GOODS} company firm employer organi[sz]ation org business vend
   species breed month day zip order invoice 公司 会社 城市 部门 город`;
 const CODE_WORDS = `id no ref code key case claim visit sample batch lot ticket record report scan image img photo doc document data
   export upload home room bed unit line zone area level grade stage step part page session trans transaction payment contract
-  policy study trial other https? www`;
+  policy study trial other https? www example return refund receipt shipment parcel device sensor machine serial
+  asset specimen encounter admission episode result request booking reservation release version build output input temp archive backup`;
 const ID_ENDINGS = 'id|ids|uuid|guid|no|nr|nbr|num|number|nummer|numero|key|ref|identifier|hash';
 const OF_SUBJECT = `(?:${SUBJECTS.trim().split(/\s+/).join('|')})`;
 
@@ -42,6 +43,12 @@ const HINTS = {
   id: `${words('id uuid guid identifier ид 编号 編號 番号 번호')}|(?<=\\S) (?:${ID_ENDINGS}) $|^ (?:no|nr|key|номер) |\\Snummer $`,
   bareId: '^ (?:id|pid|uid|eid|seqn|usubjid) $',
   rowNumber: '^ (?:|no|nr|row|rownames?|row (?:no|num|number|id)|idx|unnamed 0|s no|serial|序号) $',
+  /** Says `id` or the like in so many words, unlike `number`, `key` or `credit_card`. */
+  plainId: words(
+    `id ids uuid guid identifier ${OF_SUBJECT}id mrn ssn nhs passport zip\\S* post\\S* plz fips ид 编号 編號 番号 번호`,
+  ),
+  /** A row's position, as programs write it. */
+  rowPosition: '^ (?:|x|no|nr|row|rownames?|row (?:no|num|number|id|index)|idx|index|unnamed 0|s no|序号) $',
   subjectId:
     ` ${OF_SUBJECT} ?(?:${ID_ENDINGS}|code) | (?:id|no|num|numero|cod|codigo)(?: d[eiou]l?)? ${OF_SUBJECT} |` +
     `${words(SUBJECTS_ELSEWHERE)}.*(?:id|号|號|번호)|(?:id|номер|код) ${words(SUBJECTS_ELSEWHERE)}|` +
@@ -66,6 +73,8 @@ const HINTS = {
   ordinary: `^ ${words(`(?:${[SUBJECTS, OTHERS, THINGS, CODE_WORDS].join(' ').trim().split(/\s+/).join('|')})s?`)} $`,
   /** The column names people by their job. */
   role: `${words(ROLES)}(?: d+)? $`,
+  /** That and no more, unlike `trust_in_doctor`. */
+  bareRole: `^ (?:\\S+(?:ing|ed|ary|nder) |line |lead |head |account |case )?${words(ROLES)}(?: \\d+)? $`,
   /** It is about the people whose rows these are. */
   ofSubject: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`),
   other: words(OTHERS),

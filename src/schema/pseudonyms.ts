@@ -5,8 +5,9 @@ import { indexEntries } from '../table/distinct.js';
 import { entriesOf, makeColumn } from '../table/entries.js';
 import { type Column, Table } from '../table/table.js';
 import { type DetailSpan, findContacts, replaceSpans, withoutOverlaps } from './details/find-details.js';
-import { mayHoldNames, NameFinder } from './details/find-names.js';
-import { loadLexicon } from './details/lexicon.js';
+import { findNames } from './details/find-names.js';
+import { Lexicon } from './details/lexicon.js';
+import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
 import { inCaseOf, isStandIn, standInFor } from './details/stand-ins.js';
 import { codecFor, kindOf } from './kinds/index.js';
 import type { ColumnSchema, Schema } from './schema.js';
@@ -26,7 +27,7 @@ interface LabelColumn {
   readonly occurrence: number;
   /** Each label of a column, with its number of rows. */
   labelsIn(column: Column): Map<string, number>;
-  holdsNames: boolean;
+  sort: LabelSort;
 }
 
 /** Plain numbers, dates and times, which are most of the cells and hold no detail. */
@@ -42,25 +43,27 @@ export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pse
     const { name } = column;
     if (kindOf(column).replaced || column.kind === 'boolean' || schema.public?.includes(name)) continue;
     const occurrence = schema.columns.slice(0, index).filter((other) => other.name === name).length;
-    sources.push({ name, occurrence, labelsIn: await labelReader(column), holdsNames: false });
+    sources.push({ name, occurrence, labelsIn: await labelReader(column), sort: 'other' });
   }
   const real = labelsOf(table, sources);
   const needsNames = real.some(({ source, labels }) => mayHoldNames(source.name, [...labels.keys()]));
-  const names = needsNames ? new NameFinder(await loadLexicon()) : undefined;
-  const detailsIn = (label: string, { name, holdsNames }: LabelColumn) =>
-    withoutOverlaps([...findContacts(label), ...(names?.find(label, name, holdsNames) ?? [])]).filter(
+  const lexicon = needsNames ? await Lexicon.load() : undefined;
+  const detailsIn = (label: string, { sort }: LabelColumn) =>
+    withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]).filter(
       (span) => !isStandIn(textOf(label, span)),
     );
 
-  // The second pass recognises columns by the names that the first has found in others.
-  for (let pass = 0; names && pass < 2; pass++) {
-    for (const { source, labels } of real) source.holdsNames ||= names.isNameColumn(source.name, [...labels.keys()]);
-    for (const { source, labels } of real) {
-      const found = [...labels.keys()].flatMap((label) =>
+  // Names that are found in one column help to recognise them in others, which takes a second pass.
+  for (let pass = 0; lexicon && pass < 2; pass++) {
+    const words = real.flatMap(({ source, labels }) => {
+      const texts = [...labels.keys()];
+      source.sort = sortOfLabels(source.name, texts, lexicon);
+      return texts.flatMap((label) =>
         detailsIn(label, source).flatMap((span) => (span.type === 'name' ? textOf(label, span) : [])),
       );
-      for (const word of found) names.remember(word);
-    }
+    });
+    if (words.length === 0) break;
+    for (const word of words) lexicon.remember(word);
   }
 
   const standIns = new StandIns(table);

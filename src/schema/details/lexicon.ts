@@ -1,5 +1,9 @@
+import { nameSays } from '../name-hints.js';
+import { isCapitalised, THING_WORD, wordsOf } from './name-words.js';
+import { isStandIn } from './stand-ins.js';
+
 /** Words in many languages, each as `fold` gives it. */
-export interface Lexicon {
+interface WordLists {
   readonly givenNames: ReadonlySet<string>;
   readonly surnames: ReadonlySet<string>;
   /** Common English words. Some are names too. */
@@ -8,43 +12,117 @@ export interface Lexicon {
   readonly things: ReadonlySet<string>;
 }
 
-let loading: Promise<Lexicon> | undefined;
+const EAST_ASIAN = /^[\p{sc=Han}\p{sc=Hangul}][\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}]*$/u;
+/** Endings of English words that are no names unless a list has them. */
+const EVERYDAY_ENDING = /..(?:ly|ied|[st]ed|ful|times|tion|sion|ment|ness|ity|ive|able|ous|ional|ical)$/;
 
-/** Faker's word lists in all its locales. They are large, so they are loaded once, and only when a label needs them. */
-export function loadLexicon(): Promise<Lexicon> {
-  loading ??= import('@faker-js/faker').then(({ allLocales, en }) => {
-    const locales = Object.values(allLocales);
-    const { word, person, commerce, color, vehicle, location, date, food, animal } = en;
-    return {
-      givenNames: setOf(locales.map((locale) => locale.person?.first_name)),
-      surnames: setOf(locales.map((locale) => locale.person?.last_name)),
-      everyday: setOf([
-        word,
-        person?.job_area,
-        person?.job_descriptor,
-        person?.job_type,
-        commerce?.department,
-        commerce?.product_name,
-        color?.human,
-        date,
-        location?.direction,
-      ]),
-      things: setOf([
-        locales.map(({ location }) => [location?.city_name, location?.state, location?.county]),
-        [location?.country, location?.continent, location?.language, vehicle, food, animal?.type],
-      ]),
-    };
-  });
-  return loading;
+/** What is known of words: from lists, and from the names that a table has been seen to hold. */
+export class Lexicon {
+  private static lists?: Promise<WordLists>;
+  private readonly seen = new Set<string>();
+
+  private constructor(private readonly lists: WordLists) {}
+
+  /** The lists are large, so they are loaded once, and only when a label needs them. */
+  static async load(): Promise<Lexicon> {
+    Lexicon.lists ??= loadLists();
+    return new Lexicon(await Lexicon.lists);
+  }
+
+  /** Notes a word of someone's name, so that it is found where nothing else marks it. */
+  remember(word: string): void {
+    if (word.length > 2 && !this.isEveryday(word)) this.seen.add(fold(word));
+  }
+
+  isSeen(word: string): boolean {
+    return this.seen.has(fold(word)) || isStandIn(word);
+  }
+
+  isName(word: string): boolean {
+    return this.isSeen(word) || this.isListedName(word) || this.startsWithSurname(word);
+  }
+
+  /** A given name that is no everyday word. */
+  isGivenName(word: string): boolean {
+    return word.length > 2 && this.lists.givenNames.has(fold(word)) && !this.isEveryday(word);
+  }
+
+  /** Either half of a double name will do, but not a particle. */
+  isSurname(word: string): boolean {
+    const parts = fold(word).split(/[ -]/);
+    return parts.some(
+      (part, place) => (part.length > 3 || place === parts.length - 1) && this.lists.surnames.has(part),
+    );
+  }
+
+  /** East Asian names have the surname first, and no space after it. */
+  startsWithSurname(text: string): boolean {
+    return EAST_ASIAN.test(text) && [1, 2, 3].some((cut) => this.lists.surnames.has(text.slice(0, cut)));
+  }
+
+  isEveryday(word: string): boolean {
+    if (word.length < 2) return false;
+    const isListed = this.lists.everyday.has(fold(word)) || nameSays(word, 'ordinary');
+    return isListed || (EVERYDAY_ENDING.test(fold(word)) && !this.isListedName(word));
+  }
+
+  isThing(text: string): boolean {
+    return this.lists.things.has(fold(text)) || wordsOf(text).some((word) => THING_WORD.test(word.text));
+  }
+
+  /** A known given name or surname, beside words that are names too or at least no everyday words. */
+  isFullName(words: readonly string[]): boolean {
+    if (words.length < 2) return false;
+    if (words.every((word) => this.isSeen(word))) return true;
+    const isKnown = (word: string) => (word.length > 2 || EAST_ASIAN.test(word)) && this.isName(word);
+    const everyday = words.filter((word) => this.isEveryday(word));
+    if (everyday.length === words.length || !everyday.every(isKnown)) return false;
+    const hasGivenName = words.some((word) => this.isGivenName(word));
+    if (!words.every(isCapitalised)) return hasGivenName && words.every(isKnown);
+    // Short surnames are words in some other language too often.
+    const isSureSurname = (word: string) => word.length > 4 && this.isSurname(word) && !everyday.includes(word);
+    return hasGivenName || words.every(isKnown) || words.some(isSureSurname);
+  }
+
+  private isListedName(word: string): boolean {
+    return this.lists.givenNames.has(fold(word)) || this.isSurname(word);
+  }
+}
+
+/** Faker's word lists in all its locales. */
+async function loadLists(): Promise<WordLists> {
+  const { allLocales, en } = await import('@faker-js/faker');
+  const locales = Object.values(allLocales);
+  const { word, person, commerce, color, vehicle, location, date, food, animal } = en;
+  const jobs = [person?.job_area, person?.job_descriptor, person?.job_type];
+  return {
+    givenNames: setOf(locales.map((locale) => locale.person?.first_name)),
+    surnames: setOf(locales.map((locale) => locale.person?.last_name)),
+    everyday: setOf([
+      word,
+      jobs,
+      commerce?.department,
+      commerce?.product_name,
+      color?.human,
+      date,
+      location?.direction,
+    ]),
+    things: setOf([
+      locales.map(({ location }) => [location?.city_name, location?.state, location?.county]),
+      [location?.country, location?.continent, location?.language, vehicle, food, animal?.type],
+    ]),
+  };
 }
 
 /** A word in small letters and without accents. */
-export function fold(word: string): string {
-  return word
-    .toLowerCase()
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .normalize('NFC');
+function fold(word: string): string {
+  const small = word.toLowerCase();
+  return /^[ -~]*$/.test(small)
+    ? small
+    : small
+        .normalize('NFD')
+        .replace(/[\u0300-\u036f]/g, '')
+        .normalize('NFC');
 }
 
 /** Every string in nested lists and records. */

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { countCodes } from '../../math/arrays.js';
+import { CHECK_NAMES, type Check, passesCheck } from '../details/check-digits.js';
+import { nameSays } from '../name-hints.js';
 import { type Profile, rowsOf } from '../profile.js';
 import type { Kind } from './kind.js';
 import { learnPattern } from './pattern.js';
@@ -14,44 +17,109 @@ export const identifierShape = z.strictObject({
     .optional()
     .describe('What fresh identifiers look like, such as "C-[0-9]{6}". Without one, rows are counted.'),
   countsFrom: z.int().min(0).optional().describe('The number of the first row.'),
+  failsCheck: z.enum(CHECK_NAMES).optional().describe('Fresh identifiers get a wrong check digit under this scheme.'),
 });
 
 /** How many real identifiers a table of the real one's size may be expected to hold by chance. */
 const CHANCE_MATCHES = 0.05;
+/** A large sample could draw a good part of a pattern with fewer values than this. */
+const SMALL_CAPACITY = 1e9;
+/** Counting starts this far above the largest real number at least, which clears rows that were held out or came later. */
+const HEADROOM = 1.25;
+/** The last set of a pattern that is a whole range, and its count. */
 const LAST_RANGE = /(\[[^\]]*(?:0-9|A-Z|a-z)[^\]]*\])(?:\{(\d+)\})?(?!.*(?:0-9|A-Z|a-z)[^[]*\])/;
+const WHOLE_NUMBER = /^(?:0|[1-9]\d{0,13})$/;
+const IBAN = /^[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?[A-Z\d]){0,2}(?: ?\d){5}(?: ?[A-Z\d]){2,19}$/;
 
 /** Fresh, unique values that look like the real ones and have nothing to do with them. */
 export const identifier: Kind<z.infer<typeof identifierShape>> = {
   ...REPLACED,
   learn(profile, given) {
-    // Numbers that repeat are not those of rows, and counting up would give each of them out again.
-    const numbersRows = given.pattern === undefined && profile.distinct >= 0.9 * rowsOf(profile.values);
-    const countsFrom = given.countsFrom ?? (numbersRows ? countingStart(profile) : undefined);
-    const pattern = countsFrom === undefined ? apartFrom(profile, learnPattern(profile, profile.values)) : undefined;
-    return { ...learnPresence(profile), countsFrom, pattern };
+    const presence = learnPresence(profile);
+    if (given.pattern !== undefined || given.countsFrom !== undefined) return presence;
+    const failsCheck = checkOf(profile);
+    const countsFrom = failsCheck ? undefined : firstFreshNumber(profile);
+    if (countsFrom !== undefined) return { ...presence, countsFrom };
+    const pattern = learnPattern(profile, profile.values);
+    // With a wrong check digit, no fresh value is a real one.
+    return { ...presence, failsCheck, pattern: failsCheck ? pattern : apartFrom(profile, pattern) };
   },
   codec(column) {
-    const { pattern, countsFrom = 1 } = column;
+    const { pattern, countsFrom = 1, failsCheck } = column;
+    const rejects = failsCheck && ((label: string) => passesCheck(failsCheck, label));
     return replacedCodec(column, (random) =>
-      pattern === undefined ? (row) => String(countsFrom + row) : patternSequence(pattern, random),
+      pattern === undefined ? (row) => String(countsFrom + row) : patternSequence(pattern, random, rejects),
     );
   },
 };
 
-/** The pattern, made longer until it has room for every row and its values are unlikely to be real ones. */
-function apartFrom(profile: Profile, pattern: string): string {
-  const room = capacityOf(pattern) / rowsOf(profile.values);
+/** The scheme of the column's check digits. One in ten numbers passes by chance. */
+function checkOf(profile: Profile): Check | undefined {
+  if (!profile.isCommon(profile.values)) return undefined;
+  if (profile.roughShare((text) => IBAN.test(text)) >= 0.8) return 'iban';
+  return CHECK_NAMES.find((check) => profile.roughShare((text) => passesCheck(check, text)) >= 0.6);
+}
+
+/**
+ * Where to count from, if the real values are counted. Plain row numbers say nothing of anyone and start where they did.
+ * Any other count may be people's, so it starts at a power of ten beyond the real range, which gives away only its size.
+ */
+function firstFreshNumber(profile: Profile): number | undefined {
+  const start = countingStart(profile);
+  const isCounted =
+    start !== undefined || (countsUp(profile) && profile.share((text) => WHOLE_NUMBER.test(text)) >= 0.9);
+  if (!isCounted) return undefined;
+  const isOnePerRow = profile.distinct >= 0.9 * rowsOf(profile.values);
+  if (start !== undefined && isOnePerRow && nameSays(profile.column.name, 'rowPosition')) return start;
+  let largest = 1;
+  for (const text of usedTexts(profile)) if (Number(text) > largest && Number(text) < 1e14) largest = Number(text);
+  return 10 ** Math.ceil(Math.log10(HEADROOM * largest)) + 1;
+}
+
+/**
+ * The pattern, made longer until it has room for every row and its values are unlikely to be real ones. A small pattern
+ * may hold no real value at all if they are people's, or if most lie outside it already.
+ */
+function apartFrom(profile: Profile, pattern: string, isStrict = namesPeople(profile)): string {
+  const capacity = capacityOf(pattern);
+  const room = capacity / rowsOf(profile.values);
   const fits = new RegExp(`^${pattern}$`, 'u');
-  const real = profile.values.filter(({ text }) => fits.test(text)).length * (profile.distinct / profile.values.length);
-  if (!(room < 1 || real / room > CHANCE_MATCHES)) return pattern;
+  const share = profile.values.filter(({ text }) => fits.test(text)).length / profile.values.length;
+  const isLikelyReal = (share * profile.distinct) / room > CHANCE_MATCHES;
+  const mustBeApart = capacity < SMALL_CAPACITY && (isStrict || share < 0.5);
+  if (!(room < 1 || isLikelyReal || (mustBeApart && canGiveReal(profile, pattern)))) return pattern;
   const longer = pattern.replace(LAST_RANGE, (_, set, count = 1) => `${set}{${Number(count) + 1}}`);
-  return apartFrom(profile, longer === pattern ? `${pattern}[0-9]` : longer);
+  return apartFrom(profile, longer === pattern ? `${pattern}[0-9]` : longer, isStrict);
+}
+
+/** When in doubt, values that repeat over rows are people's. */
+function namesPeople({ column, distinct, values }: Profile): boolean {
+  return (
+    nameSays(column.name, 'ofSubject') ||
+    nameSays(column.name, 'subjectId') ||
+    nameSays(column.name, 'bareId') ||
+    distinct < 0.9 * rowsOf(values)
+  );
+}
+
+/** Whether any real value fits the pattern, or the two longer ones that follow once it is used up. */
+function canGiveReal(profile: Profile, pattern: string): boolean {
+  const growing = pattern.replace(LAST_RANGE, (_, set, count = 1) => `${set}{${count},${Number(count) + 2}}`);
+  const fits = new RegExp(`^${growing}$`, 'u');
+  for (const text of usedTexts(profile)) if (fits.test(text)) return true;
+  return false;
+}
+
+/** Every value of the column. `profile.values` is a sample, and may lack the largest. */
+function* usedTexts({ entries, codes }: Profile): Generator<string> {
+  const counts = countCodes(codes, entries.length);
+  for (let entry = 0; entry < counts.length; entry++) if (counts[entry] > 0) yield entries.at(entry) ?? '';
 }
 
 /** 0 or 1 if the column's values are, in any order and give or take a few, the numbers counted from there. */
 export function countingStart(profile: Profile): number | undefined {
   const limit = 1.25 * profile.distinct + 2;
-  const counted = profile.values.filter(({ text }) => /^(?:0|[1-9]\d*)$/.test(text) && Number(text) <= limit);
+  const counted = profile.values.filter(({ text }) => WHOLE_NUMBER.test(text) && Number(text) <= limit);
   if (counted.length === 0 || counted.length < 0.9 * profile.values.length) return undefined;
   return profile.codes.some((code) => profile.entries.at(code) === '0') ? 0 : 1;
 }

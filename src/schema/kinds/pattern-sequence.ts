@@ -7,19 +7,33 @@ const HALF_CAPACITY = 2 ** 31;
 
 /**
  * The pattern's labels in a shuffled order, by their number: different numbers give different labels, with no memory
- * of those given. Once the pattern is used up, labels get longer.
+ * of those given. Once the pattern is used up, labels get longer. With `rejects`, the last place is a check digit,
+ * and is chosen so that the label is not rejected.
  */
-export function patternSequence(pattern: string, random: Random): (index: number) => string {
+export function patternSequence(
+  pattern: string,
+  random: Random,
+  rejects?: (label: string) => boolean,
+): (index: number) => string {
   if (!isPattern(pattern)) throw new InputError('schema', `"${pattern}" is not a pattern such as "C-[0-9]{6}".`);
   const keys = Array.from({ length: 5 }, () => random.bits());
-  const tiers = [tierOf(alphabetsOf(pattern), keys)];
-  return (index) => {
+  const alphabets = alphabetsOf(pattern);
+  const endings = rejects && alphabets.pop();
+  const tiers = [tierOf(alphabets, keys)];
+  const labelAt = (index: number) => {
     let rest = index;
     for (let tier = 0; ; tier++) {
       tiers[tier] ??= tierOf(lengthen(tiers[tier - 1].alphabets), keys);
       if (rest < tiers[tier].capacity) return tiers[tier].labelAt(rest);
       rest -= tiers[tier].capacity;
     }
+  };
+  if (!endings) return labelAt;
+  return (index) => {
+    const body = labelAt(index);
+    const first = mix32(index ^ keys[0]) % endings.length;
+    const label = body + endings[first];
+    return rejects(label) ? body + endings[(first + 1) % endings.length] : label;
   };
 }
 

@@ -1,4 +1,7 @@
 import type { Random } from '../../math/random.js';
+import { findContacts } from '../details/find-details.js';
+import { isStandIn } from '../details/stand-ins.js';
+import { nameSays } from '../name-hints.js';
 import { Census, type DistinctValue, rowsOf } from '../profile.js';
 import { patternSequence } from './pattern-sequence.js';
 
@@ -9,6 +12,20 @@ const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const UUID_PATTERN = '[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}';
 const LONGEST_LABEL = 200;
 const NEARLY_ALL = 0.95;
+/** A word that could be a name or a user name. Short codes such as `INV` or `cus` cannot be told from initials, and stay. */
+const NAME_LIKE = /\p{L}{5}|\p{Lu}\p{Ll}{2}|\p{Lo}{2}/u;
+/** Enough digits for a phone or account number. */
+const LONG_NUMBER = /\d(?:[-. /()]{0,2}\d){5,}/g;
+const DATE = /^(?:19|20)\d\d(?:\D?[01]\d(?:\D?[0-3]\d)?|\D\d{2,4})$|^[0-3]\d\D[0-3]\d\D(?:19|20)\d\d$/;
+
+/** Kinds of number by their form, each with a start that is never issued. `_` leaves a place as it is. */
+const UNISSUED: readonly (readonly [form: RegExp, start: string])[] = [
+  // Payment cards: 9 is followed by a country's number, and no country has 999.
+  [/^[1-9](?:[- ]?\d){13,18}$/, '9999'],
+  // Social Security numbers in the United States, and National Insurance numbers in Britain.
+  [/^\d{3}[- ]\d\d[- ]\d{4}$/, '____00'],
+  [/^[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]$/, 'QQ'],
+];
 
 /** The pattern for stand-ins of rare labels. Codes keep their look; words, which have none to keep, become `other-12`. */
 export function labelPattern(labels: readonly string[]): string {
@@ -46,7 +63,43 @@ export function learnPattern(census: Census, values: readonly DistinctValue[]): 
   const isHex =
     rowsOf(items.filter(({ text }) => /(?:^|[^\da-z])(?=\d*[a-f])[\da-f]{8,}/i.test(text))) > usual.rows / 2;
   const places = [...usual.key].map((_, place) => describePlace(census, items, place, isHex));
-  return compress(freeDigits(places, usual.items.length).map(({ set }) => set));
+  const freed = freeDigits(isHex ? places : withoutWords(census, items, places), items.length);
+  const sets = withoutLongNumbers(freed);
+  const [, start = ''] =
+    UNISSUED.find(([form]) => items.filter(({ text }) => form.test(text)).length > items.length / 2) ?? [];
+  return compress(sets.map((set, place) => ((start[place] ?? '_') === '_' ? set : start[place])));
+}
+
+type Spelling = DistinctValue & { characters: string[] };
+
+/** Blanks out the words that many labels share and that could be someone's name, as in `/home/name/0042.pdf`. */
+function withoutWords(census: Census, items: readonly Spelling[], places: readonly Place[]): Place[] {
+  const kept = [...places];
+  const letters = places.map(({ set, digits }) => (digits === undefined && /\p{L}/u.test(set) ? 'a' : ' ')).join('');
+  for (const { index, 0: run } of letters.matchAll(/a{2,}/g)) {
+    const shared = census.groups(items, ({ characters }) => characters.slice(index, index + run.length).join(''));
+    const isPersonal = ({ key, items: [{ text }] }: (typeof shared)[number]) =>
+      !isStandIn(key) &&
+      !nameSays(key, 'ordinary') &&
+      (NAME_LIKE.test(key) || findContacts(text).some(({ start, end }) => start <= index && index < end));
+    if (!shared.some(isPersonal)) continue;
+    for (let place = index; place < index + run.length; place++) {
+      const { set } = places[place];
+      if (!/A-Z|a-z/.test(set)) kept[place] = { set: /\p{Lu}/u.test(set) ? 'X' : 'x', isConstant: true };
+    }
+  }
+  return kept;
+}
+
+/** The sets of the places, with zeros for a long number that all labels share, unless it is a date. */
+function withoutLongNumbers(places: readonly Place[]): string[] {
+  const sets = places.map(({ set }) => set);
+  const constants = places.map(({ set, isConstant }) => (isConstant ? set.slice(-1) : '?')).join('');
+  for (const { index, 0: number } of constants.matchAll(LONG_NUMBER)) {
+    if (DATE.test(number) || isStandIn(`+${number} 1`)) continue;
+    for (let place = index; place < index + number.length; place++) sets[place] = sets[place].replace(/\d/, '0');
+  }
+  return sets;
 }
 
 /** What stands at one place of the labels. */
@@ -57,12 +110,7 @@ interface Place {
   readonly isConstant: boolean;
 }
 
-function describePlace(
-  census: Census,
-  items: readonly (DistinctValue & { characters: string[] })[],
-  place: number,
-  isHex: boolean,
-): Place {
+function describePlace(census: Census, items: readonly Spelling[], place: number, isHex: boolean): Place {
   const groups = census.groups(items, ({ characters }) => characters[place]);
   const nearlyAll = NEARLY_ALL * rowsOf(items);
   const common = groups

@@ -1,7 +1,7 @@
 import type { Faker } from '@faker-js/faker';
+import { PHONE_LAYOUT } from '../details/find-details.js';
 import { type Hint, nameSays } from '../name-hints.js';
 import type { Profile } from '../profile.js';
-import { fakerFor, isEastAsian, namesIn, scriptOf } from './personal-scripts.js';
 
 export const DETAILS = [
   'fullName',
@@ -19,8 +19,8 @@ export type Detail = (typeof DETAILS)[number];
 const EMAIL = /[^\s@]@[^\s@]+\.\p{L}{2,}/u;
 const IP = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|$)){4}(?<!\.)$|^(?=.*(?:::|(?::.*){7}))[\da-f:]{6,39}$/i;
 const PHONE = /^[+(]?(?:[-. ()/]{0,3}\d){7,15}(?:\s*(?:x|ext\.?)\s*\d+)?$/i;
-const SURELY_PHONE =
-  /^\+\d(?!\d*[.,]\d+$)(?:[-. ()]{0,2}\d){8}|^(?:1[-. ])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}|^0\d{1,4}[ -]\d{3,4}[ -]?\d{3,4}$/;
+/** Eleven bare digits that start like this are a Chinese mobile number. */
+const CHINESE_MOBILE = /^1[3-9]\d{9}$/;
 const STREET = new RegExp(
   [
     '^\\d+\\w?,? .*\\b(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place|close|terrace)\\b',
@@ -44,7 +44,9 @@ export async function detailOf(profile: Profile): Promise<Detail | undefined> {
   if (
     mostly(PHONE) &&
     !mostly(/^\d+\.\d{1,2}$/) &&
-    (says('phone') ? !says('measure') || says('id') : mostly(SURELY_PHONE))
+    (says('phone')
+      ? !says('measure') || says('id')
+      : mostly(PHONE_LAYOUT) || (!says('measure') && !says('id') && mostly(CHINESE_MOBILE, 0.95)))
   ) {
     return 'phone';
   }
@@ -109,4 +111,41 @@ function areShapedLikeNames({ values }: Profile, faker: Faker): boolean {
   // Four in ten Vietnamese are called Nguyen.
   const isShared = [...counts.values()].some((count) => count > 0.5 * shaped.length);
   return !isShared && words.filter((word) => everyday.has(word)).length < 0.05 * words.length;
+}
+
+/** Each script with its letters and the locale that stand-ins come from. Faker is large, so only that one is loaded. */
+const SCRIPTS = {
+  japanese: { letters: /[\p{sc=Hiragana}\p{sc=Katakana}]/u, load: () => import('@faker-js/faker/locale/ja') },
+  chinese: { letters: /\p{sc=Han}/u, load: () => import('@faker-js/faker/locale/zh_CN') },
+  korean: { letters: /\p{sc=Hangul}/u, load: () => import('@faker-js/faker/locale/ko') },
+  cyrillic: { letters: /\p{sc=Cyrillic}/u, load: () => import('@faker-js/faker/locale/ru') },
+  greek: { letters: /\p{sc=Greek}/u, load: () => import('@faker-js/faker/locale/el') },
+  arabic: { letters: /\p{sc=Arabic}/u, load: () => import('@faker-js/faker/locale/ar') },
+  hebrew: { letters: /\p{sc=Hebrew}/u, load: () => import('@faker-js/faker/locale/he') },
+  thai: { letters: /\p{sc=Thai}/u, load: () => import('@faker-js/faker/locale/th') },
+  latin: { letters: /./, load: () => import('@faker-js/faker/locale/en') },
+};
+
+export type Script = keyof typeof SCRIPTS;
+export const SCRIPT_NAMES = Object.keys(SCRIPTS) as Script[];
+
+export function scriptOf(profile: Profile): Script {
+  const scriptOfText = (text: string) => SCRIPT_NAMES.find((script) => SCRIPTS[script].letters.test(text));
+  const script = profile.usual(profile.values.slice(0, 200), ({ text }) => scriptOfText(text)) ?? 'latin';
+  if (script !== 'chinese') return script;
+  // Japanese names are mostly in Chinese characters too, but are longer or have a space.
+  const isLong = profile.roughShare((text) => /^\p{L}{4,5}$|^\p{L}+\s\p{L}+$/u.test(text)) > 0.5;
+  return isLong || /氏名|名前|住所/.test(profile.column.name) ? 'japanese' : script;
+}
+
+export async function fakerFor(script: Script): Promise<Faker> {
+  return (await SCRIPTS[script].load()).faker;
+}
+
+export function namesIn(faker: Faker, part: 'first_name' | 'last_name'): string[] {
+  return Object.values(faker.definitions.person[part]).flat();
+}
+
+export function isEastAsian(script: Script): boolean {
+  return script === 'chinese' || script === 'japanese' || script === 'korean';
 }

@@ -3,9 +3,17 @@ import { z } from 'zod';
 import { Random } from '../../math/random.js';
 import type { Profile } from '../profile.js';
 import type { Kind } from './kind.js';
-import { DETAILS, type Detail } from './personal-detect.js';
-import { DEFAULT_PHONE, learnPhoneLayout } from './personal-phone.js';
-import { fakerFor, isEastAsian, namesIn, SCRIPT_NAMES, type Script, scriptOf } from './personal-scripts.js';
+import {
+  DETAILS,
+  type Detail,
+  fakerFor,
+  isEastAsian,
+  namesIn,
+  SCRIPT_NAMES,
+  type Script,
+  scriptOf,
+} from './personal-detect.js';
+import { learnPhoneLayout, safePhoneLayout } from './personal-phone.js';
 import { learnPresence, REPLACED, replacedCodec, replacedFields, rowChoices } from './replaced.js';
 
 export const personalShape = z.strictObject({
@@ -13,7 +21,7 @@ export const personalShape = z.strictObject({
   ...replacedFields,
   detail: z.enum(DETAILS).default('fullName').describe('Which personal detail the column holds.'),
   script: z.enum(SCRIPT_NAMES).optional().describe('The script of names and addresses; Latin by default.'),
-  layout: z.string().optional().describe('A name as "First Last" or "LAST, First"; a phone as "(N##) 555-01##".'),
+  layout: z.string().optional().describe('A name as "First Last" or "LAST, First"; a phone as "(555) 555-N###".'),
 });
 
 type PersonalColumn = z.infer<typeof personalShape>;
@@ -74,10 +82,8 @@ async function standInMaker(column: PersonalColumn): Promise<(choose: Choose, ro
   if (detail === 'ip') return (choose) => `${IP_BLOCKS[choose(0, 3)]}.${1 + choose(1, 254)}`;
   if (detail === 'url') return (choose, row) => `https://${DOMAINS[choose(0, 3)]}/${row + 1}`;
   if (detail === 'phone') {
-    return (choose) =>
-      (layout ?? DEFAULT_PHONE).replace(/[#N]/g, (mark, at) =>
-        String(mark === 'N' ? 2 + choose(at, 8) : choose(at, 10)),
-      );
+    const number = safePhoneLayout(layout);
+    return (choose) => number.replace(/[#N]/g, (mark, at) => String(mark === 'N' ? 2 + choose(at, 8) : choose(at, 10)));
   }
   const faker = await fakerFor(detail === 'email' || detail === 'userName' ? 'latin' : script);
   const [firsts, lasts] = [inventNames(faker, 'first_name', script), inventNames(faker, 'last_name', script)];

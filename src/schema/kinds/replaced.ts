@@ -54,7 +54,7 @@ export function replacedCodec(
           throw new InputError(
             'option',
             `The cells of column "${name}" are made up, so a condition can only ask whether they are missing. ` +
-              'To learn its real values, give it the kind "category" in a schema file.',
+              'To learn its real values, give it the kind "category" in a schema file, and list it in `public`.',
           );
         }
         if (test === 'missing' && !sometimesMissing)

@@ -3,7 +3,10 @@ import type { Storage } from '../../table/storage.js';
 import type { Cell } from '../../table/table.js';
 import type { Codec } from '../codec.js';
 import type { Feature } from '../feature.js';
-import type { ColumnSchema } from './index.js';
+import type { Spelled } from './labels.js';
+import type { NumberFormat } from './number-text.js';
+
+type TypedColumn = Spelled & Pick<NumberFormat, 'decimalMark' | 'groupMark'>;
 
 /** Numbers that show every sign, mark and notation that a column writes. */
 const PROBES = Float64Array.of(0.25, 1e-9, -1234.5, 1234.5, 1e6);
@@ -14,7 +17,7 @@ const PROBED_STAND_INS = 200;
  * Makes a codec say what type its cells have. Typed formats fix a column's type before they have seen all blocks, so
  * it is worked out from what the codec can write and from the feature's labels, never from the rows at hand.
  */
-export function withTypes(codec: Codec, column: ColumnSchema, ordered: boolean): Codec {
+export function withTypes(codec: Codec, column: TypedColumn, ordered: boolean): Codec {
   let probes: readonly Cell[] | undefined;
   let known: { labels?: readonly string[]; storage: Storage } | undefined;
   return {
@@ -35,19 +38,12 @@ function probe(codec: Codec, name: string, ordered: boolean): readonly Cell[] {
   return ordered ? codec.format(feature, { seed: 0, firstRow: 0, rows: PROBES.length }).entries.slice(1) : [];
 }
 
-function storageOf(
-  column: ColumnSchema,
-  ordered: boolean,
-  probes: readonly Cell[],
-  labels: readonly string[],
-): Storage {
+function storageOf(column: TypedColumn, ordered: boolean, probes: readonly Cell[], labels: readonly string[]): Storage {
   const { meaning: _, ...storage } = column.storage;
-  const missing = [column.missing, ...(('otherMissing' in column && column.otherMissing) || [])].flatMap(
-    (cell) => cell || [],
-  );
+  const missing = [column.missing, ...(column.otherMissing ?? [])].flatMap((cell) => cell || []);
   if (storage.type === 'text') {
-    const decimalComma = 'decimalMark' in column && column.decimalMark === ',';
-    if ('groupMark' in column && column.groupMark) return storage;
+    const decimalComma = column.decimalMark === ',';
+    if (column.groupMark) return storage;
     const cells = [...probes.map((cell) => (decimalComma ? (cell?.replace(',', '.') ?? null) : cell)), ...labels];
     const meaning = inferMeaning(cells, missing);
     return meaning ? { ...storage, meaning: { ...meaning, ...(decimalComma && { decimalComma }) } } : storage;

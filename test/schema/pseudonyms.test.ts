@@ -1,0 +1,153 @@
+import { describe, expect, it } from 'vitest';
+import { Random } from '../../src/math/random.js';
+import { isStandIn, standInFor } from '../../src/schema/details/stand-ins.js';
+import { inferSchema } from '../../src/schema/infer/infer-schema.js';
+import { learnPseudonyms } from '../../src/schema/pseudonyms.js';
+import type { Cell, Table } from '../../src/table/table.js';
+import { tableOf, times } from './support.js';
+
+const ROWS = 360;
+
+/** Each list of labels is repeated down its column, beside a number that makes every row a different person's. */
+function repeated(columns: Record<string, readonly string[]>): Table {
+  const cells = Object.entries(columns).map(([name, labels]) => [
+    name,
+    times(ROWS, (row) => labels[row % labels.length]),
+  ]);
+  return tableOf({ ...Object.fromEntries(cells), weight: times(ROWS, (row) => `${row}.5`) });
+}
+
+async function replace(table: Table, released?: string[]) {
+  const schema = { ...(await inferSchema(table, { schema: { entity: null } })), public: released };
+  const pseudonyms = await learnPseudonyms(table, schema);
+  return { schema, pseudonyms, replaced: pseudonyms.apply(table) };
+}
+
+const distinct = (cells: readonly Cell[]) => [...new Set(cells)];
+
+describe('details inside labels', () => {
+  // Brackets mark what must go. Everything else must stay.
+  it.each<[string, string]>([
+    ['doctor', 'Dr. [Okonjo]|Dr. [Lindqvist]'],
+    [
+      'x',
+      'Dr [Okonjo]|Prof. Dr. med. [Anke] [Zielinski]|Dr. [J]. [van der Merwe]|DR. [MBEKI]|dr. [okafor]|Mrs [Green]',
+    ],
+    ['x', '[Priya] [Raghunathan], MD|[Tom] [Achterberg], RN|none'],
+    ['Behandler', '[Wojciech] [Brzezinski]|[Thandiwe] [Mahlangu]'],
+    ['x', '[Wojciech] [Brzezinski]|[Thandiwe] [Mahlangu]'],
+    ['x', '[SMITH], [JOHN]|[GARCIA], [MARIA]|[OKONJO], [ADA]|Unassigned'],
+    ['x', '[Anna]|[Clara]|[David]|[Felix]'],
+    ['surgeon', '[Okonjo]|[Lindqvist]|[Brown]|[Achterberg]|unknown'],
+    [
+      'doctor_name',
+      times(9, (i) => `[${'Anna Ben Clara David Emma Felix Grace Henry Iris'.split(' ')[i]}] [Smith]`).join('|'),
+    ],
+    ['created_by', '[akowalski]|[jsmith]|[mgarcia]|system'],
+    ['x', '[anna].[smith]|[peter].[jones]'],
+    ['x', '[Иванов] [Сергей]|[Петрова] [Анна]'],
+    ['x', '[王]医生|[李明]医生'],
+    ['担当', '[佐藤]|[鈴木]|[高橋]'],
+    ['x', '[王伟]|[李娜]|[张秀英]|[刘洋]'],
+    ['x', 'د. [أحمد] [الخطيب]|د. [سارة] [حداد]'],
+    ['note', 'ok|no show|call [07911 123456]|cc [q.vantongeren@clinic.example]|ring [(212) 555-7788] first'],
+    ['note', 'ok|paid|seen by [Maria] [Kowalski]|ask [Olivia]|see Dr. [Okonjo] today|Call [Peter] [Jones]'],
+    ['x', 'ok|paid|请打电话[13812345678]|[+49 171 2345678]|Rückruf [0171/2345678]'],
+    ['x', 'cash|acct [12345678]|to [DE89 3704 0044 0532 0130 00]|card [4111 1111 1111 1111]|refund to [73920184]'],
+    ['x', 'none|[linkedin.com/in/akowalski]|see [https://akowalski.example/cv]|[https://uni.example/~akowalski]'],
+    [
+      'x',
+      '/home/[akowalski]/a.csv|/srv/b.csv|/Users/[bob]/c|C:\\Users\\[Ann Lee]\\d|\\\\srv\\home\\[mwis]\\e|CORP\\[jdoe]',
+    ],
+    ['dose', `${times(30, (i) => `${i}.5`).join('|')}|ask Dr. [Okonjo]|<5|call [07911 123456]`],
+    ['seen', `${times(28, (i) => `2024-03-${String(i + 1).padStart(2, '0')}`).join('|')}|ask Dr. [Okonjo]`],
+  ])('are replaced in %s: %s', async (name, marked) => {
+    const labels = marked.split('|');
+    const table = repeated({ [name]: labels.map((label) => label.replace(/[[\]]/g, '')) });
+    const { schema, pseudonyms, replaced } = await replace(table);
+    const cells = replaced.cells(name).slice(0, labels.length);
+    const outlines = labels.map((label, index) => {
+      const pieces = label.split(/\[.*?\]/).map((piece) => piece.replace(/[\\.()+]/g, '\\$&'));
+      const standIns = new RegExp(`^${pieces.join('(.+?)')}$`).exec(cells[index] ?? '')?.slice(1);
+      return standIns?.every(isStandIn) ? label : cells[index];
+    });
+    expect(outlines).toEqual(labels);
+    expect([distinct(cells).length, pseudonyms.columns]).toEqual([labels.length, [name]]);
+    expect(pseudonyms.apply(replaced)).toBe(replaced);
+    expect((await learnPseudonyms(replaced, schema)).columns).toEqual([]);
+  });
+
+  it.each<[string, string]>([
+    ['x', times(25, (i) => `Ward ${String.fromCharCode(65 + i)}`).join('|')],
+    ['x', 'San Diego|Santa Clara|Virginia Beach|Los Angeles|Ann Arbor|Boston|El Paso'],
+    ['x', 'Sierra Leone|Costa Rica|Sri Lanka|Burkina Faso|Hong Kong'],
+    ['x', 'Austin|Dallas|Houston|Charlotte|Orlando'],
+    ['x', 'White|Black|Asian|Other'],
+    ['x', 'Brown|Green|Gray|Rose'],
+    ['x', 'April|May|June|August'],
+    ['x', 'George Mason University|Sarah Lawrence College|Johns Hopkins Hospital'],
+    ['x', 'Aston Villa|Real Madrid|Manchester United|West Ham|Crystal Palace'],
+    ['x', 'Alfa Romeo|Aston Martin|Land Rover|Mercedes Benz'],
+    ['x', 'Coca Cola|Dr Pepper|Sprite|Mountain Dew'],
+    ['x', 'Heart Failure|Hodgkin Lymphoma|Parkinson Disease|Multiple Sclerosis|MS relapse|MR angiography'],
+    ['x', 'Very Good|Good|Fair|Poor|Strongly Agree'],
+    ['x', 'Mr|Mrs|Miss|Dr|Prof-specialty|near miss reported|Nurse Practitioner'],
+    ['x', 'Sales Executive|Research Scientist|Human Resources|Life Sciences'],
+    ['x', 'Credit Card|Bank Transfer|Cash On Delivery|Apple Pay'],
+    ['x', 'Upper West Side|East Harlem|Murray Hill|Crown Heights|Clinton Hill'],
+    ['x', '北京市|上海市|黄山市|高血压|金融业'],
+    ['x', 'from 10000-19999|over 1000000|up to 1 500 000|season 2019-2020|since 2024-03-05|SKU-12345678|0.25-0.50 mg'],
+    ['x', 'https://www.google.com/|https://shop.example/cart|/usr/bin/env|and/or'],
+    ['brand', 'Calvin Klein|Ralph Lauren|Hugo Boss'],
+    ['doctor', 'Cardiology|General Practitioner|Surgeon|None'],
+    ['manager', 'Yes|No|Unknown'],
+    ['teacher', 'Good|Excellent|Average|Poor'],
+    ['provider', 'Aetna|Cigna|Medicare|Blue Cross'],
+    ['paid_by', 'cash|card|cheque|transfer'],
+    ['customer', 'New|Returning|Corporate'],
+  ])('are not seen in %s: %s', async (name, labels) => {
+    const table = repeated({ [name]: labels.split('|') });
+    expect(distinct((await replace(table)).replaced.cells(name))).toEqual(labels.split('|'));
+  });
+});
+
+describe('pseudonyms', () => {
+  const SURNAMES = ['Achterberg', 'Brzezinski', 'Lindqvist', 'Mahlangu', 'Okonjo', 'Zielinski'];
+  const doctors = SURNAMES.map((name) => `Dr. ${name}`);
+
+  it('are the same in every column', async () => {
+    const notes = SURNAMES.map((name) => `ask ${name} first`);
+    const { replaced } = await replace(repeated({ doctor: doctors, x: SURNAMES, y: notes }));
+    const names = replaced.cells('x');
+    expect(distinct(names).filter((name) => isStandIn(name ?? ''))).toHaveLength(6);
+    expect(replaced.cells('doctor')).toEqual(names.map((name) => `Dr. ${name}`));
+    expect(replaced.cells('y')).toEqual(names.map((name) => `ask ${name} first`));
+  });
+
+  it('do not depend on the order of rows, and do not follow from the names alone', async () => {
+    const table = repeated({ doctor: doctors });
+    const { replaced } = await replace(table);
+    const order = new Random(1).choose(ROWS);
+    expect((await replace(table.take(order))).replaced.cells('doctor')).toEqual(replaced.take(order).cells('doctor'));
+    const others = await Promise.all(times(8, (i) => replace(repeated({ doctor: doctors, site: [`s${i}`] }))));
+    expect(distinct(others.map((other) => other.replaced.cells('doctor')[0])).length).toBeGreaterThan(2);
+  });
+
+  it('cover details that only another table has', async () => {
+    const { pseudonyms, replaced } = await replace(repeated({ doctor: doctors, note: ['ok', 'paid'] }));
+    const other = pseudonyms.apply(repeated({ doctor: [...doctors, 'Dr. Vantongeren'], note: ['mail a@b.example'] }));
+    const names = distinct(other.cells('doctor'));
+    expect(names.slice(0, 6)).toEqual(distinct(replaced.cells('doctor')));
+    expect([isStandIn(names[6]?.slice(4) ?? ''), other.cells('note')[0]]).toEqual([true, 'mail user001@example.org']);
+  });
+
+  it('leave public columns alone', async () => {
+    const table = repeated({ doctor: doctors });
+    expect((await replace(table, ['doctor'])).replaced).toBe(table);
+  });
+
+  it.each(['Ann', 'Анна', '王', '김', 'さくら', 'سارة'])('never run out or collide, in the script of %s', (name) => {
+    const names = times(5000, (index) => standInFor('name', name, index));
+    expect(distinct(names.filter(isStandIn))).toHaveLength(5000);
+  });
+});
