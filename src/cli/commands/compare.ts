@@ -29,6 +29,8 @@ interface Flags extends FitFlags, ReadFlags, CommonFlags {
   readonly report?: string;
 }
 
+const LEAK_FOUND = 1;
+
 export function register(program: Command): void {
   const command = program
     .command('compare')
@@ -85,13 +87,16 @@ async function run(
   if (report !== undefined) {
     const { renderComparison } = await import('../../report/html.js');
     const { writeAtomically } = await import('../../io/atomic.js');
-    await writeAtomically(report, await renderComparison(comparison));
+    const { describeRun } = await import('../../report/options.js');
+    // The candidates' names already give each model and its settings.
+    const details = describeRun({ real: path, holdout: flags.holdout }, { ...flags, models: undefined });
+    await writeAtomically(report, await renderComparison(comparison, details));
   }
   if (save === undefined) return;
   const [best] = fitted;
   if (!best && comparison.candidates.some(({ leaks, seconds }) => leaks && seconds !== null)) {
     console.error(printable(`${save} was not written, since every model gives real people away.`));
-    process.exitCode = 1;
+    process.exitCode = LEAK_FOUND;
     return;
   }
   if (!best || comparison.winner === null)

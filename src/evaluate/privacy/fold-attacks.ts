@@ -1,0 +1,85 @@
+import { mean } from '../../math/arrays.js';
+import type { Table } from '../../table/table.js';
+import type { EvaluationSettings, Provenance } from '../evaluation.js';
+import { measureInference } from '../learning/inference.js';
+import { beside, type Estimate, type Interval, type Metric } from '../metric.js';
+import { shareWords } from '../reader.js';
+import type { Inference } from '../result.js';
+import { probe } from '../samples/probe.js';
+import { learnView } from '../view.js';
+import { closerToTraining, membershipAttack } from './distances.js';
+import { rareValues } from './rare-values.js';
+
+/** The rows that one model of a cross-fit learned from, a sample of it, and the rows that it never saw. */
+export interface Fold {
+  readonly training: Table;
+  readonly synthetic: Table;
+  readonly holdout: Table;
+}
+
+const ATTACKS = ['membershipAuc', 'dcrShare', 'rareValues', 'attributeInference'] as const;
+
+/** Runs the attacks that need a holdout on every fold, and averages them. */
+export async function attackFolds(
+  folds: readonly Fold[],
+  settings: EvaluationSettings,
+): Promise<NonNullable<Provenance['attacks']>> {
+  const results: Awaited<ReturnType<typeof attack>>[] = [];
+  for (const fold of folds) results.push(await attack(fold, settings));
+  return {
+    metrics: Object.fromEntries(ATTACKS.map((key) => [key, averaged(results.map((result) => result[key]))])),
+    inference: averagedInference(results.flatMap(({ inference }) => inference.details ?? [])),
+    notes: [...new Set(results.flatMap(({ inference }) => inference.notes))],
+  };
+}
+
+async function attack(fold: Fold, settings: EvaluationSettings) {
+  const view = await learnView(fold.training, settings);
+  const seen = [view.real, await view.see(fold.synthetic, 'synthetic'), await view.see(fold.holdout, 'holdout')];
+  const [real, synthetic, holdout] = shareWords(seen.map(({ side }) => side));
+  const [people, , holdoutPeople] = seen.map((each) => new Uint32Array(each.people.ids));
+  const sides = { real, synthetic, holdout, people, holdoutPeople };
+  const clouds = { real: seen[0].cloud, synthetic: seen[1].cloud, holdout: seen[2].cloud };
+  const probed = await probe(clouds, settings);
+  const inference = await measureInference(sides, settings);
+  return {
+    membershipAuc: await membershipAttack(clouds, probed, settings),
+    dcrShare: await closerToTraining(clouds, probed, settings),
+    rareValues: rareValues(sides),
+    attributeInference: inference.metrics.attributeInference,
+    inference,
+  };
+}
+
+function averagedInference(folds: readonly Inference[]): Inference | null {
+  if (folds.length === 0) return null;
+  const all = folds.flatMap(({ secrets }) => secrets);
+  const excess = ({ value, reference }: Metric) => (value ?? 0) - (reference ?? 0);
+  const secrets = Array.from(new Set(all.map(({ name }) => name)), (name) => ({
+    name,
+    success: averaged(all.filter((secret) => secret.name === name).map(({ success }) => success)),
+  }));
+  return {
+    rows: folds.reduce((total, { rows }) => total + rows, 0),
+    secrets: secrets.sort((a, b) => excess(b.success) - excess(a.success)),
+  };
+}
+
+/** The mean over the folds in which a figure could be measured. */
+function averaged(folds: readonly Metric[]): Metric {
+  const known = (value: number | null, interval?: Interval) => (value === null ? [] : [{ value, interval }]);
+  const values = folds.flatMap(({ value, interval }) => known(value, interval));
+  const references = folds.flatMap(({ reference, referenceInterval }) => known(reference, referenceInterval));
+  return values.length === 0 ? folds[0] : beside(meanEstimate(values), meanEstimate(references));
+}
+
+/**
+ * The folds' errors are taken as independent. Each person is a member in one fold and an outsider in another, so luck
+ * in the split cancels rather than adds up.
+ */
+function meanEstimate(estimates: readonly Estimate[]): Estimate {
+  const value = mean(estimates.map((estimate) => estimate.value));
+  const margin = (end: 0 | 1) =>
+    Math.hypot(...estimates.map((each) => (each.interval?.[end] ?? Number.NaN) - each.value)) / estimates.length;
+  return { value, interval: [value - margin(0), value + margin(1)] };
+}
