@@ -77,6 +77,8 @@ export class Lexicon {
     const isKnown = (word: string) => (word.length > 2 || EAST_ASIAN.test(word)) && this.isName(word);
     const everyday = words.filter((word) => this.isEveryday(word));
     if (everyday.length === words.length || !everyday.every(isKnown)) return false;
+    // A town before an unknown word is likelier a team or a firm.
+    if (this.lists.things.has(fold(words[0])) && !words.slice(1).some(isKnown)) return false;
     const hasGivenName = words.some((word) => this.isGivenName(word));
     if (!words.every(isCapitalised)) return hasGivenName && words.every(isKnown);
     // Short surnames are words in some other language too often.
@@ -96,7 +98,10 @@ async function loadLists(): Promise<WordLists> {
   const { word, person, commerce, color, vehicle, location, date, food, animal } = en;
   const jobs = [person?.job_area, person?.job_descriptor, person?.job_type];
   return {
-    givenNames: setOf(locales.map((locale) => locale.person?.first_name)),
+    // Many given names are listed in pairs, as all Vietnamese ones are.
+    givenNames: new Set(
+      [...setOf(locales.map((locale) => locale.person?.first_name))].flatMap((name) => name.split(' ')),
+    ),
     surnames: setOf(locales.map((locale) => locale.person?.last_name)),
     everyday: setOf([
       word,

@@ -29,7 +29,7 @@ export const NOT_A_NAME =
 
 /** Words that make a few capitalised words a place, an institution or a disease. */
 export const THING_WORD =
-  wordIn(`san santa santo são sao saint sainte new north south east west upper lower port fort mount
+  wordIn(`san santa santo são sao saint sainte st new north south east west upper lower port fort mount
   lake beach city county park hill hills heights springs falls valley bay island islands creek river harbou?r village square
   street road avenue airport station palace university college school academy institute hospital clinic cent(?:er|re) ward
   memorial church museum library hall house inc ltd llc plc gmbh co corp company group bank insurance united real fc club

@@ -68,7 +68,13 @@ export function learnPhoneLayout(profile: Profile): string {
     const digits = countries.length > 0 && unassigned(trunk, length, isValidIn(countries));
     if (digits) return fill(digits);
   }
-  return fill(invalidEverywhere(length, first === '0'));
+  const fallback = invalidEverywhere(length, first === '0');
+  // Tajikistan has nine-digit numbers that start with two zeros.
+  const fitting = plausible.filter((country) => plans.isValidPhoneNumber(fallback.replace(/#/g, '0'), country));
+  return fill(
+    (fitting.some((country) => shares.get(country) === best) && unassigned(trunk, length, isValidIn(fitting))) ||
+      fallback,
+  );
 }
 
 /**
