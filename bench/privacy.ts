@@ -8,7 +8,7 @@ import { readTable } from '../src/io/read.js';
 import { sum } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';
 import type { ModelContents } from '../src/model/contents.js';
-import { fitPrivately } from '../src/model/private/fit.js';
+import { fitContents } from '../src/model/fit.js';
 import { compile } from '../src/nn/program.js';
 import { Accountant } from '../src/privacy/accountant.js';
 import type { SchemaInput } from '../src/schema/schema.js';
@@ -74,7 +74,11 @@ export async function audit({ seeds, threads }: BenchOptions): Promise<Record<st
     for (let i = 0; i < AUDIT.fitsPerSeed * seeds; i++) {
       for (const [side, table] of tables.entries()) {
         const options = { publicSchema, settings: AUDIT.settings, threads };
-        const contents = await fitPrivately(table, options, new Source(AUDIT.epsilon, DELTA));
+        const contents = await fitContents(
+          table,
+          { ...options, epsilon: AUDIT.epsilon },
+          new Source(AUDIT.epsilon, DELTA),
+        );
         const domains = contents.domains.map((data) => new Domain(data));
         scores.counts[side].push(sum(domains.map((domain) => domain.data.weights[plantedPiece(domain)])));
         scores.network[side].push(await learnedOfPlanted(contents, domains));

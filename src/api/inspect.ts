@@ -1,21 +1,18 @@
 import { checkOptions } from '../base/options.js';
 import type { DomainData } from '../encode/domain.js';
-import { fitDomain } from '../encode/fit-domain.js';
-import { Random } from '../math/random.js';
 import { SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { FROM_PLAIN_MODEL } from '../model/private/options.js';
+import { understand } from '../model/understand.js';
 import type { Inspection, ModelInspection, Withheld } from '../report/inspection.js';
 import { withPublicFacts } from '../schema/public-facts.js';
 import { type TableInput, toTable } from '../table/rows.js';
-import { understand } from './fit.js';
 import type { Model } from './model.js';
 
 /** How each column of a table is understood, and why. */
 export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
   checkOptions(options, SCHEMA_RULES);
-  const table = toTable(input);
-  const { schema, people, features } = await understand(table, options);
-  const domains = features.map((feature) => fitDomain(feature, people, options.keepRare ?? false, new Random(0)).data);
+  const { table, schema, features, domainOf } = await understand(toTable(input), options);
+  const domains = features.map((_, index) => domainOf(index, 0).data);
   return { rows: table.rowCount, schema: await withPublicFacts(table, schema), withheld: withheldIn(domains) };
 }
 

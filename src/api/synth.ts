@@ -6,15 +6,17 @@ import { generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions } from '../model/options.js';
 import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from '../model/private/options.js';
+import { describeTable, LEAST_ROWS } from '../model/understand.js';
 import { conditionsOf } from '../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
-import { inferSchema } from '../schema/infer/infer-schema.js';
 import { kindOf } from '../schema/kinds/index.js';
 import { peopleOf, splitByPerson } from '../schema/people/people.js';
+import type { SchemaInput } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
-import { fit, LEAST_ROWS } from './fit.js';
+import { fit } from './fit.js';
 import { collect, type Model } from './model.js';
+import { onceEach } from './notes.js';
 
 export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 'real'> {
   /** Replaces rows that fail an audit against the real table. */
@@ -55,19 +57,26 @@ export async function synthInto(
   consume: (blocks: AsyncIterable<Table>) => Promise<void>,
 ): Promise<Synthesis> {
   checkOptions(options, SYNTH_RULES);
-  const { seed = freshSeed(), target, signal, onProgress, onNote, threads, device } = options;
+  const { seed = freshSeed(), target, signal, onProgress, threads, device } = options;
+  const onNote = onceEach(options.onNote);
   const task = { signal, onProgress, onNote, threads, device };
-  const table = toTable(real);
-  const where = conditionsOf(options.where, table.names);
+  const given = toTable(real);
+  const where = conditionsOf(options.where, given.names);
   const balanced = typeof options.balance === 'object' ? options.balance.column : options.balance;
   // A misspelt column is refused now, not after fitting.
   for (const name of [target, balanced, ...where.map(({ column }) => column)]) {
-    if (name !== undefined) table.column(name);
+    if (name !== undefined) given.column(name);
   }
   const isPrivate = options.epsilon !== undefined;
   refuseAuditIfPrivate(isPrivate, options.audit);
-  const { training, holdout } = await holdBack(table, options, new Random(seed, 'holdout'));
-  const model = await fit(training, { ...pickOptions(options, FIT_RULES), seed });
+  // Under a guarantee, nothing may be inferred from the rows, and one more row must not change which others are fitted.
+  const { table, schema } = isPrivate
+    ? { table: given, schema: options.schema }
+    : await describeTable(given, { ...options, onNote });
+  const { training, holdout } = isPrivate
+    ? { training: table, holdout: undefined }
+    : holdBack(table, schema, new Random(seed, 'holdout'));
+  const model = await fit(training, { ...pickOptions(options, FIT_RULES), onNote, schema, seed });
   if (model.schema.columns.every((column) => kindOf(column).replaced)) {
     throw new InputError(
       'table',
@@ -117,15 +126,9 @@ export async function synthInto(
   };
 }
 
-async function holdBack(
-  table: Table,
-  options: SynthOptions,
-  random: Random,
-): Promise<{ training: Table; holdout?: Table }> {
+function holdBack(table: Table, schema: SchemaInput = {}, random: Random): { training: Table; holdout?: Table } {
   const rows = Math.min(Math.floor(HELD_OUT.share * table.rowCount), HELD_OUT.mostRows);
-  // Under a guarantee, one more row must not change which of the others are fitted.
-  if (options.epsilon !== undefined || rows < LEAST_ROWS / 2) return { training: table };
-  const schema = await inferSchema(table, { ...options, onNote: undefined });
+  if (rows < LEAST_ROWS / 2) return { training: table };
   const { kept, heldOut } = splitByPerson(peopleOf(table, schema), rows, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) return { training: table };
   return { training: table.take(kept), holdout: table.take(heldOut) };

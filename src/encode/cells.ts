@@ -28,7 +28,7 @@ export function locate(domain: Domain, feature: Feature, random: Random): Positi
 
 /** Makes the function that turns positions back into a feature. */
 export function cellReader(domain: Domain): (positions: Positions, allowance?: AllowedRegion) => Feature {
-  const { name, kind, precision, pool, lows, highs } = domain.data;
+  const { name, kind, precision, pool, lows, highs, levels } = domain.data;
   const named = domain.data.labels.filter((label) => label !== null);
   const standIns = pool ? standInLabels(pool.pattern, pool.count, new Random('stand-ins', name), new Set(named)) : [];
   const labels = [...named, ...standIns];
@@ -40,7 +40,10 @@ export function cellReader(domain: Domain): (positions: Positions, allowance?: A
     for (let row = 0; row < positions.length; row++) {
       const piece = Math.floor(positions[row]);
       if (piece < domain.numberPieces) {
-        const value = lows[piece] === highs[piece] ? lows[piece] : roundTo(domain.valueAt(positions[row]), precision);
+        const position = levels
+          ? piece + (Math.floor((positions[row] - piece) * levels) + 0.5) / levels
+          : positions[row];
+        const value = lows[piece] === highs[piece] ? lows[piece] : roundTo(domain.valueAt(position), precision);
         values[row] = allowance ? allowance.confine(value) : value;
       } else {
         const standIn = named.length + Math.floor((positions[row] - piece) * standIns.length);

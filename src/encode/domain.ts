@@ -15,6 +15,8 @@ export const domainShape = z
     /** Pieces of the number line, ascending. A piece with equal ends is one exact value. */
     lows: numbers,
     highs: numbers,
+    /** How many different numbers each range comes out as. Any number, if absent. */
+    levels: z.int().positive().optional(),
     /** The pieces after the numbers. `null` is the missing cell. */
     labels: z.array(z.string().nullable()),
     /** A last piece for all rare categories, which comes out as `count` made-up labels. */

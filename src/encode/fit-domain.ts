@@ -15,7 +15,9 @@ const COUNT_NOISE = 2;
 export function fitDomain(feature: Feature, people: People, keepRare: boolean, random: Random): Domain {
   const rows = featureLength(feature);
   const isNumber = feature.kind === 'number';
-  const { pieces, rareRows } = isNumber ? numberPieces(feature.values, people, keepRare) : { pieces: [], rareRows: 0 };
+  const { pieces, levels, rareRows } = isNumber
+    ? numberPieces(feature.values, people, keepRare)
+    : { pieces: [], levels: undefined, rareRows: 0 };
   const { common, rare } = tally(isNumber ? feature.words : feature, people, keepRare ? 1 : COMMON_PEOPLE);
   const rareLabelRows = sum(rare.map(({ count }) => count));
   const pooled = !isNumber && rareLabelRows >= POOL_SHARE * rows;
@@ -40,6 +42,7 @@ export function fitDomain(feature: Feature, people: People, keepRare: boolean, r
     precision: isNumber ? feature.precision : {},
     lows: Float64Array.from(pieces, ({ low }) => low),
     highs: Float64Array.from(pieces, ({ high }) => high),
+    ...(levels && { levels }),
     labels: labels.map(({ label }) => label),
     pool: pooled ? { pattern: labelPattern(rare.map(({ label }) => label)), count: rare.length } : undefined,
     weights: Float64Array.from([

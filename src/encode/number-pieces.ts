@@ -21,6 +21,8 @@ type Kinds = readonly Owners[];
 
 const KNOT_ROWS = 8;
 const MAX_KNOTS = 2000;
+/** Numbers are steady ones where each person holds theirs in this many rows, on average. */
+const STEADY_ROWS = 2;
 
 /**
  * The releasable outline of a numeric feature. Common values stay exact. The rest are clipped at the fifth
@@ -53,7 +55,22 @@ export function numberPieces(values: Float64Array, people: People, keepRare: boo
     };
     for (const stray of strays) pieces[nearestPiece(ends, stray.value)].weight += stray.rows.length;
   }
-  return { pieces, rareRows: keepRare ? 0 : rareRows };
+  const levels = keepRare || ranges.length === 0 ? undefined : levelsFor(all, ranges.length, people);
+  return { pieces, levels, rareRows: keepRare ? 0 : rareRows };
+}
+
+/**
+ * Forty people with sixty rows each have forty birth dates. Were every row to get a new one, many real dates would come
+ * up by chance, so such ranges give only as many different numbers as they stand for.
+ */
+function levelsFor(holdings: readonly Holding[], ranges: number, people: People): number | undefined {
+  const rare = holdings.filter(({ common }) => !common);
+  const rowsEach = (kind: Owners) =>
+    rowsOf(rare) / sum(rare.map(({ rows }) => new Set(rows.map((row) => kind.ids[row])).size));
+  const isSteady = kindsOf(people).some(
+    (kind) => kind.count * STEADY_ROWS <= kind.ids.length && rowsEach(kind) >= STEADY_ROWS,
+  );
+  return isSteady ? Math.ceil(rare.length / ranges) : undefined;
 }
 
 function holdingsOf(values: Float64Array, kinds: Kinds): Holding[] {

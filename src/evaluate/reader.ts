@@ -4,6 +4,7 @@ import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../sc
 import { type InferOptions, inferSchema } from '../schema/infer/infer-schema.js';
 import { codecFor } from '../schema/kinds/index.js';
 import { type People, peopleOf } from '../schema/people/people.js';
+import { learnPseudonyms, type Pseudonyms } from '../schema/pseudonyms.js';
 import type { Schema } from '../schema/schema.js';
 import { type Column, Table } from '../table/table.js';
 import { asPeople, type FeatureTable } from './sides.js';
@@ -32,12 +33,19 @@ export class Reader {
 
   static async learn(real: Table, options: InferOptions): Promise<Reader> {
     const schema = await inferSchema(real, options);
-    return new Reader(real, schema, await Promise.all(schema.columns.map(codecFor)));
+    return new Reader(
+      real,
+      schema,
+      await learnPseudonyms(real, schema),
+      await Promise.all(schema.columns.map(codecFor)),
+    );
   }
 
   private constructor(
     table: Table,
     readonly schema: Schema,
+    /** Puts a model's stand-ins in the place of real names, so that its output and real rows can be compared. */
+    readonly pseudonyms: Pseudonyms,
     private readonly codecs: readonly Codec[],
   ) {
     this.learned = codecs.flatMap((codec, position) =>
@@ -71,8 +79,9 @@ export class Reader {
   }
 
   private parse(table: Table, people: People): Reading {
+    const { columns } = this.pseudonyms.apply(table);
     const side = this.learned.map(({ position, codec, book }): Feature => {
-      const column = table.columns[position];
+      const column = columns[position];
       const feature = codec.parse(column) ?? { kind: 'category', name: column.name, ...unlabelled(table.rowCount) };
       if (feature.kind === 'category') return { ...feature, ...recode(feature, book) };
       return { ...feature, words: feature.words && recode(feature.words, book) };

@@ -3,6 +3,8 @@ import type { LossCurve } from '../nn/train.js';
 import type { Ledger } from '../privacy/ledger.js';
 import { guaranteeOf } from '../privacy/ledger.js';
 import { describeRule } from '../rules/describe.js';
+import { describeKeys } from '../schema/people/choose-people.js';
+import { keysOf } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
 import { aligned, paragraphs } from './layout.js';
 
@@ -43,7 +45,7 @@ export function formatInspection(inspection: Inspection | ModelInspection): stri
       [['Column', 'Kind', 'Why'], ...schema.columns.map(({ name, kind, reason }) => [name, kind, reason ?? ''])],
       [0, 1, 2],
     ),
-    schema.entity === undefined ? [] : [`People are told apart by "${schema.entity}".`],
+    keysOf(schema).length > 0 ? [`Rows with the same ${describeKeys(schema)} are one person's.`] : [],
     section('Rules', schema.rules.map(describeRule)),
     section(
       'Withheld',

@@ -12,7 +12,7 @@ import { findCopies } from './find/copies.js';
 import { findEmpties } from './find/empties.js';
 import { allowance } from './find/evidence.js';
 import { completeFormula, findFormulas } from './find/formulas.js';
-import { completeLookup, findLookups } from './find/lookups.js';
+import { completeLookup, findLookups, withoutPrivatePairs } from './find/lookups.js';
 import { completeOrder, findOrders } from './find/orders.js';
 import { RuleSearchSample } from './find/search-sample.js';
 import { linkOf, resolverFor } from './kinds/index.js';
@@ -34,6 +34,10 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   const adopted = new Adopted();
   for (const declared of schema.rules) {
     const rule = complete(declared, study, keepRare);
+    if (!rule) {
+      options.onNote?.(`The rule "${describeRule(declared)}" is left out, since it lists people's own values.`);
+      continue;
+    }
     const breaches = countBreaches(rule, study);
     if (breaches > allowance(study.rows)) {
       const share = ((100 * breaches) / study.rows).toFixed(1);
@@ -58,12 +62,12 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
 }
 
 /** Fills in what a declared rule leaves to the table. */
-function complete(rule: Rule, study: RuleSearchSample, keepRare: boolean): Rule {
+function complete(rule: Rule, study: RuleSearchSample, keepRare: boolean): Rule | undefined {
   const { field, refuse } = resolverFor(rule, study.fields);
   if (rule.kind === 'lookup') {
     // Without its pairs a look-up cannot be linked yet, so only its names are checked.
     for (const name of [rule.column, rule.from]) field(name);
-    return completeLookup(rule, study, keepRare);
+    return rule.pairs && !keepRare ? withoutPrivatePairs(rule, study) : completeLookup(rule, study, keepRare);
   }
   const { members } = linkOf(rule, study.fields);
   if (rule.kind === 'order') return completeOrder(rule, study);

@@ -8,8 +8,8 @@ import { loadModel, Model } from '../../src/api/model.js';
 import { synth } from '../../src/api/synth.js';
 import { contributorsOf } from '../../src/encode/private/people.js';
 import { Random } from '../../src/math/random.js';
+import { fitContents } from '../../src/model/fit.js';
 import type { FitOptions } from '../../src/model/options.js';
-import { fitPrivately } from '../../src/model/private/fit.js';
 import { formatInspection } from '../../src/report/inspection.js';
 import { toTable } from '../../src/table/rows.js';
 import { Table } from '../../src/table/table.js';
@@ -21,7 +21,7 @@ const real = patients(4000);
 const few = real.slice(0, 600).map(({ age, smoker, state }) => ({ age, smoker, state }));
 
 async function fitSeeded(table: Table, epsilon: number, options: FitOptions): Promise<Model> {
-  return new Model(await fitPrivately(table, options, new SeededAccountant(epsilon, 1e-6)));
+  return new Model(await fitContents(table, { ...options, epsilon }, new SeededAccountant(epsilon, 1e-6)));
 }
 
 describe('a private fit with nothing public', () => {

@@ -83,7 +83,7 @@ function drawSloppily(features: readonly Feature[], { constraints }: Plan, rows:
   return features.map((feature, i) => {
     const values = columns[i];
     const allowed = values.filter(tests[i]);
-    if (allowed.length === 0) throw new InputError(`No real value of "${feature.name}" is allowed.`);
+    if (allowed.length === 0) throw new InputError('option', `No real value of "${feature.name}" is allowed.`);
     const order = argsort(values.map((value) => (typeof value === 'number' ? value : Number.MAX_VALUE)));
     const ranks = argsort(order);
     const { known } = constraints[i];

@@ -35,7 +35,11 @@ export async function privateSchema(table: Table, given: SchemaInput, privacy: P
     return { name, storage, entries, codes: indices(entries.length) };
   };
   const infer = (columns: Column[], schema: SchemaInput) =>
-    inferSchema(new Table(columns, { delimiter: table.layout.delimiter }), { schema, keepRare: true });
+    inferSchema(new Table(columns, { delimiter: table.layout.delimiter }), {
+      schema,
+      keepRare: true,
+      findPeople: false,
+    });
 
   const entity = given.entity ?? null;
   const blank = inputs.map((_, place) => columnOf(place, []));

@@ -3,7 +3,7 @@ import { int32Shape } from '../../base/array-shapes.js';
 import { countCodes, cumulative, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { Crowd, kindsOf, type People } from '../../schema/people/people.js';
 import type { BinShape } from '../../trees/bins.js';
 import type { GrownTree } from '../../trees/grower.js';
 import { isTree, LEAF, leafCount, setLength, type Tree } from '../../trees/tree.js';
@@ -36,11 +36,12 @@ export function countBins(
   { tree, leaves }: GrownTree,
   predictors: readonly BinShape[],
   response: Uint8Array,
-  people: Int32Array,
+  people: People,
 ): CountedTree {
   const rowsByLeaf = sortByKey(indices(leaves.length), leaves, leafCount(tree));
   const leafStarts = cumulative(countCodes(leaves, leafCount(tree)));
   const [nodes, sets, ends, bins, counts]: number[][] = [[], [], [], [], []];
+  const kinds = kindsOf(people);
   const next = { node: 0, set: 0, leaf: 0 };
 
   const visitChildren = (column: number): number[] => {
@@ -66,7 +67,7 @@ export function countBins(
     const column = tree.nodes[next.node++];
     const handedUp: number[] = [];
     for (const [bin, rows] of groupByBin(column === LEAF ? visitLeaf() : visitChildren(column), response)) {
-      if (isRoot || isCommon(rows, people)) {
+      if (isRoot || new Crowd(kinds).reaches(rows)) {
         bins.push(bin);
         counts.push(rows.length);
       } else for (const row of rows) handedUp.push(row);
@@ -141,9 +142,4 @@ function groupByBin(rows: readonly number[], response: Uint8Array): [bin: number
     else groups.set(response[row], [row]);
   }
   return [...groups].sort(([a], [b]) => a - b);
-}
-
-function isCommon(rows: readonly number[], people: Int32Array): boolean {
-  const seen = new Set<number>();
-  return rows.some((row) => seen.add(people[row]).size >= COMMON_PEOPLE);
 }

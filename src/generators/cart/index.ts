@@ -6,6 +6,7 @@ import type { Domain } from '../../encode/domain.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp, indices, take } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { takePeople } from '../../schema/people/people.js';
 import { type BinnedColumn, MAX_BINS } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leavesOf } from '../../trees/tree.js';
@@ -71,7 +72,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
     const earlier = Array.from(predictors, (predictor) => inRows(columns[predictor]));
     const values = inRows(column).bins;
     const grown = growCart(earlier, { values, classCount: column.ordered ? undefined : column.size }, limits);
-    trees.push({ ...countBins(grown, earlier, values, take(people.ids, rows)), predictors });
+    trees.push({ ...countBins(grown, earlier, values, takePeople(people, rows)), predictors });
     await reportProgress(context.task, {
       id: 'training',
       stage: 'Growing trees',

@@ -15,6 +15,7 @@ import { takeFeature } from '../../schema/feature.js';
 import { nameSays } from '../../schema/name-hints.js';
 import { digestOf } from '../../schema/public-facts.js';
 import { parseSchema, type SchemaInput, schemaShape } from '../../schema/schema.js';
+import { rowIndependent } from '../../table/row-independent.js';
 import { Table } from '../../table/table.js';
 import type { ModelContents } from '../contents.js';
 import type { FitOptions } from '../options.js';
@@ -36,33 +37,11 @@ export interface PrivateParts extends Pick<ModelContents, 'schema' | 'layout'> {
   readonly ledger: Ledger;
 }
 
-/** A private fit as the contents of a model. */
-export async function fitPrivately(table: Table, options: FitOptions, accountant: Accountant): Promise<ModelContents> {
-  const { model: name = DEFAULT_MODEL } = options;
-  const { version } = await generatorNamed(name);
-  const { schema, layout, rows, domains, state, ledger } = await fitPrivateParts(table, options, accountant);
-  const generator = { name, version, state };
-  return {
-    schema,
-    layout,
-    rows,
-    keepRare: false,
-    domains: domains.map(({ data }) => data),
-    generator,
-    curve: [],
-    ledger,
-  };
-}
-
 /**
  * Fits every part of a model with differential privacy. Real cells reach the parts only through the accountant: every
  * other step works on what is public, or on what the accountant has released.
  */
-export async function fitPrivateParts(
-  table: Table,
-  options: FitOptions,
-  accountant: Accountant,
-): Promise<PrivateParts> {
+export async function fitPrivately(input: Table, options: FitOptions, accountant: Accountant): Promise<PrivateParts> {
   const { model: name = DEFAULT_MODEL, effort = 'standard' } = options;
   const generator = await generatorNamed(name);
   if (!generator.fitPrivately) {
@@ -72,7 +51,11 @@ export async function fitPrivateParts(
     );
   }
   const settings = settingsFor(generator, name, options.settings, options.preset);
-  const given = publicSchemaFor(table, options);
+  const given = publicSchemaFor(input, options);
+  const table = rowIndependent(
+    input,
+    given.columns?.map(({ name }) => name),
+  );
   const contributors = contributorsOf(table, given.entity ?? undefined, accountant.random);
   const people = countPeople(contributors.count, accountant);
   const privacy = { accountant, people, task: options };
@@ -100,11 +83,9 @@ export async function fitPrivateParts(
   const state = learned.length > 0 ? await generator.fitPrivately(data, settings, context) : undefined;
 
   const columns = described.columns.map(({ categories: _a, range: _b, pointMasses: _c, ...column }) => column);
-  const { delimiter, tsv, headerless } = table.layout;
   const parts: PrivateParts = {
     schema: schemaShape.parse({ ...described, columns }),
-    // The rest of a layout, such as its encoding and its quoting, can turn on a single cell.
-    layout: { delimiter, tsv, headerless },
+    layout: table.layout,
     rows: people,
     domains,
     state,
@@ -130,7 +111,8 @@ function publicSchemaFor(table: Table, { publicSchema = {}, entity }: FitOptions
         `would tell about the rows without any noise. ${remedy}`,
     );
   }
-  return { ...schema, entity: entity ?? schema.entity };
+  // The guarantee is for one kind of people, whom the user names. Keys that another table showed do not carry over.
+  return { ...schema, people: undefined, entity: entity ?? schema.entity };
 }
 
 /** The refusal goes by the noisy number, so that it does not tell the exact one. */

@@ -14,6 +14,7 @@ const REFUSED = {
   schema:
     '`schema` does not combine with `epsilon`, because a schema that was made from the table tells about its rows. ' +
     'If yours is public knowledge, pass it as `publicSchema`.',
+  public: '`public` does not combine with `epsilon`. List the public "categories" of a column in a `publicSchema`.',
   keepRare: '`keepRare` does not combine with `epsilon`, which can release no rare value.',
   maxSeconds:
     '`maxSeconds` does not combine with `epsilon`: the noise is sized for a number of steps that is fixed ' +

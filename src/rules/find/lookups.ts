@@ -92,6 +92,21 @@ export function completeLookup(rule: Lookup, study: RuleSearchSample, keepRare: 
   };
 }
 
+/**
+ * A schema that was inferred without knowing the people may list their values: keys with five rows, but not five
+ * people. Those pairs are taken out, and nothing is returned if no others are left.
+ */
+export function withoutPrivatePairs(rule: Lookup, study: RuleSearchSample): Lookup | undefined {
+  const { field } = study.column(rule.from);
+  if (rule.part || !study.hasPersonKeys) return rule;
+  const key = new Observed(field, study.allCells(field), study.allPeople);
+  const own = new Set(key.values.filter((_, code) => key.counts[code] >= COMMON_PEOPLE && !key.isCommon[code]));
+  const keys = field.read(rule.pairs?.map(([text]) => text) ?? []);
+  const pairs = rule.pairs?.filter((_, i) => !own.has(keys[i]));
+  if (pairs?.length === keys.length) return rule;
+  return pairs?.length ? { ...rule, pairs, others: undefined } : undefined;
+}
+
 function keyOf(column: Observed, part?: Lookup['part']): Key {
   const lastRows = new Int32Array(column.values.length).fill(-1);
   const used = new Int32Array(column.values.length);

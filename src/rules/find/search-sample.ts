@@ -2,7 +2,7 @@ import { countCodes } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import { type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
+import { keysOf, type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
 import { type Column, Table } from '../../table/table.js';
 import { columnsFor, type Field } from '../fields.js';
 import { type CellValue, valuesOf } from '../values.js';
@@ -95,6 +95,10 @@ export class RuleSearchSample {
       if (!feature || names.indexOf(column.name) !== names.lastIndexOf(column.name)) return [];
       return [new Observed(fields[i], valuesOf(feature), this.people)];
     });
+  }
+
+  get hasPersonKeys(): boolean {
+    return keysOf(this.keys).length > 0;
   }
 
   /** The people of the whole table. */

@@ -1,13 +1,13 @@
 import { InputError } from '../../base/errors.js';
 import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { clamp, indices } from '../../math/arrays.js';
-import type { Cell, Table } from '../../table/table.js';
+import type { Cell, Column, Table } from '../../table/table.js';
 import { COMMON_PEOPLE } from '../feature.js';
 import { codecFor, columnShape, KINDS } from '../kinds/index.js';
 import type { Context } from '../kinds/kind.js';
 import { detailOf } from '../kinds/personal-detect.js';
-import { findEntity } from '../people/entity.js';
-import { type People, peopleOf } from '../people/people.js';
+import { choosePeople } from '../people/choose-people.js';
+import { keysOf, type PersonKeys, peopleOf } from '../people/people.js';
 import { Profile } from '../profile.js';
 import {
   type ColumnInput,
@@ -29,6 +29,8 @@ export interface InferOptions extends TaskOptions {
   readonly public?: readonly string[];
   /** Lets the schema hold formats and spellings that under five people use. */
   readonly keepRare?: boolean;
+  /** False keeps to the keys that are given, as for made-up cells. */
+  readonly findPeople?: boolean;
 }
 
 /** How many distinct values are looked at in a column, at least and at most, and in the whole table. */
@@ -41,52 +43,64 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
   const input = parseSchema(options.schema ?? {});
   const given = matchColumns(table, input.columns ?? []);
   const sampleSize = clamp(SAMPLE.table / table.columns.length, SAMPLE.least, SAMPLE.most);
-  const profilesFor = async (people: People) => {
+  const released = [...new Set([...(input.public ?? []), ...(options.public ?? [])])];
+  for (const name of released) table.column(name);
+  if (options.entity !== undefined && released.includes(options.entity)) {
+    throw new InputError('option', `Column "${options.entity}" cannot be both the \`entity\` and \`public\`.`);
+  }
+  const entity = options.entity ?? (input.entity && released.includes(input.entity) ? undefined : input.entity);
+
+  if (entity) table.column(entity);
+
+  const profilesFor = async (keys: PersonKeys) => {
+    const people = peopleOf(table, keys);
     const profiles: Profile[] = [];
     for (const column of table.columns) {
-      profiles.push(new Profile(column, people, sampleSize, options.keepRare ? 1 : COMMON_PEOPLE));
+      const holders = released.includes(column.name) ? peopleOf(table) : people;
+      profiles.push(new Profile(column, holders, sampleSize, options.keepRare ? 1 : COMMON_PEOPLE));
       await reportProgress(options);
     }
     return profiles;
   };
 
-  const declared = options.entity ?? input.entity;
-  let entity = declared ?? undefined;
-  let profiles = await profilesFor(peopleOf(table, { entity }));
-  if (declared === undefined) {
-    const isFree = (index: number) => given[index].kind === undefined || KINDS[given[index].kind].replaced;
-    const found = await findEntity(profiles.filter((_, index) => isFree(index)));
-    entity = found && table.column(found.column.name) === found.column ? found.column.name : undefined;
-    if (entity !== undefined) profiles = await profilesFor(peopleOf(table, { entity }));
-  }
-  if (entity !== undefined) {
-    options.onNote?.(
-      `Rows with the same "${entity}" are taken to be one person's: rare values are counted, and rows held out, by ` +
-        "person. Synthetic rows are drawn independently, so a person's rows do not stay together.",
-    );
-  }
+  const describeAll = async (profiles: readonly Profile[], ids: readonly Column[]) => {
+    const context = contextOf(table, profiles, given);
+    const columns: ColumnSchema[] = [];
+    for (const [index, profile] of profiles.entries()) {
+      const role = ids.includes(profile.column) ? 'id' : released.includes(profile.column.name) ? 'public' : undefined;
+      const own = role === 'public' ? withoutReplacement(given[index]) : given[index];
+      columns.push(describeColumn(profile, await decide(profile, own, role, context), own, context));
+      if (own.name !== undefined) await checkReadable(profile, columns[index]);
+      const progress = { stage: 'Understanding columns', done: index + 1, total: profiles.length };
+      await reportProgress(options, { id: 'understanding', ...progress });
+    }
+    return columns;
+  };
 
-  const context = contextOf(table, profiles, given);
-  const columns: ColumnSchema[] = [];
-  for (const index of indices(profiles.length)) {
-    const isEntity = entity !== undefined && table.column(entity) === table.columns[index];
-    const decision = await decide(profiles[index], given[index], isEntity, context);
-    columns.push(describeColumn(profiles[index], decision, given[index], context));
-    if (given[index].name !== undefined) await checkReadable(profiles[index], columns[index]);
-    await reportProgress(options, {
-      id: 'understanding',
-      stage: 'Understanding columns',
-      done: index + 1,
-      total: profiles.length,
-    });
-  }
+  // The columns are first read as if each row were a person, since their kinds are evidence of who the people are.
+  const profiles = await profilesFor({});
+  const firstReading = await describeAll(profiles, []);
+  const { keys, ids, notes } = await choosePeople(profiles, firstReading, given, {
+    entity,
+    people: input.people,
+    public: released,
+    isSearched: entity !== null && options.findPeople !== false,
+  });
+  for (const note of notes) options.onNote?.(note);
   return withoutUndefined({
     version: SCHEMA_VERSION,
-    columns,
-    entity,
+    columns: keysOf(keys).length > 0 ? await describeAll(await profilesFor(keys), ids) : firstReading,
+    ...keys,
+    public: released.length > 0 ? released : undefined,
     rules: input.rules ?? [],
     findRules: input.findRules,
   });
+}
+
+/** `public` overrides the kind that an earlier inference gave the column to withhold it. */
+function withoutReplacement(given: Partial<ColumnInput>): Partial<ColumnInput> {
+  const kind = given.kind ?? kindImpliedBy(given);
+  return kind && KINDS[kind].replaced ? { name: given.name } : given;
 }
 
 /** The user's settings for each column. Columns that share a name are paired off in order. */
@@ -111,12 +125,18 @@ function matchColumns(table: Table, inputs: readonly ColumnInput[]): Partial<Col
 async function decide(
   profile: Profile,
   given: Partial<ColumnInput>,
-  isEntity: boolean,
+  role: 'id' | 'public' | undefined,
   context: Context,
 ): Promise<Decision> {
   const reason = 'set in the schema';
   const kind = given.kind ?? kindImpliedBy(given);
-  if (kind === undefined && !isEntity) return decideKind(profile, context);
+  const isEntity = role === 'id';
+  if (kind === undefined && !isEntity) {
+    const decision = await decideKind(profile, context);
+    return role === 'public' && KINDS[decision.kind].replaced
+      ? { kind: 'category', reason: 'said to be public' }
+      : decision;
+  }
   const detail = kind === undefined || kind === 'personal' ? await detailOf(profile) : undefined;
   if (kind === undefined) return { kind: detail ? 'personal' : 'identifier', detail, reason: 'says whose row it is' };
   // A reason that came with an edited schema may explain a kind that the column no longer has.

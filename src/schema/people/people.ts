@@ -21,7 +21,7 @@ export interface People extends Owners {
 
 /** The columns that tell people apart, as a schema lists them. */
 export interface PersonKeys {
-  readonly entity?: string;
+  readonly entity?: string | null;
   readonly people?: readonly (readonly string[])[];
 }
 
@@ -41,7 +41,7 @@ export function peopleOf(table: Table, keys: PersonKeys = {}): People {
 
 /** Every key, the main one first. */
 export function keysOf({ entity, people = [] }: PersonKeys): (readonly string[])[] {
-  return [...(entity === undefined ? [] : [[entity]]), ...people];
+  return [...(typeof entity === 'string' ? [[entity]] : []), ...people];
 }
 
 export function kindsOf(people: People): Owners[] {
@@ -228,6 +228,10 @@ function join(first: Owners, second: Owners): Owners {
   return numbered(firstEqualRows([first.ids.map(rootOf)]));
 }
 
+export function isCrowd(rows: number, tableRows: number): boolean {
+  return rows >= CROWD.rows && rows > CROWD.share * tableRows;
+}
+
 /** Typing, finding rules and fitting each ask for these. */
 const identicalRows = once(firstIdenticalRows);
 
@@ -253,8 +257,7 @@ function firstIdenticalRows(table: Table): Uint32Array {
   });
   const isChance = new Uint8Array(rowCount);
   repeated.forEach((row, group) => {
-    const isCrowd = sizes[row] >= CROWD.rows && sizes[row] > CROWD.share * rowCount;
-    isChance[row] = Number(isCrowd || expected[group] >= CHANCE_ROWS);
+    isChance[row] = Number(isCrowd(sizes[row], rowCount) || expected[group] >= CHANCE_ROWS);
   });
   return first.map((owner, row) => (isChance[owner] ? row : owner));
 }
