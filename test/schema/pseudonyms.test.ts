@@ -47,6 +47,8 @@ describe('details inside labels', () => {
     ['x', '[anna].[smith]|[peter].[jones]'],
     ['x', '[Иванов] [Сергей]|[Петрова] [Анна]'],
     ['x', '[王]医生|[李明]医生'],
+    ['memo', 'ok|PAID BY [JOHN] [SMITH]|[peter] [jones] called|PAID IN FULL'],
+    ['x', '\\\\fs\\[mwisniewska]\\a.doc|\\\\fs\\users$\\[bob]|\\\\fs\\scans\\b.pdf|/data/[akowalski]/c.csv'],
     ['担当', '[佐藤]|[鈴木]|[高橋]'],
     ['x', '[王伟]|[李娜]|[张秀英]|[刘洋]'],
     ['x', 'د. [أحمد] [الخطيب]|د. [سارة] [حداد]'],
@@ -67,7 +69,7 @@ describe('details inside labels', () => {
     const { schema, pseudonyms, replaced } = await replace(table);
     const cells = replaced.cells(name).slice(0, labels.length);
     const outlines = labels.map((label, index) => {
-      const pieces = label.split(/\[.*?\]/).map((piece) => piece.replace(/[\\.()+]/g, '\\$&'));
+      const pieces = label.split(/\[.*?\]/).map((piece) => piece.replace(/[\\.()+$]/g, '\\$&'));
       const standIns = new RegExp(`^${pieces.join('(.+?)')}$`).exec(cells[index] ?? '')?.slice(1);
       return standIns?.every(isStandIn) ? label : cells[index];
     });
@@ -98,6 +100,10 @@ describe('details inside labels', () => {
     ['x', '北京市|上海市|黄山市|高血压|金融业'],
     ['x', 'from 10000-19999|over 1000000|up to 1 500 000|season 2019-2020|since 2024-03-05|SKU-12345678|0.25-0.50 mg'],
     ['x', 'https://www.google.com/|https://shop.example/cart|/usr/bin/env|and/or'],
+    ['satisfaction_with_manager', 'Satisfied|Dissatisfied|Neutral'],
+    ['sees_doctor', 'Never|Sometimes|Often|Weekly'],
+    ['member', 'Gold|Silver|Bronze|Basic'],
+    ['x', 'alta demanda|sehr gut|ROSE GARDEN SET|long term care'],
     ['brand', 'Calvin Klein|Ralph Lauren|Hugo Boss'],
     ['doctor', 'Cardiology|General Practitioner|Surgeon|None'],
     ['manager', 'Yes|No|Unknown'],

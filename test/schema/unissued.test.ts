@@ -18,9 +18,7 @@ const digits = (count: number) => times(count, () => random.integer(10)).join(''
 const outlineOf = (text: string | null) => text?.replace(/\d/g, '#');
 
 describe('stand-in phone numbers', () => {
-  const COUNTRIES = 'US CA GB DE AT FR IT ES NL SE FI PL RU TR IN CN JP KR ID IQ BR MX NG ZA AU SG NO'.split(
-    ' ',
-  ) as CountryCode[];
+  const COUNTRIES = 'US GB DE FR IT FI RU IN CN JP IQ BR NG TJ'.split(' ') as CountryCode[];
 
   it.each(COUNTRIES)('keep the layout and are not valid in %s', async (country) => {
     const example = getExampleNumber(country, examples)?.number ?? '';

@@ -26,7 +26,8 @@ const ACCOUNT_CUE =
 const AFTER_CUE = '(?:[ .:#*-]|no|nr|number){0,6}';
 const DIGIT_GROUPS = '[+(]{0,2}\\d(?:[-. ()/]{0,3}\\d){6,33}';
 const HOME_FOLDER = '(?:users|home|homes|documents and settings|benutzer|utilisateurs|usuarios|profiles|userdata)\\$?';
-const SHARED_FOLDER = /^(?:public|shared|default|all users|guest|admin|administrator|root|index\.\w+)$/i;
+const SHARED_FOLDER =
+  /^(?:users|homes?|profiles|public|shared|default|all users|guest|admin|administrator|root|index\.\w+)$/i;
 const PROFILE_SITES =
   '(?:linkedin|xing|facebook|instagram|twitter|x|tiktok|github|gitlab|vk|weibo|calendly|orcid|youtube|medium)\\.(?:com|org)|(?:t|wa|paypal)\\.me';
 const DATE_OR_TIME = /^(?:(?:19|20)\d\d([-./]?)[01]\d\1[0-3]\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)?\d\d)(?!\d)/;

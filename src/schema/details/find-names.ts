@@ -30,6 +30,8 @@ const SURE_TITLE = /^(?:[Dd]r|DR\.|Mrs?|Ms|Mme|Herr|Frau|Dott|Sra|Prof\.|Д-р|�
 const TITLED_BRAND = /^(?:pepper|martens|oetker|scholl|clean|muscle)\b/i;
 const DEGREE = /, ?(?:M\.?D|R\.?N|Ph\.?D|D\.?O|NP|PA-C|DDS|Esq)\.?$|(?<=\p{Ll}) (?:M\.?D|RN|PhD)\.?$/u;
 const HONOURED = new RegExp(`([\\p{sc=Han}\\p{sc=Hangul}]{1,4}?) ?(?:${HONORIFICS})`, 'gu');
+const PATH = /^(?:[a-z]:|~|\.{1,2})?[\\/]|^[a-z]+:\/\//i;
+const NETWORK_HOST = /^\\\\[\w.-]+\\/;
 /** In a note, a name often follows one of these. */
 const CUE = /(?:^|\s)(?:ask|call|cc|attn|contact|per|by|with|see|tell|bei|von|mit|par|avec|con|por):? $/i;
 
@@ -43,9 +45,10 @@ export function findNames(label: string, sort: LabelSort, lexicon: Lexicon): Det
           ...afterTitle(label, lexicon),
           ...beforeDegree(label, lexicon),
           ...beforeHonorific(label, lexicon),
-          ...(sort === 'things' ? [] : mentioned(label, sort, lexicon)),
+          ...(sort === 'things' ? [] : [...mentioned(label, sort, lexicon), ...inOneCase(label, lexicon)]),
         ];
-  return words.map(({ start, end }) => ({ type: 'name', start, end }));
+  const spansOf = (type: DetailSpan['type'], found: Word[]) => found.map(({ start, end }) => ({ type, start, end }));
+  return [...spansOf('name', words), ...spansOf('login', inPath(label, lexicon))];
 }
 
 /** In a column of names, every word is one unless it is plainly something else. */
@@ -114,4 +117,31 @@ function mentioned(label: string, sort: LabelSort, lexicon: Lexicon): Word[] {
     const seen = words.filter(({ text }) => lexicon.isSeen(text));
     return isSentence || isCued || (sort === 'other' && seen.length === words.length) ? seen : [];
   });
+}
+
+/** A note all in capitals or all in small letters. Nothing marks its names, so they have to be well known. */
+function inOneCase(label: string, lexicon: Lexicon): Word[] {
+  if (!label.includes(' ') || (/\p{Lu}/u.test(label) && /\p{Ll}/u.test(label))) return [];
+  const words = wordsOf(label);
+  return words.flatMap((word, place) => {
+    const next = words.at(place + 1);
+    if (next?.start === word.end + 1 && lexicon.isSurname(next.text) && !lexicon.isEveryday(next.text)) {
+      const isCued = CUE.test(label.slice(Math.max(0, word.start - 10), word.start)) && lexicon.isGivenName(word.text);
+      const isEnglish = lexicon.isEnglishName(word.text) && lexicon.isEnglishName(next.text);
+      if ((isCued || isEnglish) && !lexicon.isThing(`${word.text} ${next.text}`)) return [word, next];
+    }
+    return lexicon.isSeen(word.text) && !lexicon.isThing(label) ? [word] : [];
+  });
+}
+
+/** A folder or file that is named after someone, or a network share that has no everyday name. */
+function inPath(label: string, lexicon: Lexicon): Word[] {
+  if (!PATH.test(label)) return [];
+  const shareStart = NETWORK_HOST.exec(label)?.[0].length;
+  return wordsOf(label)
+    .filter(({ text, start, end }) => {
+      if (/\d/.test(label[end] ?? '') || lexicon.isEveryday(text) || NOT_A_NAME.test(text)) return false;
+      return lexicon.isLogin(text) || lexicon.isSeen(text) || (start === shareStart && /^\p{Ll}{4,}$/u.test(text));
+    })
+    .filter(({ text }) => !isStandIn(text));
 }

@@ -6,6 +6,8 @@ import { isStandIn } from './stand-ins.js';
 interface WordLists {
   readonly givenNames: ReadonlySet<string>;
   readonly surnames: ReadonlySet<string>;
+  /** The given names and surnames that are common in English. */
+  readonly englishNames: ReadonlySet<string>;
   /** Common English words. Some are names too. */
   readonly everyday: ReadonlySet<string>;
   /** Whole names of countries, regions, cities, makes and the like, which can look like people's. */
@@ -60,6 +62,16 @@ export class Lexicon {
     return EAST_ASIAN.test(text) && [1, 2, 3].some((cut) => this.lists.surnames.has(text.slice(0, cut)));
   }
 
+  isEnglishName(word: string): boolean {
+    return this.lists.englishNames.has(fold(word));
+  }
+
+  /** An initial and a surname, as in `jsmith`. */
+  isLogin(word: string): boolean {
+    const surname = word.slice(1);
+    return /^[a-z]{6,}$/.test(word) && !this.isEveryday(word) && (this.isSurname(surname) || this.isSeen(surname));
+  }
+
   isEveryday(word: string): boolean {
     if (word.length < 2) return false;
     const isListed = this.lists.everyday.has(fold(word)) || nameSays(word, 'ordinary');
@@ -103,6 +115,7 @@ async function loadLists(): Promise<WordLists> {
       [...setOf(locales.map((locale) => locale.person?.first_name))].flatMap((name) => name.split(' ')),
     ),
     surnames: setOf(locales.map((locale) => locale.person?.last_name)),
+    englishNames: setOf([person?.first_name, person?.last_name]),
     everyday: setOf([
       word,
       jobs,

@@ -74,11 +74,9 @@ function areNames(column: string, worded: readonly { label: string; words: strin
     if (shareOf((words, label) => !/\d/.test(label) && words.some(isUnusual)) > LEAST_SHARE.unusualWords) return true;
   }
   if (suggestsPeople(column)) {
-    const isLogin = (word: string) =>
-      /^[a-z]{5,}$/.test(word) && !lexicon.isEveryday(word) && lexicon.isSurname(word.slice(1));
     const isNamed = (words: string[], label: string) =>
       (nameSays(column, 'role') || !lexicon.isThing(label)) &&
-      (lexicon.isFullName(words) || (words.length === 1 && (isKnown(words[0]) || isLogin(words[0]))));
+      (lexicon.isFullName(words) || (words.length === 1 && (isKnown(words[0]) || lexicon.isLogin(words[0]))));
     return shareOf(isNamed) >= LEAST_SHARE.knownWords;
   }
   if (nameSays(column, 'thing')) return false;

@@ -15,7 +15,7 @@ export const HONORIFICS =
   anyOf(`医生 醫生 医师 醫師 医師 大夫 先生 女士 小姐 老师 教授 主任 护士 さん 様 선생님? 교수님? 의사
   원장님? 씨 님`);
 
-const PARTICLES = `(?:(?:${anyOf('van von der den de del della di da dos du la le ten ter bin ibn al el')})[ -])*`;
+const PARTICLES = `(?:(?:${anyOf('van von der den de del della di da dos du la le ten ter bin ibn al el')})[ -]){0,3}`;
 /** A word with any particles before it, such as `van der Berg` or `O'Neil-Smith`. A possessive ending is left out. */
 export const WORD = `${PARTICLES}\\p{L}[\\p{L}\\p{M}]*(?:(?:-|['’](?!s\\b))[\\p{L}\\p{M}]+)*`;
 export const CAPITALISED_WORD = `(?=${PARTICLES}\\p{Lu})${WORD}`;

@@ -195,6 +195,8 @@ function numberedReason(profile: Profile, items: readonly NumberValue[]): string
 const ROUND_SHARE = { least: 0.35, most: 0.97 };
 /** The middle half of evenly spread numbers covers 0.56 of what the middle nine tenths do, and of bell-shaped ones 0.41. */
 const PEAKED_SPREAD = 0.46;
+/** Numbers that are typically this large are likelier to be account numbers, which crowd by bank. */
+const LARGE_AMOUNT = 1e6;
 /** The shape of fewer distinct numbers is too uncertain to overrule a column's name. */
 const LEAST_FOR_SHAPE = 50;
 
@@ -215,11 +217,8 @@ function areAmounts(profile: Profile, items: readonly NumberValue[]): boolean {
   const sorted = Float64Array.from(items, ({ value }) => value).sort();
   const at = (share: number) => sorted[Math.floor(share * sorted.length)];
   const hasOneLength = at(0.05).toFixed().length === at(0.95).toFixed().length;
-  return (
-    !hasOneLength &&
-    at(0.5) < 10 ** (LONG_NUMBER_DIGITS - 2) &&
-    at(0.75) - at(0.25) < PEAKED_SPREAD * (at(0.95) - at(0.05))
-  );
+  if ((hasOneLength && says(profile, 'id')) || at(0.5) >= LARGE_AMOUNT) return false;
+  return at(0.75) - at(0.25) < PEAKED_SPREAD * (at(0.95) - at(0.05));
 }
 
 /** A code such as `V57` or `12A`. */
