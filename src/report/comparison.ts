@@ -1,57 +1,83 @@
 import { ASPECTS, METRIC_KEYS, METRICS, type MetricKey } from '../evaluate/catalogue.js';
-import { type Candidate, type Comparison, isAspect, type Summary } from '../evaluate/ranking.js';
-import { aligned, paragraphs, wrapped } from './layout.js';
+import type { Candidate, Comparison, Summary } from '../evaluate/ranking.js';
+import { withFlagsIn } from './flags.js';
+import { displayWidth, paragraphs, titledRows, wrapped } from './layout.js';
 import { checkReportOptions, type ReportOptions } from './options.js';
-import { ASPECT_TITLES, describeRows, figure, harmless, NO_FIGURE, NOT_ANONYMOUS, shortName } from './wording.js';
+import {
+  ASPECT_TITLES,
+  describeRows,
+  figure,
+  harmless,
+  isInSummary,
+  NO_FIGURE,
+  NOT_ANONYMOUS,
+  nameOf,
+  referenceTitle,
+  SHARING,
+} from './wording.js';
 
 export const RANK_HEADS = [...ASPECTS.map((aspect) => ASPECT_TITLES[aspect]), 'Time'];
 
 export const RANKS_MEANING = 'Rank 1 is best, and candidates within noise of each other share a rank.';
 
-/** Who won, the ranks, and the headline figures. It has no final line break. */
-export function formatComparison(comparison: Comparison, options: ReportOptions = {}): string {
+/** This many candidates' figures fit across a terminal or a sheet of A4. */
+const CANDIDATES_ACROSS = 4;
+/** Names that together are wider give way to numbers above the columns of figures. */
+const ROOM_FOR_HEADS = 60;
+
+/** Who won and why, the ranks, and the headline figures. It has no final line break. */
+export function formatComparison(result: Comparison, options: ReportOptions = {}): string {
   checkReportOptions(options);
-  const { label } = options;
-  const { candidates, failures, notes, rankBy } = comparison;
-  const keys = METRIC_KEYS.filter((key) => (METRICS[key].headline || key === rankBy) && isMeasured(comparison, key));
-  const ranks = candidates.map((each, place) => [
-    `${place + 1}. ${shortName(each.name, 40)}`,
-    ...rankCells(each),
-    each.leaks ? 'leaks' : '',
-  ]);
-  const figures = keys.map((key) => [
-    key,
-    ...candidates.map(({ metrics }) => summaryText(metrics[key], key)),
-    referenceText(comparison, key),
-  ]);
-  const heads = candidates.map(({ name }, place) => `${place + 1}. ${shortName(name, 12)}`);
+  const comparison = withFlagsIn(result);
+  const { candidates, failures, notes } = comparison;
   const remarks = [...failures.map(({ name, error }) => `${name} failed: ${error}`), ...notes];
   if (candidates.length > 0) remarks.push(RANKS_MEANING, NOT_ANONYMOUS);
+  const ranks = candidates.map((each, place) => [
+    placedName(each, place),
+    SHARING[sharingOf(each)].short,
+    ...rankCells(each),
+  ]);
   return paragraphs(
-    label ? wrapped('', harmless(label)) : [],
+    options.label ? wrapped('', harmless(options.label)) : [],
     [
       ...wrapped('', harmless(describeOutcome(comparison))),
       ...candidates.slice(0, 1).map((each) => describeRows(each.evaluation)),
     ],
-    candidates.length > 0 ? aligned([['', ...RANK_HEADS, ''], ...ranks], [0]) : [],
-    keys.length > 0 ? aligned([['', ...heads, 'Held-out real'], ...figures], [0]) : [],
+    candidates.length > 0 ? titledRows([['', 'Leak', ...RANK_HEADS], ...ranks], [1]) : [],
+    ...placesAcross(comparison).map((places) => figureLines(comparison, places)),
     remarks.flatMap((remark) => wrapped('- ', harmless(remark))),
   );
 }
 
-export function describeOutcome({ winner, decisive, rankBy, repeats, candidates }: Comparison): string {
-  if (candidates.length === 0) return 'Every candidate failed.';
-  if (winner === null) return `There is no winner, since ${rankBy} could not be measured.`;
-  const isPlain = rankBy === 'overall' || rankBy === 'time' || isAspect(rankBy);
-  const basis = rankBy === 'overall' ? 'overall' : `on ${isPlain ? rankBy : `${rankBy} (${METRICS[rankBy].title})`}`;
-  return [
-    candidates.length === 1 ? `${winner} is the only candidate with a result.` : `${winner} ranks first ${basis}.`,
-    !decisive && `It is within noise of ${candidates[1]?.name}.`,
-    candidates[0].leaks && 'It gives real rows away, so do not release its output.',
-    repeats > 1 && `Figures are the mean ± standard deviation of ${repeats} runs.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+function figureLines(comparison: Comparison, places: readonly number[]): string[] {
+  const { candidates } = comparison;
+  const names = places.map((place) => placedName(candidates[place], place));
+  const heads = displayWidth(names.join('  ')) <= ROOM_FOR_HEADS ? names : places.map((place) => `No. ${place + 1}`);
+  const rows = mainKeys(comparison).map((key) => [
+    key,
+    ...places.map((place) => summaryText(candidates[place].metrics[key], key)),
+    referenceText(comparison, key),
+  ]);
+  return rows.length > 0 ? titledRows([['', ...heads, referenceTitle(candidates[0].evaluation)], ...rows]) : [];
+}
+
+export function describeOutcome({ reason, repeats }: Comparison): string {
+  return repeats > 1 ? `${reason} Figures are the mean ± standard deviation of ${repeats} runs.` : reason;
+}
+
+export function placedName({ name }: Candidate, place: number): string {
+  return `${place + 1}. ${nameOf(name)}`;
+}
+
+export function sharingOf({ leaks, evaluation }: Candidate): keyof typeof SHARING {
+  return leaks ? 'leaks' : evaluation.verdict.sharing.answer;
+}
+
+/** The candidates' places, in even groups that each fit across a page. */
+export function placesAcross({ candidates }: Comparison): number[][] {
+  const groups = Math.ceil(candidates.length / CANDIDATES_ACROSS);
+  const size = Math.ceil(candidates.length / groups);
+  return Array.from({ length: groups }, (_, group) => [...candidates.keys()].slice(group * size, (group + 1) * size));
 }
 
 export function rankCells({ ranks, seconds }: Candidate): string[] {
@@ -59,8 +85,12 @@ export function rankCells({ ranks, seconds }: Candidate): string[] {
   return [...ASPECTS.map((aspect) => String(ranks[aspect] ?? NO_FIGURE)), time];
 }
 
-export function isMeasured({ candidates }: Comparison, key: MetricKey): boolean {
-  return candidates.some(({ metrics }) => metrics[key].value !== null);
+export function measuredKeys({ candidates }: Comparison): MetricKey[] {
+  return METRIC_KEYS.filter((key) => candidates.some(({ metrics }) => metrics[key].value !== null));
+}
+
+export function mainKeys(comparison: Comparison): MetricKey[] {
+  return measuredKeys(comparison).filter((key) => isInSummary(key) || key === comparison.rankBy);
 }
 
 export function summaryText({ value, deviation }: Summary, key: MetricKey): string {

@@ -1,89 +1,104 @@
 import { ASPECTS, METRIC_KEYS, METRICS } from '../evaluate/catalogue.js';
-import type { Metric } from '../evaluate/metric.js';
 import type { Evaluation } from '../evaluate/result.js';
-import { aligned, paragraphs, wrapped } from './layout.js';
+import { withFlagsIn } from './flags.js';
+import { aligned, paragraphs, titledRows, wrapped } from './layout.js';
+import { copyListings, detectionListings, differenceListings, type Listing, utilityListings } from './listings.js';
 import { checkReportOptions, type ReportOptions } from './options.js';
 import {
   ASPECT_TITLES,
+  count,
   describeRows,
-  excessError,
-  excessPairError,
   figure,
   GRADES,
   harmless,
+  isInSummary,
   NOT_ANONYMOUS,
+  nameOf,
+  QUESTIONS,
   range,
-  scoreTitle,
-  scoreUnit,
-  shortName,
-  type Unit,
-  worst,
+  referenceTitle,
+  remedyAt,
 } from './wording.js';
 
-/** The verdict in plain words, then the headline figures beside their references. It has no final line break. */
-export function formatEvaluation(evaluation: Evaluation, options: ReportOptions = {}): string {
+/** The page has the other rows of a listing. */
+const MOST_ROWS = 5;
+const MOST_COLUMNS = 12;
+
+/** The two answers, each problem with its remedy, then the grades and figures. It has no final line break. */
+export function formatEvaluation(result: Evaluation, options: ReportOptions = {}): string {
   checkReportOptions(options);
-  const { label } = options;
-  const { verdict } = evaluation;
+  const evaluation = withFlagsIn(result);
+  const { verdict, notes } = evaluation;
+  const listings = [copyListings, differenceListings, detectionListings, utilityListings].flatMap((listingsOf) =>
+    listingsOf(evaluation),
+  );
+  return paragraphs(
+    options.label ? wrapped('', harmless(options.label)) : [],
+    hanging([
+      [[QUESTIONS.sharing], verdict.sharing.summary],
+      [[QUESTIONS.use], verdict.use.summary],
+    ]),
+    problems(evaluation),
+    hanging(
+      ASPECTS.map((aspect) => {
+        const { grade, summary } = verdict.aspects[aspect];
+        // A problem's sentence is not said twice.
+        const numbers = verdict.problems.flatMap((each, index) => (each.aspect === aspect ? index + 1 : []));
+        const text =
+          numbers.length > 0 ? `See problem${numbers.length > 1 ? 's' : ''} ${numbers.join(', ')}.` : summary;
+        return [[ASPECT_TITLES[aspect], GRADES[grade].toLowerCase()], text];
+      }),
+    ),
+    [describeRows(evaluation), ...headlines(evaluation)],
+    hanging(listings.flatMap(({ title, rows, none }) => (rows.length === 0 && none ? [[[`${title}:`], none]] : []))),
+    ...listings.map(listingLines),
+    [...unmeasured(evaluation), ...notes, NOT_ANONYMOUS].flatMap((note) => wrapped('- ', harmless(note))),
+  );
+}
+
+/** Texts that each wrap to the right of their aligned leads. */
+function hanging(entries: readonly (readonly [leads: string[], text: string])[]): string[] {
+  if (entries.length === 0) return [];
   const leads = aligned(
-    ASPECTS.map((aspect) => [ASPECT_TITLES[aspect], GRADES[verdict.aspects[aspect].grade].toLowerCase()]),
+    entries.map(([cells]) => cells),
     [0, 1],
   );
   const width = Math.max(...leads.map((lead) => lead.length));
-  return paragraphs(
-    label ? wrapped('', harmless(label)) : [],
-    [...wrapped('', `${GRADES[verdict.grade]}. ${harmless(verdict.summary)}`), describeRows(evaluation)],
-    ASPECTS.flatMap((aspect, i) => wrapped(`  ${leads[i].padEnd(width)}  `, harmless(verdict.aspects[aspect].summary))),
-    headlines(evaluation),
-    weakSpots(evaluation),
-    utility(evaluation),
-    [...unmeasured(evaluation), ...evaluation.notes, NOT_ANONYMOUS].flatMap((note) => wrapped('- ', harmless(note))),
-  );
+  return entries.flatMap(([, text], index) => wrapped(leads[index].padEnd(width + 2), harmless(text)));
 }
 
-function cells({ value, interval, reference }: Metric, unit: Unit): string[] {
-  return [figure(value, unit), range(interval, unit), figure(reference, unit)];
+function problems({ verdict }: Evaluation): string[] {
+  const lines = verdict.problems.flatMap(({ grade, aspect, columns, summary }, index) => {
+    const rest = columns.length > MOST_COLUMNS ? ` and ${count(columns.length - MOST_COLUMNS)} more` : '';
+    const isNamed = columns.every((name) => summary.includes(name));
+    return [
+      ...wrapped(`${index + 1}. `.padStart(5), `${GRADES[grade]} ${aspect}. ${harmless(summary)}`),
+      ...(isNamed ? [] : wrapped('     Columns: ', columns.slice(0, MOST_COLUMNS).map(nameOf).join(', ') + rest)),
+      ...wrapped('     Next: ', harmless(remedyAt(verdict.problems, index))),
+    ];
+  });
+  return lines.length > 0 ? ['Problems', ...lines] : [];
 }
 
-function headlines({ metrics }: Evaluation): string[] {
-  const keys = METRIC_KEYS.filter((key) => METRICS[key].headline && metrics[key].value !== null);
-  const rows = keys.map((key) => [METRICS[key].title, ...cells(metrics[key], METRICS[key].unit), key]);
-  return aligned([['', 'Synthetic', '95% interval', 'Held-out real', 'Key'], ...rows], [0, 4]);
+function headlines(evaluation: Evaluation): string[] {
+  const { metrics } = evaluation;
+  const rows = METRIC_KEYS.filter((key) => isInSummary(key) && metrics[key].value !== null).map((key) => {
+    const [{ title, unit }, { value, interval, reference }] = [METRICS[key], metrics[key]];
+    return [title, figure(value, unit), range(interval, unit), figure(reference, unit), key];
+  });
+  return titledRows([['', 'Synthetic', '95% interval', referenceTitle(evaluation), 'Key'], ...rows], [4]);
 }
 
-function weakSpots({ columns, pairs, detection }: Evaluation): string[] {
-  const name = (index: number) => shortName(columns[index].name, 30);
-  const error = (value: number | null, reference: number | null) =>
-    figure(value, 'percent') + (reference === null ? '' : ` (held-out ${figure(reference, 'percent')})`);
-  const lists = {
-    'Worst columns': worst(columns, 3, excessError)
-      .filter((column) => excessError(column) > 0)
-      .map(({ name, shapeError }) => `${shortName(name, 30)} ${error(shapeError.value, shapeError.reference)}`),
-    'Worst pairs': worst(pairs, 3, excessPairError)
-      .filter((pair) => excessPairError(pair) > 0)
-      .map((pair) => `${name(pair.first)} × ${name(pair.second)} ${error(pair.error, pair.reference)}`),
-    'Given away by': (detection?.giveaways ?? []).slice(0, 3).map((column) => shortName(column.name, 30)),
-  };
-  return Object.entries(lists).flatMap(([title, items]) =>
-    items.map((item, i) => (i === 0 ? `${title}:` : '').padEnd(15) + item),
-  );
-}
-
-function utility({ utility }: Evaluation): string[] {
-  if (!utility) return [];
-  const { target, scores, byGroup } = utility;
-  const groups = (byGroup?.groups ?? []).map(({ label, score }) => [
-    `${scores[0].measure.toUpperCase()} where ${shortName(byGroup?.column ?? '', 20)} is ${shortName(label, 24)}`,
-    ...cells(score, scoreUnit(scores[0])),
-  ]);
-  return aligned(
-    [
-      [`Predicting ${shortName(target, 30)}, trained on`, 'Synthetic', '95% interval', 'Real'],
-      ...scores.map((entry) => [scoreTitle(entry), ...cells(entry.score, scoreUnit(entry))]),
-      ...groups,
-    ],
-    [0],
-  );
+function listingLines({ title, heads, rows }: Listing): string[] {
+  if (rows.length === 0) return [];
+  const shown = rows
+    .slice(0, MOST_ROWS)
+    .map((row) => [
+      `  ${harmless(row.title)}`,
+      ...row.cells.map((cell) => (typeof cell === 'string' ? cell : cell[0] + (cell[1] && ` (${cell[1]})`))),
+    ]);
+  const rest = rows.length - shown.length;
+  return [...titledRows([[title, ...heads.slice(1)], ...shown]), ...(rest > 0 ? [`  and ${count(rest)} more`] : [])];
 }
 
 /** One line for each reason, naming the headline figures that it applies to. */

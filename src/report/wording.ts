@@ -1,7 +1,6 @@
-import type { Aspect, MetricInfo } from '../evaluate/catalogue.js';
-import type { UtilityScore } from '../evaluate/learning/utility.js';
+import { type Aspect, METRICS, type MetricInfo, type MetricKey } from '../evaluate/catalogue.js';
 import type { Interval } from '../evaluate/metric.js';
-import type { ColumnResult, Evaluation, Grade, PairResult } from '../evaluate/result.js';
+import type { Evaluation, Grade, Problem, Sharing, UtilityScore } from '../evaluate/result.js';
 
 export type Unit = MetricInfo['unit'];
 
@@ -9,6 +8,15 @@ export const NO_FIGURE = '–';
 
 export const NOT_ANONYMOUS =
   'These tests can find a leak but cannot prove that there is none: passing them does not make a table anonymous.';
+
+export const QUESTIONS = { sharing: 'May it be shared?', use: 'What is it good for?' } as const;
+
+/** `grade` gives the colour. What is not known must not look good. */
+export const SHARING: Readonly<Record<Sharing['answer'], { title: string; short: string; grade: Grade }>> = {
+  leaks: { title: 'Leaks: do not share', short: 'leaks', grade: 'poor' },
+  'no-leak-found': { title: 'No leak found', short: 'none found', grade: 'good' },
+  unknown: { title: 'Privacy not established', short: 'not known', grade: 'fair' },
+};
 
 export const GRADES: Readonly<Record<Grade, string>> = {
   good: 'Good',
@@ -26,6 +34,18 @@ export const ASPECT_TITLES: Readonly<Record<Aspect, string>> = {
   privacy: 'Privacy',
 };
 
+const numberFormat = (options: Intl.NumberFormatOptions) =>
+  new Intl.NumberFormat('en', { ...options, signDisplay: 'negative' });
+const decimals = (digits: number) => numberFormat({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+const FORMATS = {
+  percent: decimals(2),
+  share: decimals(3),
+  auc: decimals(3),
+  number: numberFormat({ maximumSignificantDigits: 4 }),
+  extreme: numberFormat({ maximumSignificantDigits: 4, notation: 'scientific' }),
+};
+
 /** Makes control characters, which could move the cursor or reverse the text around them, visible and harmless. */
 export function harmless(text: string): string {
   return text.replace(
@@ -34,23 +54,23 @@ export function harmless(text: string): string {
   );
 }
 
-/** A name from the user's table, cut to `length` characters. */
-export function shortName(name: string, length = 60): string {
-  const characters = [...harmless(name.trim() === '' ? '(blank)' : name)];
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+/** A name or label from the user's table, in full. Spaces that would not show are drawn, as they tell labels apart. */
+export function nameOf(name: string): string {
+  return name === '' ? '(blank)' : harmless(name).replace(/^\s+|\s+$|\s{2,}/g, (spaces) => '␣'.repeat(spaces.length));
+}
+
+/** What the figures stand beside. With no holdout, it is one part of the real table scored against another. */
+export function referenceTitle({ rows }: Evaluation): string {
+  return rows.holdout === null ? 'Other real rows' : 'Held-out real';
 }
 
 /** In the unit that JSON and `--require` use. */
 export function figure(value: number | null, unit: Unit): string {
   if (value === null) return NO_FIGURE;
-  const digits = unit === 'percent' ? 2 : 3;
   const size = Math.abs(value);
   const extreme = size >= 1e7 || (unit === 'number' && size > 0 && size < 1e-3);
-  const format: Intl.NumberFormatOptions =
-    unit === 'number' || extreme
-      ? { maximumSignificantDigits: 4, notation: extreme ? 'scientific' : 'standard' }
-      : { minimumFractionDigits: digits, maximumFractionDigits: digits };
-  return value.toLocaleString('en', { ...format, signDisplay: 'negative' }) + (unit === 'percent' ? '%' : '');
+  const format = extreme ? FORMATS.extreme : FORMATS[unit];
+  return format.format(value) + (unit === 'percent' ? '%' : '');
 }
 
 export function range(interval: Interval | undefined, unit: Unit): string {
@@ -78,16 +98,13 @@ export function scoreUnit({ measure }: UtilityScore): Unit {
   return measure === 'rmse' ? 'number' : 'share';
 }
 
-/** How far a column is off beyond what held-out rows are: a column with many values is always somewhat off. */
-export function excessError({ shapeError }: ColumnResult): number {
-  return (shapeError.value ?? 0) - (shapeError.reference ?? 0);
+/** The figures of a short report: those that rank candidates, and those that an analyst asks for first. */
+export function isInSummary(key: MetricKey): boolean {
+  return METRICS[key].headline === true || key === 'impossibleRows' || key === 'findingsKept';
 }
 
-export function excessPairError({ error, reference }: PairResult): number {
-  return error - (reference ?? 0);
-}
-
-/** The `size` items that score highest, highest first. */
-export function worst<Item>(items: readonly Item[], size: number, score: (item: Item) => number): Item[] {
-  return items.toSorted((a, b) => score(b) - score(a)).slice(0, size);
+/** A problem's remedy, or a pointer to the earlier problem that has the same one. */
+export function remedyAt(problems: readonly Problem[], index: number): string {
+  const first = problems.findIndex(({ remedy }) => remedy === problems[index].remedy);
+  return first < index ? `As for problem ${first + 1}.` : problems[index].remedy;
 }

@@ -27,6 +27,7 @@ export function inventEvaluation({
       name: `${text}${i}`,
       kind: i % 2 ? 'category' : 'number',
       shapeError: metric(1 + i, 0.5),
+      difference: { size: 1 + i, chance: 1.5, beyondChance: i - 0.5 },
       ks: 0.01,
       totalVariation: null,
       hellinger: 0.02,
@@ -42,21 +43,64 @@ export function inventEvaluation({
   );
   const curve = { levels: [0, 0.5, 1], values: [0, 0.4, 1], reference: [0, 0.5, 1] };
   const score = metric(0.81, 0.9);
+  const difference = { size: 0.3, chance: 0.1, beyondChance: 0.2 };
   const aspects = ASPECTS.map((aspect) => [aspect, { grade: grades[aspect] ?? 'good', summary: `About ${text}.` }]);
   return {
     rows: { real: 4000, synthetic: 4000, holdout: 1000 },
     protocol: 'default',
-    verdict: { grade: 'fair', summary: `The column ${text} is off.`, aspects: Object.fromEntries(aspects) },
+    verdict: {
+      grade: 'fair',
+      summary: `The column ${text} is off.`,
+      sharing: { answer: grades.privacy === 'poor' ? 'leaks' : 'no-leak-found', summary: 'No leak was found.' },
+      use: { summary: `It is good for all but "${text}".` },
+      problems: [
+        {
+          aspect: 'fidelity',
+          grade: 'fair',
+          columns: [text],
+          summary: `"${text}" is off.`,
+          remedy: 'Try `effort: best`.',
+        },
+      ],
+      aspects: Object.fromEntries(aspects),
+    },
+    guarantee: null,
     metrics: Object.fromEntries(
       METRIC_KEYS.map((key) => [key, metrics[key] ?? unmeasured('It needs more rows.')]),
     ) as Evaluation['metrics'],
     columns,
     replacedColumns: [{ name: text, copied: metric(0, 0) }],
     pairs: columns.flatMap((_, second) =>
-      columns.slice(0, second).map((_, first) => ({ first, second, error: 1 + ((first * second) % 13), reference: 1 })),
+      columns
+        .slice(0, second)
+        .map((_, first) => ({ first, second, error: 1 + ((first * second) % 13), reference: 1, difference })),
     ),
+    missingGroups: [{ columns: [text], labels: [text], real: 0.12, synthetic: 0 }],
+    impossibleRows: [{ rule: `${text} = a + b`, columns: [text], real: 0, synthetic: 0.1, difference }],
+    findings: {
+      found: 9,
+      kept: 8,
+      strength: score,
+      changes: [
+        {
+          change: 'flipped',
+          response: { column: text },
+          predictor: { column: 'drug', label: text },
+          real: 0.3,
+          synthetic: -0.2,
+          difference,
+        },
+      ],
+    },
+    copies: { established: true, people: 60, exact: 20, chance: 0.5, columns: [{ name: text, share: 0.5 }] },
+    predictions: [{ target: text, task: 'binary', gap: metric(10, 0), skill: score }],
     curves: { alphaPrecision: curve, betaRecall: curve },
-    detection: { against: 'holdout', rows: 1000, giveaways: [{ name: text, share: 0.6 }] },
+    detection: {
+      against: 'holdout',
+      rows: 1000,
+      giveaways: [{ name: text, share: 0.6 }],
+      groups: [{ columns: [text, 'zip'], auc: score }],
+    },
     utility: {
       target: text,
       task: 'binary',

@@ -1,4 +1,5 @@
-import { indices } from '../../math/arrays.js';
+import { distance } from 'fastest-levenshtein';
+import { countCodes, indices } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature, type NumberFeature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
@@ -6,45 +7,137 @@ import type { ColumnPlot } from '../result.js';
 import { MISSING, NUMBER, statesOf } from '../sides.js';
 import { shares } from './shapes.js';
 
-const MOST_LABELS = 12;
+/** The commonest labels are always drawn. Labels that differ between the tables may bring the total to `MOST_LABELS`. */
+const COMMON_LABELS = 12;
+const MOST_LABELS = 40;
+/** A label differs where its two shares are this many standard errors apart, and by this part of the larger one. */
+const DIFFERENCE = { errors: 3, part: 0.1 };
 const MOST_BINS = 20;
 const TAIL = 0.005;
 
-/** A plot that may be passed on: every bar that names a value or a range is held by five people, or by none. */
+/** Bars for what is not named. A surplus has a bar of its own, or it would cancel a shortfall in the same pool. */
+const POOLS = {
+  surplus: '(other, too frequent)',
+  unnamed: '(surplus of rare or new values)',
+  rare: '(rare or new values)',
+  other: '(other)',
+  missing: '(missing)',
+};
+
+/**
+ * A plot that may be passed on: every bar that names a value or a range is held by five people, or by none. `real`
+ * may be a sample, so a label that it lacks is named only if `allReal` gives the column of every real and held-out row.
+ */
 export function plotColumn(
   real: Feature,
   synthetic: Feature,
   people: People,
   spell: (values: readonly number[]) => string[],
+  allReal?: readonly Feature[],
 ): ColumnPlot | null {
   const bins = real.kind === 'number' ? binsOf(real, people, spell) : undefined;
   if (real.kind === 'number' && !bins && real.values.some(Number.isFinite)) return null;
-  const names = real.kind === 'category' ? real.labels : ['', ...(real.words?.labels ?? [])];
-  const states = statesOf(real);
-  const holders = peoplePerCode(states.codes, states.count, people);
-  const named = Array.from(indices(states.count))
-    .filter((state) => state > (real.kind === 'number' ? NUMBER : MISSING) && holders[state] >= COMMON_PEOPLE)
-    .sort((a, b) => holders[b] - holders[a])
-    .slice(0, MOST_LABELS);
-  const labels = [...(bins?.labels ?? []), ...named.map((state) => names[state - 1]), '(other)', '(missing)'];
-  const [other, missing] = [labels.length - 2, labels.length - 1];
-  const bars = new Int32Array(states.count).fill(other);
-  bars[MISSING] = missing;
-  for (const [place, state] of named.entries()) bars[state] = other - named.length + place;
+  const names = real.kind === 'category' ? ['', ...real.labels] : ['', '', ...(real.words?.labels ?? [])];
+  const states = [statesOf(real).codes, statesOf(synthetic).codes];
+  const holders = peoplePerCode(states[0], names.length, people);
+  const labelStates = Array.from(indices(names.length).subarray(1 + (real.kind === 'number' ? NUMBER : MISSING)));
+  const { named, poolOf } = chooseLabels(labelStates, states, holders, (state) =>
+    allReal ? isInvented(state, names, holders, allReal) : false,
+  );
 
-  const [realShares, syntheticShares] = [real, synthetic].map((feature) => {
-    const codes = statesOf(feature).codes.map((state, row) =>
-      bins && feature.kind === 'number' && state === NUMBER ? (bins.of(feature.values[row]) ?? other) : bars[state],
+  const ranges = bins?.labels ?? [];
+  const labels = [...ranges, ...named.map((state) => names[state]), ...Object.values(POOLS)];
+  const firstPool = ranges.length + named.length;
+  const poolBar = (pool: string) => labels.indexOf(pool, firstPool);
+  const [realShares, syntheticShares] = [real, synthetic].map((feature, side) => {
+    const bars = new Int32Array(names.length).fill(poolBar(POOLS.other));
+    bars[MISSING] = poolBar(POOLS.missing);
+    for (const state of labelStates) bars[state] = poolBar(poolOf(state, side === 1));
+    for (const [place, state] of named.entries()) bars[state] = ranges.length + place;
+    const codes = states[side].map((state, row) =>
+      feature.kind === 'number' && state === NUMBER ? (bins?.of(feature.values[row]) ?? bars[state]) : bars[state],
     );
     return shares(codes, labels.length);
   });
-  const shown = (_: unknown, bar: number) => bar < other || realShares[bar] + syntheticShares[bar] > 0;
+  const shown = (_: unknown, bar: number) => bar < firstPool || realShares[bar] + syntheticShares[bar] > 0;
   return {
     kind: real.kind === 'number' ? 'histogram' : 'categories',
     labels: labels.filter(shown),
     real: [...realShares].filter(shown),
     synthetic: [...syntheticShares].filter(shown),
   };
+}
+
+/** How many of a plot's first bars are ranges of numbers, from "< a" to "≥ b". */
+export function rangeCount({ kind, labels }: ColumnPlot): number {
+  return kind === 'histogram' && labels[0]?.startsWith('< ') ? 1 + labels.findIndex((each) => each[0] === '≥') : 0;
+}
+
+/** The states that get a bar of their own, largest first, and the pool of each other one. */
+function chooseLabels(
+  labelStates: readonly number[],
+  states: readonly Int32Array[],
+  holders: Float64Array,
+  isInvented: (state: number) => boolean,
+) {
+  const [real, synthetic] = states.map((codes) => shares(codes, holders.length));
+  const noise = 1 / states[0].length + 1 / states[1].length;
+  const weight = states[0].length / (states[0].length + states[1].length);
+  const differ = (p: number, q: number) => {
+    const pooled = weight * p + (1 - weight) * q;
+    const chance = DIFFERENCE.errors * Math.sqrt(pooled * (1 - pooled) * noise);
+    return Math.abs(p - q) > Math.max(chance, DIFFERENCE.part * Math.max(p, q));
+  };
+  const isCommon = (state: number) => holders[state] >= COMMON_PEOPLE;
+  const differs = (state: number) => differ(real[state], synthetic[state]);
+  const isSurplus = (state: number) => synthetic[state] > real[state] && differs(state);
+  const gap = (state: number) => Math.abs(real[state] - synthetic[state]);
+  const size = (state: number) => Math.max(real[state], synthetic[state]);
+
+  const commonest = labelStates.filter(isCommon).sort((a, b) => holders[b] - holders[a]);
+  const differing = labelStates
+    .filter((state) => differs(state) && (isCommon(state) || isSurplus(state)))
+    .sort((a, b) => gap(b) - gap(a))
+    .slice(0, MOST_LABELS)
+    .filter((state) => isCommon(state) || isInvented(state));
+  const named = new Set([...new Set([...commonest.slice(0, COMMON_LABELS), ...differing])].slice(0, MOST_LABELS));
+
+  const rare = labelStates.filter((state) => !isCommon(state) && !named.has(state));
+  const total = (side: Float64Array, list: number[]) => list.reduce((sum, state) => sum + side[state], 0);
+  const unremarkable = rare.filter((state) => !isSurplus(state));
+  const rarePool = differ(total(real, rare), total(synthetic, unremarkable)) ? POOLS.rare : POOLS.other;
+  return {
+    named: [...named].sort((a, b) => size(b) - size(a)),
+    poolOf(state: number, isSynthetic: boolean): string {
+      if (isCommon(state)) return isSurplus(state) ? POOLS.surplus : POOLS.other;
+      // Its few real holders stay in the pool: a bar of their own would count them.
+      return isSynthetic && isSurplus(state) ? POOLS.unnamed : rarePool;
+    },
+  };
+}
+
+/** Whether no real row holds the label, and it cannot be another spelling of a rare value that one does hold. */
+function isInvented(state: number, names: string[], holders: Float64Array, allReal: readonly Feature[]): boolean {
+  const counts = allReal.map((feature) => countCodes(statesOf(feature).codes, names.length));
+  const isHeld = (other: number) => counts.some((rows) => rows[other] > 0);
+  if (isHeld(state)) return false;
+  const fold = (name: string) =>
+    name
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, '');
+  const contains = (whole: string, part: string) => part.length > 2 && whole.includes(part);
+  const label = fold(names[state]);
+  let [fromCommon, fromRare] = [Infinity, Infinity];
+  for (const [other, name] of names.entries()) {
+    if (name === '' || !isHeld(other)) continue;
+    const folded = fold(name);
+    const edits = distance(label, folded) / Math.max(label.length, folded.length, 1);
+    if (holders[other] >= COMMON_PEOPLE) fromCommon = Math.min(fromCommon, edits);
+    else fromRare = Math.min(fromRare, contains(label, folded) || contains(folded, label) ? 0 : edits);
+  }
+  // With over half of its letters changed, a value is no longer recognisable.
+  return fromCommon < fromRare || fromRare > 0.5;
 }
 
 interface Bins {

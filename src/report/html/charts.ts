@@ -1,174 +1,98 @@
-import * as Plot from '@observablehq/plot';
-import { parseHTML } from 'linkedom';
+import { rangeCount } from '../../evaluate/distributions/plots.js';
 import type { Summary } from '../../evaluate/ranking.js';
 import type { ColumnPlot, Curve } from '../../evaluate/result.js';
 import { clamp } from '../../math/arrays.js';
-import { figure, shortName, type Unit } from '../wording.js';
-import { Markup } from './markup.js';
+import { displayWidth } from '../layout.js';
+import { figure, nameOf, type Unit } from '../wording.js';
+import { html, type Markup } from './markup.js';
+import { fold, table } from './tables.js';
 
-const { document } = parseHTML('<html></html>');
+// Labels and figures are HTML beside the marks, never SVG text or tooltips: they then wrap in any script, and can be
+// searched, read aloud and printed.
 
-const REAL = 'var(--real)';
-const SYNTHETIC = 'var(--synthetic)';
-const CARD_WIDTH = 300;
-/** The width of a character, generously, as a share of the font size. */
-const CHARACTER = 0.6;
-const FONT = 11;
-
-const percent = (share: number) => `${Number((100 * share).toPrecision(3))}%`;
+/** Fewer ranges than this read better as labelled rows than as a histogram. */
+const FEWEST_RANGES = 7;
+/** About as many characters fit under a histogram. */
+const AXIS_CHARACTERS = 34;
+/** A label up to this wide stands beside its bar, and a longer one above it. */
+const SHORT_LABEL = 16;
 
 /** Wide grey bars for the real table, with narrow ones for the synthetic table inside them. */
-export function columnChart({ kind, labels, real, synthetic }: ColumnPlot): Markup {
-  const bars = [...labels.keys()];
-  const title = (bar: number) =>
-    `${shortName(labels[bar])}: real ${percent(real[bar])}, synthetic ${percent(synthetic[bar])}`;
-  const shares = { label: null, ticks: 3, tickSize: 0, grid: true, tickFormat: percent, zero: true };
-  const description = 'The share of real and of synthetic rows with each value';
-  if (kind === 'categories') {
-    const names = labels.map((label) => shortName(label, 18));
-    const step = Math.max(15, Math.min(50, 150 / bars.length));
-    return draw(description, {
-      width: CARD_WIDTH,
-      height: 22 + step * bars.length,
-      marginTop: 2,
-      marginBottom: 20,
-      marginRight: 16,
-      marginLeft: textWidth(names) + 14,
-      x: shares,
-      y: { type: 'band', domain: bars, label: null, tickSize: 0, tickFormat: (bar: number) => names[bar] },
-      marks: [
-        Plot.barX(bars, { x: real, y: bars, fill: REAL, title }),
-        Plot.barX(bars, { x: synthetic, y: bars, fill: SYNTHETIC, title, insetTop: step / 4, insetBottom: step / 4 }),
-      ],
-    });
-  }
-  // A range is marked by where it starts. States such as "(missing)" come last and always keep their label.
-  const names = labels.map((label) => shortName(label.replace(/ to < .*/, ''), 16));
-  const step = (CARD_WIDTH - 44) / bars.length;
-  const slanted = textWidth(names) > step;
-  const every = slanted ? Math.ceil(20 / step) : 1;
-  const ticks = bars.filter((bar) => (bars.length - 1 - bar) % every === 0);
-  return draw(description, {
-    width: CARD_WIDTH,
-    height: 175,
-    marginTop: 8,
-    marginLeft: 40,
-    marginRight: 4,
-    marginBottom: slanted ? 20 + 0.7 * textWidth(names) : 22,
-    x: {
-      type: 'band',
-      domain: bars,
-      label: null,
-      ticks,
-      tickSize: 3,
-      tickRotate: slanted ? -45 : 0,
-      tickFormat: (bar: number) => names[bar],
-    },
-    y: shares,
-    marks: [
-      Plot.barY(bars, { x: bars, y: real, fill: REAL, title }),
-      Plot.barY(bars, { x: bars, y: synthetic, fill: SYNTHETIC, title, insetLeft: step / 4, insetRight: step / 4 }),
-    ],
-  });
+export function columnChart(plot: ColumnPlot): Markup {
+  const ranges = rangeCount(plot) < FEWEST_RANGES ? 0 : rangeCount(plot);
+  const bars = [...plot.labels.keys()];
+  if (ranges === 0) return shareBars(plot, bars);
+  const rows = bars
+    .slice(0, ranges)
+    .map((bar) => html`<th>${plot.labels[bar]}<td>${percent(plot.real[bar])}<td>${percent(plot.synthetic[bar])}`);
+  return html`${histogram(plot, ranges)}${ranges < bars.length && shareBars(plot, bars.slice(ranges))}
+    ${fold('Figures', table('ranges', ['Range', 'Real', 'Synthetic'], rows))}`;
 }
 
-export interface HeatCell {
-  readonly row: number;
-  readonly column: number;
-  readonly error: number;
+function shareBars({ labels, real, synthetic }: ColumnPlot, bars: readonly number[]): Markup {
+  const longest = Math.max(...real, ...synthetic);
+  const width = (share: number) => ((100 * share) / longest).toFixed(1);
+  const isLong = bars.some((bar) => displayWidth(labels[bar]) > SHORT_LABEL);
+  return html`<div class="shares ${isLong && 'stacked'}" role="table">
+    <p role="row" class="note"><span role="columnheader"></span><i></i><span role="columnheader">Real</span><span role="columnheader">Synth.</span></p>
+    ${bars.map(
+      (bar) =>
+        html`<p role="row"><bdi role="rowheader">${nameOf(labels[bar])}</bdi><i style="--r:${width(real[bar])}%;--s:${width(synthetic[bar])}%"></i><span role="cell">${percent(real[bar])}</span><span role="cell">${percent(synthetic[bar])}</span></p>`,
+    )}</div>`;
 }
 
-/** Rows are named and numbered, and columns only numbered, which stays legible on a phone. */
-export function heatMap(names: readonly string[], cells: readonly HeatCell[], top: number): Markup {
-  const places = [...names.keys()];
-  const labels = names.map((name, place) => `${shortName(name, 18)} (${place + 1})`);
-  const side = names.length * Math.max(17, Math.min(34, 400 / names.length));
-  const marginLeft = textWidth(labels) + 14;
-  const band = { type: 'band', domain: places, label: null, tickSize: 0, padding: 0.06 } as const;
-  const title = ({ row, column, error }: HeatCell) =>
-    `${shortName(names[row])} × ${shortName(names[column])}: ${figure(error, 'percent')}`;
-  return draw('The error of each pair of columns', {
-    width: marginLeft + side,
-    height: side + 20,
-    margin: 0,
-    marginLeft,
-    marginBottom: 20,
-    x: {
-      ...band,
-      ticks: places.filter((place) => names.length <= 18 || place % 2 === 0),
-      tickFormat: (place: number) => String(place + 1),
-    },
-    y: { ...band, tickFormat: (place: number) => labels[place] },
-    opacity: { domain: [0, top], range: [0.04, 1], clamp: true },
-    marks: [Plot.cell(cells, { x: 'column', y: 'row', fill: 'var(--heat)', fillOpacity: 'error', title })],
-  });
+function histogram({ labels, real, synthetic }: ColumnPlot, ranges: number): Markup {
+  const [reals, synthetics] = [real.slice(0, ranges), synthetic.slice(0, ranges)];
+  // The top of the scale is an even percentage, so that the line at half of it is a whole one.
+  const top = 2 * Math.ceil(50 * Math.max(...reals, ...synthetics, 0.01));
+  const path = (shares: number[]) =>
+    shares.map((share, bar) => `M${bar + 0.5} 0v-${Number(((1e4 * share) / top).toFixed(1))}`).join(' ');
+  // A tick marks where a range starts.
+  const starts = labels.slice(0, ranges).map((label) => label.replace(/^≥ | to < .*/, ''));
+  const ticks = Math.max(2, Math.floor(AXIS_CHARACTERS / (2 + Math.max(...starts.slice(1).map(displayWidth)))));
+  const stride = Math.ceil((ranges - 1) / ticks);
+  const marked = [...starts.keys()].filter((bar) => (bar - 1) % stride === 0 && bar + 0.7 * stride <= ranges);
+  return html`<div class="histogram" style="--bars:${ranges}">
+    <p><span>${top}%</span><span>${top / 2}%</span><span>0%</span></p>
+    <svg viewBox="0 -100 ${ranges} 100" preserveAspectRatio="none" role="img" aria-label="Shares of real and synthetic rows">
+    <path d="${path(reals)}"/><path d="${path(synthetics)}"/></svg>
+    <div>${marked.map((bar) => html`<span style="grid-column:${bar + 1}/${Math.min(bar + stride, ranges) + 1}">${starts[bar]}</span>`)}</div>
+  </div>`;
 }
 
 export function curveChart({ levels, values, reference }: Curve, x: string, y: string): Markup {
-  const axis = { domain: [0, 1], ticks: 5, labelArrow: false, labelAnchor: 'center' } as const;
-  return draw(`${y}, against ${x}`, {
-    width: 400,
-    height: 290,
-    marginTop: 10,
-    marginLeft: 46,
-    marginBottom: 38,
-    grid: true,
-    x: { ...axis, label: x },
-    y: { ...axis, label: y },
-    marks: [
-      Plot.line([0, 1], { x: [0, 1], y: [0, 1], strokeDasharray: '3 4', strokeWidth: 1 }),
-      reference && Plot.line(levels, { x: levels, y: reference, stroke: REAL, strokeWidth: 5 }),
-      Plot.line(levels, { x: levels, y: values, stroke: SYNTHETIC, strokeWidth: 2 }),
-    ],
-  });
+  const line = (heights: readonly number[], className: string) => {
+    const points = levels.map((level, i) => `${(100 * level).toFixed(1)},${(-100 * heights[i]).toFixed(1)}`);
+    return html`<polyline class="${className}" points="${points.join(' ')}"/>`;
+  };
+  return html`<p class="note">${y}</p><div class="curve">
+    <p><span>100%</span><span>50%</span><span>0%</span></p>
+    <svg viewBox="0 -100 100 100" preserveAspectRatio="none" role="img" aria-label="${y}, against ${x}">
+    ${line(levels, 'ideal')}${reference && line(reference, 'real')}${line(values, 'synthetic')}</svg>
+    <div><span>0%</span><span>${x}</span><span>100%</span></div>
+  </div>`;
 }
 
 /** A dot with its interval for each row, and a tick at its reference. */
-export function rangeChart(title: string, rows: readonly (Summary & { readonly name: string })[], unit: Unit): Markup {
-  const names = rows.map(({ name }) => shortName(name, 22));
-  const y = [...rows.keys()];
+export function rangeChart(rows: readonly (Summary & { readonly name: string })[], unit: Unit): Markup {
   const isShare = (unit === 'share' || unit === 'auc') && rows.every(({ value }) => (value ?? 0) >= 0);
-  const [least, most] = isShare ? [0, 1] : [-Infinity, Infinity];
-  const ends = (sign: number) =>
-    rows.map(({ value, margin }) => (value === null ? null : clamp(value + sign * margin, least, most)));
-  return draw(title, {
-    width: CARD_WIDTH,
-    height: 24 + 22 * rows.length,
-    marginTop: 2,
-    marginBottom: 22,
-    marginRight: 16,
-    marginLeft: textWidth(names) + 14,
-    x: {
-      label: null,
-      ticks: 3,
-      tickSize: 0,
-      grid: true,
-      inset: 6,
-      tickFormat: (value: number) => `${value}${unit === 'percent' ? '%' : ''}`,
-    },
-    y: { type: 'band', domain: y, label: null, tickSize: 0, tickFormat: (row: number) => names[row] },
-    marks: [
-      Plot.tickX(rows, { x: 'reference', y, stroke: 'var(--ink)', strokeWidth: 1.5 }),
-      Plot.ruleY(rows, { x1: ends(-1), x2: ends(1), y, stroke: SYNTHETIC, strokeWidth: 2 }),
-      Plot.dot(rows, { x: 'value', y, fill: SYNTHETIC, r: 4, title: ({ value }: Summary) => figure(value, unit) }),
-    ],
-  });
+  const end = (value: number) => (isShare ? clamp(value, 0, 1) : value);
+  const points = rows.flatMap(({ value, margin, reference }) =>
+    value === null ? [] : [end(value - margin), end(value + margin), reference ?? value],
+  );
+  const [least, most] = [Math.min(...points), Math.max(...points)];
+  const at = (value: number) => (most > least ? (100 * (value - least)) / (most - least) : 50).toFixed(1);
+  const marks = ({ value, margin, reference }: Summary) =>
+    value !== null &&
+    html`<i style="left:${at(end(value - margin))}%;right:calc(100% - ${at(end(value + margin))}%)"></i>
+      ${reference !== null && html`<b style="left:${at(reference)}%"></b>`}<u style="left:${at(value)}%"></u>`;
+  const isLong = rows.some(({ name }) => displayWidth(name) > SHORT_LABEL + 3);
+  return html`<div class="intervals ${isLong && 'stacked'}">${rows.map(
+    (row) =>
+      html`<p><bdi>${row.name}</bdi><span class="track">${marks(row)}</span><span>${figure(row.value, unit)}</span></p>`,
+  )}</div>`;
 }
 
-/** Wide scripts such as Chinese take about twice the room. */
-function textWidth(texts: readonly string[]): number {
-  return FONT * CHARACTER * Math.max(...texts.map((text) => text.replace(/[^\0-\u2e7f]/gu, '..').length));
-}
-
-function draw(description: string, options: Plot.PlotOptions): Markup {
-  const svg = Plot.plot({ ...options, document, ariaLabel: description });
-  svg.querySelector('style')?.remove();
-  svg.setAttribute('role', 'img');
-  svg.setAttribute('font-size', String(FONT));
-  // A hundredth of a pixel is enough, and keeps the page small.
-  for (const element of svg.querySelectorAll('rect, path, line, text')) {
-    for (const { name, value } of [...element.attributes])
-      element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, '$1'));
-  }
-  return new Markup(svg.outerHTML);
+function percent(share: number): string {
+  return share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * share).toFixed(1)}%`;
 }

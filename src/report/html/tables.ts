@@ -1,73 +1,70 @@
-import { METRICS, type MetricKey } from '../../evaluate/catalogue.js';
-import type { Metric } from '../../evaluate/metric.js';
-import { figure, range, type Unit } from '../wording.js';
-import { type Content, html, type Markup } from './markup.js';
+import { type Aspect, METRIC_KEYS, METRICS } from '../../evaluate/catalogue.js';
+import type { Evaluation } from '../../evaluate/result.js';
+import { type Cell, type Listing, type ListingRow, pairOf } from '../listings.js';
+import { ASPECT_TITLES, count, referenceTitle } from '../wording.js';
+import { type Content, html, type Markup, sentence } from './markup.js';
 
-export interface FigureRow {
-  readonly title: string;
-  readonly meaning?: string;
-  readonly metric: Metric;
-  readonly unit: Unit;
-}
-
-export interface Bar {
-  readonly name: string;
-  readonly value: number;
-  readonly reference?: number | null;
-}
+/** A listing shows its first rows, and folds the next ones away. The JSON has them all. */
+const LISTED = { open: 8, folded: 100 };
 
 const DIRECTIONS = {
   lower: 'Lower is better.',
   higher: 'Higher is better.',
-  reference: 'Closer to held-out rows is better.',
+  reference: 'Closer to real rows is better.',
 };
 
+/** End tags that HTML lets go are left out of rows, of which a wide table has tens of thousands. */
 export function table(className: string, heads: readonly Content[], rows: readonly Content[]): Markup {
   return html`<table class="${className}">
-    <thead><tr>${heads.map((head) => html`<th scope="col">${head}</th>`)}</tr></thead>
-    <tbody>${rows.map((cells) => html`<tr>${cells}</tr>`)}</tbody>
+    <thead><tr>${heads.map((head) => html`<th>${head}`)}</thead>
+    <tbody>${rows.map((cells) => html`<tr>${cells}`)}</tbody>
   </table>`;
 }
 
-/** Figures beside their references, each above its interval. One that is missing says why. */
-export function figureTable(heads: readonly [string, string, string], rows: readonly FigureRow[]): Markup {
-  return table(
-    'figures',
-    heads,
-    rows.map(({ title, meaning, metric, unit }) => {
-      const reason = metric.value === null && html`<small><em>Not measured. ${metric.reason}</em></small>`;
-      return html`<th scope="row">${title}<small>${meaning}</small>${reason}</th>
-        <td>${figure(metric.value, unit)}<small>${range(metric.interval, unit)}</small></td>
-        <td>${figure(metric.reference, unit)}<small>${range(metric.referenceInterval, unit)}</small></td>`;
-    }),
-  );
+/** For a table that needs `least` pixels. On a narrower screen it says that it scrolls, also by keyboard. */
+export function scrolling(title: string, least: number, content: Markup): Markup {
+  return html`<div class="wide" style="--least:${least}px"><p class="hint">Scroll sideways for more →</p>
+    <div class="scroll" tabindex="0" role="region" aria-label="${title}">${content}</div></div>`;
 }
 
-export function metricTable(head: string, keys: readonly MetricKey[], metrics: Readonly<Record<MetricKey, Metric>>) {
-  return figureTable(
-    [head, 'Synthetic', 'Held-out real'],
-    keys.map((key) => {
-      const { title, meaning, better, unit } = METRICS[key];
-      return { title, meaning: `${meaning} ${DIRECTIONS[better]}`, metric: metrics[key], unit };
-    }),
-  );
+/** Closed on screen and open on paper. The content follows the `details`, as older browsers cannot print a closed one. */
+export function fold(title: string, content: Content): Markup {
+  return html`<details><summary>${title}</summary></details><div class="fold">${content}</div>`;
 }
 
-/** Percentages as bars, with a tick at each reference. Plain HTML, so that long names wrap on a phone. */
-export function barTable(heads: readonly [string, string], bars: readonly Bar[]): Markup {
-  const longest = Math.max(...bars.map(({ value, reference }) => Math.max(value, reference ?? 0))) || 1;
-  const length = (value: number) => ((98 * value) / longest).toFixed(1);
-  return table(
-    'bars',
-    [...heads, ''],
-    bars.map(({ name, value, reference }) => {
-      const tick =
-        typeof reference === 'number' &&
-        html`<b style="left:${length(reference)}%" title="${figure(reference, 'percent')}"></b>`;
-      return html`<th scope="row">${name}</th><td>${figure(value, 'percent')}</td>
-        <td><div class="bar"><i style="width:${length(value)}%"></i>${tick}</div></td>`;
-    }),
-  );
+/** An aspect's figures beside their references. One that is missing says why. */
+export function metricTable(aspect: Aspect, evaluation: Evaluation): Markup {
+  const rows = METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect).map((key) => {
+    const [{ title, meaning, better, unit }, metric] = [METRICS[key], evaluation.metrics[key]];
+    const reason = metric.value === null && html`<small><em>Not measured. ${sentence(metric.reason)}</em></small>`;
+    return html`<th>${title}<small>${meaning} ${DIRECTIONS[better]}</small>${reason}${pairOf(metric, unit).map(cell)}`;
+  });
+  return table('figures', [ASPECT_TITLES[aspect], 'Synthetic', referenceTitle(evaluation)], rows);
+}
+
+export function listingGrid(listings: readonly Listing[]): Markup | false {
+  const panels = listings.flatMap(({ title, meaning, heads, rows, none }) => {
+    if (rows.length === 0)
+      return none ? html`<div class="listing"><h3>${title}</h3><p>${sentence(none)}</p></div>` : [];
+    const part = (from: number, to: number) => table('', heads, rows.slice(from, to).map(listingRow));
+    const [more, unlisted] = [rows.length - LISTED.open, rows.length - LISTED.folded];
+    const folded = html`${part(LISTED.open, LISTED.folded)}${unlisted > 0 && html`<small>The JSON has ${count(unlisted)} more.</small>`}`;
+    return html`<div class="listing"><h3>${title}</h3>${meaning && html`<p class="note">${meaning}</p>`}
+      ${part(0, LISTED.open)}${more > 0 && fold(`${count(more)} more`, folded)}</div>`;
+  });
+  return panels.length > 0 && html`<div class="grid">${panels}</div>`;
+}
+
+function listingRow({ title, column, cells }: ListingRow): Markup {
+  return html`<th>${column === undefined ? title : html`<a href="#${columnId(column)}">${title}</a>`}${cells.map(cell)}`;
+}
+
+export function columnId(position: number): string {
+  return `column-${position + 1}`;
+}
+
+function cell(content: Cell): Markup {
+  return typeof content === 'string' ? html`<td>${content}` : html`<td>${content[0]}<small>${content[1]}</small>`;
 }
 
 /** A legend. Each key is the class of a swatch. */

@@ -1,0 +1,77 @@
+import type { ColumnResult, Evaluation, PairResult } from '../../evaluate/result.js';
+import { beyondChance } from '../listings.js';
+import { count, figure, nameOf } from '../wording.js';
+import { columnChart } from './charts.js';
+import { html, type Markup, sentence } from './markup.js';
+import type { Section } from './page.js';
+import { columnId, fold, legend, scrolling, table } from './tables.js';
+
+/** More columns than this are too many to take in at once. */
+export const MANY_COLUMNS = 24;
+/** A plot with more bars takes several rows of the grid, so that others can stand beside it. */
+const BARS_PER_ROW = 14;
+
+/** A plot of every column. */
+export function columnsSection(evaluation: Evaluation): Section | undefined {
+  const { columns, pairs } = evaluation;
+  if (columns.length === 0) return undefined;
+  const isWide = columns.length > MANY_COLUMNS;
+  const order = isWide ? [...new Set([...beyondChance(columns), ...columns.keys()])] : [...columns.keys()];
+  const worstPairOf = new Map<number, PairResult>();
+  for (const index of beyondChance(pairs).reverse()) {
+    const pair = pairs[index];
+    worstPairOf.set(pair.first, pair).set(pair.second, pair);
+  }
+  const card = (index: number) => {
+    const { name, plot } = columns[index];
+    const span = plot?.kind === 'categories' ? Math.ceil(plot.labels.length / BARS_PER_ROW) : 1;
+    const pair = worstPairOf.get(index);
+    const partner = pair && columnLink(evaluation, pair.first === index ? pair.second : pair.first);
+    return html`<figure class="card" id="${columnId(index)}" style="grid-row:span ${span}">
+      <figcaption><bdi>${nameOf(name)}</bdi>${errorLine(columns[index])}
+      ${pair && html`<small>Its link with ${partner} is off by ${pair.difference?.size.toFixed(2)}</small>`}</figcaption>
+      ${plot?.labels.length ? columnChart(plot) : html`<p class="note">Too few people have a value here for it to be shown.</p>`}
+    </figure>`;
+  };
+  const selection = isWide
+    ? ` All ${count(columns.length)} are drawn, and any that are worse than chance come first.`
+    : '';
+  return {
+    id: 'columns',
+    title: 'Columns',
+    lead: `The share of rows with each value. Rare categories are pooled and the outer ranges are open, so that no one stands out.${selection}`,
+    body: html`${fold('Find a column, with its distances', distanceTable(evaluation))}
+      ${legend({ real: 'Real', synthetic: 'Synthetic' })}<div class="grid plots">${order.map(card)}</div>`,
+  };
+}
+
+/** A column's name, which leads to its plot. */
+export function columnLink({ columns }: Evaluation, index: number): Markup {
+  return html`<a href="#${columnId(index)}"><bdi>${nameOf(columns[index].name)}</bdi></a>`;
+}
+
+function errorLine({ difference, shapeError }: ColumnResult): Markup {
+  if (!difference)
+    return html`<small>${shapeError.value === null ? sentence(shapeError.reason) : 'Too few rows to judge'}</small>`;
+  const size = figure(difference.size, 'percent');
+  return difference.beyondChance > 0
+    ? html`<small class="grade fair">Off by ${size}; chance gives ${figure(difference.chance, 'percent')}</small>`
+    : html`<small>Off by ${size}, within chance</small>`;
+}
+
+function distanceTable(evaluation: Evaluation): Markup {
+  const heads = [
+    'Shape error',
+    'Kolmogorov–Smirnov',
+    'Total variation',
+    'Hellinger',
+    'Wasserstein',
+    'Missing, real',
+    'Missing, synthetic',
+  ];
+  const rows = evaluation.columns.map(({ shapeError, ks, totalVariation, hellinger, wasserstein, missing }, index) => {
+    const values = [ks, totalVariation, hellinger, wasserstein, missing.real, missing.synthetic];
+    return html`<th>${columnLink(evaluation, index)}<td>${figure(shapeError.value, 'percent')}${values.map((value) => html`<td>${figure(value, 'share')}`)}`;
+  });
+  return scrolling('Distances for every column', 840, table('compact', ['Column', ...heads], rows));
+}
