@@ -1,11 +1,15 @@
 import { InputError } from '../base/errors.js';
+import { type People, peopleOf } from '../schema/people/people.js';
+import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { METRIC_KEYS } from './catalogue.js';
 import { measureDistributions } from './distributions/measure.js';
 import { fitEmbedding } from './embeddings/one-class.js';
 import type { Clouds } from './geometry/cloud.js';
+import { measureImpossibleRows } from './impossible-rows.js';
 import { measureLearningBeside } from './learning/measure.js';
 import { type MeasureOptions, unmeasuredAll } from './metric.js';
+import { findCopies } from './privacy/copies.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
@@ -16,7 +20,7 @@ import { measureAsPublished } from './samples/paper.js';
 import { probe, probeSize } from './samples/probe.js';
 import { rowScorer } from './samples/scores.js';
 import { measureSupports } from './samples/supports.js';
-import type { Sides } from './sides.js';
+import { asPeople, type Sides } from './sides.js';
 import { checkSizes, type TableOptions } from './table-options.js';
 import { judge } from './verdict.js';
 import { learnView, type View, type Viewed } from './view.js';
@@ -61,15 +65,15 @@ export async function evaluateTables(
     synthetic: await view.see(synthetic, 'synthetic'),
     holdout: holdout && (await view.see(holdout, 'holdout')),
   };
-  const sides = sidesOf(seen.real, seen.synthetic, seen.holdout);
+  const sides = sidesOf(seen, view.reader.schema);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
-  const [{ utility, detection, inference }, { columnwise, rowwise, published }] = await measureLearningBeside(
+  const [{ utility, findings, detection, inference }, { columnwise, rowwise, published }] = await measureLearningBeside(
     { sides, isTabular: view.isTabular, settings },
     async (signal) => {
       const task = { ...settings, signal };
       return {
-        columnwise: view.isTabular ? await measureColumnwise(sides, view, task) : undefined,
+        columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
         rowwise: await measureRowwise(clouds, task),
         published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
       };
@@ -84,9 +88,9 @@ export async function evaluateTables(
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
-    ...unmeasuredAll(['impossibleRows', 'findingsKept', 'findingsInvented', 'effectSize'], 'It is not measured yet.'),
     ...utility.metrics,
     ...columnwise?.metrics,
+    ...findings?.metrics,
     ...detection?.metrics,
     ...inference?.metrics,
     ...rowwise.metrics,
@@ -103,10 +107,10 @@ export async function evaluateTables(
     protocol: settings.protocol ?? 'default',
     guarantee: provenance.guarantee ?? null,
     metrics,
-    missingGroups: [],
-    impossibleRows: [],
-    findings: null,
-    copies: null,
+    missingGroups: columnwise?.missingGroups ?? [],
+    impossibleRows: columnwise?.rules ?? [],
+    findings: findings?.details ?? null,
+    copies: columnwise?.copies ?? null,
     predictions: utility.predictions,
     columns: columnwise?.columns ?? [],
     replacedColumns: identifiers.columns,
@@ -118,28 +122,48 @@ export async function evaluateTables(
     notes: [
       ...holdoutNotes(clouds, metrics),
       ...(provenance.attacks?.notes ?? []),
-      ...[view, columnwise, detection, inference, rowwise, published, utility].flatMap((part) => part?.notes ?? []),
+      ...[view, columnwise, findings, detection, inference, rowwise, published, utility].flatMap(
+        (part) => part?.notes ?? [],
+      ),
     ],
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
   };
   return { verdict: judge(measurements), ...measurements };
 }
 
-function sidesOf(real: Viewed, synthetic: Viewed, holdout: Viewed | undefined): Sides {
+interface Seen {
+  readonly real: Viewed;
+  readonly synthetic: Viewed;
+  readonly holdout?: Viewed;
+}
+
+function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): Sides {
   const sides = shareWords([real, synthetic, holdout].flatMap((viewed) => (viewed ? [viewed.side] : [])));
-  const sharedPeople = ({ people: { ids, count } }: Viewed) => (count < ids.length ? new Uint32Array(ids) : undefined);
+  const sharedPeople = ({ ids, count }: People) => (count < ids.length ? new Uint32Array(ids) : undefined);
   return {
     real: sides[0],
     synthetic: sides[1],
     holdout: sides[2],
-    people: sharedPeople(real),
-    holdoutPeople: holdout && sharedPeople(holdout),
+    people: sharedPeople(real.people),
+    holdoutPeople: holdout && sharedPeople(holdout.people),
+    syntheticPeople: schema.entity === undefined ? undefined : sharedPeople(peopleOf(synthetic.table, schema)),
   };
 }
 
-async function measureColumnwise(sides: Sides, { reader }: View, settings: EvaluationSettings) {
+async function measureColumnwise(sides: Sides, seen: Seen, { reader }: View, settings: EvaluationSettings) {
   const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
-  return { ...distributions, metrics: { ...distributions.metrics, rareValues: rareValues(sides) } };
+  const synthetic = {
+    table: seen.synthetic.table,
+    people: asPeople(seen.synthetic.table.rowCount, sides.syntheticPeople),
+  };
+  const { metrics, rules, notes } = await measureImpossibleRows({ ...seen, synthetic }, reader.schema, settings);
+  return {
+    ...distributions,
+    rules,
+    copies: await findCopies(sides, settings),
+    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides) },
+    notes: [...distributions.notes, ...notes],
+  };
 }
 
 /** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */

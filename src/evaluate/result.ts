@@ -1,5 +1,8 @@
 import type { Aspect, MetricKey } from './catalogue.js';
 import type { Metric } from './metric.js';
+import type { Copies } from './privacy/copies.js';
+
+export type { Copies };
 
 /** What `evaluate` returns and `--json` prints. It holds no real row, rare category or extreme value. */
 export interface Evaluation {
@@ -141,7 +144,7 @@ export interface PairResult {
 /** The rows that have a label or a range of numbers, in one column or in two at once. Five real people or more are in it. */
 export interface MissingGroup {
   readonly columns: readonly string[];
-  /** One for each column. Numbers are named by rank, as in `percentiles 75–100`. */
+  /** One for each column. Numbers are named by rank, as `in percentiles 75–100`. */
   readonly labels: readonly string[];
   /** Shares of each table's rows. */
   readonly real: number;
@@ -166,6 +169,8 @@ export interface Findings {
   readonly kept: number;
   /** The size of the clear effects in the synthetic rows over that in the real rows. Honest rows score 1. */
   readonly strength: Metric;
+  /** The columns whose clear effects lost most, which need not be beyond chance one by one. At most three. */
+  readonly weakened: readonly string[];
   /** Effects that differ beyond chance, largest change first. */
   readonly changes: readonly ChangedEffect[];
 }
@@ -184,20 +189,6 @@ export interface ChangedEffect {
 export interface Term {
   readonly column: string;
   readonly label?: string;
-}
-
-/** The real people whose rows a synthetic table copies. It holds counts and column names only. */
-export interface Copies {
-  /** Whether there are more than chance explains. If so, the table leaks. */
-  readonly established: boolean;
-  /** How many real people have a copy: a row that is identical, has slight noise, or differs in a few columns. */
-  readonly people: number;
-  /** How many of them have an identical one, in every learned column. */
-  readonly exact: number;
-  /** How many people as many honest rows would match as closely. */
-  readonly chance: number;
-  /** The columns in which the copies differ from their originals, commonest first, with the share of copies that do. */
-  readonly columns: readonly { readonly name: string; readonly share: number }[];
 }
 
 /** The ideal curve is the diagonal, `values` = `levels`. */

@@ -1,6 +1,7 @@
+import { once } from '../base/once.js';
 import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
-import { sortByKey } from '../math/sorting.js';
+import { sortByKey, sortedNumbers } from '../math/sorting.js';
 import { type Feature, featureLength, NO_LABEL, takeFeature } from '../schema/feature.js';
 import type { People } from '../schema/people/people.js';
 
@@ -20,6 +21,8 @@ export interface Sides {
   /** Where some rows share a person, by an entity column or as repeated records: each row's person, from 0. */
   readonly people?: Uint32Array;
   readonly holdoutPeople?: Uint32Array;
+  /** Only by an entity column: the synthetic table's own made-up people. */
+  readonly syntheticPeople?: Uint32Array;
 }
 
 export function rowCount(table: FeatureTable): number {
@@ -44,6 +47,9 @@ export function shuffleByPerson({ ids, count }: People, random: Random): Uint32A
     count,
   );
 }
+
+/** A column's numbers in ascending order. Several measures need them, and must not change them. */
+export const sortedOnce = once((values: Float64Array) => sortedNumbers(values));
 
 export const MISSING = 0;
 export const NUMBER = 1;

@@ -38,3 +38,32 @@ export function nonFinite(value: unknown, path = ''): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => nonFinite(inner, `${path}.${key}`));
 }
+
+export type Admission = Record<'age' | 'bmi' | 'pressure' | 'fee' | 'extras' | 'total', number> &
+  Record<'sex' | 'region' | 'ward' | 'drug' | 'died', string>;
+
+/** Hospital stays with one rule (`total` = `fee` + `extras`), and a drug whose log odds ratio for death is `drugEffect`. */
+export function admissions(count: number, seed: number, drugEffect = -0.9): Admission[] {
+  const random = new Random('admissions', seed);
+  return Array.from({ length: count }, () => {
+    const [age, bmi, drug] = [18 + random.integer(72), 26 + 4 * random.normal(), random.integer(2)];
+    const risk = -1 + 0.035 * (age - 54) + 0.08 * (bmi - 26) + drugEffect * (drug - 0.5);
+    const [fee, extras] = [
+      Number(Math.exp(7 + 0.8 * random.normal()).toFixed(2)),
+      [0, 25, 60][random.weighted([3, 1, 1])],
+    ];
+    return {
+      age,
+      sex: random.uniform() < 0.5 ? 'F' : 'M',
+      region: ['North', 'East', 'South', 'West'][random.integer(4)],
+      ward: ['general', 'cardiac', 'renal', 'stroke'][random.weighted([60, 22, 12, 6])],
+      drug: drug ? 'yes' : 'no',
+      bmi: Number(bmi.toFixed(1)),
+      pressure: Math.round(100 + 0.4 * age + 0.6 * bmi + 12 * random.normal()),
+      fee,
+      extras,
+      total: Number((fee + extras).toFixed(2)),
+      died: random.uniform() < 1 / (1 + Math.exp(-risk)) ? 'yes' : 'no',
+    };
+  });
+}

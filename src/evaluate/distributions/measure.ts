@@ -3,8 +3,9 @@ import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { around } from '../intervals.js';
 import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
-import type { ColumnResult, PairResult } from '../result.js';
+import type { ColumnResult, Evaluation } from '../result.js';
 import { asPeople, rowCount, type Sides, shuffleByPerson, takeRows } from '../sides.js';
+import { findDifferences } from './differences.js';
 import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
 import { allPairs, pairMeasure } from './pairs.js';
 import { plotColumn } from './plots.js';
@@ -21,7 +22,7 @@ export async function measureDistributions(
   spell: (feature: number, values: readonly number[]) => string[],
   options: MeasureOptions,
 ): Promise<
-  Measured<'shapeError' | 'trendError' | 'trendErrorOwnBins'> & { columns: ColumnResult[]; pairs: PairResult[] }
+  Measured<'shapeError' | 'trendError' | 'trendErrorOwnBins'> & Pick<Evaluation, 'columns' | 'pairs' | 'missingGroups'>
 > {
   const width = sides.real.length;
   const pairs = allPairs(width);
@@ -34,6 +35,8 @@ export async function measureDistributions(
 
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 0, total: 2 });
   const forShapes = drawContrasts(sides, shapeRows, options.seed);
+  const forPairs = pairRows >= Math.min(shapeRows, largest) ? forShapes : drawContrasts(sides, pairRows, options.seed);
+  const differences = findDifferences(forShapes, forPairs, pairs);
   const [shapes, shapeControl] = [forShapes.contrast, forShapes.control].map(shapeErrors);
   const columns = forShapes.contrast[0].map((real, column): ColumnResult => {
     const synthetic = forShapes.contrast[1][column];
@@ -44,15 +47,14 @@ export async function measureDistributions(
       shapeError: Number.isNaN(shapes.whole[column])
         ? unmeasured(`Column "${real.name}" holds no number in one of the tables.`)
         : beside(percent(shapes, figure), matchedPercent(shapeControl, figure, forShapes.growth)),
-      difference: null,
+      difference: differences.columns[column] ?? null,
       ...columnDistances(real, synthetic),
       plot: plotColumn(real, synthetic, forShapes.people, (values) => spell(column, values)),
     };
   });
 
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 1, total: 2 });
-  const { contrast, control, growth } =
-    pairRows >= Math.min(shapeRows, largest) ? forShapes : drawContrasts(sides, pairRows, options.seed);
+  const { contrast, control, growth } = forPairs;
   const [trends, trendControl] = [contrast, control].map((tables) => {
     const errorOf = pairMeasure(tables, false);
     return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
@@ -82,8 +84,9 @@ export async function measureDistributions(
       const reference = finiteOrNull(Math.min(100, 100 * factor * trendControl.whole[pair]));
       return Number.isNaN(trends.whole[pair])
         ? []
-        : [{ first, second, error: 100 * trends.whole[pair], reference, difference: null }];
+        : [{ first, second, error: 100 * trends.whole[pair], reference, difference: differences.pairs[pair] ?? null }];
     }),
+    missingGroups: differences.missingGroups,
     notes: [
       ...sampled('Columns', shapeRows),
       ...sampled('Pairs of columns', pairRows),
@@ -119,11 +122,13 @@ function drawContrasts(sides: Sides, limit: number, seed: number) {
         ];
   const contrast: Contrast = [real, synthetic];
   const noise = ([a, b]: Contrast) => 1 / rowCount(a) + 1 / rowCount(b);
+  const ids = take(people.ids, realRows);
   return {
     contrast,
     control,
     growth: noise(contrast) / noise(control),
-    people: { ...people, ids: take(people.ids, realRows) },
+    people: { ...people, ids },
+    sharedPeople: sides.people && ids,
   };
 }
 

@@ -5,7 +5,7 @@ import { binnerFor, type LabelledData, type Model } from './labelled-data.js';
 
 type Parts = readonly [training: LabelledData, validation: LabelledData];
 
-/** Beyond this many inputs times outputs, boosting takes fewer and longer steps. */
+/** Beyond this many inputs times outputs, or when asked to be quick, boosting takes fewer and longer steps. */
 const WIDE = 100;
 
 /** Boosted trees that stop early on the validation rows, and the gain of each input. */
@@ -14,10 +14,11 @@ export async function fitBoosted(
   parts: Parts,
   rounds: number,
   task: TaskOptions,
+  isQuick = false,
 ): Promise<{ model: Model; gains: Float64Array }> {
   const { training, validation, bin } = prepare(parts);
   const [data] = parts;
-  const pace = data.inputs.length * objective.start(data.targets).length > WIDE ? 3 : 1;
+  const pace = isQuick || data.inputs.length * objective.start(data.targets).length > WIDE ? 3 : 1;
   const { rate, patience } = BOOST_DEFAULTS;
   const settings = { ...BOOST_DEFAULTS, rounds: rounds / pace, rate: rate * pace, patience: patience / pace };
   const ensemble = await boost(objective, training, validation, settings, task);

@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { clamp, mean, sum } from '../../math/arrays.js';
+import { clamp, mean, sum, take } from '../../math/arrays.js';
 import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { logistic } from '../../trees/objectives.js';
@@ -21,6 +21,7 @@ import {
   takeLesson,
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
+import { combinationCounts, relatedColumns } from './related-columns.js';
 
 const FOLDS = 3;
 /** Each fold has this many slices, of which the first stops the boosting. Near-copies are kept in one slice too. */
@@ -28,8 +29,13 @@ const SLICES = 10;
 const MOST_REPEATS = 4;
 const ROUNDS = 200;
 const FEWEST_ROWS = 15;
+/** The holdout stands for the real rows if it has this share of the rows that they could supply. */
+const AMPLE_HOLDOUT = 0.8;
+/** The reference only has to show a holdout that differs from the real rows. */
+const CONTROL_ROWS = 2500;
+const GROUPS = { most: 4, rows: 3000, fewestRows: 100 };
 
-/** Real rows, with their people where rows share them. */
+/** A table, with its people where rows share them. */
 interface Source {
   readonly table: FeatureTable;
   readonly people?: Uint32Array;
@@ -40,20 +46,23 @@ interface TwoSamples extends LabelledData {
   readonly folds: readonly number[];
 }
 
+type Trainer = (data: TwoSamples) => Promise<Model>;
+
 /** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
 export async function measureDetection(
   sides: Sides,
   options: LearningOptions,
 ): Promise<Learned<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
   const real = { table: sides.real, people: sides.people };
-  const synthetic = { table: sides.synthetic };
+  const synthetic = { table: sides.synthetic, people: sides.syntheticPeople };
+  const heldOutRows = sides.holdout ? rowCount(sides.holdout) : 0;
   const holdout =
-    sides.holdout && rowCount(sides.holdout) >= FEWEST_ROWS
-      ? { table: sides.holdout, people: sides.holdoutPeople }
-      : undefined;
-  const available = Math.min(rowCount((holdout ?? real).table), rowCount(sides.synthetic));
+    sides.holdout && heldOutRows >= FEWEST_ROWS ? { table: sides.holdout, people: sides.holdoutPeople } : undefined;
+  const available = Math.min(rowCount(sides.real), rowCount(sides.synthetic));
   const limit = rowLimit(500_000, sides.real.length, 10_000, options);
-  const rows = Math.min(available, limit);
+  // A generator's closeness to its training rows lowers the AUC a little, but a small holdout would hide far more.
+  const against = holdout && heldOutRows >= AMPLE_HOLDOUT * Math.min(available, limit) ? holdout : real;
+  const rows = Math.min(rowCount(against.table), rowCount(sides.synthetic), limit);
   if (rows < FEWEST_ROWS) {
     const metric = unmeasured(`A classifier needs at least ${FEWEST_ROWS} rows of each table.`);
     return { metrics: { detectionAuc: metric, logisticDetectionAuc: metric }, details: null, notes: [] };
@@ -61,22 +70,18 @@ export async function measureDetection(
 
   const random = new Random(options.seed, 'detection');
   // A small table's score swings with the draw and the folds, and is cheap to repeat.
-  const repeats = { length: Math.min(MOST_REPEATS, Math.floor(limit / rows)) };
-  const samples = Array.from(repeats, () => draw(holdout ?? real, synthetic, rows, !holdout, random));
-  const control = holdout && Array.from(repeats, () => draw(holdout, real, rows, false, random));
+  const repeated = (size: number, most: number, one: () => TwoSamples) =>
+    Array.from({ length: clamp(Math.floor(most / size), 1, MOST_REPEATS) }, one);
+  const samples = repeated(rows, Math.min(limit, 2 * CONTROL_ROWS), () =>
+    draw(against, synthetic, rows, against === real, random),
+  );
+  const controlRows = Math.min(heldOutRows, rows, CONTROL_ROWS);
+  const control =
+    holdout &&
+    repeated(controlRows, Math.min(limit, CONTROL_ROWS), () => draw(holdout, real, controlRows, false, random));
   const noControl = sides.holdout ? `It needs at least ${FEWEST_ROWS} held-out rows.` : NO_HOLDOUT;
-  const gains = new Float64Array(sides.real.length);
-  const trees = (tally: boolean) => async (data: TwoSamples) => {
-    const [held, kept] = divide(data, (fold) => fold < FOLDS);
-    const parts =
-      held.targets.length > 0 && kept.targets.length > 0 ? ([kept, held] as const) : holdBack(data, 1 / SLICES, random);
-    const fitted = await fitBoosted(logistic, parts, ROUNDS, options);
-    if (tally) for (const [input, gain] of fitted.gains.entries()) gains[data.inputs[input].feature] += gain;
-    return fitted.model;
-  };
-  const linear = (data: LabelledData) => fitLinear(logistic, data, options);
   let done = 0;
-  const run = async (draws: readonly TwoSamples[], train: (data: TwoSamples) => Promise<Model>) => {
+  const run = async (draws: readonly TwoSamples[], train: Trainer) => {
     await reportProgress(options, {
       id: 'evaluating',
       stage: 'Telling the tables apart',
@@ -88,28 +93,69 @@ export async function measureDetection(
     return summarise(results);
   };
 
+  const gains = new Float64Array(sides.real.length);
+  const whole = await run(samples, trees(random, options, { gains }));
+  const reference = control ? await run(control, trees(random, options)) : noControl;
   // Published scores set every training row against every synthetic row, in plain folds.
   const linearSamples =
     options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
-  const detectionAuc = beside(await run(samples, trees(true)), control ? await run(control, trees(false)) : noControl);
+  const linear = (data: LabelledData) => fitLinear(logistic, data, options);
   const logisticDetectionAuc = beside(
     await run(linearSamples, linear),
     control ? await run(control, linear) : noControl,
   );
-  const detected = (detectionAuc.interval?.[0] ?? 0) > 0.5;
+
+  // The best of several groups is lucky too, so it takes over only where it is surely better.
+  const groups = await detectInGroups(real, synthetic, Math.min(available, limit, GROUPS.rows), random, options);
+  const best = groups.find(({ estimate }) => 2 * estimate.interval[0] - estimate.value > whole.value);
+  const giveaways = best?.giveaways ?? (whole.interval[0] > 0.5 ? byGain(sides.real, gains) : []);
   return {
-    metrics: { detectionAuc, logisticDetectionAuc },
+    metrics: { detectionAuc: beside(best?.estimate ?? whole, reference), logisticDetectionAuc },
     details: {
-      against: holdout ? 'holdout' : 'real',
-      rows,
-      giveaways: detected ? giveaways(sides.real, gains) : [],
-      groups: [],
+      against: against === real || best ? 'real' : 'holdout',
+      rows: best?.rows ?? rows,
+      giveaways,
+      groups: groups.map(({ columns, estimate }) => ({ columns, auc: beside(estimate, { value: 0.5 }) })),
     },
     notes: rows < available ? [`Detection used ${rows.toLocaleString('en')} random rows of each table.`] : [],
   };
 }
 
-function draw(first: Source, second: Source, size: number, mayHoldCopies: boolean, random: Random): TwoSamples {
+/** Among many columns, trees do not find a fault that shows only in three at once. Highest AUC first. */
+async function detectInGroups(real: Source, synthetic: Source, rows: number, random: Random, options: LearningOptions) {
+  if (rows < GROUPS.fewestRows || real.table.length <= 3) return [];
+  const samples = draw(real, synthetic, rows, true, random);
+  const results = [];
+  for (const features of relatedColumns(samples.inputs, GROUPS.most)) {
+    const own = samples.inputs.filter(({ feature }) => features.includes(feature));
+    const inputs = [...own, combinationCounts(own, samples.people)];
+    const estimate = summarise([
+      await crossValidate({ ...samples, inputs }, trees(random, options, { isQuick: true })),
+    ]);
+    const columns = features.map((feature) => real.table[feature].name);
+    results.push({ columns, rows, estimate, giveaways: columns.map((name) => ({ name, share: 1 / columns.length })) });
+  }
+  return results.sort((a, b) => b.estimate.value - a.estimate.value);
+}
+
+/** Adds each feature's gain to `gains`, if given. */
+function trees(
+  random: Random,
+  options: LearningOptions,
+  { gains, isQuick }: { gains?: Float64Array; isQuick?: boolean } = {},
+): Trainer {
+  return async (data) => {
+    const [held, kept] = divide(data, (fold) => fold < FOLDS);
+    const parts =
+      held.targets.length > 0 && kept.targets.length > 0 ? ([kept, held] as const) : holdBack(data, 1 / SLICES, random);
+    const fitted = await fitBoosted(logistic, parts, ROUNDS, options, isQuick);
+    if (gains) for (const [input, gain] of fitted.gains.entries()) gains[data.inputs[input].feature] += gain;
+    return fitted.model;
+  };
+}
+
+/** `people` numbers the people of both tables apart. */
+function draw(first: Source, second: Source, size: number, mayHoldCopies: boolean, random: Random) {
   const [top, bottom] = [first, second].map(({ table, people }) => {
     const rows = random.choose(rowCount(table), size);
     return { rows, people, inputs: inputsOf(table, rows) };
@@ -118,10 +164,13 @@ function draw(first: Source, second: Source, size: number, mayHoldCopies: boolea
     inputs: stackInputs(top.inputs, bottom.inputs),
     targets: new Float64Array(top.rows.length + bottom.rows.length).fill(1, top.rows.length),
     folds: foldsOf(top, bottom, FOLDS * SLICES, mayHoldCopies, random),
+    people: [top, bottom].flatMap(({ rows, people }, table) =>
+      Array.from(people ? take(people, rows) : rows, (person) => 2 * person + table),
+    ),
   };
 }
 
-async function crossValidate(samples: TwoSamples, train: (data: TwoSamples) => Promise<Model>): Promise<Auc> {
+async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> {
   const ranks: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
     const [test, training] = divide(samples, (each) => each % FOLDS === fold);
@@ -133,7 +182,7 @@ async function crossValidate(samples: TwoSamples, train: (data: TwoSamples) => P
   return auc(ranks[1], ranks[0]);
 }
 
-function summarise(results: readonly Auc[]): Estimate {
+function summarise(results: readonly Auc[]): Required<Estimate> {
   const value = mean(results.map((result) => result.value));
   const interval = [0, 1].map((end) => mean(results.map((result) => result.interval[end])));
   // Each row is both learned and tested, which up to doubles the variance. Less than 0.5 is still only guessing.
@@ -150,7 +199,7 @@ function divide(samples: TwoSamples, test: (fold: number) => boolean): TwoSample
   });
 }
 
-function giveaways(table: FeatureTable, gains: Float64Array): Detection['giveaways'] {
+function byGain(table: FeatureTable, gains: Float64Array): Detection['giveaways'] {
   const total = sum(gains);
   return table
     .map(({ name }, feature) => ({ name, share: gains[feature] / total }))

@@ -3,10 +3,11 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '../../base/errors.js';
 import { startWorker } from '../../base/workers.js';
 import { featureLength } from '../../schema/feature.js';
+import { measureFindings } from '../findings/measure.js';
 import type { Sides } from '../sides.js';
 import { measureDetection } from './detection.js';
 import { measureInference } from './inference.js';
-import { measureUtility } from './utility.js';
+import { checkUtilityColumns, measureUtility } from './utility.js';
 
 type Settings = Parameters<typeof measureUtility>[1];
 
@@ -53,9 +54,13 @@ export async function measureLearningBeside<Others>(
 }
 
 export async function learnHere({ sides, isTabular, settings }: LearningJob) {
+  if (!isTabular) return { utility: await measureUtility(sides, settings) };
+  checkUtilityColumns(sides.real, settings);
+  const findings = await measureFindings(sides, settings);
   return {
-    utility: await measureUtility(sides, settings),
-    detection: isTabular ? await measureDetection(sides, settings) : undefined,
-    inference: isTabular ? await measureInference(sides, settings) : undefined,
+    findings,
+    utility: await measureUtility(sides, settings, findings.predictability),
+    detection: await measureDetection(sides, settings),
+    inference: await measureInference(sides, settings),
   };
 }

@@ -3,9 +3,9 @@ import { indices, mean, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
-import { beside, type Metric, unmeasured } from '../metric.js';
+import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Prediction, Utility, UtilityGroup, UtilityScore } from '../result.js';
-import type { Sides } from '../sides.js';
+import type { FeatureTable, Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid } from './boosted.js';
 import { groupingOf } from './groups.js';
 import {
@@ -36,13 +36,22 @@ interface Predictions {
 type Result = Learned<'mleGap' | 'linearMleGap', Utility> & { readonly predictions: readonly Prediction[] };
 
 const ROUNDS = 500;
+/** Without a target, the most predictable columns are taken, but for those that others all but repeat. */
+const CHOSEN = { count: 3, least: 0.03, most: 0.9, classes: 8, rows: 3000 };
+const NO_TARGET = 'It needs a column to predict: give `target`.';
 const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
 
-/** Train on synthetic rows, test on real ones, and compare with training on real rows. */
-export async function measureUtility(sides: Sides, options: LearningOptions): Promise<Result> {
-  const groupIndex = options.groupBy === undefined ? undefined : featureIndex(sides.real, options.groupBy, '`groupBy`');
-  if (options.target === undefined) return failure('It needs a column to predict: give `target`.');
-  const targetIndex = featureIndex(sides.real, options.target, '`target`');
+/**
+ * Train on synthetic rows, test on real ones, and compare with training on real rows. Without a target, `predictability`
+ * has each column's R², by which a few are chosen.
+ */
+export async function measureUtility(
+  sides: Sides,
+  options: LearningOptions,
+  predictability: readonly number[] = [],
+): Promise<Result> {
+  const { targetIndex, groupIndex } = checkUtilityColumns(sides.real, options);
+  if (options.target === undefined || targetIndex === undefined) return predictSeveral(sides, predictability, options);
   if (sides.real.length < 2) return failure('There is no other column to predict the target from.');
   const target = targetOf(sides.real[targetIndex], options.protocol === 'paper');
   if (!target) return failure(`The real column "${options.target}" does not vary, so there is nothing to predict.`);
@@ -74,6 +83,67 @@ export async function measureUtility(sides: Sides, options: LearningOptions): Pr
   };
 }
 
+/** Refuses an unknown column, and gives the positions of the two. */
+export function checkUtilityColumns(real: FeatureTable, { target, groupBy }: LearningOptions) {
+  return {
+    groupIndex: groupBy === undefined ? undefined : featureIndex(real, groupBy, '`groupBy`'),
+    targetIndex: target === undefined ? undefined : featureIndex(real, target, '`target`'),
+  };
+}
+
+/** `mleGap` is then the mean over the columns. */
+async function predictSeveral(
+  sides: Sides,
+  predictability: readonly number[],
+  options: LearningOptions,
+): Promise<Result> {
+  const candidates = [...predictability.keys()]
+    .filter((index) => predictability[index] > CHOSEN.least && predictability[index] < CHOSEN.most)
+    .sort((a, b) => predictability[b] - predictability[a]);
+  const predictions: Prediction[] = [];
+  for (const index of candidates) {
+    if (predictions.length === CHOSEN.count) break;
+    const target = targetOf(sides.real[index], false);
+    if (!target || target.outputs > CHOSEN.classes) continue;
+    const sampleLimit = Math.min(options.sampleLimit ?? Infinity, Math.round(CHOSEN.rows / Math.sqrt(target.outputs)));
+    const split = splitForUtility(sides, index, target, { ...options, protocol: 'default', sampleLimit });
+    if (typeof split === 'string') continue;
+    const boosted = await trainAndPredict(split, target, 'quick', options);
+    const result = compare(
+      boosted,
+      split,
+      indices(split.test.targets.length),
+      target.task === 'regression' ? 'rmse' : 'auc',
+    );
+    predictions.push(...predictionOf(sides.real[index].name, target, split, result));
+  }
+  if (predictions.length === 0) return failure(NO_TARGET);
+  const gaps = predictions.map(({ gap }) => gap);
+  const names = predictions.map(({ target }) => `"${target}"`).join(', ');
+  return {
+    ...failure(NO_TARGET),
+    metrics: {
+      mleGap: beside(
+        meanEstimate(gaps.map(({ value, interval }) => ({ value: value ?? 0, interval }))),
+        meanEstimate(
+          gaps.map(({ reference, referenceInterval }) => ({ value: reference ?? 0, interval: referenceInterval })),
+        ),
+      ),
+      linearMleGap: unmeasured(NO_TARGET),
+    },
+    predictions,
+    notes: [
+      `With no \`target\`, utility was measured on ${names}, with at most ${CHOSEN.rows.toLocaleString('en')} rows of each table.`,
+    ],
+  };
+}
+
+/** The columns share their test rows and may err together, so the ends of their intervals are averaged too. */
+function meanEstimate(estimates: readonly Estimate[]): Estimate {
+  const end = (which: number) => mean(estimates.map(({ value, interval }) => interval?.[which] ?? value));
+  return { value: mean(estimates.map(({ value }) => value)), interval: [end(0), end(1)] };
+}
+
 function predictionOf(
   name: string,
   { task }: Target,
@@ -99,15 +169,16 @@ function failure(reason: string): Result {
 async function trainAndPredict(
   split: UtilitySplit,
   target: Target,
-  learner: UtilityScore['model'],
+  learner: UtilityScore['model'] | 'quick',
   options: LearningOptions,
 ): Promise<Predictions> {
   const { objective, task } = target;
+  const isPaper = options.protocol === 'paper' && learner !== 'quick';
   const train = async (data: LabelledData): Promise<Model> => {
     const random = new Random(options.seed, 'utility', 'validation');
     if (learner === 'linear') return fitLinear(objective, data, options);
-    if (options.protocol !== 'paper')
-      return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options)).model;
+    if (!isPaper)
+      return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options, learner === 'quick')).model;
     const merit = (scores: Scores, targets: Float64Array) =>
       task === 'regression' ? -rmse(scores, targets).value : macroAuc(probabilities(scores), targets).value;
     return fitBoostedGrid(objective, holdBack(data, 1 / 9, random), merit, options);
@@ -117,7 +188,7 @@ async function trainAndPredict(
     if (task !== 'regression') return probabilities((await train(data))(split.test));
     // Standardised, so that the target's unit does not decide which gains count.
     const centre = mean(data.targets);
-    const unit = (options.protocol !== 'paper' && Math.sqrt(variance(data.targets))) || 1;
+    const unit = (!isPaper && Math.sqrt(variance(data.targets))) || 1;
     const model = await train({ ...data, targets: data.targets.map((y) => (y - centre) / unit) });
     return model(split.test).map((scores) => scores.map((score) => centre + unit * score));
   };

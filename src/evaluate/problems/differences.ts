@@ -13,7 +13,7 @@ const LIMITS = {
   shrinkage: [0.15, 0.4],
   /** In % of AUC or RMSE, and then in skill, since a near-perfect model's small error is easily doubled. */
   gap: [3, 10],
-  skill: [0.02, 0.06],
+  skill: [0.02, 0.1],
 } as const satisfies Record<string, Limits>;
 
 /** Of each kind of problem, the worst few are listed. The evaluation has the figures of all. */
@@ -123,8 +123,8 @@ function effectProblems({ findings }: Measurements): Problem[] {
   if (!grade) return single;
   const summary =
     `Effects are only ${percent(Math.max(0, findings.strength.value ?? 0))} of their real size on the whole, ` +
-    `and ${findings.kept} of the real table's ${findings.found} findings are kept.`;
-  return [{ ...common, grade, columns: [...new Set(single.flatMap(({ columns }) => columns))], summary }, ...single];
+    `those of ${quoted(findings.weakened)} least of all. Of ${findings.found} real findings, ${findings.kept} are kept.`;
+  return [{ ...common, grade, columns: findings.weakened, summary }, ...single];
 }
 
 function predictionProblems({ predictions }: Measurements): Problem[] {

@@ -12,7 +12,7 @@ interface Check {
   readonly key: MetricKey;
   readonly limits: Limits;
   /** Stands in for the reference where theory gives it exactly. */
-  readonly ideal?: number;
+  readonly ideal?: number | ((measurements: Measurements) => number | undefined);
   readonly remedy: string;
   columns?(value: number, measurements: Measurements): readonly string[];
   /** `names` are the columns, in words. */
@@ -23,6 +23,8 @@ const CHECKS: readonly Check[] = [
   {
     key: 'detectionAuc',
     limits: [0.08, 0.2],
+    // Told from the training rows themselves, honest rows score 0.5 however the holdout differs.
+    ideal: ({ detection }) => (detection?.against === 'real' ? 0.5 : undefined),
     remedy: REMEDIES.refit,
     columns: (_, { detection }) => (detection?.giveaways ?? []).slice(0, 3).map(({ name }) => name),
     summary: (auc, names) =>
@@ -68,7 +70,8 @@ const CHECKS: readonly Check[] = [
   {
     key: 'copiedIdentifiers',
     limits: [0.001, 0.001],
-    ideal: 0,
+    // Where held-out rows carry real values too, the column is no identifier.
+    ideal: ({ metrics }) => (metrics.copiedIdentifiers.reference ? undefined : 0),
     remedy: REMEDIES.identifiers,
     columns: (share, { replacedColumns }) =>
       replacedColumns.filter(({ copied }) => (copied.value ?? 0) >= share / 2).map(({ name }) => name),
@@ -114,9 +117,9 @@ const WIDENING = 1.5;
 /** The figures of whole rows and of the attacks that fall short of real rows beyond chance. */
 export function figureProblems(measurements: Measurements): Problem[] {
   return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }) => {
-    const { aspect, better, unit } = METRICS[key];
+    const { aspect, better } = METRICS[key];
     const metric = measurements.metrics[key];
-    const baseline = ideal ?? (metric.reference === null ? (unit === 'auc' ? 0.5 : 0) : undefined);
+    const baseline = typeof ideal === 'function' ? ideal(measurements) : ideal;
     const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits);
     if (!grade || metric.value === null) return [];
     const columns = check.columns?.(metric.value, measurements) ?? [];

@@ -1,0 +1,65 @@
+import { sum, take } from '../math/arrays.js';
+import { Random } from '../math/random.js';
+import { findBreaches } from '../rules/breaches.js';
+import { describeRule } from '../rules/describe.js';
+import { withRules } from '../rules/discover.js';
+import type { Schema } from '../schema/schema.js';
+import { againstChance, criticalZ, designEffect, proportionZ } from './chance.js';
+import { shareWhere } from './intervals.js';
+import { beside, type Measured, type MeasureOptions, unmeasured } from './metric.js';
+import type { Reading } from './reader.js';
+import type { RuleResult } from './result.js';
+
+type Rows = Pick<Reading, 'table' | 'people'>;
+
+/** Enough to show one impossible row in a thousand. */
+const MOST_ROWS = 10_000;
+
+/** Finds the real table's rules as `fit` does, and counts the synthetic rows that break them. */
+export async function measureImpossibleRows(
+  tables: { real: Rows; synthetic: Rows; holdout?: Rows },
+  declared: Schema,
+  { seed, signal }: MeasureOptions,
+): Promise<Measured<'impossibleRows'> & { rules: RuleResult[] }> {
+  const schema = await withRules(tables.real.table, declared, { signal });
+  if (schema.rules.length === 0) {
+    return {
+      metrics: { impossibleRows: unmeasured('No rule between columns was found in the real table.') },
+      rules: [],
+      notes: [],
+    };
+  }
+  const random = new Random(seed, 'rules');
+  const check = async ({ table, people }: Rows) => {
+    const rows = random.choose(table.rowCount, MOST_ROWS);
+    const breaches = await findBreaches(table.take(rows), schema);
+    const anyRule = shareWhere(rows.length, (row) => breaches.some((breach) => breach.rows[row] === 1));
+    return { breaches, anyRule, people: take(people.ids, rows) };
+  };
+  const [real, synthetic] = [await check(tables.real), await check(tables.synthetic)];
+  const honest = tables.holdout ? await check(tables.holdout) : real;
+
+  // Real tables have typing errors too, so only an excess over their own breaches counts.
+  const [n, m] = [real.people.length, synthetic.people.length];
+  const z = criticalZ(schema.rules.length);
+  const rules = synthetic.breaches.map(({ rule, columns, rows }, index): RuleResult => {
+    const [inReal, inSynthetic] = [sum(real.breaches[index].rows), sum(rows)];
+    const limit = z * Math.sqrt(designEffect((row) => rows[row], m, synthetic.people));
+    let byChance = Math.ceil((m * inReal) / n);
+    while (byChance < m && proportionZ([byChance + 1, m], [inReal, n]) <= limit) byChance++;
+    const excess = (count: number) => 100 * Math.max(0, count / m - inReal / n);
+    return {
+      rule: describeRule(rule),
+      columns,
+      real: inReal / n,
+      synthetic: inSynthetic / m,
+      difference: againstChance(excess(inSynthetic), excess(byChance)),
+    };
+  });
+  const isSampled = m < tables.synthetic.table.rowCount;
+  return {
+    metrics: { impossibleRows: beside(synthetic.anyRule, honest.anyRule) },
+    rules: rules.sort((a, b) => b.difference.size - a.difference.size),
+    notes: isSampled ? [`Rules were checked on ${m.toLocaleString('en')} random rows of each table.`] : [],
+  };
+}
