@@ -33,45 +33,59 @@ const MOST_STAFF = 20;
 
 /** The kinds of people that have several rows in a table, the one that it is mainly about first. */
 export async function findPeople(all: readonly Candidate[], search: KeySearch): Promise<PersonKey[]> {
-  const isPublic = ({ name }: Candidate) => search.public.includes(name);
   const entity = all.find(({ name }) => name === search.entity);
-  const free = all.filter((column) => !isPublic(column) && !search.learned.includes(column));
-  const keys = [...new Set([...(entity ? [entity] : []), ...free.filter(isNamedKey)])].map(keyOn);
+  const free = all.filter((column) => !search.public.includes(column.name) && !search.learned.includes(column));
+  const named = [...new Set([...(entity ? [entity] : []), ...free.filter(isNamedKey)])].map(keyOn);
+  const keys = await withRepeatedKeys(named, all, ({ name }) => search.public.includes(name));
+  if (keys.some(hasRepeats)) return mainFirst(keys, entity);
+  const family = familyKey(free);
+  return family ? mainFirst([...keys, family], entity) : entity ? [keyOn(entity)] : [];
+}
 
-  const simplestFirst = findRepeats(all).sort(
-    (a, b) => a.key.length - b.key.length || b.key[0].distinct - a.key[0].distinct,
-  );
-  const known = new Set(keys.flatMap(({ columns }) => columns));
-  for (const repeat of simplestFirst) {
-    if (repeat.key.some((column) => known.has(column) || isPublic(column))) continue;
+/** Adds the keys under which other columns hold still, unless they name things. */
+async function withRepeatedKeys(
+  named: readonly PersonKey[],
+  all: readonly Candidate[],
+  isPublic: (column: Candidate) => boolean,
+): Promise<PersonKey[]> {
+  const keys = [...named];
+  // Columns that name what is already accounted for. A key that some rows lack, such as a date of death, accounts for none.
+  const settled = new Set(keys.flatMap(({ columns }) => columns).filter(isFull));
+  const repeats = findRepeats(all).sort((a, b) => a.key.length - b.key.length || b.key[0].distinct - a.key[0].distinct);
+  for (const repeat of repeats) {
+    if (repeat.key.some((column) => settled.has(column) || isPublic(column))) continue;
     const units = new Units(repeat);
-    if (keys.some((key) => liesWithin(key.columns, repeat.key) && !holdsAmong(key, repeat))) continue;
-    const host = keys.findIndex((key) => liesWithin(repeat.key, key.columns));
-    const isSharedByPeople = keys.some(({ columns }) => repeats(columns[0]) && !liesWithin(columns, repeat.key));
-    const nature = units.matters ? await natureOf(units, isSharedByPeople) : 'things';
-    const own = units.labels.filter((label) => !isPublic(label));
-    if (nature === 'things' || (nature === 'unknown' && own.length < units.labels.length) || isStaff(units)) continue;
-    const ids = own.filter((label) => holdsIds(label, units));
-    for (const column of own) known.add(column);
+    if (!units.matters) continue;
+    const grouped = keys.filter(({ columns }) => hasAsManyRows(columns, repeat.key) && liesWithin(columns, repeat.key));
+    if (!grouped.every((key) => holdsAmong(key, repeat))) continue;
+
+    const isSharedByPeople = keys.some((key) => hasRepeats(key) && !grouped.includes(key));
+    const nature = await natureOf(units, isSharedByPeople);
+    const labels = units.labels.filter((label) => !isPublic(label));
+    const isKnown = nature !== 'things' || labels.some((label) => label.says('thing'));
+    if (isKnown && isFull(repeat.key[0])) for (const label of labels) settled.add(label);
+    const isReleased = nature === 'unknown' && units.labels.some(isPublic);
+    if (nature === 'things' || isReleased || isStaff(units)) continue;
+
+    const ids = labels.filter((label) => holdsIds(label, units));
     // What holds still within known people is already counted by them, and needs no key of its own.
+    const host = keys.findIndex((key) => liesWithin(repeat.key, key.columns));
     if (host >= 0) keys[host] = { ...keys[host], ids: [...keys[host].ids, ...ids] };
     else {
-      const doubt = nature === 'unknown' ? (own.find(({ isOrdered }) => !isOrdered) ?? repeat.key[0]) : undefined;
-      const id = ids.find(({ present }) => present >= repeat.key[0].present);
+      const doubt = nature === 'unknown' ? (labels.find(({ isOrdered }) => !isOrdered) ?? repeat.key[0]) : undefined;
+      const id = ids.find((label) => hasAsManyRows([label], repeat.key));
       keys.push({ columns: id ? [id] : repeat.key, count: id?.distinct ?? units.rows.length, ids, doubt });
     }
   }
-  if (keys.every(({ columns }) => !repeats(columns[0]))) keys.push(...familyKey(free));
-  if (keys.every(({ columns }) => !repeats(columns[0]))) return entity ? [keyOn(entity)] : [];
-  return mainFirst(keys, entity);
+  return keys;
 }
 
 function keyOn(column: Candidate): PersonKey {
   return { columns: [column], count: column.distinct, ids: [column] };
 }
 
-function repeats({ distinct, present }: Candidate): boolean {
-  return distinct < present;
+function hasRepeats({ columns: [first], count }: PersonKey): boolean {
+  return count < first.present;
 }
 
 /** A column that is named for people and holds ids, or that holds details which only one person has. */
@@ -107,7 +121,7 @@ function holdsIds(label: Candidate, { rows, sizes }: Units): boolean {
 }
 
 /** A surname or an address stands for a family or more, so it is used only once someone has rows enough to look common. */
-function familyKey(columns: readonly Candidate[]): PersonKey[] {
+function familyKey(columns: readonly Candidate[]): PersonKey | undefined {
   const [first, last, address] = ['firstName', 'lastName', 'address'].map((detail) =>
     columns.find((column) => column.detail === detail && isFine(column) && !column.says('thing', 'other')),
   );
@@ -115,11 +129,20 @@ function familyKey(columns: readonly Candidate[]): PersonKey[] {
     if (!column || column.present > MOST_ROWS_EACH * column.distinct) return false;
     return unitsOf([column, first ?? address ?? column]).sizes.some((size) => size >= COMMON_PEOPLE);
   });
-  return key ? [keyOn(key)] : [];
+  return key && keyOn(key);
+}
+
+function isFull({ present, codes }: Candidate): boolean {
+  return present === codes.length;
+}
+
+function hasAsManyRows([first]: readonly Candidate[], [other]: readonly Candidate[]): boolean {
+  return first.present >= other.present;
 }
 
 /** Whether rows that agree on `fine` nearly always agree on `coarse` too. */
 function liesWithin(fine: readonly Candidate[], coarse: readonly Candidate[]): boolean {
+  if (!hasAsManyRows(coarse, fine)) return false;
   const count = fine.length > 1 ? unitsOf(fine).rows.length : fine[0].distinct;
   const splits = unitsOf([...fine, ...coarse]).rows.length - count;
   return splits <= STRAY_SHARE * Math.min(count, fine[0].present - count);
@@ -146,10 +169,8 @@ function mainFirst(keys: readonly PersonKey[], entity: Candidate | undefined): P
     if (host < 0) kept.unshift(key);
     else kept[host] = { ...kept[host], ids: [...kept[host].ids, ...key.ids] };
   }
-  const main =
-    kept.find(({ columns }) => columns[0] === entity) ??
-    kept.find(({ columns: [one] }) => one.present > one.codes.length / 2) ??
-    kept[0];
+  const covering = kept.filter(({ columns: [one] }) => one.present > 0.9 * one.codes.length);
+  const main = kept.find(({ columns }) => columns[0] === entity) ?? covering[0] ?? kept[0];
   const [others, few] = [true, false].map((isEnough) =>
     kept.filter((key) => key !== main && key.count >= LEAST_KEY_VALUES === isEnough),
   );

@@ -53,21 +53,41 @@ export function findRepeats<Column extends CodedColumn>(columns: readonly Column
   const finestFirst = columns.filter(({ distinct }) => distinct > 1).sort((a, b) => b.distinct - a.distinct);
   const seeds = finestFirst.filter(({ distinct, present }) => distinct >= LEAST_KEY_VALUES && distinct < present);
   const partners = finestFirst.slice(0, COMPOUND.columns);
-  return seeds.flatMap((seed, rank) => {
+  const leastNats = (size: number) => MARGIN_NATS + (size + 1) * Math.log(columns.length);
+  const singles = seeds.map((seed) => {
     const rows = repeatedRows(seed);
-    const repeats: Repeat<Column>[] = [];
-    for (let key = [seed]; ; ) {
-      const twins = twinsOf(rows, key);
-      const others = (key.length > 1 ? partners : finestFirst).filter((column) => !key.includes(column));
-      const steady = steadyColumns(twins, others, MARGIN_NATS + (key.length + 1) * Math.log(columns.length));
-      if (steady.length > (repeats.at(-1)?.steady.length ?? 0)) repeats.push({ key, steady });
-      if (rank >= COMPOUND.seeds || key.length === COMPOUND.size || steady.some(isFine)) return repeats;
-      const open = partners.filter((column) => !key.includes(column) && !steady.includes(column));
-      const next = mostStriking(twins, open);
-      if (!next) return repeats;
-      key = [...key, next];
-    }
+    const others = finestFirst.filter((column) => column !== seed);
+    return { key: [seed], rows, steady: steadyColumns(twinsOf(rows, [seed]), others, leastNats(1)) };
   });
+  const steadyUnder = new Map(singles.map(({ key, steady }) => [key[0], steady]));
+
+  const compounds = singles.slice(0, COMPOUND.seeds).flatMap(({ key: start, rows, steady: first }) => {
+    const repeats: Repeat<Column>[] = [];
+    let [key, steady] = [start, first];
+    let twins = twinsOf(rows, key);
+    while (key.length < COMPOUND.size && !steady.some(isFine)) {
+      const next = mostStriking(
+        twins,
+        partners.filter((column) => !key.includes(column) && !steady.includes(column)),
+      );
+      if (!next) break;
+      key = [...key, next];
+      twins = twinsOf(rows, key);
+      // What one member gives by itself, as a product gives its name, is no evidence for the group.
+      const given = key.flatMap((member) => [member, ...(steadyUnder.get(member) ?? [])]);
+      steady = steadyColumns(
+        twins,
+        partners.filter((column) => !given.includes(column)),
+        leastNats(key.length),
+      );
+      if (steady.length > 0) repeats.push({ key, steady });
+    }
+    return repeats;
+  });
+  return [
+    ...singles.filter(({ steady }) => steady.length > 0).map(({ key, steady }) => ({ key, steady })),
+    ...compounds,
+  ];
 }
 
 /** Whether any of the columns holds still under the key. */

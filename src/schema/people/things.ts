@@ -30,9 +30,14 @@ export class Units {
     const { rows, sizes, columns } = this;
     const tableRows = columns[0].codes.length;
     const repeats = sum(sizes.map((size) => (isCrowd(size, tableRows) && rows.length > MANY_UNITS ? 0 : size - 1)));
-    // Zeros, or one amount in several columns, are shared by many who have nothing else in common.
+    // Placeholders, or one amount in several columns, are shared by many who have nothing else in common.
     const ownValues = (row: number, size: number) =>
-      new Set(columns.flatMap((one) => (OWN_SHARE * one.counts[one.codes[row]] <= size ? one.text(row) : [])));
+      new Set(
+        columns
+          .filter((one) => OWN_SHARE * one.counts[one.codes[row]] <= size)
+          .map((one) => one.text(row))
+          .filter((text) => !PLACEHOLDER.test(text)),
+      );
     const standsOut = (size: number, unit: number) =>
       size >= COMMON_PEOPLE && !isCrowd(size, tableRows) && ownValues(rows[unit], size).size >= 2;
     return repeats >= REPEATED_SHARE * tableRows || sizes.some(standsOut);
@@ -57,6 +62,8 @@ export function unitsOf(key: readonly Candidate[]): { rows: number[]; sizes: num
   return units;
 }
 
+const PLACEHOLDER = /^(?:0|-1)?(?:\.0+)?$/;
+/** A column names the units if it has this many values for each. The rest are lost to clashes and typing errors. */
 const LABEL_SHARE = 0.8;
 const REPEATED_SHARE = 0.25;
 /** A value is a unit's own where the unit has this share of its rows. */
@@ -69,9 +76,9 @@ const ORDER_AGREEMENT = 0.6;
 const CLASHES = { least: 8, ratio: 5 };
 /** Fewer units than this that are only numbers are levels, such as a shop's discounts. */
 const LEAST_UNNAMED = 20;
-/** With fewer rows each than this, fractions of nine digits are taken to repeat because their inputs do. */
+/** With fewer rows each than this, numbers with three decimals or more are taken to repeat because their inputs do. */
 const ROWS_EACH = 3;
-const COMPUTED = /^(?=.*\.)(?:\D*\d){9}/;
+const COMPUTED = /\.\d{3}/;
 const NAMING_DETAILS = ['fullName', 'firstName', 'lastName', 'userName', 'email'];
 
 /** Weighs the evidence on what a repeat describes. Each test needs the structure; names only add to it. */
