@@ -2,6 +2,11 @@ export const ASPECTS = ['fidelity', 'diversity', 'authenticity', 'utility', 'pri
 
 export type Aspect = (typeof ASPECTS)[number];
 
+/** A poor grade in these aspects is a leak. */
+export function isAboutPeople(aspect: Aspect): boolean {
+  return aspect === 'privacy' || aspect === 'authenticity';
+}
+
 export interface MetricInfo {
   readonly title: string;
   readonly aspect: Aspect;

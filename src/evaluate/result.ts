@@ -212,6 +212,8 @@ export interface Detection {
 export interface Prediction {
   readonly target: string;
   readonly task: Task;
+  /** How many rows each model learned from, at least. */
+  readonly rows: number;
   /** As `mleGap`. */
   readonly gap: Metric;
   /** Of the boosted trees: R² for numbers, else 2·AUC − 1. `reference` is for the model that learned from real rows. */

@@ -1,7 +1,7 @@
-import { ASPECTS, type Aspect } from './catalogue.js';
+import { ASPECTS, type Aspect, isAboutPeople } from './catalogue.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
-import { figureProblems } from './problems/figures.js';
+import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
 import { list, percent, quoted, REMEDIES } from './problems/wording.js';
 import type { Difference, Grade, Measurements, OverallVerdict, Problem, Sharing, Verdict } from './result.js';
 
@@ -11,6 +11,8 @@ const FEWEST_ROWS = 100;
 const WIDEST_ATTACK_MARGIN = 0.15;
 /** A guarantee with a larger epsilon bounds no attack usefully. */
 const LARGEST_USEFUL_EPSILON = 10;
+
+const NOTICEABLE_SHRINKAGE = 0.1;
 
 const NOT_PROOF = 'Tests cannot prove that there is none.';
 
@@ -43,12 +45,8 @@ export function judge(measurements: Measurements): OverallVerdict {
   };
 }
 
-function isAboutPeople({ aspect }: Problem): boolean {
-  return aspect === 'privacy' || aspect === 'authenticity';
-}
-
 function isLeak(problem: Problem): boolean {
-  return isAboutPeople(problem) && problem.grade === 'poor';
+  return isAboutPeople(problem.aspect) && problem.grade === 'poor';
 }
 
 function hasEnoughRows({ rows }: Measurements): boolean {
@@ -87,14 +85,18 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
     ),
   authenticity(measurements) {
     const { copiedShare } = measurements.metrics;
-    const bound = `Up to ${percent(copiedShare.interval?.[1] ?? 1)} could be loose copies without showing.`;
-    return ifJudged(measurements, copiedShare, `No more rows lie close to a real one than chance explains. ${bound}`);
+    const most = percent(copiedShare.interval?.[1] ?? 1);
+    return ifJudged(
+      measurements,
+      copiedShare,
+      `The rows are new: beyond chance, at most ${most} of them lie very near a real row.`,
+    );
   },
   utility(measurements) {
     const { findings, predictions, metrics } = measurements;
     const sentences = [
       findings &&
-        `No effect changed enough to matter, beyond chance; ${findings.kept} of ${findings.found} findings recur.`,
+        `No effect changed enough to matter, and ${findings.kept} of ${findings.found} findings recur${shrinkage(measurements)}.`,
       predictions.length > 0 &&
         `Models of ${quoted(predictions.map(({ target }) => target))} lose at most ` +
           `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}% by learning from the synthetic rows.`,
@@ -130,6 +132,13 @@ function ifJudged(measurements: Measurements, { value, reason = '' }: Metric, su
   };
 }
 
+/** A shrinkage that is too mild to be a problem is still stated, as the end of a sentence. */
+function shrinkage({ findings }: Measurements): string {
+  const strength = findings?.strength;
+  if (!strength || !gradeShortfall(shortfall(strength, true, 1), [NOTICEABLE_SHRINKAGE, Infinity])) return '';
+  return `, though effects come out about ${percent(1 - (strength.value ?? 1))} smaller than the real ones`;
+}
+
 function typicalChance(items: readonly { difference: Difference | null }[]): number | undefined {
   const chances = items.flatMap(({ difference }) => difference?.chance ?? []).sort((a, b) => a - b);
   return chances[chances.length >> 1];
@@ -150,7 +159,7 @@ function summarise(grade: Grade, aspects: OverallVerdict['aspects']): string {
 }
 
 function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }: Measurements): Sharing {
-  const worst = problems.find(isAboutPeople);
+  const worst = problems.find(({ aspect }) => isAboutPeople(aspect));
   const promise = guarantee
     ? ` The model is differentially private for each ${guarantee.entity === undefined ? 'row' : `"${guarantee.entity}"`}, ` +
       `with ε = ${guarantee.epsilon} and δ = ${guarantee.delta.toExponential()}.`
@@ -165,7 +174,7 @@ function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }
   if (privacy.grade === 'good') {
     return answer(
       'no-leak-found',
-      `No leak was found: no real person is copied, and no attack succeeded. ${NOT_PROOF}`,
+      `No leak was found: no copies of real people beyond chance, and no attack that does much better than guessing. ${NOT_PROOF}`,
     );
   }
   if (guarantee && guarantee.epsilon <= LARGEST_USEFUL_EPSILON) return answer('no-leak-found', 'No leak was found.');
@@ -173,7 +182,7 @@ function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }
 }
 
 function useOf(problems: readonly Problem[], measurements: Measurements): string {
-  const faults = problems.filter((problem) => !isAboutPeople(problem));
+  const faults = problems.filter((problem) => !isAboutPeople(problem.aspect));
   if (faults.length === 0) {
     if (!hasEnoughRows(measurements))
       return 'It will do for testing software; there are too few rows to vouch for an analysis.';
@@ -183,7 +192,8 @@ function useOf(problems: readonly Problem[], measurements: Measurements): string
       findings && 'trying out analyses',
       predictions.length > 0 && 'training models',
     ].filter((use) => typeof use === 'string');
-    return `It is good for ${list(uses)}, about as far as another sample of real rows would be.`;
+    const lead = problems.some(isLeak) ? 'But for the leak, it would be' : 'It is';
+    return `${lead} good for ${list(uses)}${shrinkage(measurements) || ', about as far as other real rows would be'}.`;
   }
   const { grade } = faults[0];
   const worst = faults.filter((problem) => problem.grade === grade);

@@ -7,6 +7,7 @@ type Parts = readonly [training: LabelledData, validation: LabelledData];
 
 /** Beyond this many inputs times outputs, or when asked to be quick, boosting takes fewer and longer steps. */
 const WIDE = 100;
+const SMALL = { rounds: 20, rate: 0.25, maxDepth: 4, penalty: 10, binsPerInput: 32 };
 
 /** Boosted trees that stop early on the validation rows, and the gain of each input. */
 export async function fitBoosted(
@@ -26,6 +27,14 @@ export async function fitBoosted(
     model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length),
     gains: importance(ensemble, data.inputs.length),
   };
+}
+
+/** Few, small trees and no early stopping, whose luck on a handful of validation rows can outweigh what is compared. */
+export async function fitSmallBoosted(objective: Objective, data: LabelledData, task: TaskOptions): Promise<Model> {
+  const bin = binnerFor(data.inputs, SMALL.binsPerInput * data.inputs.length);
+  const training = { columns: bin(data.inputs), targets: data.targets };
+  const ensemble = await boost(objective, training, undefined, { ...BOOST_DEFAULTS, ...SMALL }, task);
+  return ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length);
 }
 
 /** The best of the 36 XGBoost settings that Zhang et al. (2024) try, judged by `merit` on the validation rows. */

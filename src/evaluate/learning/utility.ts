@@ -6,7 +6,7 @@ import { probabilities, type Scores } from '../../trees/objectives.js';
 import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Prediction, Utility, UtilityGroup, UtilityScore } from '../result.js';
 import type { FeatureTable, Sides } from '../sides.js';
-import { fitBoosted, fitBoostedGrid } from './boosted.js';
+import { fitBoosted, fitBoostedGrid, fitSmallBoosted } from './boosted.js';
 import { groupingOf } from './groups.js';
 import {
   holdBack,
@@ -97,25 +97,30 @@ async function predictSeveral(
   predictability: readonly number[],
   options: LearningOptions,
 ): Promise<Result> {
+  const isPredictable = (skill: number) => skill > CHOSEN.least && skill < CHOSEN.most;
   const candidates = [...predictability.keys()]
-    .filter((index) => predictability[index] > CHOSEN.least && predictability[index] < CHOSEN.most)
+    .filter((index) => isPredictable(predictability[index]))
     .sort((a, b) => predictability[b] - predictability[a]);
   const predictions: Prediction[] = [];
-  for (const index of candidates) {
+  for (const index of candidates.slice(0, 2 * CHOSEN.count)) {
     if (predictions.length === CHOSEN.count) break;
     const target = targetOf(sides.real[index], false);
     if (!target || target.outputs > CHOSEN.classes) continue;
     const sampleLimit = Math.min(options.sampleLimit ?? Infinity, Math.round(CHOSEN.rows / Math.sqrt(target.outputs)));
     const split = splitForUtility(sides, index, target, { ...options, protocol: 'default', sampleLimit });
     if (typeof split === 'string') continue;
-    const boosted = await trainAndPredict(split, target, 'quick', options);
+    const boosted = await trainAndPredict(split, target, 'small', options);
     const result = compare(
       boosted,
       split,
       indices(split.test.targets.length),
       target.task === 'regression' ? 'rmse' : 'auc',
     );
-    predictions.push(...predictionOf(sides.real[index].name, target, split, result));
+    predictions.push(
+      ...predictionOf(sides.real[index].name, target, split, result).filter(({ skill }) =>
+        isPredictable(skill.reference ?? 0),
+      ),
+    );
   }
   if (predictions.length === 0) return failure(NO_TARGET);
   const gaps = predictions.map(({ gap }) => gap);
@@ -147,14 +152,15 @@ function meanEstimate(estimates: readonly Estimate[]): Estimate {
 function predictionOf(
   name: string,
   { task }: Target,
-  { test }: UtilitySplit,
+  { test, real, synthetic }: UtilitySplit,
   { score, gap }: Record<'score' | 'gap', Metric>,
 ): Prediction[] {
   if (score.value === null || score.reference === null || gap.value === null) return [];
   const skill = (value: number) => ({
     value: task === 'regression' ? 1 - value ** 2 / variance(test.targets) : 2 * value - 1,
   });
-  return [{ target: name, task, gap, skill: beside(skill(score.value), skill(score.reference)) }];
+  const rows = Math.min(real.targets.length, synthetic.targets.length);
+  return [{ target: name, task, rows, gap, skill: beside(skill(score.value), skill(score.reference)) }];
 }
 
 function failure(reason: string): Result {
@@ -169,22 +175,27 @@ function failure(reason: string): Result {
 async function trainAndPredict(
   split: UtilitySplit,
   target: Target,
-  learner: UtilityScore['model'] | 'quick',
+  learner: UtilityScore['model'] | 'small',
   options: LearningOptions,
 ): Promise<Predictions> {
   const { objective, task } = target;
-  const isPaper = options.protocol === 'paper' && learner !== 'quick';
+  const isPaper = options.protocol === 'paper' && learner !== 'small';
   const train = async (data: LabelledData): Promise<Model> => {
     const random = new Random(options.seed, 'utility', 'validation');
     if (learner === 'linear') return fitLinear(objective, data, options);
-    if (!isPaper)
-      return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options, learner === 'quick')).model;
+    if (learner === 'small') return fitSmallBoosted(objective, data, options);
+    if (!isPaper) return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options)).model;
     const merit = (scores: Scores, targets: Float64Array) =>
       task === 'regression' ? -rmse(scores, targets).value : macroAuc(probabilities(scores), targets).value;
     return fitBoostedGrid(objective, holdBack(data, 1 / 9, random), merit, options);
   };
   const learnFrom = async (data: LabelledData, done: number): Promise<Scores> => {
-    await reportProgress(options, { id: 'evaluating', stage: `Training ${learner} models`, done, total: 3 });
+    await reportProgress(options, {
+      id: 'evaluating',
+      stage: `Training ${learner === 'linear' ? 'linear' : 'boosted'} models`,
+      done,
+      total: 3,
+    });
     if (task !== 'regression') return probabilities((await train(data))(split.test));
     // Standardised, so that the target's unit does not decide which gains count.
     const centre = mean(data.targets);

@@ -9,12 +9,18 @@ const LIMITS = {
   group: [0.5, 3],
   rule: [1, 5],
   effect: [0.1, 0.25],
-  /** The share by which effects have shrunk on the whole. */
-  shrinkage: [0.15, 0.4],
+  /** The share by which effects have shrunk on the whole. A mild shrinkage matters only where findings are lost by it. */
+  shrinkage: [0.25, 0.4],
+  shrinkageWithLosses: [0.15, 0.4],
   /** In % of AUC or RMSE, and then in skill, since a near-perfect model's small error is easily doubled. */
   gap: [3, 10],
   skill: [0.02, 0.1],
 } as const satisfies Record<string, Limits>;
+
+const ENOUGH_KEPT = 0.75;
+
+/** The interval of a gap leaves out the luck of training. Honest tables lose up to about this much skill, over √rows. */
+const TRAINING_LUCK = 3;
 
 /** Of each kind of problem, the worst few are listed. The evaluation has the figures of all. */
 const LISTED = 3;
@@ -119,18 +125,19 @@ function effectProblems({ findings }: Measurements): Problem[] {
       `The effect of ${termName(predictor)} on ${termName(response)} ${CHANGES[change]}: ` +
       `${effect.real.toFixed(2)} in the real rows, ${effect.synthetic.toFixed(2)} in these.`,
   }));
-  const grade = gradeShortfall(shortfall(findings.strength, true, 1), LIMITS.shrinkage);
+  const limits = findings.kept < ENOUGH_KEPT * findings.found ? LIMITS.shrinkageWithLosses : LIMITS.shrinkage;
+  const grade = gradeShortfall(shortfall(findings.strength, true, 1), limits);
   if (!grade) return single;
   const summary =
     `Effects are only ${percent(Math.max(0, findings.strength.value ?? 0))} of their real size on the whole, ` +
-    `those of ${quoted(findings.weakened)} least of all. Of ${findings.found} real findings, ${findings.kept} are kept.`;
+    `and those of ${quoted(findings.weakened)} lost most. Of ${findings.found} real findings, ${findings.kept} are kept.`;
   return [{ ...common, grade, columns: findings.weakened, summary }, ...single];
 }
 
 function predictionProblems({ predictions }: Measurements): Problem[] {
-  return predictions.flatMap(({ target, gap, skill }): Problem[] => {
+  return predictions.flatMap(({ target, rows, gap, skill }): Problem[] => {
     const byGap = gradeShortfall(shortfall(gap, false), LIMITS.gap);
-    const lost = (skill.reference ?? 0) - (skill.value ?? 0);
+    const lost = (skill.reference ?? 0) - (skill.value ?? 0) - TRAINING_LUCK / Math.sqrt(rows);
     if (!byGap || lost <= LIMITS.skill[0]) return [];
     const summary = `A model of "${target}" does ${gap.value?.toFixed(1)}% worse when it learns from the synthetic rows.`;
     const grade = lost > LIMITS.skill[1] ? byGap : 'fair';

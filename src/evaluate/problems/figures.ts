@@ -1,4 +1,4 @@
-import { METRICS, type MetricKey } from '../catalogue.js';
+import { isAboutPeople, METRICS, type MetricKey } from '../catalogue.js';
 import { difference } from '../intervals.js';
 import type { Estimate, Metric } from '../metric.js';
 import type { Measurements, Problem } from '../result.js';
@@ -111,8 +111,8 @@ const CHECKS: readonly Check[] = [
   },
 ];
 
-/** A dozen figures are graded, so their 95% intervals are widened by this, to about 99.7%. */
-const WIDENING = 1.5;
+/** A dozen figures are graded, so their 95% intervals are widened to about 99.7%, and for a leak to 99.99%. */
+const WIDENING = { usual: 1.5, leak: 2 };
 
 /** The figures of whole rows and of the attacks that fall short of real rows beyond chance. */
 export function figureProblems(measurements: Measurements): Problem[] {
@@ -120,7 +120,7 @@ export function figureProblems(measurements: Measurements): Problem[] {
     const { aspect, better } = METRICS[key];
     const metric = measurements.metrics[key];
     const baseline = typeof ideal === 'function' ? ideal(measurements) : ideal;
-    const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits);
+    const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits, isAboutPeople(aspect));
     if (!grade || metric.value === null) return [];
     const columns = check.columns?.(metric.value, measurements) ?? [];
     return [{ aspect, grade, columns, summary: check.summary(metric.value, quoted(columns)), remedy }];
@@ -140,10 +140,11 @@ export function shortfall(metric: Metric, higherIsBetter: boolean, ideal?: numbe
 export function gradeShortfall(
   estimate: Required<Estimate> | undefined,
   [fair, poor]: Limits,
+  isLeak = false,
 ): Problem['grade'] | undefined {
   if (!estimate) return undefined;
   const { value, interval } = estimate;
-  const least = value - WIDENING * (value - interval[0]);
-  if (value > poor && least > fair) return 'poor';
-  return value > fair && least > 0 ? 'fair' : undefined;
+  const least = (widening: number) => value - widening * (value - interval[0]);
+  if (value > poor && least(isLeak ? WIDENING.leak : WIDENING.usual) > fair) return 'poor';
+  return value > fair && least(WIDENING.usual) > 0 ? 'fair' : undefined;
 }
