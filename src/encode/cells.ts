@@ -27,14 +27,14 @@ export function locate(domain: Domain, feature: Feature, random: Random): Positi
 }
 
 /** Makes the function that turns positions back into a feature. */
-export function cellReader(domain: Domain): (positions: Positions, allowance?: AllowedRegion) => Feature {
+export function cellReader(domain: Domain): (positions: Positions, region?: AllowedRegion) => Feature {
   const { name, kind, precision, pool, lows, highs, levels } = domain.data;
   const named = domain.data.labels.filter((label) => label !== null);
   const standIns = pool ? standInLabels(pool.pattern, pool.count, new Random('stand-ins', name), new Set(named)) : [];
   const labels = [...named, ...standIns];
   const codeOfLabel = domain.data.labels.map((label, index) => (label === null ? NO_LABEL : index));
 
-  return (positions, allowance) => {
+  return (positions, region) => {
     const codes = new Int32Array(positions.length).fill(NO_LABEL);
     const values = new Float64Array(kind === 'number' ? positions.length : 0).fill(Number.NaN);
     for (let row = 0; row < positions.length; row++) {
@@ -44,7 +44,7 @@ export function cellReader(domain: Domain): (positions: Positions, allowance?: A
           ? piece + (Math.floor((positions[row] - piece) * levels) + 0.5) / levels
           : positions[row];
         const value = lows[piece] === highs[piece] ? lows[piece] : roundTo(domain.valueAt(position), precision);
-        values[row] = allowance ? allowance.confine(value) : value;
+        values[row] = region ? region.confine(value) : value;
       } else {
         const standIn = named.length + Math.floor((positions[row] - piece) * standIns.length);
         codes[row] = codeOfLabel[piece - domain.numberPieces] ?? standIn;

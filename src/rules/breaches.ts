@@ -2,9 +2,9 @@ import { Random } from '../math/random.js';
 import type { Rule } from '../schema/rule.js';
 import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
-import { Cells } from './cells.js';
 import { columnsFor, type Field, fieldsOf } from './fields.js';
-import { linkOf } from './kinds/index.js';
+import { solverFor } from './kinds/index.js';
+import { RepairColumn } from './repair-column.js';
 import { type CellValue, valuesOf } from './values.js';
 
 export interface Breach {
@@ -27,10 +27,10 @@ export async function findBreaches(table: Table, schema: Schema): Promise<Breach
 }
 
 export function breachOf(rule: Rule, fields: readonly Field[], cellsOf: (field: Field) => CellValue[]): Breach {
-  const solver = linkOf(rule, fields);
+  const solver = solverFor(rule, fields);
   const values = solver.members.map(cellsOf);
   const known = new Uint8Array(values[0].length).fill(1);
-  const members = solver.members.map((field, i) => new Cells(field, values[i], known));
+  const members = solver.members.map((field, i) => new RepairColumn(field, values[i], known));
   const step = solver.bind(members, { random: new Random() });
   return {
     rule,

@@ -2,10 +2,11 @@ import { InputError } from '../base/errors.js';
 import type { Block, Condition } from '../schema/codec.js';
 import type { Allowed, Feature, FeatureConstraint } from '../schema/feature.js';
 import type { Schema } from '../schema/schema.js';
-import { Table } from '../table/table.js';
+import { isMissingSpelling } from '../table/missing.js';
+import { type Column, Table } from '../table/table.js';
 import { columnsFor, type Field, fieldsOf, findField, placesIn } from './fields.js';
-import { fillMissingCells, findMissingCells } from './missing-cells.js';
 import { type ColumnConstraints, type ColumnFeatures, type RepairLimits, RuleSet } from './rule-set.js';
+import { valuesOf } from './values.js';
 
 export interface SamplingOptions {
   /** Leaves out the steps that even out a block's columns at the price of making its rows slightly dependent. */
@@ -37,8 +38,13 @@ export class FeatureMap {
   /** The list of features depends on the schema alone, and may be empty. */
   encode(table: Table): Feature[] {
     const columns = columnsFor(table, this.fields);
-    const wholes: ColumnFeatures = new Map(this.fields.map((field, i) => [field, field.codec.parse(columns[i])]));
-    return [...this.learned.flatMap((field) => field.split(wholes.get(field))), ...this.rules.extraFeatures(wholes)];
+    const columnFeatures: ColumnFeatures = new Map(
+      this.fields.map((field, i) => [field, field.codec.parse(columns[i])]),
+    );
+    return [
+      ...this.learned.flatMap((field) => field.split(columnFeatures.get(field))),
+      ...this.rules.extraFeatures(columnFeatures),
+    ];
   }
 
   /** Plain sampling is `sampling([])`. The plan serves any number of blocks. */
@@ -49,13 +55,13 @@ export class FeatureMap {
       asked.set(field, field.codec.allow(conditions.filter((condition) => condition.column === column)));
     }
     const allowed = this.rules.narrow(asked);
-    const wishes: ColumnConstraints = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
-    return this.plan(wishes, { allowed, evenOut: !independent }, (wholes, block) => {
-      return new Table(this.fields.map((field) => field.codec.format(wholes.get(field), block)));
+    const constraints: ColumnConstraints = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
+    return this.plan(constraints, { allowed, evenOut: !independent }, (columnFeatures, block) => {
+      return new Table(this.fields.map((field) => field.codec.format(columnFeatures.get(field), block)));
     });
   }
 
-  /** For one block of a table with holes. `names` limits the columns filled; every other cell comes back as it was. */
+  /** For one block of a table with missing cells. `names` limits the columns filled; every other cell comes back as it was. */
   imputing(table: Table, names?: readonly string[]): Plan {
     const places = placesIn(table, this.fields);
     this.checkColumns(table, places, names);
@@ -64,17 +70,18 @@ export class FeatureMap {
         ? []
         : [{ field, place: places[i], ...findMissingCells(field, table.columns[places[i]], names) }];
     });
-    const wishes = this.rules.deduce(new Map(found.map((holes) => [holes.field, holes])), table.rowCount);
+    const constraints = this.rules.deduce(new Map(found.map((missing) => [missing.field, missing])), table.rowCount);
     const kept = new Map(
       found.flatMap(({ field, known, open }) => {
         if (!known || !this.rules.has(field)) return [];
         return [[field, { cells: known.cells, rows: open ? known.rows : known.rows.map(() => 1) }] as const];
       }),
     );
-    return this.plan(wishes, { kept }, (wholes, block) => {
+    return this.plan(constraints, { kept }, (columnFeatures, block) => {
       const columns = [...table.columns];
       for (const { field, place, open } of found) {
-        if (open) columns[place] = fillMissingCells(columns[place], open, field.codec.format(wholes.get(field), block));
+        if (open)
+          columns[place] = fillMissingCells(columns[place], open, field.codec.format(columnFeatures.get(field), block));
       }
       return new Table(columns, table.layout);
     });
@@ -93,23 +100,48 @@ export class FeatureMap {
   }
 
   private plan(
-    wishes: ColumnConstraints,
-    leeway: RepairLimits,
-    write: (wholes: ColumnFeatures, block: Block) => Table,
+    constraints: ColumnConstraints,
+    limits: RepairLimits,
+    write: (columnFeatures: ColumnFeatures, block: Block) => Table,
   ): Plan {
     const { learned, rules } = this;
     return {
       constraints: [
-        ...learned.flatMap((field) => field.constrain(wishes.get(field) ?? {})),
-        ...rules.knownExtras(wishes),
+        ...learned.flatMap((field) => field.constrain(constraints.get(field) ?? {})),
+        ...rules.knownExtras(constraints),
       ],
       decode(features, block) {
         const rest = [...features];
         const drawn: ColumnFeatures = new Map(
-          learned.map((field) => [field, field.join(rest.splice(0, field.width), wishes.get(field)?.allowed)]),
+          learned.map((field) => [field, field.join(rest.splice(0, field.width), constraints.get(field)?.allowed)]),
         );
-        return write(rules.enforce(drawn, rest, block, leeway), block);
+        return write(rules.enforce(drawn, rest, block, limits), block);
       },
     };
   }
+}
+
+/** What is known of one column of a table to impute. */
+interface MissingCells extends FeatureConstraint {
+  /** 1 for each cell to fill. Absent where there is none. */
+  readonly open?: Uint8Array;
+}
+
+/** A made-up name or identifier among real ones would mislead, so such columns are filled only if `names` has them. */
+function findMissingCells(field: Field, column: Column, names: readonly string[] | undefined): MissingCells {
+  const { codec, name, present: allowed } = field;
+  const cells = codec.parse(column);
+  const rows = cells
+    ? Uint8Array.from(valuesOf(cells), (value) => Number(!field.isBlank(value)))
+    : Uint8Array.from(column.codes, (code) => Number(!isMissingSpelling(column.entries[code])));
+  const known = cells && { cells, rows };
+  const isWanted = names ? names.includes(name) : !codec.replaced;
+  return isWanted && rows.includes(0) ? { known, allowed, open: rows.map((row) => 1 - row) } : { known };
+}
+
+/** The column with its open cells taken from `drawn`. */
+function fillMissingCells(column: Column, open: Uint8Array, drawn: Column): Column {
+  const offset = column.entries.length;
+  const codes = column.codes.map((code, row) => (open[row] ? offset + drawn.codes[row] : code));
+  return { ...column, entries: column.entries.concat(drawn.entries), codes };
 }

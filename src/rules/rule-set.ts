@@ -4,13 +4,13 @@ import type { Block } from '../schema/codec.js';
 import type { Allowed, Feature, FeatureConstraint } from '../schema/feature.js';
 import { intersect } from '../schema/kinds/labels.js';
 import type { Rule } from '../schema/rule.js';
-import { Cells } from './cells.js';
 import { describeRule } from './describe.js';
 import type { Field } from './fields.js';
-import { linkOf } from './kinds/index.js';
+import { solverFor } from './kinds/index.js';
 import { joinFormulas } from './kinds/system.js';
-import type { RuleSolver } from './link.js';
-import { replaceFailed, solve } from './solve.js';
+import { replaceFailed, solve } from './repair.js';
+import { RepairColumn } from './repair-column.js';
+import type { RuleSolver } from './solver.js';
 import { type CellValue, featureOf, isNothing, valuesOf } from './values.js';
 
 /** Each column as one feature. */
@@ -22,49 +22,51 @@ export type ColumnConstraints = Map<Field, FeatureConstraint>;
 /** How one block's drawn columns may be changed. */
 export interface RepairLimits {
   readonly allowed?: ReadonlyMap<Field, Allowed>;
-  /** The real cells, and 1 for each that stays as it is, be it known or a hole that is not to be filled. */
+  /** The real cells, and 1 for each that stays as it is, because it is known or is not to be filled. */
   readonly kept?: ReadonlyMap<Field, { readonly cells: Feature; readonly rows: Uint8Array }>;
   readonly evenOut?: boolean;
 }
 
-/** Rules that choose between states go before those that compute, and orderings only tidy up. */
+/** Rules that decide which cells are filled go before those that compute, and orders go last. */
 const PRECEDENCE: readonly Rule['kind'][] = ['empty', 'lookup', 'copy', 'sum', 'product', 'bands', 'order'];
 
-/** With fewer rows, handing values round between them would move each too far. */
+/** With fewer rows, exchanging values between them would move each too far. */
 const EVEN_OUT_ROWS = 500;
 
 /** All the rules of a schema, applied together. */
 export class RuleSet {
-  /** The links that add a feature, in the order of those features. */
+  /** The solvers that add a feature, in the order of those features. */
   readonly extras: readonly RuleSolver[];
-  /** The columns that are not learned, each with the link that gives it. */
+  /** The columns that are not learned, each with the solver that gives it. */
   readonly derived = new Map<Field, RuleSolver>();
-  /** Links that share no column with those of another group, each after the ones that compute its inputs. */
+  /** Solvers that share no column with those of another group, each after the ones that compute its inputs. */
   private readonly groups: RuleSolver[][];
   private readonly members: Set<Field>;
 
   constructor(rules: readonly Rule[], fields: readonly Field[]) {
-    const links = rules.map((rule) => linkOf(rule, fields));
-    this.extras = links.filter((link) => link.extra);
-    this.members = new Set(links.flatMap((link) => link.members));
+    const solvers = rules.map((rule) => solverFor(rule, fields));
+    this.extras = solvers.filter((solver) => solver.extra);
+    this.members = new Set(solvers.flatMap((solver) => solver.members));
     const keys = new Set<Field>();
-    for (const link of links) {
-      const [column, key] = link.members;
-      if (!link.derive || this.derived.has(column) || this.derived.has(key) || keys.has(column)) continue;
-      this.derived.set(column, link);
+    for (const solver of solvers) {
+      const [column, key] = solver.members;
+      if (!solver.derive || this.derived.has(column) || this.derived.has(key) || keys.has(column)) continue;
+      this.derived.set(column, solver);
       keys.add(key);
     }
-    this.groups = connected(inputsFirst(links));
+    this.groups = connected(inputsFirst(solvers));
   }
 
-  extraFeatures(wholes: ColumnFeatures): Feature[] {
-    return this.extras.flatMap((link) => link.extra?.(link.members.map((field) => read(wholes.get(field)))) ?? []);
+  extraFeatures(columnFeatures: ColumnFeatures): Feature[] {
+    return this.extras.flatMap(
+      (solver) => solver.extra?.(solver.members.map((field) => read(columnFeatures.get(field)))) ?? [],
+    );
   }
 
   /** An added feature is known in the rows where all of its columns are. */
-  knownExtras(wishes: ColumnConstraints): FeatureConstraint[] {
+  knownExtras(constraints: ColumnConstraints): FeatureConstraint[] {
     return this.extras.map(({ members, extra }) => {
-      const known = members.flatMap((field) => wishes.get(field)?.known ?? []);
+      const known = members.flatMap((field) => constraints.get(field)?.known ?? []);
       if (!extra || known.length < members.length) return {};
       const rows = known[0].rows.map((_, row) => Number(known.every((member) => member.rows[row])));
       return { known: { cells: extra(known.map(({ cells }) => valuesOf(cells))), rows } };
@@ -74,16 +76,16 @@ export class RuleSet {
   /** Adds what the conditions on some columns imply for others, so that generators draw rows that nearly fit. */
   narrow(asked: ReadonlyMap<Field, Allowed>): Map<Field, Allowed> {
     const allowed = new Map(asked);
-    const links = this.groups.flat();
-    for (let round = 0, isChanged = true; isChanged && round <= links.length; round++) {
+    const solvers = this.groups.flat();
+    for (let round = 0, isChanged = true; isChanged && round <= solvers.length; round++) {
       isChanged = false;
-      for (const link of links.filter(({ members }) => members.some((field) => allowed.has(field)))) {
-        const before = link.members.map((field) => allowed.get(field) ?? field.codec.allow([]));
-        link.narrow?.(before).forEach((implied, i) => {
+      for (const solver of solvers.filter(({ members }) => members.some((field) => allowed.has(field)))) {
+        const before = solver.members.map((field) => allowed.get(field) ?? field.codec.allow([]));
+        solver.narrow?.(before).forEach((implied, i) => {
           const after = implied && intersect(before[i], implied);
           if (!after || JSON.stringify(after) === JSON.stringify(before[i])) return;
-          if (isNothing(link.members[i].isNumber ? after : { ...after, ranges: [] })) throw contradiction([link]);
-          allowed.set(link.members[i], after);
+          if (isNothing(solver.members[i].isNumber ? after : { ...after, ranges: [] })) throw contradiction([solver]);
+          allowed.set(solver.members[i], after);
           isChanged = true;
         });
       }
@@ -92,57 +94,61 @@ export class RuleSet {
   }
 
   /** Adds the cells that follow from the known ones, so that generators draw the others to match. */
-  deduce(wishes: ColumnConstraints, rows: number): ColumnConstraints {
-    const deduced = new Map(wishes);
-    for (const links of this.groups) {
-      const columns = columnsOf(links, (field) => {
-        const { known } = wishes.get(field) ?? {};
-        return new Cells(
+  deduce(constraints: ColumnConstraints, rows: number): ColumnConstraints {
+    const deduced = new Map(constraints);
+    for (const solvers of this.groups) {
+      const columns = columnsOf(solvers, (field) => {
+        const { known } = constraints.get(field) ?? {};
+        return new RepairColumn(
           field,
           known ? valuesOf(known.cells) : new Array<CellValue>(rows).fill(null),
           known?.rows.slice(),
         );
       });
-      const steps = links.map((link) => link.bind(link.members.map(columns.of), { random: new Random() }));
+      const steps = solvers.map((solver) => solver.bind(solver.members.map(columns.of), { random: new Random() }));
       for (let row = 0; row < rows; row++) while (steps.some((step) => step.deduce?.(row)));
       for (const { field, values, fixed } of columns.all) {
         if (!field.model || !fixed.includes(1)) continue;
-        deduced.set(field, { ...wishes.get(field), known: { cells: featureOf(field.model, values), rows: fixed } });
+        deduced.set(field, {
+          ...constraints.get(field),
+          known: { cells: featureOf(field.model, values), rows: fixed },
+        });
       }
     }
     return deduced;
   }
 
   /** The drawn columns, with the derived ones added and every rule made true. */
-  enforce(drawn: ColumnFeatures, extras: readonly Feature[], block: Block, leeway: RepairLimits): ColumnFeatures {
-    const { allowed, kept } = leeway;
-    const evenOut = leeway.evenOut === true && block.rows >= EVEN_OUT_ROWS;
-    const wholes = new Map(drawn);
-    for (const [field, { derive, members }] of this.derived) wholes.set(field, derive?.(read(drawn.get(members[1]))));
+  enforce(drawn: ColumnFeatures, extras: readonly Feature[], block: Block, limits: RepairLimits): ColumnFeatures {
+    const { allowed, kept } = limits;
+    const evenOut = limits.evenOut === true && block.rows >= EVEN_OUT_ROWS;
+    const columnFeatures = new Map(drawn);
+    for (const [field, { derive, members }] of this.derived)
+      columnFeatures.set(field, derive?.(read(drawn.get(members[1]))));
     const random = new Random(block.seed, 'rules', block.firstRow);
-    for (const links of this.groups) {
-      const columns = columnsOf(links, (field) => {
-        const values = read(wholes.get(field));
+    for (const solvers of this.groups) {
+      const columns = columnsOf(solvers, (field) => {
+        const values = read(columnFeatures.get(field));
         const real = kept?.get(field);
         read(real?.cells).forEach((value, row) => {
           if (real?.rows[row]) values[row] = value;
         });
-        return new Cells(field, values, real?.rows, allowed?.get(field));
+        return new RepairColumn(field, values, real?.rows, allowed?.get(field));
       });
-      const steps = links.map((link) =>
-        link.bind(link.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(link)] }),
+      const steps = solvers.map((solver) =>
+        solver.bind(solver.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(solver)] }),
       );
       const failed = solve(joinFormulas(steps, random), columns.all, evenOut);
       const isAsked = columns.all.some(({ field }) => allowed?.has(field));
       if (!kept && !replaceFailed(failed, columns.all) && isAsked) {
-        throw contradiction(links.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));
+        throw contradiction(solvers.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));
       }
       for (const { field, values } of columns.all) {
-        const whole = wholes.get(field);
-        wholes.set(field, whole && featureOf(whole, values));
+        const whole = columnFeatures.get(field);
+        columnFeatures.set(field, whole && featureOf(whole, values));
       }
     }
-    return wholes;
+    return columnFeatures;
   }
 
   has(field: Field): boolean {
@@ -154,40 +160,40 @@ function read(feature: Feature | undefined): CellValue[] {
   return feature ? valuesOf(feature) : [];
 }
 
-function contradiction(links: readonly RuleSolver[]): InputError {
-  const rules = links.map(({ rule }) => `"${describeRule(rule)}"`).join(' and ');
+function contradiction(solvers: readonly RuleSolver[]): InputError {
+  const rules = solvers.map(({ rule }) => `"${describeRule(rule)}"`).join(' and ');
   return new InputError(
     'schema',
     `No row that the model can draw meets the conditions and keeps to ${rules}. Drop or widen one.`,
   );
 }
 
-function columnsOf(links: readonly RuleSolver[], make: (field: Field) => Cells) {
-  const fields = [...new Set(links.flatMap((link) => link.members))];
+function columnsOf(solvers: readonly RuleSolver[], make: (field: Field) => RepairColumn) {
+  const fields = [...new Set(solvers.flatMap((solver) => solver.members))];
   const all = fields.map(make);
   return { all, of: (field: Field) => all[fields.indexOf(field)] };
 }
 
-function inputsFirst(links: readonly RuleSolver[]): RuleSolver[] {
-  const ranked = links.toSorted((a, b) => PRECEDENCE.indexOf(a.rule.kind) - PRECEDENCE.indexOf(b.rule.kind));
+function inputsFirst(solvers: readonly RuleSolver[]): RuleSolver[] {
+  const ranked = solvers.toSorted((a, b) => PRECEDENCE.indexOf(a.rule.kind) - PRECEDENCE.indexOf(b.rule.kind));
   const seen = new Set<RuleSolver>();
   const sorted: RuleSolver[] = [];
-  const visit = (link: RuleSolver) => {
-    if (seen.has(link)) return;
-    seen.add(link);
-    const inputs = link.members.slice(1);
+  const visit = (solver: RuleSolver) => {
+    if (seen.has(solver)) return;
+    seen.add(solver);
+    const inputs = solver.members.slice(1);
     for (const other of ranked) if (inputs.includes(other.members[0])) visit(other);
-    sorted.push(link);
+    sorted.push(solver);
   };
   ranked.forEach(visit);
   return sorted;
 }
 
-function connected(links: readonly RuleSolver[]): RuleSolver[][] {
+function connected(solvers: readonly RuleSolver[]): RuleSolver[][] {
   const groupOf = new Map<Field, Set<Field>>();
-  for (const { members } of links) {
+  for (const { members } of solvers) {
     const group = new Set(members.flatMap((field) => [...(groupOf.get(field) ?? [field])]));
     for (const field of group) groupOf.set(field, group);
   }
-  return [...new Set(groupOf.values())].map((group) => links.filter(({ members }) => group.has(members[0])));
+  return [...new Set(groupOf.values())].map((group) => solvers.filter(({ members }) => group.has(members[0])));
 }

@@ -1,9 +1,8 @@
 import type { Rule } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
-import { Reachability } from './reachability.js';
 
 /** The rules so far, declared or found, with what the searches ask of them. */
-export class Adopted {
+export class AdoptedRules {
   readonly rules: Rule[] = [];
   /** From a column to those that it determines. */
   readonly determines = new Reachability();
@@ -63,5 +62,34 @@ export class Adopted {
       }
       return known.has(target);
     });
+  }
+}
+
+/** Which columns lead to which through a growing set of arrows, so that implied rules and cycles are left out. */
+export class Reachability {
+  private readonly bits = new Map<string, bigint>();
+  private readonly targets = new Map<string, bigint>();
+
+  has(from: string, to: string): boolean {
+    return ((this.targets.get(from) ?? 0n) & (this.bits.get(to) ?? 0n)) !== 0n;
+  }
+
+  joins(a: string, b: string): boolean {
+    return this.has(a, b) || this.has(b, a);
+  }
+
+  add(from: string, to: string): void {
+    const gained = this.bit(to) | (this.targets.get(to) ?? 0n);
+    const source = this.bit(from);
+    for (const [name, targets] of this.targets) {
+      if (name === from || (targets & source) !== 0n) this.targets.set(name, targets | gained);
+    }
+  }
+
+  private bit(name: string): bigint {
+    const bit = this.bits.get(name) ?? 1n << BigInt(this.bits.size);
+    this.bits.set(name, bit);
+    this.targets.set(name, this.targets.get(name) ?? 0n);
+    return bit;
   }
 }

@@ -1,27 +1,27 @@
 import { countAtMost, sortByKey } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import type { Adopted } from './adopted.js';
-import { ADVANTAGE, allowance, diversity, isConvincing } from './evidence.js';
-import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
+import type { AdoptedRules } from './adopted.js';
+import { diversity, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
+import { BLANK, type RuleSearchSample, type SampleColumn } from './search-sample.js';
 
 const MOST_BANDS = 24;
 /** A cut with more digits than this is somebody's value rather than a convention, unless many people hold it. */
 const CUT_DIGITS = 3;
 
 /** Adopts columns that name the band of a number, such as an age group. */
-export function findBands(study: RuleSearchSample, adopted: Adopted): void {
-  const labelled = study.columns.flatMap((column) => {
+export function findBands(sample: RuleSearchSample, adopted: AdoptedRules): void {
+  const labelled = sample.columns.flatMap((column) => {
     const bands = column.isCommon.filter(Boolean).length;
-    const isCoarse = bands > 1 && column.values.length <= MOST_BANDS + allowance(study.rows);
+    const isCoarse = bands > 1 && column.values.length <= MOST_BANDS + toleratedBreaches(sample.rows);
     const codes = isCoarse && column.codes.map((code) => (column.isCommon[code] ? code : BLANK));
     return codes && !column.field.codec.replaced ? [{ column, codes, bands }] : [];
   });
 
-  // Coarse numbers go first, so that a chain of bands is not also adopted in one leap.
-  for (const key of study.columns.filter(canBeCut).sort((a, b) => a.values.length - b.values.length)) {
+  // Coarse numbers go first, so that a chain of bands is not also adopted from its first column to its last.
+  for (const key of sample.columns.filter(canBeCut).sort((a, b) => a.values.length - b.values.length)) {
     for (const { column, codes, bands } of labelled.toSorted((a, b) => b.bands - a.bands)) {
       if (key.values.length <= column.values.length + 1 || adopted.decided.has(column.name)) continue;
-      const found = bandsOf(study, key, column, codes, 2 * bands);
+      const found = bandsOf(sample, key, column, codes, 2 * bands);
       if (!found || adopted.areTied(key.name, column.name)) continue;
 
       const values = column.field.spell(found.codes.map((code) => column.values[code]));
@@ -30,19 +30,19 @@ export function findBands(study: RuleSearchSample, adopted: Adopted): void {
   }
 }
 
-export function canBeCut({ field, values }: Observed): boolean {
+export function canBeCut({ field, values }: SampleColumn): boolean {
   return field.isNumber && !field.clock && values.length > 2;
 }
 
 /** The cuts in `key` between which `codes`, which belong to `column`, stay the same, and the code in each band. */
 export function bandsOf(
-  study: RuleSearchSample,
-  key: Observed,
-  column: Observed,
+  sample: RuleSearchSample,
+  key: SampleColumn,
+  column: SampleColumn,
   codes: Int32Array,
   mostBands: number,
 ) {
-  const runs = runsOf(rowsInOrder(key), codes, mostBands + 2 * allowance(study.rows));
+  const runs = runsOf(rowsInOrder(key), codes, mostBands + 2 * toleratedBreaches(sample.rows));
   const kept: Run[] = [];
   for (const run of runs) {
     if (run.rows < COMMON_PEOPLE) continue;
@@ -62,10 +62,10 @@ export function bandsOf(
     if (codes[row] === kept[band].code) sizes[band]++;
     else breaches++;
   }
-  const isClear = breaches * ADVANTAGE <= rows - Math.max(...sizes);
+  const isClear = breaches * MIN_CHANCE_RATIO <= rows - Math.max(...sizes);
   if (
     !isClear ||
-    !isConvincing(study, [key, column], { rows, breaches, chance: diversity(sizes) }, rows ** cuts.length)
+    !isSignificant(sample, [key, column], { rows, breaches, chance: diversity(sizes) }, rows ** cuts.length)
   )
     return undefined;
   return { cuts, codes: kept.map(({ code }) => code) };
@@ -98,7 +98,7 @@ function runsOf(rows: Uint32Array, codes: Int32Array, most: number): Run[] {
 }
 
 /** The roundest number that parts two neighbouring values, or NaN. */
-function cutBetween({ field, values, isCommon }: Observed, below: number, above: number): number {
+function cutBetween({ field, values, isCommon }: SampleColumn, below: number, above: number): number {
   if (below === above) return Number.NaN;
   if (isCommon[values.indexOf(above)] && field.beside(below, 1) === above) return above;
   const middle = (below + above) / 2;
@@ -112,10 +112,10 @@ function cutBetween({ field, values, isCommon }: Observed, below: number, above:
     : field.round(below + 10 ** Math.floor(Math.log10(above - below) - 1));
 }
 
-const orders = new WeakMap<Observed, Uint32Array>();
+const orders = new WeakMap<SampleColumn, Uint32Array>();
 
 /** The rows that hold a number, from the lowest to the highest. */
-function rowsInOrder(key: Observed): Uint32Array {
+function rowsInOrder(key: SampleColumn): Uint32Array {
   let order = orders.get(key);
   if (!order) {
     const { numbers, sorted } = key;

@@ -1,8 +1,8 @@
 import { indices } from '../../math/arrays.js';
 import { HEAP_SHARE } from '../kinds/copy.js';
-import type { Adopted } from './adopted.js';
-import { Reachability } from './reachability.js';
-import type { Observed, RuleSearchSample } from './search-sample.js';
+import type { AdoptedRules } from './adopted.js';
+import { Reachability } from './adopted.js';
+import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 const SCREENED_ROWS = 400;
 /** Each source must explain this share of the rows, and at least so many, beyond those before it. */
@@ -15,10 +15,10 @@ const MOST_SOURCES = 3;
 const MOST_RULES = 16;
 
 /** Adopts numbers that equal another column's far more often than closeness explains, such as a bill paid in full. */
-export function findCopies(study: RuleSearchSample, adopted: Adopted): void {
-  const columns = study.columns.filter(({ field, name }) => field.isNumber && !adopted.derived.has(name));
+export function findCopies(sample: RuleSearchSample, adopted: AdoptedRules): void {
+  const columns = sample.columns.filter(({ field, name }) => field.isNumber && !adopted.derived.has(name));
   const loose = new Map(columns.map((column) => [column, looseNumbers(column)]));
-  const least = Math.max(LEAST_ROWS, LEAST_SHARE * study.rows);
+  const least = Math.max(LEAST_ROWS, LEAST_SHARE * sample.rows);
   const feeds = new Reachability();
   const computed = new Set(adopted.decided);
   for (const rule of adopted.rules) {
@@ -32,7 +32,7 @@ export function findCopies(study: RuleSearchSample, adopted: Adopted): void {
   for (const column of columns.toReversed()) {
     const values = loose.get(column);
     if (!values || computed.has(column.name) || adopted.isInFormula(column.name)) continue;
-    const screened = indices(Math.min(SCREENED_ROWS, study.rows)).filter((row) => !Number.isNaN(values[row]));
+    const screened = indices(Math.min(SCREENED_ROWS, sample.rows)).filter((row) => !Number.isNaN(values[row]));
     let offers = columns
       .filter(
         (source) => source !== column && source.field.clock === column.field.clock && mayCopy(values, screened, source),
@@ -57,27 +57,27 @@ export function findCopies(study: RuleSearchSample, adopted: Adopted): void {
 }
 
 /** The column's numbers, without zeros and heaps. Nothing if few are left. */
-function looseNumbers({ numbers, codes, counts }: Observed): Float64Array | undefined {
+function looseNumbers({ numbers, codes, counts }: SampleColumn): Float64Array | undefined {
   const heap = Math.max(10, HEAP_SHARE * numbers.length);
   const loose = numbers.map((value, row) => (value === 0 || counts[codes[row]] >= heap ? Number.NaN : value));
   return loose.filter((value) => !Number.isNaN(value)).length >= LEAST_ROWS ? loose : undefined;
 }
 
-function mayCopy(values: Float64Array, rows: Uint32Array, { numbers }: Observed): boolean {
+function mayCopy(values: Float64Array, rows: Uint32Array, { numbers }: SampleColumn): boolean {
   let equal = 0;
   for (let i = 0; i < rows.length; i++) if (values[rows[i]] === numbers[rows[i]]) equal++;
   return equal > (LEAST_SHARE * Math.min(SCREENED_ROWS, values.length)) / 2;
 }
 
-function copiedRows(values: Float64Array, { field }: Observed, { numbers }: Observed): number[] {
+function copiedRows(values: Float64Array, { field }: SampleColumn, { numbers }: SampleColumn): number[] {
   const rows: number[] = [];
-  let [near, strangers] = [0, 0];
+  let [near, byChance] = [0, 0];
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (Number.isNaN(value)) continue;
     if (value === numbers[row]) rows.push(row);
     else if (Math.abs(value - numbers[row]) < 2.5 * field.step(value)) near++;
-    if (value === numbers[(row + 1) % values.length]) strangers++;
+    if (value === numbers[(row + 1) % values.length]) byChance++;
   }
-  return rows.length >= CONTRAST * Math.max(near / 4, strangers) ? rows : [];
+  return rows.length >= CONTRAST * Math.max(near / 4, byChance) ? rows : [];
 }

@@ -2,21 +2,21 @@ import { argmax, indices, sum } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
-import type { Adopted } from './adopted.js';
+import type { AdoptedRules } from './adopted.js';
+import { Reachability } from './adopted.js';
 import { bandsOf, canBeCut } from './bands.js';
-import { ADVANTAGE, diversity, isConvincing, isHopeless } from './evidence.js';
-import { Reachability } from './reachability.js';
-import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
+import { diversity, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO } from './evidence.js';
+import { BLANK, type RuleSearchSample, type SampleColumn } from './search-sample.js';
 
 type Empty = RuleOf<'empty'>;
 type Test = Pick<Empty, 'is' | 'isNot' | 'below' | 'atLeast'>;
 
 /** The rows in which a column is empty, or holds a value that may stand for that, such as 0. */
 interface State {
-  readonly column: Observed;
+  readonly column: SampleColumn;
   /** Absent for the empty cell. */
   readonly value?: string;
-  /** 1 in those rows, else 0; `BLANK` for a hole in a column that has such a value. */
+  /** 1 in those rows, else 0; `BLANK` for an empty cell in a column that has such a value. */
   readonly flags: Int32Array;
   readonly on: Uint32Array;
   readonly off: Uint32Array;
@@ -28,11 +28,11 @@ const MOST_LISTED = 20;
 const HEAP_SHARE = 0.02;
 const FEW_LABELS = 8;
 /** Zeros often go together without any rule behind it, so they must do so more strictly than empty cells. */
-const VALUE_ADVANTAGE = 40;
+const VALUE_CHANCE_RATIO = 40;
 
 /** Adopts cells that are empty, or hold one value, exactly when another column has certain values. */
-export function findEmpties(study: RuleSearchSample, adopted: Adopted): void {
-  const columns = study.columns.filter(({ name }) => !adopted.derived.has(name));
+export function findEmpties(sample: RuleSearchSample, adopted: AdoptedRules): void {
+  const columns = sample.columns.filter(({ name }) => !adopted.derived.has(name));
   const states = columns.flatMap(statesOf);
   const found = columns.flatMap((when) => {
     const groups = groupsOf(when);
@@ -44,8 +44,8 @@ export function findEmpties(study: RuleSearchSample, adopted: Adopted): void {
     });
   });
 
-  // Columns that are all empty together follow the simplest among them, so that one cause has the rules on it.
-  const rank = (when: Observed) => (when.blanks > 0 ? study.rows : 0) + when.values.length;
+  // Columns that are all empty together follow the simplest among them, so that all their rules name one column.
+  const rank = (when: SampleColumn) => (when.blanks > 0 ? sample.rows : 0) + when.values.length;
   found.sort((a, b) => rank(a.when) - rank(b.when));
   const follows = new Reachability();
   const settled = new Set<string>();
@@ -65,10 +65,10 @@ export function findEmpties(study: RuleSearchSample, adopted: Adopted): void {
       if (isFirstPass && when.blanks > 0) break;
       if (settled.has(JSON.stringify([column.name, value])) || follows.has(column.name, when.name)) continue;
       if (value !== undefined && adopted.areTied(column.name, when.name)) continue;
-      let test = listedTest(study, state, when, groups);
+      let test = listedTest(sample, state, when, groups);
       if ((test?.is ?? test?.isNot)?.length !== 1) {
         if (isFirstPass || value !== undefined) continue;
-        test = (mayBeCut && cutTest(study, state, when)) || test;
+        test = (mayBeCut && cutTest(sample, state, when)) || test;
       }
       if (!test) continue;
       const rule: Empty = {
@@ -84,7 +84,7 @@ export function findEmpties(study: RuleSearchSample, adopted: Adopted): void {
   }
 }
 
-function statesOf(column: Observed): State[] {
+function statesOf(column: SampleColumn): State[] {
   const { field, values, counts, isCommon, codes } = column;
   const top = argmax(counts);
   const labels = values.length <= FEW_LABELS ? [...values.keys()] : [];
@@ -98,7 +98,7 @@ function statesOf(column: Observed): State[] {
 }
 
 /** A column's codes, with all rare values in one group after the others. */
-function groupsOf({ codes, isCommon, values }: Observed): Int32Array {
+function groupsOf({ codes, isCommon, values }: SampleColumn): Int32Array {
   return codes.map((code) => (code === BLANK || isCommon[code] ? code : values.length));
 }
 
@@ -106,7 +106,7 @@ function groupsOf({ codes, isCommon, values }: Observed): Int32Array {
 function mayDecide({ on, off }: State, groups: Int32Array, tallies: Int32Array): boolean {
   const count = Math.min(SCREENED_ROWS, on.length, off.length);
   let [i, overlap] = [0, 0];
-  for (; i < count && !isHopeless(2 * i, overlap); i++) {
+  for (; i < count && !hasTooManyBreaches(2 * i, overlap); i++) {
     const [a, b] = [2 * groups[on[i]], 2 * groups[off[i]]];
     if (a >= 0 && tallies[a]++ < tallies[a + 1]) overlap++;
     if (b >= 0 && tallies[b + 1]++ < tallies[b]) overlap++;
@@ -120,21 +120,21 @@ function mayDecide({ on, off }: State, groups: Int32Array, tallies: Int32Array):
 }
 
 /** Whether one side's numbers are nearly always above the other's. */
-function isSeparated({ on, off }: State, { numbers }: Observed): boolean {
+function isSeparated({ on, off }: State, { numbers }: SampleColumn): boolean {
   let [above, below] = [0, 0];
   for (let i = 0; i < Math.min(SCREENED_ROWS, on.length, off.length); i++) {
     const difference = numbers[on[i]] - numbers[off[i]];
     if (difference >= 0) above++;
     if (difference <= 0) below++;
-    if (isHopeless(2 * i, Math.min(above, below))) return false;
+    if (hasTooManyBreaches(2 * i, Math.min(above, below))) return false;
   }
   return true;
 }
 
 function listedTest(
-  study: RuleSearchSample,
+  sample: RuleSearchSample,
   { column, value, on, off }: State,
-  when: Observed,
+  when: SampleColumn,
   groups: Int32Array,
 ): Test | undefined {
   const rare = when.values.length;
@@ -144,13 +144,15 @@ function listedTest(
     for (const row of rows) counts[groups[row] === BLANK ? blank : groups[row]]++;
     return counts;
   });
-  // Empty cells in `when` are holes unless they all fall on one side.
-  if (Math.max(ons[blank], offs[blank]) < Math.max(COMMON_PEOPLE, ADVANTAGE * Math.min(ons[blank], offs[blank]))) {
+  // Empty cells in `when` are ignored unless they all fall on one side.
+  if (
+    Math.max(ons[blank], offs[blank]) < Math.max(COMMON_PEOPLE, MIN_CHANCE_RATIO * Math.min(ons[blank], offs[blank]))
+  ) {
     ons[blank] = 0;
     offs[blank] = 0;
   }
-  const strays = ons.map((count, group) => Math.min(count, offs[group]));
-  if (strays.some((count, group) => count >= COMMON_PEOPLE && count > 0.1 * (ons[group] + offs[group])))
+  const exceptions = ons.map((count, group) => Math.min(count, offs[group]));
+  if (exceptions.some((count, group) => count >= COMMON_PEOPLE && count > 0.1 * (ons[group] + offs[group])))
     return undefined;
   const side = (mine: Float64Array, theirs: Float64Array) =>
     [...mine.keys()].filter((group) => mine[group] > theirs[group]);
@@ -158,18 +160,19 @@ function listedTest(
   const isPositive =
     !onGroups.includes(rare) && (offGroups.includes(rare) || onGroups.length <= Math.max(1, offGroups.length));
   const listed = isPositive ? onGroups : offGroups;
-  const advantage = value === undefined ? ADVANTAGE : VALUE_ADVANTAGE;
-  const [breaches, sizes] = [sum(strays), [sum(ons), sum(offs)]];
-  if (listed.length === 0 || listed.length > MOST_LISTED || breaches * advantage > Math.min(...sizes)) return undefined;
+  const chanceRatio = value === undefined ? MIN_CHANCE_RATIO : VALUE_CHANCE_RATIO;
+  const [breaches, sizes] = [sum(exceptions), [sum(ons), sum(offs)]];
+  if (listed.length === 0 || listed.length > MOST_LISTED || breaches * chanceRatio > Math.min(...sizes))
+    return undefined;
   const evidence = { rows: sum(sizes), breaches, chance: diversity(sizes) };
-  if (!isConvincing(study, [column, when], evidence, (onGroups.length + offGroups.length) ** listed.length))
+  if (!isSignificant(sample, [column, when], evidence, (onGroups.length + offGroups.length) ** listed.length))
     return undefined;
   const texts = when.field.spell(listed.filter((group) => group !== blank).map((group) => when.values[group])).sort();
   const cells = listed.includes(blank) ? [...texts, null] : texts;
   return isPositive ? { is: cells } : { isNot: cells };
 }
 
-function cutTest(study: RuleSearchSample, { column, flags }: State, when: Observed): Test | undefined {
-  const bands = bandsOf(study, when, column, flags, 2);
+function cutTest(sample: RuleSearchSample, { column, flags }: State, when: SampleColumn): Test | undefined {
+  const bands = bandsOf(sample, when, column, flags, 2);
   return bands && (bands.codes[0] === 1 ? { below: bands.cuts[0] } : { atLeast: bands.cuts[0] });
 }

@@ -2,15 +2,15 @@ import { mean } from '../../math/arrays.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Arithmetic, type Formula } from '../kinds/arithmetic.js';
-import { ADVANTAGE, allowance, type Evidence, isConvincing, isHopeless } from './evidence.js';
-import { BLANK, type Observed, type RuleSearchSample } from './search-sample.js';
+import { type Evidence, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
+import { BLANK, type RuleSearchSample, type SampleColumn } from './search-sample.js';
 
 /** A formula whose scale and constant are still to be found. */
 export interface Draft {
   readonly kind: Formula['kind'];
-  readonly result: Observed;
+  readonly result: SampleColumn;
   /** Each input with its weight or power, the positive ones first. */
-  readonly terms: readonly (readonly [Observed, number])[];
+  readonly terms: readonly (readonly [SampleColumn, number])[];
 }
 
 export interface Checked extends Evidence {
@@ -23,8 +23,8 @@ const MOST_DIGITS = 8;
 /** A formula that only holds loosely must at least rule out this share of random pairings. */
 const LOOSE_CHANCE = 0.9;
 
-/** The first of the drafts that the table bears out. Exact formulas go before those of inputs rounded afterwards. */
-export function fitFormula(study: RuleSearchSample, drafts: readonly Draft[]): Checked | undefined {
+/** The first of the drafts that holds in the table. Exact formulas go before those of inputs rounded afterwards. */
+export function fitFormula(sample: RuleSearchSample, drafts: readonly Draft[]): Checked | undefined {
   const forms = drafts.map((draft) => ({
     members: [draft.result, ...draft.terms.map(([column]) => column)],
     ways: formsOf(draft),
@@ -39,8 +39,9 @@ export function fitFormula(study: RuleSearchSample, drafts: readonly Draft[]): C
         );
         const fewest = Math.min(...screened.map(({ breaches }) => breaches));
         const simplest = screened.find(({ breaches }) => breaches <= fewest + 1);
-        const checked = simplest && check(simplest.rule, members, study.rows);
-        if (!checked || (rounded && checked.chance < LOOSE_CHANCE) || !isConvincing(study, members, checked)) continue;
+        const checked = simplest && check(simplest.rule, members, sample.rows);
+        if (!checked || (rounded && checked.chance < LOOSE_CHANCE) || !isSignificant(sample, members, checked))
+          continue;
         return { ...checked, rule: withSpreadBlanks(checked.rule, members) };
       }
     }
@@ -73,7 +74,7 @@ function formsOf({ kind, result, terms }: Draft): Formula[] {
 }
 
 /** The rule with each scale and constant that may fit, those with the fewest digits first. */
-function withConstants(rule: Formula, members: readonly Observed[]): Formula[] {
+function withConstants(rule: Formula, members: readonly SampleColumn[]): Formula[] {
   const points: Point[] = [];
   const arithmetic = arithmeticOf(rule, members);
   const x = new Float64Array(members.length);
@@ -131,22 +132,22 @@ function shortForms(value: number): number[] {
 }
 
 /** Counts breaches among up to `most` rows. Chance is measured by giving each row the result of the one before. */
-function check(rule: Formula, members: readonly Observed[], most: number): Checked | undefined {
+function check(rule: Formula, members: readonly SampleColumn[], most: number): Checked | undefined {
   const arithmetic = arithmeticOf(rule, members);
   const x = new Float64Array(members.length);
-  let [rows, breaches, strangers, previous] = [0, 0, 0, 0];
+  let [rows, breaches, byChance, previous] = [0, 0, 0, 0];
   for (let row = 0; row < members[0].numbers.length && rows < most; row++) {
     load(rule, members, row, x);
     if (!arithmetic.applies(x)) continue;
-    if (!arithmetic.matches(x) && isHopeless(rows, ++breaches)) return undefined;
+    if (!arithmetic.matches(x) && hasTooManyBreaches(rows, ++breaches)) return undefined;
     [x[0], previous] = [previous, x[0]];
-    if (rows++ > 0 && !arithmetic.matches(x)) strangers++;
+    if (rows++ > 0 && !arithmetic.matches(x)) byChance++;
   }
-  return { rule, rows, breaches, chance: strangers / Math.max(1, rows - 1) };
+  return { rule, rows, breaches, chance: byChance / Math.max(1, rows - 1) };
 }
 
 /** Notes whether the result is empty exactly where it cannot be computed. */
-function withSpreadBlanks(rule: Formula, members: readonly Observed[]): Formula {
+function withSpreadBlanks(rule: Formula, members: readonly SampleColumn[]): Formula {
   const [result] = members;
   if (rule.blanks || result.blanks < COMMON_PEOPLE) return rule;
   const arithmetic = arithmeticOf(rule, members);
@@ -155,19 +156,19 @@ function withSpreadBlanks(rule: Formula, members: readonly Observed[]): Formula 
     load(rule, members, row, x);
     return (code === BLANK) === Number.isFinite(arithmetic.evaluate(x));
   }).length;
-  return breaches <= allowance(result.codes.length) && breaches * ADVANTAGE <= result.blanks
+  return breaches <= toleratedBreaches(result.codes.length) && breaches * MIN_CHANCE_RATIO <= result.blanks
     ? { ...rule, blanks: 'spread' }
     : rule;
 }
 
-function arithmeticOf(rule: Formula, members: readonly Observed[]): Arithmetic {
+function arithmeticOf(rule: Formula, members: readonly SampleColumn[]): Arithmetic {
   return new Arithmetic(
     rule,
     members.map(({ field }) => field),
   );
 }
 
-function load(rule: Formula, members: readonly Observed[], row: number, x: Float64Array): void {
+function load(rule: Formula, members: readonly SampleColumn[], row: number, x: Float64Array): void {
   for (let i = 0; i < x.length; i++) {
     x[i] = i > 0 && rule.blanks === 'zero' && members[i].codes[row] === BLANK ? 0 : members[i].numbers[row];
   }

@@ -2,11 +2,11 @@ import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { countAtMost } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { type Formula, termsOf } from '../kinds/arithmetic.js';
-import type { Adopted } from './adopted.js';
-import { allowance } from './evidence.js';
+import type { AdoptedRules } from './adopted.js';
+import { toleratedBreaches } from './evidence.js';
 import { type Checked, type Draft, fitFormula } from './formula-fit.js';
 import { type Relation, relationsIn } from './relations.js';
-import type { Observed, RuleSearchSample } from './search-sample.js';
+import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 /** The largest weight in a sum or power in a product. */
 const MOST_WEIGHT = 4;
@@ -22,11 +22,11 @@ interface Candidate {
 }
 
 /** Adopts sums, differences, means, conversions, products and ratios: the shortest set that implies the rest. */
-export async function findFormulas(study: RuleSearchSample, adopted: Adopted, task: TaskOptions): Promise<void> {
-  const places = new Map(study.columns.map((column, place) => [column, place]));
-  const placeOf = (column: Observed) => places.get(column) ?? 0;
+export async function findFormulas(sample: RuleSearchSample, adopted: AdoptedRules, task: TaskOptions): Promise<void> {
+  const places = new Map(sample.columns.map((column, place) => [column, place]));
+  const placeOf = (column: SampleColumn) => places.get(column) ?? 0;
   const candidates = new Map<string, Candidate>();
-  for (const relations of relationsIn(study)) {
+  for (const relations of relationsIn(sample)) {
     for (const relation of relations) {
       const drafts = draftsOf(relation, placeOf);
       if (drafts.length === 0) continue;
@@ -50,22 +50,22 @@ export async function findFormulas(study: RuleSearchSample, adopted: Adopted, ta
     const isExtension = adopted.formulas.some(
       (formula) => formula.length > 2 && formula.every((name) => names.includes(name)),
     );
-    const checked = isRecombined || isExtension || adopted.implies(names) ? undefined : fitFormula(study, drafts);
-    if (checked) adopted.add(completeFormula(withRareTerms(study, checked, names, ranked), study));
+    const checked = isRecombined || isExtension || adopted.implies(names) ? undefined : fitFormula(sample, drafts);
+    if (checked) adopted.add(completeFormula(withRareTerms(sample, checked, names, ranked), sample));
   }
 }
 
 /** Adds the limits within which computed values must stay: zero, or an end of a scale that many people share. */
-export function completeFormula(rule: Formula, study: RuleSearchSample): Formula {
+export function completeFormula(rule: Formula, sample: RuleSearchSample): Formula {
   const limits = [rule.column, ...termsOf(rule).keys()].flatMap((name): [string, number | null, number | null][] => {
-    const { field, values, isCommon, sorted } = study.column(name);
-    const strays = Math.max(COMMON_PEOPLE - 1, allowance(sorted.length));
+    const { field, values, isCommon, sorted } = sample.column(name);
+    const exceptions = Math.max(COMMON_PEOPLE - 1, toleratedBreaches(sorted.length));
     const common = values
       .filter((_, code) => isCommon[code])
       .map((value) => field.toNumber(value))
       .filter(Number.isFinite);
-    const low = [Math.min(...common), 0].find((bound) => countAtMost(sorted, field.beside(bound, -1)) <= strays);
-    const high = [Math.max(...common), 0].find((bound) => sorted.length - countAtMost(sorted, bound) <= strays);
+    const low = [Math.min(...common), 0].find((bound) => countAtMost(sorted, field.beside(bound, -1)) <= exceptions);
+    const high = [Math.max(...common), 0].find((bound) => sorted.length - countAtMost(sorted, bound) <= exceptions);
     return field.clock || (low === undefined && high === undefined) ? [] : [[name, low ?? null, high ?? null]];
   });
   return { ...rule, limits: rule.limits ?? limits };
@@ -73,7 +73,7 @@ export function completeFormula(rule: Formula, study: RuleSearchSample): Formula
 
 /** A term that is nearly always zero can go unnoticed, with its rows passing for breaches. */
 function withRareTerms(
-  study: RuleSearchSample,
+  sample: RuleSearchSample,
   checked: Checked,
   names: readonly string[],
   ranked: readonly Candidate[],
@@ -82,7 +82,7 @@ function withRareTerms(
   for (const other of ranked) {
     if (best.breaches < 2) break;
     if (other.names.length <= names.length || !names.every((name) => other.names.includes(name))) continue;
-    const longer = fitFormula(study, other.drafts);
+    const longer = fitFormula(sample, other.drafts);
     if (longer && !longer.rule.rounded && longer.breaches < best.breaches - 1) best = longer;
   }
   return best.rule;
@@ -94,7 +94,7 @@ function withRareTerms(
  */
 function draftsOf(
   { kind, members, coefficients, roundings }: Relation,
-  placeOf: (column: Observed) => number,
+  placeOf: (column: SampleColumn) => number,
 ): Draft[] {
   const finest = Math.min(...roundings);
   const ranked = members.flatMap((result, i) => {

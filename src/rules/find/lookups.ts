@@ -5,15 +5,15 @@ import { peoplePerCode } from '../../schema/people/people.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { datePart, isWorded, LookupTable } from '../kinds/lookup.js';
 import { type CellValue, compareValues } from '../values.js';
-import type { Adopted } from './adopted.js';
-import { ADVANTAGE, allowance, diversity, isConvincing, isHopeless } from './evidence.js';
-import { BLANK, Observed, type RuleSearchSample } from './search-sample.js';
+import type { AdoptedRules } from './adopted.js';
+import { diversity, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
+import { BLANK, type RuleSearchSample, SampleColumn } from './search-sample.js';
 
 type Lookup = RuleOf<'lookup'>;
 
 /** A column, or a part of a date, that may determine others. */
 interface Key {
-  readonly column: Observed;
+  readonly column: SampleColumn;
   readonly part?: Lookup['part'];
   /** Pairs of rows with the same key, one after the other. */
   readonly twins: number[];
@@ -26,28 +26,28 @@ const NEGLIGIBLE_SHARE = 0.01;
 const MISSED_SHARE = 0.05;
 
 /** Adopts columns that another determines, leaving out what follows from a chain of such rules. */
-export function findLookups(study: RuleSearchSample, adopted: Adopted, keepRare: boolean): void {
-  const columns = study.columns.filter((column) => !column.field.codec.replaced && commonValues(column) > 1);
+export function findLookups(sample: RuleSearchSample, adopted: AdoptedRules, keepRare: boolean): void {
+  const columns = sample.columns.filter((column) => !column.field.codec.replaced && commonValues(column) > 1);
   const results = new Set(adopted.formulas.map(([result]) => result));
   const keys = columns.filter(({ name }) => !results.has(name)).map((column) => keyOf(column));
-  keys.push(...study.columns.flatMap((column) => partsOf(column, study)));
+  keys.push(...sample.columns.flatMap((column) => partsOf(column, sample)));
   const sizes = new Map(
     [...columns, ...keys.map(({ column }) => column)].map((column) => [column, commonValues(column)]),
   );
-  const sizeOf = (column: Observed) => sizes.get(column) ?? 0;
+  const sizeOf = (column: SampleColumn) => sizes.get(column) ?? 0;
   const screened = keys.flatMap((key) =>
     columns.filter((column) => mayDetermine(key, column)).map((column) => ({ key, column })),
   );
   const twins = new Set(adopted.derived);
 
-  const adopt = (key: Key, column: Observed, oneToOne: boolean) => {
+  const adopt = (key: Key, column: SampleColumn, oneToOne: boolean) => {
     const from = key.column;
     if (twins.has(from.name) || twins.has(column.name) || adopted.areTied(from.name, column.name)) return;
     // Every number that is zero along with a column would otherwise count as one more key of it.
     if (from.field.isNumber && !oneToOne && adopted.decided.has(column.name)) return;
-    if (!determines(study, from, column) || (oneToOne && !determines(study, column, from))) return;
+    if (!determines(sample, from, column) || (oneToOne && !determines(sample, column, from))) return;
     const draft: Lookup = { kind: 'lookup', column: column.name, from: from.name, ...(key.part && { part: key.part }) };
-    const listed = completeLookup(draft, study, keepRare);
+    const listed = completeLookup(draft, sample, keepRare);
     const rule =
       listed.pairs?.length && (oneToOne ? asOneToOne(listed, from, column) : withRareNumbers(listed, key, column));
     if (!rule) return;
@@ -65,13 +65,13 @@ export function findLookups(study: RuleSearchSample, adopted: Adopted, keepRare:
 }
 
 /** Lists the pairs that enough people hold in the whole table. */
-export function completeLookup(rule: Lookup, study: RuleSearchSample, keepRare: boolean): Lookup {
+export function completeLookup(rule: Lookup, sample: RuleSearchSample, keepRare: boolean): Lookup {
   if (rule.pairs) return rule;
-  const people = study.allPeople;
+  const people = sample.allPeople;
   const least = keepRare ? 1 : COMMON_PEOPLE;
-  const [from, to] = [rule.from, rule.column].map((name) => study.column(name).field);
-  const key = new Observed(from, partOf(study.allCells(from), rule.part, from.unit), people);
-  const column = new Observed(to, study.allCells(to), people);
+  const [from, to] = [rule.from, rule.column].map((name) => sample.column(name).field);
+  const key = new SampleColumn(from, partOf(sample.allCells(from), rule.part, from.unit), people);
+  const column = new SampleColumn(to, sample.allCells(to), people);
   const usual = majorities(key, column);
   const agreeing = key.codes.map((code, row) =>
     column.codes[row] !== BLANK && usual[code] === column.codes[row] ? code : BLANK,
@@ -96,10 +96,10 @@ export function completeLookup(rule: Lookup, study: RuleSearchSample, keepRare: 
  * A schema that was inferred without knowing the people may list their values: keys with five rows, but not five
  * people. Those pairs are taken out, and nothing is returned if no others are left.
  */
-export function withoutPrivatePairs(rule: Lookup, study: RuleSearchSample): Lookup | undefined {
-  const { field } = study.column(rule.from);
-  if (rule.part || !study.hasPersonKeys) return rule;
-  const key = new Observed(field, study.allCells(field), study.allPeople);
+export function withoutPrivatePairs(rule: Lookup, sample: RuleSearchSample): Lookup | undefined {
+  const { field } = sample.column(rule.from);
+  if (rule.part || !sample.hasPersonKeys) return rule;
+  const key = new SampleColumn(field, sample.allCells(field), sample.allPeople);
   const own = new Set(key.values.filter((_, code) => key.counts[code] >= COMMON_PEOPLE && !key.isCommon[code]));
   const keys = field.read(rule.pairs?.map(([text]) => text) ?? []);
   const pairs = rule.pairs?.filter((_, i) => !own.has(keys[i]));
@@ -107,7 +107,7 @@ export function withoutPrivatePairs(rule: Lookup, study: RuleSearchSample): Look
   return pairs?.length ? { ...rule, pairs, others: undefined } : undefined;
 }
 
-function keyOf(column: Observed, part?: Lookup['part']): Key {
+function keyOf(column: SampleColumn, part?: Lookup['part']): Key {
   const lastRows = new Int32Array(column.values.length).fill(-1);
   const used = new Int32Array(column.values.length);
   // One value that fills most rows, such as 0, must not fill the screen.
@@ -125,11 +125,11 @@ function keyOf(column: Observed, part?: Lookup['part']): Key {
   return { column, part, twins };
 }
 
-function partsOf({ field, numbers }: Observed, { people }: RuleSearchSample): Key[] {
+function partsOf({ field, numbers }: SampleColumn, { people }: RuleSearchSample): Key[] {
   if (field.clock !== 'days' && field.clock !== 'seconds') return [];
   const dates = Array.from(numbers, (value) => (Number.isNaN(value) ? null : value));
   return (['year', 'month', 'day', 'weekday', 'hour'] as const)
-    .map((part) => keyOf(new Observed(field, partOf(dates, part, field.unit), people), part))
+    .map((part) => keyOf(new SampleColumn(field, partOf(dates, part, field.unit), people), part))
     .filter(({ column }) => column.values.length > 1);
 }
 
@@ -137,39 +137,39 @@ function partOf(cells: CellValue[], part: Lookup['part'], unit: number): CellVal
   return part ? cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null)) : cells;
 }
 
-function mayDetermine({ column: key, twins }: Key, { codes, field }: Observed): boolean {
+function mayDetermine({ column: key, twins }: Key, { codes, field }: SampleColumn): boolean {
   let [differing, varying] = [0, 0];
   for (let i = 0; i < twins.length; i += 2) {
     const [a, b] = [codes[twins[i]], codes[twins[i + 1]]];
     if (a === BLANK || b === BLANK) continue;
-    if (a !== b && isHopeless(i, ++differing)) return false;
+    if (a !== b && hasTooManyBreaches(i, ++differing)) return false;
     if (a === b && a !== codes[twins[0]]) varying++;
   }
   return field !== key.field && varying > differing;
 }
 
-function determines(study: RuleSearchSample, key: Observed, column: Observed): boolean {
+function determines(sample: RuleSearchSample, key: SampleColumn, column: SampleColumn): boolean {
   const usual = majorities(key, column);
   const both = key.codes.map((code, row) => (column.codes[row] === BLANK ? BLANK : code));
   const sizes = countCodes(both, usual.length);
-  const strays = countCodes(
+  const exceptions = countCodes(
     both.map((code, row) => (usual[code] === column.codes[row] ? BLANK : code)),
     usual.length,
   );
   // A key that often goes with a second value is a fact about the table, not a typing error.
-  if (strays.some((count, code) => count >= COMMON_PEOPLE && count > 0.1 * sizes[code])) return false;
+  if (exceptions.some((count, code) => count >= COMMON_PEOPLE && count > 0.1 * sizes[code])) return false;
   // The first row with each key could have any value, so only the further ones are evidence.
   const repeats = new Float64Array(column.values.length);
   sizes.forEach((size, code) => {
     if (size > 0) repeats[usual[code]] += size - 1;
   });
-  const [rows, breaches] = [sum(repeats), sum(strays)];
-  if (breaches * ADVANTAGE > rows - repeats.reduce((a, b) => Math.max(a, b))) return false;
-  return isConvincing(study, [key, column], { rows, breaches, chance: diversity(repeats) });
+  const [rows, breaches] = [sum(repeats), sum(exceptions)];
+  if (breaches * MIN_CHANCE_RATIO > rows - repeats.reduce((a, b) => Math.max(a, b))) return false;
+  return isSignificant(sample, [key, column], { rows, breaches, chance: diversity(repeats) });
 }
 
 /** For each key, the code that over half of its rows have, if there is one (Boyer and Moore's vote). */
-function majorities(key: Observed, column: Observed): Int32Array {
+function majorities(key: SampleColumn, column: SampleColumn): Int32Array {
   const leaders = new Int32Array(key.values.length).fill(BLANK);
   const leads = new Int32Array(key.values.length);
   for (let row = 0; row < key.codes.length; row++) {
@@ -182,7 +182,7 @@ function majorities(key: Observed, column: Observed): Int32Array {
 }
 
 /** Twin columns need only one feature, provided that they are empty together and rare values can be made up. */
-function asOneToOne({ others: _, ...rule }: Lookup, key: Observed, column: Observed): Lookup | undefined {
+function asOneToOne({ others: _, ...rule }: Lookup, key: SampleColumn, column: SampleColumn): Lookup | undefined {
   const listed = new Set(key.field.read(rule.pairs?.map(([text]) => text) ?? []));
   const unlisted = sum(key.counts.filter((_, code) => !listed.has(key.values[code])));
   if (unlisted >= NEGLIGIBLE_SHARE * key.present && (column.field.isNumber || !isWorded(column.values)))
@@ -192,7 +192,7 @@ function asOneToOne({ others: _, ...rule }: Lookup, key: Observed, column: Obser
 }
 
 /** A rule on a number is kept only if its pairs also predict the rows with rare numbers. */
-function withRareNumbers(rule: Lookup, { column: key, part }: Key, column: Observed): Lookup | undefined {
+function withRareNumbers(rule: Lookup, { column: key, part }: Key, column: SampleColumn): Lookup | undefined {
   if (part || !key.field.isNumber) return rule;
   const slack = column.field.isNumber ? 1e-4 * (quantile(column.sorted, 0.9) - quantile(column.sorted, 0.1)) : 0;
   const missesOf = (variant: Lookup) => {
@@ -208,16 +208,17 @@ function withRareNumbers(rule: Lookup, { column: key, part }: Key, column: Obser
   const line = { ...rule, interpolate: true };
   const [plainMisses, lineMisses] = [missesOf(rule), missesOf(line)];
   const unusual = column.present - column.counts.reduce((a, b) => Math.max(a, b));
-  if (Math.min(plainMisses, lineMisses) > Math.max(allowance(column.present), MISSED_SHARE * unusual)) return undefined;
+  if (Math.min(plainMisses, lineMisses) > Math.max(toleratedBreaches(column.present), MISSED_SHARE * unusual))
+    return undefined;
   return lineMisses < plainMisses / 2 ? line : rule;
 }
 
-function commonValues({ isCommon }: Observed): number {
+function commonValues({ isCommon }: SampleColumn): number {
   return isCommon.filter(Boolean).length;
 }
 
 /** Of twin columns, labels are learned rather than numbers, and short labels (codes) rather than long ones (names). */
-function keyRank({ field, values, isCommon }: Observed): number {
+function keyRank({ field, values, isCommon }: SampleColumn): number {
   return field.isNumber
     ? Number.MAX_SAFE_INTEGER
     : mean(values.filter((_, code) => isCommon[code]).map((value) => String(value).length));

@@ -1,12 +1,11 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { dependenciesAmong } from './regression.js';
-import type { Observed, RuleSearchSample } from './search-sample.js';
+import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 /** A guess at a formula: a weighted sum of its columns, or of their logarithms, is nearly constant. */
 export interface Relation {
   readonly kind: 'sum' | 'product';
-  readonly members: readonly Observed[];
+  readonly members: readonly SampleColumn[];
   readonly coefficients: readonly number[];
   /** How far the rounding of each member alone can move that sum. */
   readonly roundings: readonly number[];
@@ -24,22 +23,22 @@ const NARROW = 14;
 const SEARCHED_ROWS = 1500;
 
 interface Transformed {
-  readonly column: Observed;
+  readonly column: SampleColumn;
   readonly values: Float64Array;
 }
 
 /** Finds sums and products of any number of columns, as linear dependencies within small random sets of rows. */
-export function* relationsIn(study: RuleSearchSample): Generator<Relation[]> {
-  const numeric = study.columns.filter(({ field, values, sorted, present }) => {
+export function* relationsIn(sample: RuleSearchSample): Generator<Relation[]> {
+  const numeric = sample.columns.filter(({ field, values, sorted, present }) => {
     return values.length > 1 && (field.isNumber ? sorted.length > 0 : sorted.length === present);
   });
-  const transform = (columns: Observed[], change: (value: number, column: Observed) => number) =>
+  const transform = (columns: SampleColumn[], change: (value: number, column: SampleColumn) => number) =>
     columns.map((column) => ({ column, values: column.numbers.map((value) => change(value, column)) }));
 
   yield* search(
     'sum',
     transform(numeric, (value, { field }) => value * field.unit),
-    study.rows,
+    sample.rows,
   );
   if (numeric.some(({ blanks, field }) => blanks > 0 && !field.clock)) {
     yield* search(
@@ -48,14 +47,14 @@ export function* relationsIn(study: RuleSearchSample): Generator<Relation[]> {
         numeric.filter(({ field }) => !field.clock),
         (value) => value || 0,
       ),
-      study.rows,
+      sample.rows,
     );
   }
   const factors = numeric.filter(({ field }) => field.isNumber && !field.clock);
   yield* search(
     'product',
     transform(factors, (value) => (value === 0 ? Number.NaN : Math.log(Math.abs(value)))),
-    study.rows,
+    sample.rows,
   );
 }
 
@@ -119,8 +118,8 @@ function relationsWithin(kind: Relation['kind'], window: readonly Transformed[],
     const terms = [...coefficients];
     const members = terms.map(([index]) => window[index].column);
     // Columns that are zero in all but a few rows fit any formula there.
-    const telling = rows.filter((row) => members.some(({ numbers }) => numbers[row] !== 0)).length;
-    if (telling < members.length + 6) return [];
+    const informative = rows.filter((row) => members.some(({ numbers }) => numbers[row] !== 0)).length;
+    if (informative < members.length + 6) return [];
     const roundings = terms.map(([index, coefficient]) => Math.abs(coefficient) * stepOf(index));
     // Rounding to a step leaves a deviation of 0.29 steps; anything far above that is mere correlation.
     if (noise > 0.6 * Math.hypot(...roundings)) return [];
@@ -133,4 +132,101 @@ function relationsWithin(kind: Relation['kind'], window: readonly Transformed[],
       },
     ];
   });
+}
+
+/** A column that a few others explain almost fully: `Σ coefficient · column` is constant but for `noise`. */
+interface Dependency {
+  readonly coefficients: Map<number, number>;
+  /** The deviation of what is left over. */
+  readonly noise: number;
+}
+
+/** Shares of a column's variance: left unexplained by a dependency at most, and by an exact one. */
+const NEARLY = 0.05;
+const EXACTLY = 1e-12;
+/** Coefficients within this many standard errors of zero are dropped. */
+const LEAST_T = 4;
+
+/**
+ * The linear dependencies among columns of equal length without NaN. Sweeping the correlation matrix (Goodnight, 1979)
+ * regresses each column on those before it and, at the end, on all the others.
+ */
+function dependenciesAmong(columns: readonly Float64Array[]): Dependency[] {
+  const size = columns.length;
+  const rows = columns[0].length;
+  const { matrix, deviations } = correlations(columns);
+  const swept: number[] = [];
+  const found: Dependency[] = [];
+
+  const report = (target: number, left: number, slope: (j: number) => number, inflation: (j: number) => number) => {
+    if (!(left < NEARLY)) return;
+    const error = Math.max(left, EXACTLY) / Math.max(1, rows - swept.length - 1);
+    const coefficients = new Map([[target, -1]]);
+    for (const j of swept) {
+      if (j === target || slope(j) ** 2 < LEAST_T ** 2 * error * inflation(j)) continue;
+      coefficients.set(j, (slope(j) * deviations[target]) / deviations[j]);
+    }
+    if (coefficients.size < 2) return;
+    found.push({ coefficients, noise: left < EXACTLY ? 0 : Math.sqrt(error * rows) * deviations[target] });
+  };
+
+  for (let k = 0; k < size; k++) {
+    if (!(deviations[k] > 0)) continue;
+    const left = matrix[k * size + k];
+    report(
+      k,
+      left,
+      (j) => matrix[j * size + k],
+      (j) => -matrix[j * size + j],
+    );
+    if (left < EXACTLY) continue;
+    sweep(matrix, size, k);
+    swept.push(k);
+  }
+  for (const k of swept) {
+    const own = matrix[k * size + k];
+    const slope = (j: number) => -matrix[j * size + k] / own;
+    report(k, -1 / own, slope, (j) => slope(j) ** 2 * own - matrix[j * size + j]);
+  }
+  return found;
+}
+
+function correlations(columns: readonly Float64Array[]) {
+  const size = columns.length;
+  const rows = columns[0].length;
+  const deviations = new Float64Array(size);
+  const standard = new Float64Array(size * rows);
+  columns.forEach((values, j) => {
+    // Taking off the first value makes a constant column exactly zero.
+    let [total, squares] = [0, 0];
+    for (let row = 0; row < rows; row++) total += values[row] - values[0];
+    for (let row = 0; row < rows; row++) squares += (values[row] - values[0] - total / rows) ** 2;
+    deviations[j] = Math.sqrt(squares / rows);
+    const norm = Math.sqrt(squares) || 1;
+    for (let row = 0; row < rows; row++) standard[j * rows + row] = (values[row] - values[0] - total / rows) / norm;
+  });
+  const matrix = new Float64Array(size * size);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      let total = 0;
+      for (let row = 0; row < rows; row++) total += standard[i * rows + row] * standard[j * rows + row];
+      matrix[i * size + j] = total;
+      matrix[j * size + i] = total;
+    }
+  }
+  return { matrix, deviations };
+}
+
+function sweep(matrix: Float64Array, size: number, k: number): void {
+  const pivot = matrix[k * size + k];
+  const line = matrix.slice(k * size, (k + 1) * size);
+  for (let i = 0; i < size; i++) {
+    const factor = line[i] / pivot;
+    for (let j = 0; j < size; j++) matrix[i * size + j] -= factor * line[j];
+  }
+  for (let i = 0; i < size; i++) {
+    matrix[i * size + k] = line[i] / pivot;
+    matrix[k * size + i] = line[i] / pivot;
+  }
+  matrix[k * size + k] = -1 / pivot;
 }

@@ -14,7 +14,7 @@ const SAMPLE = { most: 10_000, least: 2000, cells: 1_000_000 };
 export const BLANK = -1;
 
 /** A column in the forms that the searches need. */
-export class Observed {
+export class SampleColumn {
   /** Each row's index into `values`, or `BLANK`. */
   readonly codes: Int32Array;
   readonly values: CellValue[];
@@ -74,7 +74,7 @@ export class RuleSearchSample {
   readonly rows: number;
   readonly people: People;
   /** The columns that rules can name. */
-  readonly columns: Observed[];
+  readonly columns: SampleColumn[];
   private readonly sources: Map<Field, Column>;
   private everyone?: People;
 
@@ -93,7 +93,7 @@ export class RuleSearchSample {
     this.columns = columnsFor(sample, fields).flatMap((column, i) => {
       const feature = fields[i].codec.parse(column);
       if (!feature || names.indexOf(column.name) !== names.lastIndexOf(column.name)) return [];
-      return [new Observed(fields[i], valuesOf(feature), this.people)];
+      return [new SampleColumn(fields[i], valuesOf(feature), this.people)];
     });
   }
 
@@ -114,9 +114,9 @@ export class RuleSearchSample {
     return feature ? valuesOf(feature) : [];
   }
 
-  column(name: string): Observed {
+  column(name: string): SampleColumn {
     const column = this.columns.find((candidate) => candidate.name === name);
-    if (!column) throw new Error(`Column "${name}" was not studied.`);
+    if (!column) throw new Error(`Column "${name}" is not in the search sample.`);
     return column;
   }
 }

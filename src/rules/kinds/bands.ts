@@ -1,10 +1,10 @@
 import { countAtMost } from '../../math/sorting.js';
 import type { RuleOf } from '../../schema/rule.js';
-import type { Resolver, RuleSolver } from '../link.js';
+import type { Resolver, RuleSolver } from '../solver.js';
 import { type CellValue, tester } from '../values.js';
 import { dependenceStep } from './dependence.js';
 
-export function bandsLink(rule: RuleOf<'bands'>, { field, refuse }: Resolver): RuleSolver {
+export function bandsSolver(rule: RuleOf<'bands'>, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
   const { cuts } = rule;
   if (!from.isNumber || from.clock) throw refuse(`"${from.name}" is not a number`);

@@ -1,7 +1,7 @@
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import type { RuleOf } from '../../schema/rule.js';
-import type { Cells } from '../cells.js';
-import type { Resolver, RuleSolver, Step } from '../link.js';
+import type { RepairColumn } from '../repair-column.js';
+import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
 import { type CellValue, valuesOf } from '../values.js';
 
 /** Generators learn a value that this share of the rows holds by itself, so copying leaves it alone. */
@@ -11,7 +11,7 @@ export const HEAP_SHARE = 0.02;
 const REACH_SHARE = 0.002;
 const LEAST_REACH = 8;
 
-export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): RuleSolver {
+export function copySolver(rule: RuleOf<'copy'>, { field, refuse }: Resolver): RuleSolver {
   const members = [rule.column, ...rule.of].map(field);
   if (members.some(({ isNumber, clock }) => !isNumber || clock !== members[0].clock)) {
     throw refuse('its columns are not all numbers, or all dates or times of one kind');
@@ -36,7 +36,7 @@ export function copyLink(rule: RuleOf<'copy'>, { field, refuse }: Resolver): Rul
   };
 }
 
-function copyStep(column: Cells, sources: (Cells | undefined)[], evenOut: boolean): Step {
+function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], evenOut: boolean): RepairStep {
   const heap = Math.max(10, HEAP_SHARE * sources.length);
   const heaps = new Set(column.sorted.filter((value, i, sorted) => value === sorted[i + Math.ceil(heap) - 1]));
   const isLoose = (value: CellValue | undefined): value is number =>
@@ -47,23 +47,23 @@ function copyStep(column: Cells, sources: (Cells | undefined)[], evenOut: boolea
   return {
     prepare() {
       const loose = [...sources.keys()].filter((row) => isLoose(column.values[row]));
-      const stock = evenOut ? new Stock(loose.map((row) => column.number(row))) : undefined;
+      const pool = evenOut ? new RankPool(loose.map((row) => column.number(row))) : undefined;
       const wanted = sources.slice();
       sources.fill(undefined);
       for (const row of loose) {
         const source = wanted[row];
         const offered = source?.values[row];
         if (column.fixed[row] && isLoose(offered)) source?.move(row, column.values[row]);
-        if (!canCopy(row, offered) || stock?.claim(offered) === false) continue;
+        if (!canCopy(row, offered) || pool?.claim(offered) === false) continue;
         column.move(row, offered);
         sources[row] = source;
       }
-      if (!stock) return;
+      if (!pool) return;
       const own = loose.filter((row) => !sources[row]).sort((a, b) => column.number(a) - column.number(b));
-      for (const [rank, value] of stock.rest().entries()) column.move(own[rank], value);
+      for (const [rank, value] of pool.rest().entries()) column.move(own[rank], value);
     },
     holds: (row) => row === givenUp || sources[row] === undefined || sources[row].values[row] === column.values[row],
-    // A copy follows its source once if another rule moves that, and then gives way.
+    // If another rule moves the source, the copy is updated once. After that the row is left unequal.
     repair(row) {
       const offered = sources[row]?.values[row];
       if (column.moves === 0 && canCopy(row, offered)) column.move(row, offered);
@@ -76,7 +76,7 @@ function copyStep(column: Cells, sources: (Cells | undefined)[], evenOut: boolea
  * A column's drawn values. Each copy takes the place of one close to it in rank, and the other rows share out the rest
  * in their own order, so the column's distribution stays as it was drawn.
  */
-class Stock {
+class RankPool {
   private readonly sorted: Float64Array;
   private readonly isTaken: Uint8Array;
   /** How many of the drawn values equal to a number have been looked at. */

@@ -1,18 +1,23 @@
 import type { Random } from '../../math/random.js';
-import type { Cells } from '../cells.js';
-import type { Step } from '../link.js';
+import type { RepairColumn } from '../repair-column.js';
+import type { RepairStep } from '../solver.js';
 import type { CellValue } from '../values.js';
 
 /** How one column follows from another, its key. */
 export interface Dependence {
   /** Nothing where the rule says nothing about the key. */
   valueFor(key: CellValue): CellValue | undefined;
-  /** Keys that give a value, for when no other row has one to lend. */
+  /** Keys that give a value, used if no other row of the block has one. */
   keysFor(value: CellValue): readonly CellValue[];
 }
 
 /** Enforces a dependence on the rows where both cells are present. */
-export function dependenceStep(column: Cells, key: Cells, { valueFor, keysFor }: Dependence, random: Random): Step {
+export function dependenceStep(
+  column: RepairColumn,
+  key: RepairColumn,
+  { valueFor, keysFor }: Dependence,
+  random: Random,
+): RepairStep {
   column.isDependent = true;
   key.guards.push((candidate, row) => {
     const value = column.isBlank(row) ? undefined : valueFor(candidate);
@@ -31,7 +36,7 @@ export function dependenceStep(column: Cells, key: Cells, { valueFor, keysFor }:
       return value === undefined || value === column.values[row];
     },
     repair(row) {
-      // A column that keeps being changed is wanted elsewhere as it is.
+      // If another rule keeps changing the column back, the key must change instead.
       if (column.moves > key.moves + 1 && moveKey(row)) return;
       if (column.move(row, valueFor(key.values[row])) || moveKey(row) || column.fixed[row]) return;
       key.borrow(row, (candidate) => valueFor(candidate) !== undefined, random);

@@ -1,9 +1,9 @@
 import type { Allowed } from '../../schema/feature.js';
 import { intersect } from '../../schema/kinds/labels.js';
 import type { RuleOf } from '../../schema/rule.js';
-import { type Cells, KNOWN } from '../cells.js';
 import type { Field } from '../fields.js';
-import type { Resolver, RuleSolver } from '../link.js';
+import { KNOWN, type RepairColumn } from '../repair-column.js';
+import type { Resolver, RuleSolver } from '../solver.js';
 import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
 
 type Empty = RuleOf<'empty'>;
@@ -14,7 +14,7 @@ interface Sides {
   readonly off: Allowed;
 }
 
-export function emptyLink(rule: Empty, { field, refuse }: Resolver): RuleSolver {
+export function emptySolver(rule: Empty, { field, refuse }: Resolver): RuleSolver {
   const [column, when] = [field(rule.column), field(rule.when)];
   const tests = [rule.is, rule.isNot, rule.below, rule.atLeast].filter((test) => test !== undefined);
   if (tests.length !== 1) throw refuse('it needs exactly one of "is", "isNot", "below" and "atLeast"');
@@ -25,15 +25,15 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): RuleSolver 
   const listed = when.read(rule.is ?? rule.isNot ?? []);
   const ends = typeof tests[0] === 'number' ? [sides[1].on, sides[1].off].flatMap(({ ranges }) => ranges.flat()) : [];
   const spare = [...listed, ...ends.filter(Number.isFinite)];
-  // Where the rule is about a value such as 0, an empty cell on either side is a hole and says nothing.
-  const skipsHoles = [rule.value !== undefined, !listed.includes(null)];
+  // Where the rule is about a value such as 0, a row with an empty cell on either side is exempt.
+  const skipsBlanks = [rule.value !== undefined, !listed.includes(null)];
 
   return {
     rule,
     members: [column, when],
     narrow: (allowed) =>
       [1, 0].map((other) => {
-        if (skipsHoles[other] && allowed[other].missing) return undefined;
+        if (skipsBlanks[other] && allowed[other].missing) return undefined;
         const [canBeOn, canBeOff] = [sides[other].on, sides[other].off].map(
           (side) => !isNothing(intersect(side, allowed[other])),
         );
@@ -48,7 +48,7 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): RuleSolver 
         cells.guards.push((value, row) => isEmpty(value) === isTriggered(triggers.values[row]));
       }
       const switchTo = (
-        target: Cells,
+        target: RepairColumn,
         row: number,
         test: (value: CellValue) => boolean,
         fallbacks: readonly CellValue[],
@@ -64,7 +64,7 @@ export function emptyLink(rule: Empty, { field, refuse }: Resolver): RuleSolver 
           triggers.fixed[row] === KNOWN && isTriggered(triggers.values[row]) && cells.settle(row, emptyValue),
         holds(row) {
           const [value, trigger] = [cells.values[row], triggers.values[row]];
-          if ((skipsHoles[0] && column.isBlank(value)) || (skipsHoles[1] && when.isBlank(trigger))) return true;
+          if ((skipsBlanks[0] && column.isBlank(value)) || (skipsBlanks[1] && when.isBlank(trigger))) return true;
           return isEmpty(value) === isTriggered(trigger);
         },
         repair(row) {

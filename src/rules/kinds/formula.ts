@@ -1,7 +1,7 @@
 import { clamp } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { type Cells, KNOWN } from '../cells.js';
-import type { Resolver, RuleSolver, Step } from '../link.js';
+import { KNOWN, type RepairColumn } from '../repair-column.js';
+import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
 import type { CellValue } from '../values.js';
 import { Arithmetic, type Formula, termsOf } from './arithmetic.js';
 
@@ -12,7 +12,7 @@ const TRIES = 80;
 const START_COST = 0.2;
 const OUTSIDE_COST = 0.3;
 
-export function formulaLink(rule: Formula, { field, refuse }: Resolver): RuleSolver {
+export function formulaSolver(rule: Formula, { field, refuse }: Resolver): RuleSolver {
   const terms = termsOf(rule);
   if (terms.size === 0 || [...terms.values()].includes(0)) throw refuse('it has no inputs, or one that cancels out');
   const members = [rule.column, ...terms.keys()].map(field);
@@ -26,14 +26,14 @@ export function formulaLink(rule: Formula, { field, refuse }: Resolver): RuleSol
  * Generators draw every member, so conditions and known cells work on all of them, but the drawn values fit only
  * roughly. Each row then has the member recomputed whose change disturbs its column least.
  */
-export class FormulaStep implements Step {
+export class FormulaStep implements RepairStep {
   private readonly x: Float64Array;
   private readonly limits: (readonly [number, number])[];
   private readonly biases: number[];
 
   constructor(
     private readonly arithmetic: Arithmetic,
-    readonly members: readonly Cells[],
+    readonly members: readonly RepairColumn[],
     private readonly random: Random,
   ) {
     this.x = new Float64Array(members.length);
@@ -74,7 +74,7 @@ export class FormulaStep implements Step {
   }
 
   /** The formula as a linear equation for changes to the `loose` cells, whose numbers `at` it keeps to its limits. */
-  tangent(row: number, loose: readonly Cells[], at: Float64Array): { slopes: Float64Array; error: number } {
+  tangent(row: number, loose: readonly RepairColumn[], at: Float64Array): { slopes: Float64Array; error: number } {
     const { arithmetic, members, x } = this;
     const places = members.map((cells) => loose.indexOf(cells));
     const slopes = new Float64Array(loose.length);
@@ -110,7 +110,7 @@ export class FormulaStep implements Step {
   private repairBlanks(row: number): boolean {
     const { members, random, arithmetic } = this;
     const [result, ...inputs] = members;
-    const isUsable = (cells: Cells, value: CellValue) => Math.abs(cells.field.toNumber(value)) > 0;
+    const isUsable = (cells: RepairColumn, value: CellValue) => Math.abs(cells.field.toNumber(value)) > 0;
     if (result.isBlank(row)) {
       if (
         !result.move(row, result.nearest(arithmetic.evaluate(this.x))) &&
@@ -159,7 +159,7 @@ export class FormulaStep implements Step {
     const cells = this.members[i];
     const isWithin = cells.spans(value);
     if (Number.isNaN(value) || (!isWithin && attempt < CAREFUL_TRIES)) return Infinity;
-    return cells.cost(this.x[i], value) + cells.wear + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
+    return cells.cost(this.x[i], value) + cells.changePenalty + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
   }
 
   /** Moves a member part of the way, so that another can take the rest; or aside, so that a division comes out even. */

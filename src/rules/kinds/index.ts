@@ -2,20 +2,20 @@ import { InputError } from '../../base/errors.js';
 import type { Rule } from '../../schema/rule.js';
 import { describeRule } from '../describe.js';
 import { type Field, findField } from '../fields.js';
-import type { Resolver, RuleSolver } from '../link.js';
-import { bandsLink } from './bands.js';
-import { copyLink } from './copy.js';
-import { emptyLink } from './empty.js';
-import { formulaLink } from './formula.js';
-import { lookupLink } from './lookup.js';
-import { orderLink } from './order.js';
+import type { Resolver, RuleSolver } from '../solver.js';
+import { bandsSolver } from './bands.js';
+import { copySolver } from './copy.js';
+import { emptySolver } from './empty.js';
+import { formulaSolver } from './formula.js';
+import { lookupSolver } from './lookup.js';
+import { orderSolver } from './order.js';
 
 /** Ties a rule to its columns, or refuses it with the reason. */
-export function linkOf(rule: Rule, fields: readonly Field[]): RuleSolver {
+export function solverFor(rule: Rule, fields: readonly Field[]): RuleSolver {
   const resolver = resolverFor(rule, fields);
-  const link = build(rule, resolver);
-  if (new Set(link.members).size < link.members.length) throw resolver.refuse('it ties a column to itself');
-  return link;
+  const solver = build(rule, resolver);
+  if (new Set(solver.members).size < solver.members.length) throw resolver.refuse('it ties a column to itself');
+  return solver;
 }
 
 export function resolverFor(rule: Rule, fields: readonly Field[]): Resolver {
@@ -35,17 +35,17 @@ export function resolverFor(rule: Rule, fields: readonly Field[]): Resolver {
 function build(rule: Rule, resolver: Resolver): RuleSolver {
   switch (rule.kind) {
     case 'lookup':
-      return lookupLink(rule, resolver);
+      return lookupSolver(rule, resolver);
     case 'bands':
-      return bandsLink(rule, resolver);
+      return bandsSolver(rule, resolver);
     case 'order':
-      return orderLink(rule, resolver);
+      return orderSolver(rule, resolver);
     case 'sum':
     case 'product':
-      return formulaLink(rule, resolver);
+      return formulaSolver(rule, resolver);
     case 'empty':
-      return emptyLink(rule, resolver);
+      return emptySolver(rule, resolver);
     case 'copy':
-      return copyLink(rule, resolver);
+      return copySolver(rule, resolver);
   }
 }

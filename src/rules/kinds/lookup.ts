@@ -1,17 +1,16 @@
+import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
-import type { Cells } from '../cells.js';
 import type { Field } from '../fields.js';
-import type { Context, Resolver, RuleSolver, Step } from '../link.js';
-import { allowOnly, type CellValue, featureOf, tester } from '../values.js';
+import type { RepairColumn } from '../repair-column.js';
+import type { RepairContext, RepairStep, Resolver, RuleSolver } from '../solver.js';
+import { allowOnly, type CellValue, compareValues, featureOf, tester } from '../values.js';
 import { dependenceStep } from './dependence.js';
-import { nearKeys } from './near-keys.js';
-import { serialOf, withSerial } from './stand-ins.js';
 
 type Lookup = RuleOf<'lookup'>;
 
-export function lookupLink(rule: Lookup, { field, refuse }: Resolver): RuleSolver {
+export function lookupSolver(rule: Lookup, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
   const replaced = [column, from].find(({ codec }) => codec.replaced);
   if (replaced) throw refuse(`"${replaced.name}" is replaced by stand-ins`);
@@ -122,7 +121,12 @@ export class LookupTable {
   }
 }
 
-function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: Context): Step {
+function lookupStep(
+  table: LookupTable,
+  column: RepairColumn,
+  key: RepairColumn,
+  { random }: RepairContext,
+): RepairStep {
   const { pairs, keysOf, rule } = table;
   const isUnlisted = (cell: CellValue) => cell !== null && !rule.part && !pairs.has(cell);
   // A known key that the pairs lack goes with whatever another row of the block has for it.
@@ -150,4 +154,82 @@ function lookupStep(table: LookupTable, column: Cells, key: Cells, { random }: C
       if (!key.move(row, betterKey(row))) step.repair?.(row);
     },
   };
+}
+
+/** Up to this many keys, generators tell each from the others. */
+const DISTINCT_KEYS = 32;
+/** With fewer keys than this to a value, the value says little that its key does not. */
+const KEYS_PER_VALUE = 4;
+/** How far a key may move: about as far as generators pool neighbouring keys. */
+const REACH = { share: 1 / 64, least: 8 };
+/** Keeps a key possible when no row has it to spare, as in a small block. */
+const LEAST_WEIGHT = 0.05;
+
+/**
+ * Generators pool the keys of a large look-up, such as cities, with their neighbours in order, and so learn how other
+ * columns depend on the state and not on the city. A drawn state should then stay, and a neighbouring city replace the
+ * one that does not lie in it. This picks that neighbour, by preference one that another row has to give up.
+ */
+function nearKeys(
+  pairs: ReadonlyMap<CellValue, CellValue>,
+  drawn: { readonly keys: readonly CellValue[]; readonly values: readonly CellValue[] },
+  random: Random,
+): ((key: CellValue, value: CellValue) => CellValue | undefined) | undefined {
+  if (pairs.size <= Math.max(DISTINCT_KEYS, KEYS_PER_VALUE * new Set(pairs.values()).size)) return undefined;
+  const keys = [...pairs.keys()].sort(compareValues);
+  const placeOf = new Map(keys.map((key, place) => [key, place]));
+  const byValue = new Map<CellValue | undefined, number[]>([...pairs.values()].map((value) => [value, []]));
+  for (const [place, key] of keys.entries()) byValue.get(pairs.get(key))?.push(place);
+  const spare = new Float64Array(keys.length);
+  for (const [row, key] of drawn.keys.entries()) {
+    const place = placeOf.get(key);
+    if (place !== undefined && drawn.values[row] !== null && drawn.values[row] !== pairs.get(key)) spare[place]++;
+  }
+  const reach = Math.max(REACH.share * keys.length, REACH.least);
+
+  return (key, value) => {
+    const [place, all] = [placeOf.get(key), byValue.get(value)];
+    if (place === undefined || !all) return undefined;
+    const near = all.slice(countAtMost(all, place - reach - 1), countAtMost(all, place + reach));
+    if (near.length === 0) return undefined;
+    const chosen = near[random.weighted(near.map((at) => Math.max(spare[at], LEAST_WEIGHT)))];
+    spare[chosen]--;
+    return keys[chosen];
+  };
+}
+
+/**
+ * Rare labels come out as stand-ins, and each must go with the same value in every block. So a stand-in's last digits
+ * or letters are read as a serial number that picks the value, and are rewritten where another value was drawn.
+ */
+
+const DIGITS = { alphabet: '0123456789', last: /\d{1,9}(?=\D*$)/ };
+const CAPITALS = { alphabet: 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', last: /[A-Z]{1,6}(?=[^A-Z]*$)/ };
+const LETTERS = { alphabet: 'abcdefghijklmnopqrstuvwxyz', last: /[a-z]{1,6}(?=[^a-z]*$)/ };
+
+function serialOf(label: string): number {
+  const { alphabet, text } = serialPart(label);
+  return [...text].reduce((serial, character) => serial * alphabet.length + alphabet.indexOf(character), 0);
+}
+
+/** A label much like this one, not `taken`, whose serial number leaves `remainder` when divided by `modulus`. */
+function withSerial(label: string, remainder: number, modulus: number, taken: (label: string) => boolean) {
+  const { alphabet, text, start } = serialPart(label);
+  let serial = serialOf(label);
+  serial += remainder - (serial % modulus);
+  if (serial >= alphabet.length ** text.length && serial >= modulus) serial -= modulus;
+  for (; ; serial += modulus) {
+    const digits = [...serial.toString(alphabet.length).padStart(text.length, '0')];
+    const spelled = digits.map((digit) => alphabet[Number.parseInt(digit, alphabet.length)]).join('');
+    const candidate = label.slice(0, start) + spelled + label.slice(start + text.length);
+    if (!taken(candidate)) return candidate;
+  }
+}
+
+function serialPart(label: string) {
+  for (const { alphabet, last } of [DIGITS, LETTERS, CAPITALS]) {
+    const match = last.exec(label);
+    if (match) return { alphabet, text: match[0], start: match.index };
+  }
+  return { alphabet: DIGITS.alphabet, text: '', start: label.length };
 }

@@ -1,19 +1,19 @@
+import { indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
+import { countAtMost } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
-import type { Cells } from '../cells.js';
 import { DAY, type Field } from '../fields.js';
-import type { Resolver, RuleSolver, Step } from '../link.js';
+import type { RepairColumn } from '../repair-column.js';
+import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
 import { type CellValue, featureOf, hasLabels, valuesOf } from '../values.js';
-
-import { exchangeCrossed } from './exchange.js';
 
 type Order = RuleOf<'order'>;
 
 /** The gap of a row whose high value is one of `gap.except`. */
 const NO_GAP = 'unrelated';
 
-export function orderLink(rule: Order, { field, refuse }: Resolver): RuleSolver {
+export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolver {
   const [high, low] = [field(rule.high), field(rule.low)];
   if (!areComparable(low, high)) throw refuse('its columns are not both numbers, both dates or both times');
   if (rule.gap && low.clock !== high.clock) throw refuse('a "gap" needs two columns of one kind');
@@ -47,7 +47,7 @@ export function orderLink(rule: Order, { field, refuse }: Resolver): RuleSolver 
     },
     bind: ([tops, bottoms], { random, extra }) => ({
       ...orderStep(rule, tops, bottoms, random),
-      shape: extra && gapShaper(rule, tops, bottoms, valuesOf(extra), except, random),
+      applyGap: extra && gapApplier(rule, tops, bottoms, valuesOf(extra), except, random),
     }),
   };
 }
@@ -85,40 +85,40 @@ function within(low: number, high: number): Allowed {
   return { ranges: [[low, high]], labels: { except: [] }, missing: true };
 }
 
-/** The mild repair: drawn values are nearly right, so the few that cross are swapped or mirrored. */
-function orderStep({ strict }: Order, high: Cells, low: Cells, random: Random): Step {
+/** Drawn values are nearly right, so the few that cross are swapped or mirrored. */
+function orderStep({ strict }: Order, high: RepairColumn, low: RepairColumn, random: Random): RepairStep {
   const [highUnits, lowUnits] = [unitsAgainst(high.field, low.field), unitsAgainst(low.field, high.field)];
   const level = (value: number, units: number) => (units === 1 ? value : Math.floor(value / units));
   const excess = (bottom: number, top: number) => level(bottom, lowUnits) - level(top, highUnits);
   const isBreach = (bottom: number, top: number) => (strict ? excess(bottom, top) >= 0 : excess(bottom, top) > 0);
 
   /** A new value for one side, and what it costs. */
-  const crossing = (row: number, cells: Cells, side: 1 | -1, units: number) => {
+  const crossing = (row: number, cells: RepairColumn, side: 1 | -1, units: number) => {
     const [bottom, top, own] = [low.number(row), high.number(row), cells.number(row)];
     const fits = (value: number) => !(side === 1 ? isBreach(bottom, value) : isBreach(value, top));
     let edge = cells.field.round(own + side * excess(bottom, top) * units);
     if (!fits(edge)) edge = units === 1 ? cells.field.beside(edge, side) : edge + side * units;
-    // The overshoot shrinks as the row is revisited, so that a value between two fixed ones comes to rest.
+    // The overshoot shrinks as the row is revisited, so that a value between two fixed ones converges.
     const beyond = cells.field.round(edge + ((edge - own) * random.uniform()) / (1 + cells.moves) ** 2);
     const value = [beyond, edge].find(
       (one) => fits(one) && cells.accepts(row, one) && (one === edge || cells.spans(one)),
     );
     return {
       value,
-      cost: value === undefined ? Infinity : cells.cost(own, value) + cells.wear + Number(!cells.spans(value)),
+      cost: value === undefined ? Infinity : cells.cost(own, value) + cells.changePenalty + Number(!cells.spans(value)),
     };
   };
 
   return {
     exchange() {
-      if (highUnits === lowUnits && !high.isShaped && !low.isShaped) exchangeCrossed(high, low, isBreach);
+      if (highUnits === lowUnits && !high.hasGap && !low.hasGap) exchangeCrossed(high, low, isBreach);
     },
     holds: (row) => !isBreach(low.number(row), high.number(row)),
     repair(row) {
       const [bottom, top] = [low.number(row), high.number(row)];
       const [up, down] = [crossing(row, high, 1, highUnits), crossing(row, low, -1, lowUnits)];
-      const suits = (cells: Cells, from: number, to: number) =>
-        cells.wear === 0 &&
+      const suits = (cells: RepairColumn, from: number, to: number) =>
+        cells.changePenalty === 0 &&
         cells.field.round(to) === to &&
         cells.accepts(row, to) &&
         cells.spans(to) &&
@@ -136,16 +136,16 @@ function orderStep({ strict }: Order, high: Cells, low: Cells, random: Random): 
 }
 
 /** Where the gap is far smaller than the spread of its ends, only a feature of its own can make it look real. */
-function gapShaper(
+function gapApplier(
   { gap: settings }: Order,
-  high: Cells,
-  low: Cells,
+  high: RepairColumn,
+  low: RepairColumn,
   gaps: CellValue[],
   except: Set<CellValue>,
   random: Random,
 ) {
-  high.isShaped = true;
-  low.isShaped = true;
+  high.hasGap = true;
+  low.hasGap = true;
   const numbers = gaps.filter((gap) => typeof gap === 'number');
   return (row: number) => {
     const [top, bottom] = [high.number(row), low.number(row)];
@@ -161,4 +161,47 @@ function gapShaper(
     if (low.moves === 0 && low.spans(down) && low.move(row, down)) return;
     if (!(isHighFree && high.move(row, up)) && low.moves === 0) low.move(row, down);
   };
+}
+
+/** How many rows, in order of rank, are asked for a trade. */
+const PARTNERS = 400;
+
+/**
+ * Mends rows where `low` is above `high` by trading one of the two cells with a row that can take it, the nearest in
+ * rank. Both columns keep their distributions exactly. Zeros stay where they are, as other rules often depend on them.
+ */
+function exchangeCrossed(
+  high: RepairColumn,
+  low: RepairColumn,
+  isBreach: (bottom: number, top: number) => boolean,
+): void {
+  const crossed = indices(high.values.length).filter((row) => isBreach(low.number(row), high.number(row)));
+  if (crossed.length === 0) return;
+  const sides = [high, low].map((cells) => {
+    const rows = indices(cells.values.length).filter((row) => Math.abs(cells.number(row)) > 0);
+    rows.sort((a, b) => cells.number(a) - cells.number(b) || a - b);
+    return { cells, rows, sorted: Float64Array.from(rows, (row) => cells.number(row)) };
+  });
+
+  for (const row of crossed) {
+    const [bottom, top] = [low.number(row), high.number(row)];
+    if (!isBreach(bottom, top)) continue;
+    const offers = sides.flatMap(({ cells, rows, sorted }) => {
+      if (cells.isDependent || cells.isInFormula || cells.number(row) === 0) return [];
+      const isHigh = cells === high;
+      const start = isHigh ? countAtMost(sorted, low.field.beside(bottom, -1)) : countAtMost(sorted, top) - 1;
+      for (let step = 0; step < PARTNERS; step++) {
+        const other = rows[isHigh ? start + step : start - step];
+        if (other === undefined) break;
+
+        const isFair = !isBreach(bottom, high.number(other)) && !isBreach(low.number(other), top);
+        if (isFair) return [{ cells, other, cost: cells.cost(cells.number(row), cells.number(other)) }];
+      }
+      return [];
+    });
+    const [best] = offers.sort((a, b) => a.cost - b.cost);
+    if (!best) continue;
+    const { values } = best.cells;
+    [values[row], values[best.other]] = [values[best.other], values[row]];
+  }
 }

@@ -1,14 +1,14 @@
 import { addScaled, dot } from '../../math/lbfgs.js';
 import type { Random } from '../../math/random.js';
-import { type Cells, FREE, LOCKED } from '../cells.js';
-import type { Step } from '../link.js';
+import { FREE, LOCKED, type RepairColumn } from '../repair-column.js';
+import type { RepairStep } from '../solver.js';
 import { FormulaStep } from './formula.js';
 
 const ATTEMPTS = 12;
 const NEWTON_STEPS = 8;
 
 /** The steps with their formulas joined into one, in the place of the last. */
-export function joinFormulas(steps: readonly Step[], random: Random): readonly Step[] {
+export function joinFormulas(steps: readonly RepairStep[], random: Random): readonly RepairStep[] {
   const formulas = steps.filter((step) => step instanceof FormulaStep);
   if (formulas.length < 2) return steps;
   const system = new System(formulas, random);
@@ -16,9 +16,9 @@ export function joinFormulas(steps: readonly Step[], random: Random): readonly S
 }
 
 /** Formulas that share columns. Each one that holds locks its members, and the next must make do with the rest. */
-class System implements Step {
-  private readonly members: Cells[];
-  private hopelessRow = -1;
+class System implements RepairStep {
+  private readonly members: RepairColumn[];
+  private unsolvedRow = -1;
 
   constructor(
     private readonly formulas: readonly FormulaStep[],
@@ -32,7 +32,7 @@ class System implements Step {
   }
 
   repair(row: number): void {
-    if (row === this.hopelessRow) return;
+    if (row === this.unsolvedRow) return;
     const free = this.members.filter((cells) => cells.fixed[row] === FREE);
     const snapshot = () => {
       const states = free.map((cells) => ({ cells, value: cells.values[row], moves: cells.moves }));
@@ -56,7 +56,7 @@ class System implements Step {
       restoreDrawn();
     }
     best.restore();
-    this.hopelessRow = row;
+    this.unsolvedRow = row;
   }
 
   /**
@@ -76,7 +76,7 @@ class System implements Step {
   }
 
   /** Brings the free cells close to a solution of all the formulas at once, by Newton steps of least relative size. */
-  private relax(row: number, formulas: readonly FormulaStep[], free: readonly Cells[]): void {
+  private relax(row: number, formulas: readonly FormulaStep[], free: readonly RepairColumn[]): void {
     const loose = free.filter((cells) => !cells.isRestricted && !Number.isNaN(cells.number(row)));
     const at = Float64Array.from(loose, (cells) => cells.number(row));
     for (let round = 0; round < NEWTON_STEPS; round++) {

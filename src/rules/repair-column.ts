@@ -7,15 +7,15 @@ import { type CellValue, tester } from './values.js';
 /** How many other rows are tried for a value to borrow. */
 const DONORS = 2000;
 /** What it costs, in ranks from 0 to 1, to give up a value that many rows share for one that none has. */
-const LEAVING_A_HEAP = 0.5;
+const FREQUENT_VALUE_COST = 0.5;
 
-/** Whether a cell may change. A locked one is needed as it is by a formula, for the moment. */
+/** Whether a cell may change. A cell is locked while formulas that share it are solved in turn. */
 export const FREE = 0;
 export const KNOWN = 1;
 export const LOCKED = 2;
 
 /** One column of one block, while rules are being enforced on it. */
-export class Cells {
+export class RepairColumn {
   /** The cells before any rule changed them. They stand for the column's distribution. */
   readonly drawn: readonly CellValue[];
   /** Whether a value meets the conditions on the column. */
@@ -27,7 +27,7 @@ export class Cells {
   isDependent = false;
   isInFormula = false;
   /** Set where a learned gap ties the column to another, row by row. */
-  isShaped = false;
+  hasGap = false;
   /** How often the current row's cell was changed. */
   moves = 0;
   private ascending?: Float64Array;
@@ -45,8 +45,8 @@ export class Cells {
     this.allows = allowed ? tester(allowed) : () => true;
   }
 
-  /** How unwilling rules are to change the current row's cell. */
-  get wear(): number {
+  /** The extra cost of changing the current row's cell: rules prefer cells that no other rule depends on. */
+  get changePenalty(): number {
     return this.moves + Number(this.isInFormula) + 2 * Number(this.isDependent);
   }
 
@@ -83,7 +83,7 @@ export class Cells {
     return true;
   }
 
-  /** Makes a cell known before anything is drawn, and tells whether that is news. */
+  /** Makes a cell known before anything is drawn, and tells whether it was unknown. */
   settle(row: number, value: CellValue | undefined): boolean {
     if (this.fixed[row] || !this.move(row, value)) return false;
     this.fixed[row] = KNOWN;
@@ -112,7 +112,7 @@ export class Cells {
     const [belowFrom, throughFrom] = [this.countBelow(from), countAtMost(sorted, from)];
     const [belowTo, throughTo] = [this.countBelow(to), countAtMost(sorted, to)];
     const distance = Math.abs(belowFrom + throughFrom - belowTo - throughTo) / (2 * sorted.length || 1);
-    return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + LEAVING_A_HEAP : distance;
+    return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + FREQUENT_VALUE_COST : distance;
   }
 
   private countBelow(number: number): number {

@@ -1,9 +1,9 @@
 import { indices } from '../math/arrays.js';
 import { countAtMost, sortedNumbers } from '../math/sorting.js';
-import type { Cells } from './cells.js';
-import type { Step } from './link.js';
+import type { RepairColumn } from './repair-column.js';
+import type { RepairStep } from './solver.js';
 
-/** Repairs pass along a chain of rules one link a sweep, and rules that share two columns need several. */
+/** A repair moves along a chain of rules by one rule in each sweep, and rules that share two columns need several. */
 const SWEEPS = 24;
 
 /** How often columns are put back to their drawn distribution and repaired again. */
@@ -16,9 +16,9 @@ const DRIFT = 0.002;
  * A rule prefers cells that no other has just changed, so conflicts move on to the columns that are still free.
  * Many repairs in one direction shift a column, so with `evenOut` repairing alternates with undoing that shift.
  */
-export function solve(steps: readonly Step[], columns: readonly Cells[], evenOut: boolean): number[] {
+export function solve(steps: readonly RepairStep[], columns: readonly RepairColumn[], evenOut: boolean): number[] {
   for (const step of steps) step.prepare?.();
-  const forth = steps.filter((step) => step.shape);
+  const forth = steps.filter((step) => step.applyGap);
   const checks = steps.filter((step) => step.holds);
   const exchange = () => {
     for (const step of evenOut ? [...steps, ...steps] : []) step.exchange?.();
@@ -26,7 +26,7 @@ export function solve(steps: readonly Step[], columns: readonly Cells[], evenOut
   exchange();
   let failed = repairRows([...forth, ...forth.toReversed().slice(1)], checks, columns);
   const even = evenOut
-    ? columns.filter(({ field, isDependent, isShaped }) => field.isNumber && !field.clock && !isDependent && !isShaped)
+    ? columns.filter(({ field, isDependent, hasGap }) => field.isNumber && !field.clock && !isDependent && !hasGap)
     : [];
   for (let round = 0; round < ROUNDS && even.filter(undoDrift).length > 0; round++) {
     exchange();
@@ -35,18 +35,22 @@ export function solve(steps: readonly Step[], columns: readonly Cells[], evenOut
   return failed;
 }
 
-function repairRows(shapers: readonly Step[], checks: readonly Step[], columns: readonly Cells[]): number[] {
+function repairRows(
+  gapSteps: readonly RepairStep[],
+  checks: readonly RepairStep[],
+  columns: readonly RepairColumn[],
+): number[] {
   const failed: number[] = [];
   for (let row = 0; row < columns[0].values.length; row++) {
     for (const cells of columns) cells.moves = 0;
-    for (const step of shapers) step.shape?.(row);
+    for (const step of gapSteps) step.applyGap?.(row);
     if (!settle(checks, columns, row)) failed.push(row);
   }
   return failed;
 }
 
 /** Gives each number the drawn value of its rank, if the distribution has drifted, and tells whether it had. */
-function undoDrift(cells: Cells): boolean {
+function undoDrift(cells: RepairColumn): boolean {
   const { values, drawn, sorted, field } = cells;
   const numbers = Float64Array.from(values, (value) => field.toNumber(value));
   const now = sortedNumbers(numbers);
@@ -61,7 +65,7 @@ function undoDrift(cells: Cells): boolean {
   return true;
 }
 
-function settle(checks: readonly Step[], columns: readonly Cells[], row: number): boolean {
+function settle(checks: readonly RepairStep[], columns: readonly RepairColumn[], row: number): boolean {
   let movesBefore = 0;
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     let allHeld = true;
@@ -80,7 +84,7 @@ function settle(checks: readonly Step[], columns: readonly Cells[], row: number)
 }
 
 /** Gives each failed row the cells of one that did not fail. Tells whether there was any. */
-export function replaceFailed(failed: readonly number[], columns: readonly Cells[]): boolean {
+export function replaceFailed(failed: readonly number[], columns: readonly RepairColumn[]): boolean {
   if (failed.length === 0) return true;
   const isFailed = new Set(failed);
   const solved = [...columns[0].values.keys()].filter((row) => !isFailed.has(row));

@@ -1,8 +1,8 @@
 import type { Random } from '../math/random.js';
 import type { Allowed, Feature } from '../schema/feature.js';
 import type { Rule } from '../schema/rule.js';
-import type { Cells } from './cells.js';
 import type { Field } from './fields.js';
+import type { RepairColumn } from './repair-column.js';
 import type { CellValue } from './values.js';
 
 /** A rule tied to the columns of a schema. Wherever a list of cells or sets is passed, it follows `members`. */
@@ -16,25 +16,25 @@ export interface RuleSolver {
   readonly extra?: (members: readonly (readonly CellValue[])[]) => Feature;
   /** What conditions on some members imply for the others. */
   narrow?(allowed: readonly Allowed[]): readonly (Allowed | undefined)[];
-  bind(members: readonly Cells[], context: Context): Step;
+  bind(members: readonly RepairColumn[], context: RepairContext): RepairStep;
 }
 
-export interface Context {
+export interface RepairContext {
   readonly random: Random;
-  /** What was drawn for the link's `extra`. */
+  /** What was drawn for the solver's `extra`. */
   readonly extra?: Feature;
   /** Whether values may be exchanged between rows to keep a column's distribution. */
   readonly evenOut?: boolean;
 }
 
-/** A link at work on one block. */
-export interface Step {
+/** A solver bound to the columns of one block. */
+export interface RepairStep {
   /** Before drawing: settles a cell that the known ones decide, and tells whether it did. */
   deduce?(row: number): boolean;
   /** Runs once for the block, before anything else. */
   prepare?(): void;
   /** Uses the extra feature on a row, before any repair. */
-  shape?(row: number): void;
+  applyGap?(row: number): void;
   /** Mends what it can by trading values between rows. Runs before each round of repairs, if columns are evened out. */
   exchange?(): void;
   /** True also where the rule says nothing about the row. */
