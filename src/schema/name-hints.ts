@@ -50,7 +50,7 @@ const HINTS = {
   /** A row's position, as programs write it. */
   rowPosition: '^ (?:|x|no|nr|row|rownames?|row (?:no|num|number|id|index)|idx|index|unnamed 0|s no|序号) $',
   subjectId:
-    ` ${OF_SUBJECT} ?(?:${ID_ENDINGS}|code) | (?:id|no|num|numero|cod|codigo)(?: d[eiou]l?)? ${OF_SUBJECT} |` +
+    ` ${OF_SUBJECT}s? ?(?:${ID_ENDINGS}|code) | (?:id|no|num|numero|cod|codigo)(?: d[eiou]l?)? ${OF_SUBJECT} |` +
     `${words(SUBJECTS_ELSEWHERE)}.*(?:id|号|號|번호)|(?:id|номер|код) ${words(SUBJECTS_ELSEWHERE)}|` +
     words('mrn usubjid subjid medical_record 病历号 住院号'),
   subject: `^ ${words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`)} $`,
@@ -97,6 +97,18 @@ const HINTS = {
   notes: words(`notes? comments? remarks? description text message feedback review narrative summary memo bemerkung\\S*
     kommentar commentaires? comentarios? комментарии 备注 備考 메모`),
   birth: words('birth\\S* dob born geburt\\S* naissance nacimiento рождения 出生 生年月日 생년월일'),
+  /** Describes a person. */
+  trait:
+    words(`salary wage income age height bmi blood ethnicity race religion marital pension gehalt lohn einkommen alter
+    salaire revenu salario sueldo edad stipendio reddito зарплата возраст 工资 年龄 収入 年収 年齢 연봉 나이`),
+  /** Describes a product or a place. */
+  ofThing:
+    words(`price cost fee rate tariff fare distance altitude elevation population area capacity \\S*preis prix precio
+    prezzo preco цена 价格 单价 価格 単価 가격`),
+  coordinate: words('lat latitude lon lng long longitude'),
+  /** A thing that belongs to one person, and so tells of them. */
+  personalThing: words('order invoice file event case visit claim policy contract'),
+  reference: words('ref reference who'),
   sex: words('sex gender geschlecht sexe sexo пол 性别 性別 성별'),
 };
 

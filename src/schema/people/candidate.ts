@@ -4,7 +4,6 @@ import { kindOf } from '../kinds/index.js';
 import { type Hint, nameSays } from '../name-hints.js';
 import type { Profile } from '../profile.js';
 import type { ColumnSchema } from '../schema.js';
-import { hintsAt, type PeopleHint } from './hints.js';
 import { presentCodes } from './people.js';
 import { type CodedColumn, codedColumn } from './repeats.js';
 
@@ -52,8 +51,8 @@ export class Candidate implements CodedColumn {
     return !this.isOrdered && this.mostly(/^\D*\p{L}\D*$|\p{Ll}{3}|\p{Lo}{2}|(?:^|\s)\p{L}{4,}(?:\s|$)/u);
   }
 
-  says(...hints: (Hint | PeopleHint)[]): boolean {
-    return hints.some((hint) => hintsAt(this.name, hint) ?? nameSays(this.name, hint as Hint));
+  says(...hints: Hint[]): boolean {
+    return hints.some((hint) => nameSays(this.name, hint));
   }
 
   mostly(pattern: RegExp): boolean {

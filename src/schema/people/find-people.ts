@@ -161,14 +161,15 @@ function holdsAmong(people: PersonKey, { key, steady }: Repeat<Candidate>): bool
 /** The table is about the most numerous kind. A kind of under ten is too few to count five of, but is still replaced. */
 function mainFirst(keys: readonly PersonKey[], entity: Candidate | undefined): PersonKey[] {
   const kept: PersonKey[] = [];
-  for (const key of keys.toSorted((a, b) => a.count - b.count)) {
+  for (const key of keys.toSorted((a, b) => b.columns[0].present - a.columns[0].present || a.count - b.count)) {
     const isDeclared = key.columns[0] === entity;
     const host = isDeclared
       ? -1
       : kept.findIndex((other) => key.count <= MOST_NESTED * other.count && liesWithin(key.columns, other.columns));
-    if (host < 0) kept.unshift(key);
+    if (host < 0) kept.push(key);
     else kept[host] = { ...kept[host], ids: [...kept[host].ids, ...key.ids] };
   }
+  kept.sort((a, b) => b.count - a.count);
   const covering = kept.filter(({ columns: [one] }) => one.present > 0.9 * one.codes.length);
   const main = kept.find(({ columns }) => columns[0] === entity) ?? covering[0] ?? kept[0];
   const [others, few] = [true, false].map((isEnough) =>
