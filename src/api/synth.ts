@@ -1,20 +1,22 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
-import { checkOptions, type OptionRules, pickOptions } from '../base/options.js';
+import { checkOptions, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
+import type { TaskOptions } from '../base/task.js';
+import type { Provenance } from '../evaluate/evaluation.js';
+import type { Fold } from '../evaluate/privacy/fold-attacks.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { generatorNamed } from '../generators/registry.js';
-import { freshSeed, Random } from '../math/random.js';
+import { Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions } from '../model/options.js';
 import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from '../model/private/options.js';
-import { describeTable, LEAST_ROWS } from '../model/understand.js';
+import { describeTable } from '../model/understand.js';
 import { conditionsOf } from '../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
 import { kindOf } from '../schema/kinds/index.js';
-import { peopleOf, splitByPerson } from '../schema/people/people.js';
-import type { SchemaInput } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { fit } from './fit.js';
+import { planHoldouts, type Split } from './holdouts.js';
 import { collect, type Model } from './model.js';
 import { onceEach } from './notes.js';
 
@@ -28,6 +30,11 @@ export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 
 export interface Synthesis {
   readonly model: Model;
   readonly evaluation: Evaluation;
+  /**
+   * The evaluation established a leak, so neither the rows nor the model may be shared. It is never true under
+   * `epsilon`, where letting the real rows decide what is released would void the guarantee.
+   */
+  readonly leaks: boolean;
 }
 
 const { real: _, ...SAMPLING_RULES } = SAMPLE_RULES;
@@ -38,10 +45,9 @@ const SYNTH_RULES: OptionRules<SynthOptions> = {
   target: z.string(),
 };
 
-const HELD_OUT = { share: 0.15, mostRows: 3000 };
-const EVALUATED_ROWS = 100_000;
+const EVALUATED_ROWS = { most: 100_000, fewest: 1000 };
 
-/** Fits a model, samples from it and evaluates the result against real rows that were held back. */
+/** Fits a model, samples from it and evaluates the result. Look at `leaks` before sharing either. */
 export async function synth(real: TableInput, options: SynthOptions = {}): Promise<Synthesis & { synthetic: Table }> {
   let blocks: Table[] = [];
   const synthesis = await synthInto(real, options, async (stream) => {
@@ -50,86 +56,137 @@ export async function synth(real: TableInput, options: SynthOptions = {}): Promi
   return { ...synthesis, synthetic: Table.concat(blocks) };
 }
 
-/** `synth` for any number of rows: `consume` gets them a block at a time, before the evaluation starts. */
+/** `synth` for any number of rows. `consume` gets them a block at a time, once it is known whether they leak. */
 export async function synthInto(
   real: TableInput,
-  options: SynthOptions,
-  consume: (blocks: AsyncIterable<Table>) => Promise<void>,
+  given: SynthOptions,
+  consume: (blocks: AsyncIterable<Table>, finding: Pick<Synthesis, 'leaks'>) => Promise<void>,
 ): Promise<Synthesis> {
-  checkOptions(options, SYNTH_RULES);
-  const { seed = freshSeed(), target, signal, onProgress, threads, device } = options;
-  const onNote = onceEach(options.onNote);
-  const task = { signal, onProgress, onNote, threads, device };
-  const given = toTable(real);
-  const where = conditionsOf(options.where, given.names);
-  const balanced = typeof options.balance === 'object' ? options.balance.column : options.balance;
-  // A misspelt column is refused now, not after fitting.
-  for (const name of [target, balanced, ...where.map(({ column }) => column)]) {
-    if (name !== undefined) given.column(name);
-  }
-  const isPrivate = options.epsilon !== undefined;
-  refuseAuditIfPrivate(isPrivate, options.audit);
+  checkOptions(given, SYNTH_RULES);
+  const input = toTable(real);
+  const isPlain = checkColumns(input, given);
+  const isPrivate = given.epsilon !== undefined;
+  refuseAuditIfPrivate(isPrivate, given.audit);
+  const onNote = onceEach(given.onNote);
   // Under a guarantee, nothing may be inferred from the rows, and one more row must not change which others are fitted.
-  const { table, schema } = isPrivate
-    ? { table: given, schema: options.schema }
-    : await describeTable(given, { ...options, onNote });
-  const { training, holdout } = isPrivate
-    ? { training: table, holdout: undefined }
-    : holdBack(table, schema, new Random(seed, 'holdout'));
-  const model = await fit(training, { ...pickOptions(options, FIT_RULES), onNote, schema, seed });
+  const described = isPrivate ? undefined : await describeTable(input, { ...given, onNote });
+  const { training, holdout, folds } = described
+    ? planHoldouts(described, new Random(given.seed ?? 0, 'holdout'))
+    : { training: input, holdout: undefined, folds: [] };
+  const options = { ...given, onNote, schema: described?.schema ?? given.schema };
+  const fittedRows = folds.reduce((rows, fold) => rows + fold.training.rowCount, training.rowCount);
+  const secondsFor = ({ rowCount }: Table) => options.maxSeconds && (options.maxSeconds * rowCount) / fittedRows;
+
+  const model = await fit(training, { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training) });
   if (model.schema.columns.every((column) => kindOf(column).replaced)) {
     throw new InputError(
       'table',
       'Every column holds identifiers, names or free text, so there is nothing to learn. Set kinds with `schema`.',
     );
   }
-
-  const rows = options.rows ?? (isPrivate ? model.contents.rows : table.rowCount);
-  const enough = Math.min(training.rowCount, EVALUATED_ROWS);
-  const { samplingSettings = [] } = await generatorNamed(model.contents.generator.name);
-  const sampling = {
-    ...pickOptions(options, SAMPLE_RULES),
-    settings: Object.fromEntries(
-      Object.entries(options.settings ?? {}).filter(([key]) => samplingSettings.includes(key)),
-    ),
-    seed: options.seed,
-    rows,
-    real: isPrivate ? undefined : training,
-    audit: options.audit ? training : undefined,
-  };
-  const isPlain = where.length === 0 && balanced === undefined && !options.shard;
-  const seen: Table[] = [];
-  await consume(
-    (async function* () {
-      let kept = 0;
-      for await (const block of model.sampleBlocks(sampling)) {
-        if (isPlain && kept < enough) seen.push(block);
-        kept += block.rowCount;
-        yield block;
-      }
-    })(),
-  );
-
+  const plain = await plainSampling(model, training, options);
+  const rows = options.rows ?? (isPrivate ? model.contents.rows : input.rowCount);
+  const enough = Math.min(training.rowCount, EVALUATED_ROWS.most);
   // Rows drawn under conditions are meant to differ from the real table, and a handful would tell nothing.
-  const judgesOutput = seen.length > 0 && rows >= Math.min(enough, 1000);
-  if (!judgesOutput) onNote?.('The evaluation is of a plain sample from the same model, not of the rows asked for.');
-  const synthetic = judgesOutput
-    ? Table.concat(seen)
-    : await model.sample({ ...task, seed, rows: enough, real: training });
-  const { evaluate } = await import('./evaluate.js');
-  const quietly = { ...task, onNote: undefined };
-  const evaluation = await evaluate(training, synthetic, { ...quietly, holdout, target, schema: model.schema });
-  if (isPrivate) onNote?.(OUTSIDE_GUARANTEE);
+  const judgesOutput = isPlain && rows >= Math.min(enough, EVALUATED_ROWS.fewest);
+
+  const judge = async (first: readonly Table[]) => {
+    if (!judgesOutput) onNote('The evaluation is of a plain sample from the same model, not of the rows asked for.');
+    const quietly = { ...pickOptions(options, TASK_RULES), onNote: undefined };
+    const synthetic = judgesOutput ? Table.concat(first) : await model.sample({ ...plain, ...quietly, rows: enough });
+    const settings = { ...quietly, seed: 0, target: options.target, schema: model.schema };
+    const { evaluateTables } = await import('../evaluate/evaluation.js');
+    const provenance = { guarantee: guaranteeOf(model), attacks: await crossFit(folds, options, secondsFor, model) };
+    return evaluateTables(training, synthetic, holdout, settings, provenance);
+  };
+
+  const stream = model
+    .sampleBlocks({ ...pickOptions(options, SAMPLE_RULES), ...plain, audit: plain.audit, rows })
+    [Symbol.asyncIterator]();
+  try {
+    const { first, blocks } = await lookAhead(stream, judgesOutput ? enough : 1);
+    if (isPrivate) {
+      // The rows go out first, so that not even a failure of the evaluation can hold them back.
+      await consume(blocks, { leaks: false });
+      const evaluation = await judge(first);
+      onNote(OUTSIDE_GUARANTEE);
+      return { model, leaks: false, evaluation: { ...evaluation, notes: [OUTSIDE_GUARANTEE, ...evaluation.notes] } };
+    }
+    const evaluation = await judge(first);
+    const { answer, summary } = evaluation.verdict.sharing;
+    const leaks = answer === 'leaks';
+    if (leaks) onNote(summary);
+    await consume(blocks, { leaks });
+    return { model, evaluation, leaks };
+  } finally {
+    await stream.return?.();
+  }
+}
+
+/** Refuses a misspelt column now, not after fitting. Gives whether the rows asked for are a plain, whole sample. */
+function checkColumns(table: Table, { where, balance, target, shard }: SynthOptions): boolean {
+  const conditioned = conditionsOf(where, table.names).map(({ column }) => column);
+  const balanced = typeof balance === 'object' ? balance.column : balance;
+  for (const name of [target, balanced, ...conditioned]) if (name !== undefined) table.column(name);
+  return conditioned.length === 0 && balanced === undefined && !shard;
+}
+
+/** The options for drawing from a model as the user's rows are drawn, but without conditions. */
+async function plainSampling(model: Model, training: Table, options: SynthOptions): Promise<SampleOptions> {
+  const { samplingSettings = [] } = await generatorNamed(model.contents.generator.name);
+  const settings = Object.entries(options.settings ?? {}).filter(([key]) => samplingSettings.includes(key));
   return {
-    model,
-    evaluation: isPrivate ? { ...evaluation, notes: [OUTSIDE_GUARANTEE, ...evaluation.notes] } : evaluation,
+    ...pickOptions(options, TASK_RULES),
+    settings: Object.fromEntries(settings),
+    seed: options.seed,
+    independent: options.independent,
+    real: options.epsilon === undefined ? training : undefined,
+    audit: options.audit ? training : undefined,
   };
 }
 
-function holdBack(table: Table, schema: SchemaInput = {}, random: Random): { training: Table; holdout?: Table } {
-  const rows = Math.min(Math.floor(HELD_OUT.share * table.rowCount), HELD_OUT.mostRows);
-  if (rows < LEAST_ROWS / 2) return { training: table };
-  const { kept, heldOut } = splitByPerson(peopleOf(table, schema), rows, random);
-  if (kept.length < LEAST_ROWS || heldOut.length === 0) return { training: table };
-  return { training: table.take(kept), holdout: table.take(heldOut) };
+/** A model that has learned from everyone leaves nobody to attack it with, so the attacks are made on one for each fold. */
+async function crossFit(
+  splits: readonly Split[],
+  options: SynthOptions,
+  secondsFor: (training: Table) => number | undefined,
+  { schema }: Model,
+): Promise<Provenance['attacks']> {
+  if (splits.length === 0) return undefined;
+  const task = { ...pickOptions(options, TASK_RULES), onNote: undefined };
+  const folds: Fold[] = [];
+  for (const [index, { training, holdout }] of splits.entries()) {
+    const onProgress: TaskOptions['onProgress'] = (progress) =>
+      task.onProgress?.({ ...progress, stage: `Privacy check ${index + 1} of ${splits.length}: ${progress.stage}` });
+    const seed = options.seed === undefined ? undefined : options.seed + index + 1;
+    const own = { ...options, ...task, onProgress, seed, maxSeconds: secondsFor(training), checkpoint: undefined };
+    const model = await fit(training, pickOptions(own, FIT_RULES));
+    folds.push({ training, holdout, synthetic: await model.sample(await plainSampling(model, training, own)) });
+  }
+  const { attackFolds } = await import('../evaluate/privacy/fold-attacks.js');
+  const { notes = [], ...attacks } = await attackFolds(folds, { ...task, seed: 0, schema });
+  const method =
+    'The model learned from every row. The privacy attacks were made on two more models with the same settings, each ' +
+    'fitted on half of the people with the other half held out.';
+  return { ...attacks, notes: [method, ...notes] };
+}
+
+function guaranteeOf({ contents: { ledger, schema } }: Model): Provenance['guarantee'] {
+  return ledger && { epsilon: ledger.epsilon, delta: ledger.delta, entity: schema.entity };
+}
+
+/** Reads blocks until it has `rows` rows. `blocks` gives those again, and then the rest. */
+async function lookAhead(stream: AsyncIterator<Table>, rows: number) {
+  const first: Table[] = [];
+  for (let read = 0; read < rows; ) {
+    const { done, value } = await stream.next();
+    if (done) break;
+    first.push(value);
+    read += value.rowCount;
+  }
+  async function* blocks() {
+    yield* first;
+    yield* { [Symbol.asyncIterator]: () => stream };
+  }
+  return { first, blocks: blocks() };
 }

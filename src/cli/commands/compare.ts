@@ -6,6 +6,7 @@ import type { RankKey } from '../../evaluate/ranking.js';
 import type { Table } from '../../table/table.js';
 import { budgetOptions, type FitFlags, withBudgetOptions } from '../fit-options.js';
 import { checkOutputs, readInput } from '../inputs.js';
+import { failForLeak } from '../leak.js';
 import {
   type CommonFlags,
   type ReadFlags,
@@ -15,7 +16,7 @@ import {
   withReadOptions,
   withSchemaOptions,
 } from '../options.js';
-import { type Print, printable, runTask } from '../run.js';
+import { type Print, runTask } from '../run.js';
 
 interface Flags extends FitFlags, ReadFlags, CommonFlags {
   readonly models?: ModelChoice[];
@@ -28,8 +29,6 @@ interface Flags extends FitFlags, ReadFlags, CommonFlags {
   readonly json?: boolean;
   readonly report?: string;
 }
-
-const LEAK_FOUND = 1;
 
 export function register(program: Command): void {
   const command = program
@@ -95,9 +94,7 @@ async function run(
   if (save === undefined) return;
   const [best] = fitted;
   if (!best && comparison.candidates.some(({ leaks, seconds }) => leaks && seconds !== null)) {
-    console.error(printable(`${save} was not written, since every model gives real people away.`));
-    process.exitCode = LEAK_FOUND;
-    return;
+    return failForLeak(`${save} was not written, since every model gives real people away.`);
   }
   if (!best || comparison.winner === null)
     throw new InputError('option', `No model could be ranked, so ${save} was not written.`);
