@@ -16,7 +16,7 @@ export function fitDomain(feature: Feature, people: People, keepRare: boolean, r
   const rows = featureLength(feature);
   const isNumber = feature.kind === 'number';
   const { pieces, levels, rareRows } = isNumber
-    ? numberPieces(feature.values, people, keepRare)
+    ? numberPieces(feature.values, people, keepRare, random)
     : { pieces: [], levels: undefined, rareRows: 0 };
   const { common, rare } = tally(isNumber ? feature.words : feature, people, keepRare ? 1 : COMMON_PEOPLE);
   const rareLabelRows = sum(rare.map(({ count }) => count));

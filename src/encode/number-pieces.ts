@@ -1,53 +1,41 @@
 import { countCodes, cumulative, indices, sum } from '../math/arrays.js';
+import type { Random } from '../math/random.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
 import { Crowd, kindsOf, type Owners, type People } from '../schema/people/people.js';
 import { nearestPiece } from './domain.js';
-
-export interface Piece {
-  readonly low: number;
-  readonly high: number;
-  weight: number;
-}
-
-/** One distinct value, with the rows that hold it. */
-interface Holding {
-  readonly value: number;
-  readonly rows: readonly number[];
-  readonly common: boolean;
-}
+import { AVERAGED_ROWS, type Holding, type Piece, rowsOf, withoutExtremes } from './tails.js';
 
 type Kinds = readonly Owners[];
 
-const KNOT_ROWS = 8;
 const MAX_KNOTS = 2000;
 /** Numbers are steady ones where each person holds theirs in this many rows, on average. */
 const STEADY_ROWS = 2;
 
 /**
- * The releasable outline of a numeric feature. Common values stay exact. The rest are clipped at the fifth
- * person from each end, and replaced by ranges between knots that each average eight or more of them.
+ * The releasable outline of a numeric feature. Common values stay exact. The rest lose their extremes, and
+ * are replaced by ranges between knots that each average eight or more of them.
  */
-export function numberPieces(values: Float64Array, people: People, keepRare: boolean) {
+export function numberPieces(values: Float64Array, people: People, keepRare: boolean, random: Random) {
   const kinds = kindsOf(people);
   const all = holdingsOf(values, kinds);
-  const holdings = keepRare ? all : clipEnd(clipEnd(all, kinds).reverse(), kinds).reverse();
+  const { holdings, tails } = keepRare ? { holdings: all, tails: [] } : withoutExtremes(all, kinds, random);
   const rareRows = rowsOf(holdings.filter(({ common }) => !common));
-  const knotRows = Math.max(KNOT_ROWS, Math.ceil(rareRows / MAX_KNOTS));
+  const knotRows = Math.max(AVERAGED_ROWS, Math.ceil(rareRows / MAX_KNOTS));
   const points = holdings.filter(({ common }) => common).map(pointAt);
   const ranges: Piece[] = [];
   let strays: Holding[] = [];
   for (const run of rareRuns(holdings)) {
-    if (hidesItsValues(run, KNOT_ROWS, kinds)) ranges.push(...rangesOver(run, knotRows, keepRare, kinds));
+    if (hidesItsValues(run, AVERAGED_ROWS, kinds)) ranges.push(...rangesOver(run, knotRows, keepRare, kinds));
     else if (keepRare) points.push(...run.map(pointAt));
     else strays.push(...run);
   }
-  if (points.length + ranges.length === 0 && hidesItsValues(strays, KNOT_ROWS, kinds)) {
+  if (points.length + ranges.length === 0 && hidesItsValues(strays, AVERAGED_ROWS, kinds)) {
     ranges.push(...rangesOver(strays, knotRows, keepRare, kinds));
     strays = [];
   }
 
-  const pieces = merge(points, ranges);
+  const pieces = merge(points, [...ranges, ...tails]);
   if (pieces.length > 0) {
     const ends = {
       lows: Float64Array.from(pieces, ({ low }) => low),
@@ -56,7 +44,7 @@ export function numberPieces(values: Float64Array, people: People, keepRare: boo
     for (const stray of strays) pieces[nearestPiece(ends, stray.value)].weight += stray.rows.length;
   }
   const levels = keepRare || ranges.length === 0 ? undefined : levelsFor(all, ranges.length, people);
-  return { pieces, levels, rareRows: keepRare ? 0 : rareRows };
+  return { pieces, levels, rareRows: keepRare ? 0 : rareRows + sum(tails.map(({ weight }) => weight)) };
 }
 
 /**
@@ -88,22 +76,13 @@ function holdingsOf(values: Float64Array, kinds: Kinds): Holding[] {
   });
 }
 
-/** Moves the first values onto the one at which five people have been passed. */
-function clipEnd(holdings: Holding[], kinds: Kinds): Holding[] {
-  const crowd = new Crowd(kinds);
-  const last = holdings.findIndex(({ rows }) => crowd.reaches(rows));
-  if (last < 0) return [];
-  const rows = holdings.slice(0, last + 1).flatMap((holding) => holding.rows);
-  return holdings.slice(last).with(0, { ...holdings[last], rows });
-}
-
 /** Rare values in stretches that may be averaged: none spans several common values, or a gap such as a sentinel's. */
 function rareRuns(holdings: readonly Holding[]): Holding[][] {
   const places = holdings.flatMap(({ common }, place) => (common ? [] : [place]));
   const valueAt = (i: number) => holdings[places[Math.min(Math.max(i, 0), places.length - 1)]].value;
   const runs: Holding[][] = [];
   for (const [i, place] of places.entries()) {
-    const spread = Math.max(valueAt(i - 1) - valueAt(i - KNOT_ROWS), valueAt(i + KNOT_ROWS - 1) - valueAt(i));
+    const spread = Math.max(valueAt(i - 1) - valueAt(i - AVERAGED_ROWS), valueAt(i + AVERAGED_ROWS - 1) - valueAt(i));
     if (i === 0 || place - places[i - 1] > 3 || valueAt(i) - valueAt(i - 1) > 5 * spread) runs.push([]);
     runs[runs.length - 1].push(holdings[place]);
   }
@@ -155,10 +134,6 @@ function merge(points: Piece[], ranges: readonly Piece[]): Piece[] {
 
 function pointAt({ value, rows }: Holding): Piece {
   return { low: value, high: value, weight: rows.length };
-}
-
-function rowsOf(holdings: readonly Holding[]): number {
-  return holdings.reduce((total, { rows }) => total + rows.length, 0);
 }
 
 /** Whether the mean of these values is nobody's own. */

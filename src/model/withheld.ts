@@ -9,7 +9,7 @@ export function withheldNotes(domains: readonly DomainData[]): string[] {
   const numbers = listWithheld(domains, 'number');
   return [
     categories && `Categories that under ${COMMON_PEOPLE} people hold are withheld: ${categories}.`,
-    numbers && `Extremes are clipped, and numbers that under ${COMMON_PEOPLE} people hold are smoothed: ${numbers}.`,
+    numbers && `Extremes are withheld, and numbers that under ${COMMON_PEOPLE} people hold are smoothed: ${numbers}.`,
   ].filter((note) => note !== '');
 }
 

@@ -63,14 +63,37 @@ const present = (values) => [...values].filter((value) => !Number.isNaN(value)).
 const check = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 60 });
 
 describe('a domain of numbers', () => {
-  test('is valid, and lies within the fifth value from each end', () => {
+  test('is valid, and stops short of both extremes unless five people hold them', () => {
     check(columns, (feature) => {
       const { data } = domainOf(feature);
       const sorted = present(feature.values);
       expect(domainShape.safeParse(data).error).toBeUndefined();
-      expect(data.lows[0]).toBeGreaterThanOrEqual(sorted[4]);
-      expect(data.highs.at(-1)).toBeLessThanOrEqual(sorted.at(-5));
+      if (sorted[0] < sorted[4]) expect(data.lows[0]).toBeGreaterThan(sorted[0]);
+      if (sorted.at(-1) > sorted.at(-5)) expect(data.highs.at(-1)).toBeLessThan(sorted.at(-1));
     });
+  });
+
+  test('lies within the fifth value from each end where the tails are short', () => {
+    const random = new Random(1);
+    const sorted = present(Array.from({ length: 2000 }, () => Number(SHAPES.normal(random).toFixed(3))));
+    const { data } = domainOf(numbers(sorted, 3));
+    expect(data.lows[0]).toBeGreaterThanOrEqual(sorted[4]);
+    expect(data.highs.at(-1)).toBeLessThanOrEqual(sorted.at(-5));
+  });
+
+  test.each([
+    ['claims', (random) => Math.exp(7 + 1.8 * random.normal())],
+    ['losses', (random) => -Math.exp(7 + 1.8 * random.normal())],
+    ['seven payouts', (random, row) => (row < 7 ? Math.exp(9 + 0.8 * random.normal()) : 0)],
+  ])('keeps the total of %s', (_, draw) => {
+    const kept = Array.from({ length: 40 }, (_, seed) => {
+      const random = new Random(seed, 'money');
+      const values = Array.from({ length: 1000 }, (_, row) => Number(draw(random, row).toFixed(2)));
+      const { lows, highs, weights } = domainOf(numbers(values, 2)).data;
+      return sum(lows.map((low, piece) => (weights[piece] * (low + highs[piece])) / 2)) / sum(values);
+    });
+    expect(sum(kept) / kept.length).toBeCloseTo(1, 1);
+    expect(Math.max(...kept.map((share) => Math.abs(share - 1)))).toBeLessThan(0.15);
   });
 
   test('has no exact value that under five people hold', () => {
@@ -82,11 +105,15 @@ describe('a domain of numbers', () => {
     });
   });
 
-  test('does not change when the extremes grow', () => {
+  test('tells nothing of how far out the outliers lie', () => {
     check(columns, (feature) => {
       const sorted = present(feature.values);
-      const grown = (value) => (value > sorted.at(-5) ? 1e6 + value : value < sorted[4] ? value - 1e6 : value);
-      expect(domainOf({ ...feature, values: feature.values.map(grown) }).data).toEqual(domainOf(feature).data);
+      const movedBy = (far) => {
+        const moved = (value) => (value > sorted.at(-5) ? far + value : value < sorted[4] ? value - far : value);
+        return domainOf({ ...feature, values: feature.values.map(moved) }).data;
+      };
+      expect(movedBy(1e6)).toEqual(movedBy(1e9));
+      expect(movedBy(1e6).highs.at(-1)).toBeLessThanOrEqual(sorted.at(-5));
     });
   });
 

@@ -3,7 +3,7 @@ import { sortedNumbers } from '../../math/sorting.js';
 import { unitAt } from '../../math/spacing.js';
 import { type Precision, roundTo } from '../../schema/feature.js';
 import { nearestPiece } from '../domain.js';
-import type { Piece } from '../number-pieces.js';
+import type { Piece } from '../tails.js';
 
 /** What is public, or already paid for, about a feature's numbers. */
 export interface NumberFacts {
