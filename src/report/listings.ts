@@ -106,10 +106,10 @@ export function detectionListings(evaluation: Evaluation): Listing[] {
 export function utilityListings({ findings, predictions, utility }: Evaluation): Listing[] {
   const term = ({ column, label }: Term) => nameOf(column) + (label === undefined ? '' : ` = ${nameOf(label)}`);
   const trained = ['Trained on synthetic', 'Trained on real'];
-  const kept = findings && `${count(findings.kept)} of the real table’s ${count(findings.found)} findings are kept.`;
+  const kept = findings && `${count(findings.kept)} of the real table’s ${count(findings.found)} findings recur.`;
   const effects: Listing = {
     title: 'Effects that changed',
-    meaning: 'Each column is regressed on the others. Effects are in standard deviations.',
+    meaning: `Each column is regressed on the others, and effects are in standard deviations. ${kept}`,
     heads: ['Effect of', 'Change', 'Real', 'Synthetic'],
     rows: (findings?.changes ?? []).map(({ predictor, response, change, real, synthetic }) => ({
       title: `${term(predictor)} on ${term(response)}`,
@@ -163,7 +163,7 @@ export function copyListings({ copies }: Evaluation): Listing[] {
       title: 'Copies of real people',
       heads: ['Real people', 'Count'],
       rows: established ? Object.entries(counts).map(([title, cell]) => ({ title, cells: [cell] })) : [],
-      none: `None beyond chance${people > 0 ? `: ${count(people)} matched closely, where chance gives ${expected}` : ''}.`,
+      none: `No more than chance explains${people > 0 ? ` (close matches: ${count(people)}; expected: ${expected})` : ''}.`,
     },
     {
       title: 'Where the copies differ from their originals',

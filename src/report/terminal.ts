@@ -1,11 +1,13 @@
 import { ASPECTS, METRIC_KEYS, METRICS } from '../evaluate/catalogue.js';
-import type { Evaluation } from '../evaluate/result.js';
+import type { Evaluation, Problem } from '../evaluate/result.js';
 import { withFlagsIn } from './flags.js';
 import { aligned, paragraphs, titledRows, wrapped } from './layout.js';
 import { copyListings, detectionListings, differenceListings, type Listing, utilityListings } from './listings.js';
 import { checkReportOptions, type ReportOptions } from './options.js';
 import {
   ASPECT_TITLES,
+  afterProblems,
+  byRemedy,
   count,
   describeRows,
   figure,
@@ -17,7 +19,6 @@ import {
   QUESTIONS,
   range,
   referenceTitle,
-  remedyAt,
 } from './wording.js';
 
 /** The page has the other rows of a listing. */
@@ -38,16 +39,15 @@ export function formatEvaluation(result: Evaluation, options: ReportOptions = {}
       [[QUESTIONS.sharing], verdict.sharing.summary],
       [[QUESTIONS.use], verdict.use.summary],
     ]),
-    problems(evaluation),
+    ...byRemedy(verdict.problems).map(({ problems, remedy }) => [
+      ...problems.flatMap(problemLines),
+      ...wrapped('Next: ', harmless(remedy)),
+    ]),
     hanging(
-      ASPECTS.map((aspect) => {
-        const { grade, summary } = verdict.aspects[aspect];
-        // A problem's sentence is not said twice.
-        const numbers = verdict.problems.flatMap((each, index) => (each.aspect === aspect ? index + 1 : []));
-        const text =
-          numbers.length > 0 ? `See problem${numbers.length > 1 ? 's' : ''} ${numbers.join(', ')}.` : summary;
-        return [[ASPECT_TITLES[aspect], GRADES[grade].toLowerCase()], text];
-      }),
+      ASPECTS.map((aspect) => [
+        [ASPECT_TITLES[aspect], GRADES[verdict.aspects[aspect].grade].toLowerCase()],
+        afterProblems(verdict, aspect),
+      ]),
     ),
     [describeRows(evaluation), ...headlines(evaluation)],
     hanging(listings.flatMap(({ title, rows, none }) => (rows.length === 0 && none ? [[[`${title}:`], none]] : []))),
@@ -67,17 +67,13 @@ function hanging(entries: readonly (readonly [leads: string[], text: string])[])
   return entries.flatMap(([, text], index) => wrapped(leads[index].padEnd(width + 2), harmless(text)));
 }
 
-function problems({ verdict }: Evaluation): string[] {
-  const lines = verdict.problems.flatMap(({ grade, aspect, columns, summary }, index) => {
-    const rest = columns.length > MOST_COLUMNS ? ` and ${count(columns.length - MOST_COLUMNS)} more` : '';
-    const isNamed = columns.every((name) => summary.includes(name));
-    return [
-      ...wrapped(`${index + 1}. `.padStart(5), `${GRADES[grade]} ${aspect}. ${harmless(summary)}`),
-      ...(isNamed ? [] : wrapped('     Columns: ', columns.slice(0, MOST_COLUMNS).map(nameOf).join(', ') + rest)),
-      ...wrapped('     Next: ', harmless(remedyAt(verdict.problems, index))),
-    ];
-  });
-  return lines.length > 0 ? ['Problems', ...lines] : [];
+function problemLines({ grade, columns, summary }: Problem): string[] {
+  const rest = columns.length > MOST_COLUMNS ? ` and ${count(columns.length - MOST_COLUMNS)} more` : '';
+  const isNamed = columns.every((name) => summary.includes(name));
+  return [
+    ...wrapped(`${GRADES[grade]}: `, harmless(summary)),
+    ...(isNamed ? [] : wrapped('      Columns: ', columns.slice(0, MOST_COLUMNS).map(nameOf).join(', ') + rest)),
+  ];
 }
 
 function headlines(evaluation: Evaluation): string[] {

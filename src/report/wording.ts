@@ -1,6 +1,6 @@
 import { type Aspect, METRICS, type MetricInfo, type MetricKey } from '../evaluate/catalogue.js';
 import type { Interval } from '../evaluate/metric.js';
-import type { Evaluation, Grade, Problem, Sharing, UtilityScore } from '../evaluate/result.js';
+import type { Evaluation, Grade, OverallVerdict, Problem, Sharing, UtilityScore } from '../evaluate/result.js';
 
 export type Unit = MetricInfo['unit'];
 
@@ -103,8 +103,14 @@ export function isInSummary(key: MetricKey): boolean {
   return METRICS[key].headline === true || key === 'impossibleRows' || key === 'findingsKept';
 }
 
-/** A problem's remedy, or a pointer to the earlier problem that has the same one. */
-export function remedyAt(problems: readonly Problem[], index: number): string {
-  const first = problems.findIndex(({ remedy }) => remedy === problems[index].remedy);
-  return first < index ? `As for problem ${first + 1}.` : problems[index].remedy;
+/** Each remedy with the problems that it mends, in the order of their worst. */
+export function byRemedy(problems: readonly Problem[]): { remedy: string; problems: Problem[] }[] {
+  const remedies = [...new Set(problems.map(({ remedy }) => remedy))];
+  return remedies.map((remedy) => ({ remedy, problems: problems.filter((problem) => problem.remedy === remedy) }));
+}
+
+/** An aspect's summary for a report that has already listed the problems, which are not said twice. */
+export function afterProblems({ aspects, problems }: OverallVerdict, aspect: Aspect): string {
+  const { summary } = aspects[aspect];
+  return problems.some((problem) => summary.startsWith(problem.summary)) ? 'See the problems above.' : summary;
 }

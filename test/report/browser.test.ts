@@ -39,6 +39,8 @@ function comparisonOf(evaluations: Record<string, Evaluation>): Comparison {
 
 const seen = async (locator: Locator) =>
   (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
+const listing = (page: Page, title: string) =>
+  page.locator('.listing', { has: page.getByRole('heading', { name: title }) });
 const plot = (page: Page, name: string) =>
   page.locator('figure', { has: page.locator(`figcaption > bdi:text-is("${name}")`) });
 
@@ -114,6 +116,21 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
       ]);
     },
   );
+
+  test('the worst columns are the damaged ones, in the order of the figure shown, or else none', async () => {
+    const page = await open(renderReport(results.damaged));
+    const worst = listing(page, 'Worst columns');
+    expect(await seen(worst.locator('tbody th'))).toEqual(['ward', 'sex']);
+    const [ward, sex] = (await seen(worst.locator('td:last-child'))).map(Number.parseFloat);
+    expect(ward).toBeGreaterThan(sex);
+    expect(await seen(listing(page, 'Worst pairs').locator('tbody th'))).toContain('age × pressure');
+    expect(await seen(listing(page, 'Impossible rows').locator('tbody tr'))).toContainEqual(
+      expect.stringMatching(/total.* 10\.00%/),
+    );
+    expect(await seen(listing(await open(renderReport(results.good)), 'Worst columns'))).toEqual([
+      'Worst columns None is worse than chance.',
+    ]);
+  });
 
   test('collapsed categories and a misspelt label are drawn', async () => {
     const page = await open(renderReport(results.damaged));

@@ -13,13 +13,12 @@ const widest = (text: string) => Math.max(...text.split('\n').map(displayWidth))
 
 test('gives the two answers, then each problem with its remedy, then figures and what is missing', () => {
   const text = formatEvaluation(inventEvaluation({ metrics: { shapeError: metric(2.345, 0.9, 0.1) } }));
-  expect(text.split('\n').slice(0, 6).map(flat)).toEqual([
+  expect(text.split('\n').slice(0, 5).map(flat)).toEqual([
     'May it be shared? No leak was found.',
     'What is it good for? It is good for all but "age".',
     '',
-    'Problems',
-    ' 1. Fair fidelity. "age" is off.',
-    ' Next: Try --effort best.',
+    'Fair: "age" is off.',
+    'Next: Try --effort best.',
   ]);
   expect(text).toMatch(/Column shape error +2\.35% +2\.25% to 2\.45% +0\.90% +shapeError/);
   expect(flat(text)).toMatch(/Not measured: Column pair error;.* It needs more rows\./);

@@ -94,7 +94,8 @@ function chooseLabels(
   const gap = (state: number) => Math.abs(real[state] - synthetic[state]);
   const size = (state: number) => Math.max(real[state], synthetic[state]);
 
-  const commonest = labelStates.filter(isCommon).sort((a, b) => holders[b] - holders[a]);
+  // Picked by one table alone, the labels would all seem too rare in the other.
+  const commonest = labelStates.filter(isCommon).sort((a, b) => real[b] + synthetic[b] - real[a] - synthetic[a]);
   const differing = labelStates
     .filter((state) => differs(state) && (isCommon(state) || isSurplus(state)))
     .sort((a, b) => gap(b) - gap(a))

@@ -1,4 +1,4 @@
-import type { ColumnResult, Evaluation, PairResult } from '../../evaluate/result.js';
+import type { ColumnResult, Evaluation, PairResult, Problem } from '../../evaluate/result.js';
 import { beyondChance } from '../listings.js';
 import { count, figure, nameOf } from '../wording.js';
 import { columnChart } from './charts.js';
@@ -27,8 +27,8 @@ export function columnsSection(evaluation: Evaluation): Section | undefined {
     const span = plot?.kind === 'categories' ? Math.ceil(plot.labels.length / BARS_PER_ROW) : 1;
     const pair = worstPairOf.get(index);
     const partner = pair && columnLink(evaluation, pair.first === index ? pair.second : pair.first);
-    return html`<figure class="card" id="${columnId(index)}" style="grid-row:span ${span}">
-      <figcaption><bdi>${nameOf(name)}</bdi>${errorLine(columns[index])}
+    return html`<figure class="card" id="${columnId(index)}" style="--span:${span}">
+      <figcaption><bdi>${nameOf(name)}</bdi>${errorLine(columns[index], evaluation.verdict.problems)}
       ${pair && html`<small>Its link with ${partner} is off by ${pair.difference?.size.toFixed(2)}</small>`}</figcaption>
       ${plot?.labels.length ? columnChart(plot) : html`<p class="note">Too few people have a value here for it to be shown.</p>`}
     </figure>`;
@@ -50,13 +50,14 @@ export function columnLink({ columns }: Evaluation, index: number): Markup {
   return html`<a href="#${columnId(index)}"><bdi>${nameOf(columns[index].name)}</bdi></a>`;
 }
 
-function errorLine({ difference, shapeError }: ColumnResult): Markup {
+function errorLine({ name, difference, shapeError }: ColumnResult, problems: readonly Problem[]): Markup {
   if (!difference)
     return html`<small>${shapeError.value === null ? sentence(shapeError.reason) : 'Too few rows to judge'}</small>`;
-  const size = figure(difference.size, 'percent');
-  return difference.beyondChance > 0
-    ? html`<small class="grade fair">Off by ${size}; chance gives ${figure(difference.chance, 'percent')}</small>`
-    : html`<small>Off by ${size}, within chance</small>`;
+  if (difference.beyondChance <= 0) return html`<small>No worse than chance</small>`;
+  const [size, chance] = [difference.size, difference.chance].map((value) => figure(value, 'percent'));
+  // In a large table, a difference can be beyond chance and still too small to matter.
+  const problem = problems.find(({ columns }) => columns.length === 1 && columns[0] === name);
+  return html`<small class="${problem && `grade ${problem.grade}`}">Off by ${size}; chance gives ${chance}</small>`;
 }
 
 function distanceTable(evaluation: Evaluation): Markup {

@@ -18,6 +18,7 @@ import {
   ASPECT_TITLES,
   describeRows,
   GRADES,
+  NO_FIGURE,
   NOT_ANONYMOUS,
   nameOf,
   QUESTIONS,
@@ -104,9 +105,13 @@ function mainSection(comparison: Comparison): Section {
   const card = (key: MetricKey) => {
     const { title, better, meaning, unit } = METRICS[key];
     const rows = candidates.map((each, place) => ({ name: placedName(each, place), ...each.metrics[key] }));
-    const direction = better === 'reference' ? '' : `; ${better} is better`;
+    const reference = referenceText(comparison, key);
+    const hints = [
+      better !== 'reference' && `${better} is better`,
+      reference !== NO_FIGURE && `real rows score ${reference}`,
+    ];
     return html`<figure class="card">
-      <figcaption>${title}<small>Real rows ${referenceText(comparison, key)}${direction}</small></figcaption>
+      <figcaption>${title}<small>${hints.filter(Boolean).join('; ')}</small></figcaption>
       ${rangeChart(rows, unit)}<p class="note">${meaning}</p>
     </figure>`;
   };

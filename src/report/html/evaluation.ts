@@ -23,7 +23,7 @@ export function evaluationPage(evaluation: Evaluation, options: ReportOptions): 
       title: 'Synthetic data report',
       warning: guarantee ? outsideGuarantee(guarantee) : undefined,
       rows: describeRows(evaluation),
-      summary: html`${answers(verdict)}${problemList(evaluation)}${aspectCards(verdict)}`,
+      summary: html`${answers(verdict)}${problemList(evaluation)}${aspectCards(verdict, true)}`,
       sections: [differencesSection, ...body].flatMap((section) => section(evaluation) ?? []),
     },
     options,

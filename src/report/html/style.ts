@@ -55,14 +55,15 @@ const VERDICT = `
 .answers .grade { display: block; margin: 2px 0 6px; font-size: 1.9em; line-height: 1.2; letter-spacing: -0.02em; }
 .answers p { font-size: 1.05em; }
 .answers h3 { margin-top: 14px; }
-p.answer, .next { margin-bottom: 4px; font-size: 0.93em; }
+p.answer { margin-bottom: 4px; font-size: 0.93em; }
 #problems { margin-top: 28px; }
 #problems h2 { font-size: 1.15em; }
-#problems ol { margin: 8px 0 0; padding: 0; list-style: none; }
-#problems li { display: grid; grid-template-columns: 8em 1fr; gap: 0 16px; padding: 10px 0 4px; border-top: 1px solid var(--line); break-inside: avoid; }
-#problems li > p small { display: block; }
-#problems li div p { margin-bottom: 6px; }
-.tag { display: inline-block; margin: 0 4px 2px 0; padding: 0 8px; border: 1px solid var(--line); border-radius: 10px; }
+#problems ul { margin: 10px 0 0; padding: 10px 0 0; border-top: 1px solid var(--line); break-inside: avoid; }
+#problems li { display: grid; grid-template-columns: 8.5em 1fr; gap: 0 12px; }
+#problems p { margin-bottom: 4px; }
+.next { color: var(--muted); }
+.next code { color: var(--ink); }
+.tag { display: inline-block; margin: 0 0 2px 4px; padding: 0 8px; border: 1px solid var(--line); border-radius: 10px; font-size: 0.85em; }
 .grid.aspects { --cell: 180px; gap: 12px; margin-top: 24px; }
 .aspects .card { border-top: 4px solid var(--grade); }
 .aspects .grade { display: block; font-size: 1.15em; }
@@ -156,13 +157,16 @@ polyline.synthetic { stroke: var(--synthetic); stroke-width: 2; }
 `;
 
 const MEDIA = `
-@media screen { details:not([open]) + .fold { display: none; } }
+@media screen {
+  details:not([open]) + .fold { display: none; }
+  .plots figure { grid-row: span var(--span, 1); }
+}
 @media screen and (max-width: 600px) {
   body { padding: 20px 16px; }
   h1 bdi { display: block; margin: 0; }
   .answers .grade { font-size: 1.5em; }
   #problems li { display: block; }
-  #problems li > p small { display: inline; }
+  #problems li p:first-child { margin: 0; }
   th, td { padding-left: 10px; }
   table { font-size: 0.92em; }
   td small { white-space: normal; overflow-wrap: normal; }
@@ -175,7 +179,10 @@ const MEDIA = `
   summary { font-size: 1em; font-weight: 700; list-style: none; }
   section { margin-top: 24px; }
   .grid { --cell: 300px; gap: 12px 20px; }
-  .grid.aspects { --cell: 110px; gap: 8px; }
+  .grid.aspects { --cell: 100%; gap: 3px; margin-top: 14px; break-inside: avoid; }
+  .aspects .card { display: grid; grid-template-columns: 18em 1fr; padding: 4px 8px; border: 0; border-left: 4px solid var(--grade); }
+  .aspects h3 { display: grid; grid-template-columns: 8em 1fr; margin: 0; }
+  .aspects .grade { font-size: 1em; }
   .answers { gap: 8px; }
   .plots { grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 8px; }
   .card { padding: 8px; }

@@ -1,6 +1,6 @@
 import { ASPECTS } from '../../evaluate/catalogue.js';
-import type { Evaluation, Grade, OverallVerdict } from '../../evaluate/result.js';
-import { ASPECT_TITLES, count, GRADES, nameOf, QUESTIONS, remedyAt, SHARING } from '../wording.js';
+import type { Evaluation, Grade, OverallVerdict, Problem } from '../../evaluate/result.js';
+import { ASPECT_TITLES, afterProblems, byRemedy, count, GRADES, nameOf, QUESTIONS, SHARING } from '../wording.js';
 import { columnLink } from './columns.js';
 import { html, type Markup, sentence } from './markup.js';
 
@@ -14,14 +14,16 @@ const USES: Readonly<Record<Grade, string>> = {
   unmeasured: 'Not measured',
 };
 
-/** Whether the table may be shared, and what it is good for. Neither answer colours the other. */
+/** Whether the table may be shared, and what it is good for. */
 export function answers(verdict: OverallVerdict): Markup {
   const { grade, title } = SHARING[verdict.sharing.answer];
   const use = useGrade(verdict);
+  // A table that must not be shared gets no praise.
+  const isBarred = grade === 'poor' && use === 'good';
   const card = (id: keyof typeof QUESTIONS, grade: Grade, answer: string) => html`<div class="card ${grade}" id="${id}">
     <h2>${QUESTIONS[id]}</h2><strong class="grade">${answer}</strong><p>${sentence(verdict[id].summary)}</p>
   </div>`;
-  return html`<div class="grid answers">${card('sharing', grade, title)}${card('use', use, USES[use])}</div>`;
+  return html`<div class="grid answers">${card('sharing', grade, title)}${isBarred ? card('use', 'unmeasured', 'Mend the leak first') : card('use', use, USES[use])}</div>`;
 }
 
 export function problemList(evaluation: Evaluation): Markup | false {
@@ -31,21 +33,22 @@ export function problemList(evaluation: Evaluation): Markup | false {
     const index = positions.get(name);
     return html`<span class="tag">${index === undefined ? html`<bdi>${nameOf(name)}</bdi>` : columnLink(evaluation, index)}</span>`;
   };
-  const items = problems.map(({ aspect, grade, columns, summary }, index) => {
-    const rest = columns.length > MOST_COLUMNS && ` and ${count(columns.length - MOST_COLUMNS)} more`;
-    return html`<li class="${grade}">
-      <p>${index + 1}. <span class="grade">${GRADES[grade]}</span> <small>${ASPECT_TITLES[aspect]}</small></p>
-      <div><p>${sentence(summary)}</p>
-      ${columns.length > 0 && html`<p class="note">Columns: ${columns.slice(0, MOST_COLUMNS).map(tag)}${rest}</p>`}
-      <p class="next"><b>Next:</b> ${sentence(remedyAt(problems, index))}</p></div>
-    </li>`;
-  });
-  return items.length > 0 && html`<div id="problems"><h2>Problems, and what to do next</h2><ol>${items}</ol></div>`;
+  const item = ({ aspect, grade, columns, summary }: Problem) => {
+    const rest = columns.length > MOST_COLUMNS && html`<small>and ${count(columns.length - MOST_COLUMNS)} more</small>`;
+    return html`<li><p><span class="grade ${grade}">${GRADES[grade]}</span> <small>${aspect}</small></p>
+      <p>${sentence(summary)} ${columns.slice(0, MOST_COLUMNS).map(tag)}${rest}</p></li>`;
+  };
+  const groups = byRemedy(problems).map(
+    (group) =>
+      html`<ul>${group.problems.map(item)}<li class="next"><p><b>Next</b></p><p>${sentence(group.remedy)}</p></li></ul>`,
+  );
+  return groups.length > 0 && html`<div id="problems"><h2>Problems, and what to do next</h2>${groups}</div>`;
 }
 
-export function aspectCards({ aspects }: OverallVerdict): Markup {
+export function aspectCards(verdict: OverallVerdict, followsProblems = false): Markup {
   return html`<div class="grid aspects">${ASPECTS.map((aspect) => {
-    const { grade, summary } = aspects[aspect];
+    const { grade } = verdict.aspects[aspect];
+    const summary = followsProblems ? afterProblems(verdict, aspect) : verdict.aspects[aspect].summary;
     return html`<div class="card ${grade}">
       <h3>${ASPECT_TITLES[aspect]} <span class="grade">${GRADES[grade]}</span></h3><p>${sentence(summary)}</p>
     </div>`;
