@@ -3,6 +3,7 @@ import { Domain } from '../encode/domain.js';
 import { writeAtomically } from '../io/atomic.js';
 import { readBytes } from '../io/files.js';
 import { damaged, packContainer } from '../io/model-container.js';
+import { collapseNote } from '../model/collapse.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
 import { migrate } from '../model/migrations.js';
 import { featureMap } from '../rules/feature-map.js';
@@ -29,13 +30,21 @@ export class Model {
   }
 
   /** The same rows as `sample`, a block at a time. `writeTable` takes them as they come. */
-  sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table> {
-    return sampleBlocks(this.contents, options, async (real) => {
+  async *sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table> {
+    const blocks = sampleBlocks(this.contents, options, async (real) => {
       const { signal, threads, device, seed } = options;
       const { createAuditor } = await import('./audit.js');
       const auditor = await createAuditor(real, { signal, threads, device, seed, schema: this.schema });
       return async (block) => (await auditor.judge(block)).kept;
     });
+    // Rows under conditions are meant to be alike.
+    let isChecked = Boolean(!options.onNote || options.where?.length || options.balance);
+    for await (const block of blocks) {
+      const note = isChecked ? undefined : await collapseNote(this.contents, block);
+      if (note) options.onNote?.(note);
+      isChecked = true;
+      yield block;
+    }
   }
 
   /** Fills the missing cells of a table. Every other cell comes back as it was. */

@@ -14,7 +14,7 @@ import {
 } from './options.js';
 
 /** What `evaluate` and `audit` both take. */
-export interface ComparisonFlags extends Omit<TableOptions, 'schema' | 'public'>, SchemaFlags, ReadFlags, CommonFlags {
+export interface ComparisonFlags extends Omit<TableOptions, keyof SchemaFlags>, SchemaFlags, ReadFlags, CommonFlags {
   readonly holdout?: string;
 }
 

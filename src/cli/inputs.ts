@@ -28,7 +28,7 @@ export async function readInput(
 
 /** What `withSchemaOptions` gives. */
 export async function schemaOptions(flags: SchemaFlags) {
-  return { schema: await readSchema(flags.schema), entity: flags.entity, public: flags.public };
+  return { schema: await readSchema(flags.schema), entity: flags.entity, public: flags.public, drop: flags.drop };
 }
 
 export async function readSchema(path: string | undefined): Promise<SchemaInput | undefined> {

@@ -23,6 +23,7 @@ export interface SchemaFlags {
   readonly schema?: string;
   readonly entity?: string;
   readonly public?: string[];
+  readonly drop?: string[];
 }
 
 export function withCommonOptions(command: Command): Command {
@@ -50,7 +51,8 @@ export function withSchemaOptions(command: Command): Command {
       '--public <column>',
       'column whose values name things, not people, and may be released; may be repeated',
       repeated,
-    );
+    )
+    .option('--drop <column>', 'column to leave out; may be repeated', repeated);
 }
 
 /** Takes `10000`, `10_000`, `10,000` and `1e4`. */

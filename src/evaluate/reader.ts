@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
 import type { Codec } from '../schema/codec.js';
+import { withoutColumns } from '../schema/drop.js';
 import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../schema/feature.js';
 import { type InferOptions, inferSchema } from '../schema/infer/infer-schema.js';
 import { codecFor } from '../schema/kinds/index.js';
@@ -58,13 +59,13 @@ export class Reader {
           'If that is wrong, set the columns’ kinds with `schema`.',
       );
     }
-    this.real = this.parse(table, peopleOf(table, schema));
+    this.real = this.parse(withoutColumns(table, schema.drop), peopleOf(table, schema));
   }
 
   /** The rows of a synthetic table are nobody's, so each counts as a person of its own. */
   read(table: Table, role: 'synthetic' | 'holdout'): Reading {
-    const aligned = alignColumns(table, this.real.table.names, role);
-    return this.parse(aligned, role === 'holdout' ? peopleOf(aligned, this.schema) : asPeople(table.rowCount));
+    const aligned = alignColumns(withoutColumns(table, this.schema.drop), this.real.table.names, role);
+    return this.parse(aligned, role === 'holdout' ? peopleOf(table, this.schema) : asPeople(table.rowCount));
   }
 
   /** Numbers as the real table would spell them in the column of one feature. */
@@ -129,7 +130,7 @@ function alignColumns(table: Table, names: readonly string[], role: string): Tab
   if (faults.length > 0) {
     throw new InputError(
       'table',
-      `The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order.`,
+      `The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order; \`drop\` leaves one out.`,
     );
   }
   return new Table(columns, table.layout);

@@ -14,6 +14,8 @@ export interface TableOptions extends DataOptions {
   readonly entity?: string;
   /** Columns whose values name things, not people, and may be released. */
   readonly public?: readonly string[];
+  /** Columns to leave out. They still help to tell people apart. */
+  readonly drop?: readonly string[];
   /** Where α-Precision, β-Recall and Authenticity are measured. Defaults to `plain`. */
   readonly embedding?: EmbeddingName;
 }
@@ -22,6 +24,7 @@ export const TABLE_RULES: OptionRules<TableOptions> = {
   schema: checkedLater,
   entity: z.string(),
   public: z.array(z.string()),
+  drop: z.array(z.string()),
   embedding: z.enum(EMBEDDINGS),
   vectors: z.boolean(),
   network: z.string(),

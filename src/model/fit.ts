@@ -6,6 +6,7 @@ import type { Generator } from '../generators/generator.js';
 import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import type { Accountant } from '../privacy/accountant.js';
+import { withoutColumns } from '../schema/drop.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
 import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
@@ -96,5 +97,6 @@ async function fitPlainly(table: Table, generator: Generator, options: FitOption
     options.maxSeconds && Math.max(options.maxSeconds - (performance.now() - started) / 1000, options.maxSeconds / 4);
   const context = { random, effort, maxSeconds, checkpoints, task: options };
   const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
-  return { schema, layout: table.layout, rows: table.rowCount, domains, state: fitted?.state, curve: fitted?.curve };
+  const { layout } = withoutColumns(table, schema.drop);
+  return { schema, layout, rows: table.rowCount, domains, state: fitted?.state, curve: fitted?.curve };
 }

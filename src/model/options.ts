@@ -22,6 +22,8 @@ export interface SchemaOptions extends TaskOptions {
   readonly entity?: string;
   /** Columns whose values name things, not people, and may be released. */
   readonly public?: readonly string[];
+  /** Columns to leave out. They still help to tell people apart. */
+  readonly drop?: readonly string[];
   /** Releases rare categories and extreme numbers too. */
   readonly keepRare?: boolean;
 }
@@ -43,6 +45,7 @@ export const SCHEMA_RULES: OptionRules<SchemaOptions> = {
   schema: checkedLater,
   entity: z.string(),
   public: z.array(z.string()),
+  drop: z.array(z.string()),
   keepRare: z.boolean(),
 };
 

@@ -4,6 +4,7 @@ import { mix32 } from '../math/random.js';
 import { indexEntries } from '../table/distinct.js';
 import { entriesOf } from '../table/entries.js';
 import type { Table } from '../table/table.js';
+import { withoutColumns } from './drop.js';
 import { COMMON_PEOPLE, type Labelled, type NumberFeature, roundTo } from './feature.js';
 import { codecFor } from './kinds/index.js';
 import { fifthPerson, type People, peopleOf, peoplePerCode, peoplePerValue } from './people/people.js';
@@ -18,10 +19,11 @@ const POINT_MASS_SHARE = 0.03;
  */
 export async function withPublicFacts(table: Table, schema: Schema): Promise<Schema> {
   const people = peopleOf(table, schema);
+  const kept = withoutColumns(table, schema.drop);
   const columns: ColumnSchema[] = [];
   for (const [index, column] of schema.columns.entries()) {
     const codec = await codecFor(column);
-    const feature = codec.replaced ? undefined : codec.parse(table.columns[index]);
+    const feature = codec.replaced ? undefined : codec.parse(kept.columns[index]);
     const labelled = feature?.kind === 'number' ? feature.words : feature;
     columns.push({
       ...column,

@@ -19,6 +19,11 @@ const peopleFields = {
   public: z.array(z.string()).optional().describe('Columns whose values name things, not people, and may be released.'),
 };
 
+const dropField = z
+  .array(z.string())
+  .optional()
+  .describe('Columns to leave out. They still help to tell people apart.');
+
 function checkCodecVersion({ value, issues }: z.core.ParsePayload<{ kind?: KindName; version?: number }>): void {
   if (value.kind === undefined || (value.version ?? 1) <= KINDS[value.kind].version) return;
   issues.push({ code: 'custom', input: value, path: ['version'], message: `the column ${NEWER}` });
@@ -30,6 +35,7 @@ export const schemaShape = z.object({
   columns: z.array(columnShape.check(checkCodecVersion)),
   entity: z.string().optional(),
   ...peopleFields,
+  drop: dropField,
   ...ruleFields,
   source: sourceField,
 });
@@ -62,6 +68,7 @@ export const schemaInputShape = z.strictObject({
   columns: z.array(columnInputShape.check(checkCodecVersion)).optional(),
   entity: z.string().nullable().optional().describe('The column that says whose row it is; null for none.'),
   ...peopleFields,
+  drop: dropField,
   ...ruleFields,
   rules: ruleFields.rules.unwrap().optional(),
   source: sourceField,

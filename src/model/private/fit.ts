@@ -11,6 +11,7 @@ import type { Ledger } from '../../privacy/ledger.js';
 import { guaranteeOf } from '../../privacy/ledger.js';
 import { featureMap } from '../../rules/feature-map.js';
 import { fieldsOf } from '../../rules/fields.js';
+import { droppedColumns, withoutColumns } from '../../schema/drop.js';
 import { takeFeature } from '../../schema/feature.js';
 import { nameSays } from '../../schema/name-hints.js';
 import { digestOf } from '../../schema/public-facts.js';
@@ -52,16 +53,24 @@ export async function fitPrivately(input: Table, options: FitOptions, accountant
   }
   const settings = settingsFor(generator, name, options.settings, options.preset);
   const given = publicSchemaFor(input, options);
-  const table = rowIndependent(
+  const whole = rowIndependent(
     input,
     given.columns?.map(({ name }) => name),
   );
-  const contributors = contributorsOf(table, given.entity ?? undefined, accountant.random);
+  const drop = droppedColumns(whole, given, options.drop);
+  const table = withoutColumns(whole, drop);
+  const contributors = contributorsOf(whole, given.entity ?? undefined, accountant.random);
   const people = countPeople(contributors.count, accountant);
   const privacy = { accountant, people, task: options };
 
   const oneEach = indices(contributors.count).map(contributors.rowOf);
-  const described = withPublicRules(await privateSchema(table.take(oneEach), given, privacy));
+  const known = {
+    ...given,
+    columns: given.columns?.filter(({ name }) => !drop.includes(name)),
+    entity: given.entity && drop.includes(given.entity) ? null : given.entity,
+    drop: undefined,
+  };
+  const described = withPublicRules(await privateSchema(table.take(oneEach), known, privacy));
   const map = await featureMap(described);
   const features = map.encode(table);
   const noRows = described.columns.map(({ name, storage }) => ({ name, storage, entries: [], codes: indices(0) }));
@@ -84,7 +93,11 @@ export async function fitPrivately(input: Table, options: FitOptions, accountant
 
   const columns = described.columns.map(({ categories: _a, range: _b, pointMasses: _c, ...column }) => column);
   const parts: PrivateParts = {
-    schema: schemaShape.parse({ ...described, columns }),
+    schema: schemaShape.parse({
+      ...described,
+      columns,
+      ...(drop.length > 0 && { drop, entity: given.entity ?? undefined }),
+    }),
     layout: table.layout,
     rows: people,
     domains,

@@ -2,6 +2,7 @@ import { InputError } from '../../base/errors.js';
 import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { clamp, indices } from '../../math/arrays.js';
 import type { Cell, Column, Table } from '../../table/table.js';
+import { droppedColumns } from '../drop.js';
 import { COMMON_PEOPLE } from '../feature.js';
 import { codecFor, columnShape, KINDS } from '../kinds/index.js';
 import type { Context } from '../kinds/kind.js';
@@ -27,6 +28,8 @@ export interface InferOptions extends TaskOptions {
   readonly entity?: string;
   /** Columns whose values name things, not people, and may be released. */
   readonly public?: readonly string[];
+  /** Columns to leave out. They still help to tell people apart. */
+  readonly drop?: readonly string[];
   /** Lets the schema hold formats and spellings that under five people use. */
   readonly keepRare?: boolean;
   /** False keeps to the keys that are given, as for made-up cells. */
@@ -41,22 +44,18 @@ const NOT_INHERITED = ['version', 'storage', 'categories', 'range', 'pointMasses
 /** Decides each column's kind and format, and which column says whose row it is. */
 export async function inferSchema(table: Table, options: InferOptions = {}): Promise<Schema> {
   const input = parseSchema(options.schema ?? {});
-  const given = matchColumns(table, input.columns ?? []);
+  const { entity, people, released, dropped } = rolesOf(table, input, options);
+  const given = matchColumns(
+    table,
+    (input.columns ?? []).filter(({ name }) => !dropped.includes(name)),
+  );
   const sampleSize = clamp(SAMPLE.table / table.columns.length, SAMPLE.least, SAMPLE.most);
-  const released = [...new Set([...(input.public ?? []), ...(options.public ?? [])])];
-  for (const name of released) table.column(name);
-  if (options.entity !== undefined && released.includes(options.entity)) {
-    throw new InputError('option', `Column "${options.entity}" cannot be both the \`entity\` and \`public\`.`);
-  }
-  const entity = options.entity ?? (input.entity && released.includes(input.entity) ? undefined : input.entity);
-
-  if (entity) table.column(entity);
 
   const profilesFor = async (keys: PersonKeys) => {
-    const people = peopleOf(table, keys);
+    const everyone = peopleOf(table, keys);
     const profiles: Profile[] = [];
     for (const column of table.columns) {
-      const holders = released.includes(column.name) ? peopleOf(table) : people;
+      const holders = released.includes(column.name) ? peopleOf(table) : everyone;
       profiles.push(new Profile(column, holders, sampleSize, options.keepRare ? 1 : COMMON_PEOPLE));
       await reportProgress(options);
     }
@@ -69,7 +68,11 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
     for (const [index, profile] of profiles.entries()) {
       const role = ids.includes(profile.column) ? 'id' : released.includes(profile.column.name) ? 'public' : undefined;
       const own = role === 'public' ? withoutReplacement(given[index]) : given[index];
-      columns.push(describeColumn(profile, await decide(profile, own, role, context), own, context));
+      // Nobody need be asked whether the day or the month comes first in a column that is left out.
+      const reading = dropped.includes(profile.column.name)
+        ? { ...context, dayFirst: context.dayFirst ?? true }
+        : context;
+      columns.push(describeColumn(profile, await decide(profile, own, role, context), own, reading));
       if (own.name !== undefined) await checkReadable(profile, columns[index]);
       const progress = { stage: 'Understanding columns', done: index + 1, total: profiles.length };
       await reportProgress(options, { id: 'understanding', ...progress });
@@ -82,19 +85,37 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
   const firstReading = await describeAll(profiles, []);
   const { keys, ids, notes } = await choosePeople(profiles, firstReading, given, {
     entity,
-    people: input.people,
+    people,
     public: released,
     isSearched: entity !== null && options.findPeople !== false,
   });
   for (const note of notes) options.onNote?.(note);
+  const columns = keysOf(keys).length > 0 ? await describeAll(await profilesFor(keys), ids) : firstReading;
   return withoutUndefined({
     version: SCHEMA_VERSION,
-    columns: keysOf(keys).length > 0 ? await describeAll(await profilesFor(keys), ids) : firstReading,
+    columns: columns.filter(({ name }) => !dropped.includes(name)),
     ...keys,
     public: released.length > 0 ? released : undefined,
+    drop: dropped.length > 0 ? dropped : undefined,
     rules: input.rules ?? [],
     findRules: input.findRules,
   });
+}
+
+/** What the schema and the options say of whole columns. A dropped column may be gone from the table already. */
+function rolesOf(table: Table, input: SchemaInput, options: InferOptions) {
+  const dropped = droppedColumns(table, input, options.drop);
+  const isGone = (name: string) => dropped.includes(name) && !table.names.includes(name);
+  const released = [...new Set([...(input.public ?? []), ...(options.public ?? [])])];
+  if (options.entity !== undefined && released.includes(options.entity)) {
+    throw new InputError('option', `Column "${options.entity}" cannot be both the \`entity\` and \`public\`.`);
+  }
+  const isVoid = (name: string) => released.includes(name) || isGone(name);
+  const entity = options.entity ?? (input.entity && isVoid(input.entity) ? undefined : input.entity);
+  const people = input.people?.filter((key) => !key.some(isVoid));
+  for (const name of [...keysOf({ entity, people }).flat(), ...released.filter((one) => !isGone(one))])
+    table.column(name);
+  return { entity, people, released, dropped };
 }
 
 /** `public` overrides the kind that an earlier inference gave the column to withhold it. */

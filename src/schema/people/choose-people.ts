@@ -35,10 +35,7 @@ export async function choosePeople(
 
   const [main] = found;
   const isEntity = main?.columns.length === 1 && main.ids.includes(main.columns[0]);
-  const listed = [
-    ...found.map((key) => key.columns.map(({ name }) => name)),
-    ...declared.filter((key) => !key.some((name) => released.includes(name))).map((key) => [...key]),
-  ];
+  const listed = [...found.map((key) => key.columns.map(({ name }) => name)), ...declared.map((key) => [...key])];
   const people = [...new Map(listed.map((key) => [JSON.stringify(key.toSorted()), key])).values()];
   const chosen = isEntity ? people.shift()?.[0] : (entity ?? undefined);
   const keys = { entity: chosen, people: people.length > 0 ? people : undefined };

@@ -23,6 +23,8 @@ export interface People extends Owners {
 export interface PersonKeys {
   readonly entity?: string | null;
   readonly people?: readonly (readonly string[])[];
+  /** A table may lack these columns, and then has none of the keys that need them. */
+  readonly drop?: readonly string[];
 }
 
 /** Rows that are expected to occur this often, were the columns unrelated, may well be different people's. */
@@ -35,7 +37,9 @@ const CROWD = { rows: 30, share: 0.01 };
  * explains the repeat: a table of a few coarse columns has few distinct rows but many people.
  */
 export function peopleOf(table: Table, keys: PersonKeys = {}): People {
-  const [main = numbered(identicalRows(table)), ...others] = keysOf(keys).map((key) => ownersBy(table, key));
+  const isGone = (name: string) => keys.drop?.includes(name) && !table.names.includes(name);
+  const present = keysOf(keys).filter((key) => !key.some(isGone));
+  const [main = numbered(identicalRows(table)), ...others] = present.map((key) => ownersBy(table, key));
   return others.length > 0 ? { ...main, others } : main;
 }
 
