@@ -10,6 +10,8 @@ export interface Listing {
   /** The first stands over the rows' titles. */
   readonly heads: readonly string[];
   readonly rows: readonly ListingRow[];
+  /** How many rows there are in all, where `rows` has only the first of them. */
+  readonly total?: number;
   /** What it means that there are no rows. Without it, an empty listing is left out. */
   readonly none?: string;
 }
@@ -24,12 +26,15 @@ export interface ListingRow {
 /** A figure may have its 95% interval. */
 export type Cell = string | readonly [figure: string, interval: string];
 
+/** No report shows more rows of a listing. A wide table may have half a million pairs. */
+export const MOST_LISTED = 100;
+
 const DIFFERENCE_HEADS = ['Off by', 'Chance', 'Beyond chance'];
 
 /** The positions of the items that differ by more than chance gives, worst first. */
 export function beyondChance(items: readonly { readonly difference: Difference | null }[]): number[] {
-  const excess = (index: number) => items[index].difference?.beyondChance ?? 0;
-  return [...items.keys()].filter((index) => excess(index) > 0).sort((a, b) => excess(b) - excess(a));
+  const excess = Float64Array.from(items, ({ difference }) => difference?.beyondChance ?? 0);
+  return [...excess.keys()].filter((index) => excess[index] > 0).sort((a, b) => excess[b] - excess[a]);
 }
 
 export function differenceListings({ columns, pairs, missingGroups, impossibleRows, metrics }: Evaluation): Listing[] {
@@ -39,6 +44,7 @@ export function differenceListings({ columns, pairs, missingGroups, impossibleRo
     items.some(({ difference }) => difference) ? 'None is worse than chance.' : 'There are too few rows to tell.';
   const shares = (row: { real: number; synthetic: number }) =>
     [row.real, row.synthetic].map((share) => figure(100 * share, 'percent'));
+  const worstPairs = beyondChance(pairs);
   const broken = beyondChance(impossibleRows).map((index) => impossibleRows[index]);
   return [
     {
@@ -56,7 +62,8 @@ export function differenceListings({ columns, pairs, missingGroups, impossibleRo
       title: 'Worst pairs',
       meaning: 'The change in the link between two columns, on the scale of a correlation.',
       heads: ['Pair', ...DIFFERENCE_HEADS],
-      rows: beyondChance(pairs).map((index) => {
+      total: worstPairs.length,
+      rows: worstPairs.slice(0, MOST_LISTED).map((index) => {
         const { first, second, difference } = pairs[index];
         return { title: `${name(first)} × ${name(second)}`, cells: differenceCells(difference, 'share') };
       }),

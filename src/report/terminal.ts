@@ -85,7 +85,7 @@ function headlines(evaluation: Evaluation): string[] {
   return titledRows([['', 'Synthetic', '95% interval', referenceTitle(evaluation), 'Key'], ...rows], [4]);
 }
 
-function listingLines({ title, heads, rows }: Listing): string[] {
+function listingLines({ title, heads, rows, total = rows.length }: Listing): string[] {
   if (rows.length === 0) return [];
   const shown = rows
     .slice(0, MOST_ROWS)
@@ -93,7 +93,7 @@ function listingLines({ title, heads, rows }: Listing): string[] {
       `  ${harmless(row.title)}`,
       ...row.cells.map((cell) => (typeof cell === 'string' ? cell : cell[0] + (cell[1] && ` (${cell[1]})`))),
     ]);
-  const rest = rows.length - shown.length;
+  const rest = total - shown.length;
   return [...titledRows([[title, ...heads.slice(1)], ...shown]), ...(rest > 0 ? [`  and ${count(rest)} more`] : [])];
 }
 

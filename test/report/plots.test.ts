@@ -36,7 +36,7 @@ test('labels that agree are pooled beyond the commonest twelve', () => {
 
 test('every label that differs is drawn', () => {
   const plot = bars(numbered(0, 40, 30), { ...numbered(0, 14, 30), c39: 780 });
-  expect(plot).toMatchObject({ c14: [30, 0], c38: [30, 0], c39: [30, 780], '(other)': [60, 60] });
+  expect(plot).toMatchObject({ c14: [30, 0], c38: [30, 0], c39: [30, 780], '(other)': [90, 90] });
 });
 
 test.each([

@@ -80,8 +80,8 @@ function utilitySection(evaluation: Evaluation): Section {
 
 function privacySection(evaluation: Evaluation): Section {
   const control =
-    evaluation.rows.holdout === null
-      ? 'No real rows were kept from the generator, so only the checks that need none were run.'
+    evaluation.metrics.membershipAuc.value === null
+      ? 'The attacks need real people whom the generator never saw, so not all of them could be run.'
       : 'Each attack is also tried on real people whom the generator never saw; only the difference is a leak.';
   return {
     id: 'privacy',

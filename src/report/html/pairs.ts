@@ -18,9 +18,9 @@ export function pairsSection(evaluation: Evaluation): Section | undefined {
   const { columns, pairs } = evaluation;
   if (pairs.length === 0) return undefined;
   const worst = beyondChance(pairs).map((index) => pairs[index]);
-  const shown = [...new Set([...worst.flatMap(({ first, second }) => [first, second]), ...columns.keys()])]
-    .slice(0, MANY_COLUMNS)
-    .sort((a, b) => a - b);
+  const inWorst = new Set<number>();
+  for (const { first, second } of worst) inWorst.add(first).add(second);
+  const shown = [...new Set([...inWorst, ...columns.keys()])].slice(0, MANY_COLUMNS).sort((a, b) => a - b);
   const places = new Map(shown.map((index, place) => [index, place]));
   const grid = shown.map((): (PairResult | undefined)[] => []);
   for (const pair of pairs) {

@@ -1,11 +1,11 @@
 import { type Aspect, METRIC_KEYS, METRICS } from '../../evaluate/catalogue.js';
 import type { Evaluation } from '../../evaluate/result.js';
-import { type Cell, type Listing, type ListingRow, pairOf } from '../listings.js';
+import { type Cell, type Listing, type ListingRow, MOST_LISTED, pairOf } from '../listings.js';
 import { ASPECT_TITLES, count, referenceTitle } from '../wording.js';
 import { type Content, html, type Markup, sentence } from './markup.js';
 
-/** A listing shows its first rows, and folds the next ones away. The JSON has them all. */
-const LISTED = { open: 8, folded: 100 };
+/** A listing shows this many rows, and folds the next ones away. */
+const OPEN_ROWS = 8;
 
 const DIRECTIONS = {
   lower: 'Lower is better.',
@@ -43,14 +43,14 @@ export function metricTable(aspect: Aspect, evaluation: Evaluation): Markup {
 }
 
 export function listingGrid(listings: readonly Listing[]): Markup | false {
-  const panels = listings.flatMap(({ title, meaning, heads, rows, none }) => {
+  const panels = listings.flatMap(({ title, meaning, heads, rows, total = rows.length, none }) => {
     if (rows.length === 0)
       return none ? html`<div class="listing"><h3>${title}</h3><p>${sentence(none)}</p></div>` : [];
     const part = (from: number, to: number) => table('', heads, rows.slice(from, to).map(listingRow));
-    const [more, unlisted] = [rows.length - LISTED.open, rows.length - LISTED.folded];
-    const folded = html`${part(LISTED.open, LISTED.folded)}${unlisted > 0 && html`<small>The JSON has ${count(unlisted)} more.</small>`}`;
+    const [more, unlisted] = [total - OPEN_ROWS, total - MOST_LISTED];
+    const folded = html`${part(OPEN_ROWS, MOST_LISTED)}${unlisted > 0 && html`<small>The last ${count(unlisted)} are only in the JSON.</small>`}`;
     return html`<div class="listing"><h3>${title}</h3>${meaning && html`<p class="note">${meaning}</p>`}
-      ${part(0, LISTED.open)}${more > 0 && fold(`${count(more)} more`, folded)}</div>`;
+      ${part(0, OPEN_ROWS)}${more > 0 && fold(`${count(more)} more`, folded)}</div>`;
   });
   return panels.length > 0 && html`<div class="grid">${panels}</div>`;
 }
