@@ -16,8 +16,8 @@ const READ_RULES: OptionRules<ReadOptions> = {
 };
 
 /** Reads a table in the format that its extension names. `-` and files with other extensions are read as CSV. */
-export async function readTable(path: string, options: ReadOptions = {}): Promise<Table> {
+export async function readTable<Row = unknown>(path: string, options: ReadOptions = {}): Promise<Table<Row>> {
   checkOptions(options, READ_RULES);
   options.signal?.throwIfAborted();
-  return fileSource(path, options).read(options.sheet);
+  return (await fileSource(path, options).read(options.sheet)) as Table<Row>;
 }

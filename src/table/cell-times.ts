@@ -1,6 +1,6 @@
 import { splitTimestamp } from './cell-types.js';
 import type { Column } from './column.js';
-import type { TimeUnit } from './storage.js';
+import type { Storage, TimeUnit } from './storage.js';
 
 export const DAY_MILLISECONDS = 86_400_000;
 
@@ -25,6 +25,19 @@ export function timeTicks(cell: string, unit: TimeUnit): bigint {
   return BigInt(whole + fraction.padEnd(digits, '0').slice(0, digits));
 }
 
+/** Units in a duration such as `-38:15:00.250`. */
+export function durationTicks(cell: string, unit: TimeUnit): bigint {
+  const [, sign, hours, rest] = /^(-?)(\d+)(.*)/.exec(cell) ?? [];
+  const size = 3600n * 10n ** BigInt(FRACTION_DIGITS[unit]) * BigInt(hours) + timeTicks(`0${rest}`, unit);
+  return sign ? -size : size;
+}
+
+export function spellDuration(ticks: bigint, unit: TimeUnit): string {
+  const perHour = 3600n * 10n ** BigInt(FRACTION_DIGITS[unit]);
+  const size = ticks < 0n ? -ticks : ticks;
+  return `${ticks < 0n ? '-' : ''}${size / perHour}${spellTimestamp(size % perHour, unit).slice(13)}`;
+}
+
 export function spellTimestamp(ticks: bigint, unit: TimeUnit): string {
   const digits = FRACTION_DIGITS[unit];
   const perSecond = 10n ** BigInt(digits);
@@ -33,10 +46,14 @@ export function spellTimestamp(ticks: bigint, unit: TimeUnit): string {
   return digits === 0 ? whole : `${whole}.${String(fraction).padStart(digits, '0')}`;
 }
 
+/** Whether the cells end in seconds, which may have a fraction. */
+export function hasSeconds({ type, mixed }: Storage): boolean {
+  return ['time', 'timestamp', 'duration'].includes(mixed ?? type);
+}
+
 /** Drops the groups of three zeros that end every time in the column, so that it is spelled in one short format. */
 export function trimFractions(column: Column): Column {
-  const type = column.storage.mixed ?? column.storage.type;
-  if (type !== 'time' && type !== 'timestamp') return column;
+  if (!hasSeconds(column.storage)) return column;
   let { entries } = column;
   while (entries.some((cell) => cell && /:\d\d\.\d+Z?$/.test(cell))) {
     if (entries.some((cell) => cell && /:\d\d\.\d+(?<!000)Z?$/.test(cell))) break;

@@ -2,6 +2,7 @@ import { InputError } from '../base/errors.js';
 import type { Cell, Column } from './column.js';
 import { changeColumn, entriesOf } from './entries.js';
 import { isMissingSpelling } from './missing.js';
+import { isJson } from './nested.js';
 import type { Meaning, Storage, ValueType } from './storage.js';
 
 const DATE = String.raw`(?:\d{4}|[+-]\d{6})-\d\d-\d\d`;
@@ -16,14 +17,22 @@ const SPELLINGS: Record<ValueType, RegExp> = {
   date: new RegExp(`^${DATE}$`),
   time: new RegExp(`^${TIME}$`),
   timestamp: new RegExp(`^(${DATE})[T ](${TIME})(${OFFSET})?$`),
+  duration: /^-?\d{1,15}:[0-5]\d:[0-5]\d(?:\.\d{1,9})?$/,
+  json: /^[[{]/,
 };
-const TYPES = Object.keys(SPELLINGS) as ValueType[];
+/** Text that looks like JSON stays text, as nothing says that it was meant as more. */
+const INFERRED_TYPES = (Object.keys(SPELLINGS) as ValueType[]).filter((type) => type !== 'json');
+/** A duration that cannot be a time of day, as `9:05:00` can. */
+const BEYOND_CLOCK = /^(?:-|0*(?:2[4-9]|[3-9]\d|[1-9]\d{2,}):)/;
+/** As many as 64 bits of microseconds hold. */
+const MOST_HOURS = 2.5e9;
 
 /** The one type that holds all of `cells` without loss, if there is one. */
 export function inferMeaning(cells: Iterable<Cell>, missing: readonly string[] = []): Meaning | undefined {
   const filled = Array.from(cells).filter((cell): cell is string => !!cell && !missing.includes(cell));
-  const type = filled.length > 0 && TYPES.find((candidate) => filled.every((cell) => isExactly(candidate, cell)));
-  if (!type) return undefined;
+  const type =
+    filled.length > 0 && INFERRED_TYPES.find((candidate) => filled.every((cell) => isExactly(candidate, cell)));
+  if (!type || (type === 'duration' && !filled.some((cell) => BEYOND_CLOCK.test(cell)))) return undefined;
   const meaning = { type, ...(missing.length > 0 && { missing: [...missing] }) };
   if (type !== 'timestamp') return meaning;
   const zoned = filled.filter((cell) => splitTimestamp(cell).offset).length;
@@ -129,8 +138,10 @@ function plainCell(cell: Cell, { type, meaning }: Storage): Cell {
   return (meaning?.type ?? type) === 'boolean' ? plain.toLowerCase() : plain;
 }
 
-function holds(type: Storage['type'], cell: Cell): boolean {
+/** Whether a typed format can take the cell under this type. */
+export function holds(type: Storage['type'], cell: Cell): boolean {
   if (cell === null || type === 'string' || type === 'text') return true;
+  if (type === 'json') return isJson(cell);
   if (type === 'float' && /^-?Infinity$/.test(cell)) return true;
   return SPELLINGS[type === 'decimal' ? 'float' : type].test(cell);
 }
@@ -140,7 +151,9 @@ function isExactly(type: ValueType, cell: string): boolean {
   if (type === 'integer') return cell.length < 19 || BigInt.asIntN(64, BigInt(cell)) === BigInt(cell);
   if (type === 'float') return fitsDouble(cell);
   if (type === 'boolean') return true;
+  if (type === 'json') return isJson(cell);
   // Inferred times are stored in microseconds.
   if (/\.\d{7}/.test(cell)) return false;
+  if (type === 'duration') return Math.abs(Number.parseInt(cell, 10)) <= MOST_HOURS;
   return type === 'time' || new Date(cell.slice(0, 10)).getUTCDate() === Number(cell.slice(8, 10));
 }

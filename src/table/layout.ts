@@ -22,6 +22,10 @@ export const layoutShape = z.object({
   trailingDelimiter: z.boolean().optional(),
   /** The file had no header, and the columns' names are made up. */
   headerless: z.boolean().optional(),
+  /** The columns that pandas kept as its index. */
+  index: z.array(z.string()).optional(),
+  /** The objects of a JSON file that were read as flat columns: `address` for `address.city`. */
+  objects: z.array(z.string()).optional(),
   /** One style per column, for its name and for its cells. */
   nameStyles: z.array(cellStyleShape).optional(),
   cellStyles: z.array(cellStyleShape).optional(),

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { shortestExcelTime, shortestFraction } from './cell-times.js';
+import { hasSeconds, shortestExcelTime, shortestFraction } from './cell-times.js';
 import type { Column } from './column.js';
 import { changeColumn, entriesOf } from './entries.js';
 import { Table } from './table.js';
@@ -45,7 +45,7 @@ function publicColumns({ columns, rowCount }: Table, publicNames: readonly strin
 /** Whether a column counts as times can itself turn on one cell, so all columns of such a source are respelled. */
 function spelledByCell(column: Column): Column {
   const { name, storage, codes, provenance } = column;
-  if (!provenance?.times && storage.type !== 'time' && storage.type !== 'timestamp') return column;
+  if (!provenance?.times && !hasSeconds(storage)) return column;
   const spell = provenance?.times === 'excel' ? shortestExcelTime : shortestFraction;
   const stored = entriesOf(column);
   if (stored.every((cell) => cell === null || spell(cell) === cell)) return column;

@@ -2,12 +2,13 @@ import { InputError } from '../base/errors.js';
 import { type CellType, TableBuilder } from './builder.js';
 import { trimFractions } from './cell-times.js';
 import { changeColumn, withProvenance } from './entries.js';
+import { spellNested, withItemType } from './nested.js';
 import { type Cell, type Column, Table } from './table.js';
 
 /** What the library's calls take: a `Table`, or one plain object per row. */
-export type TableInput = Table | readonly object[];
+export type TableInput<Row = unknown> = Table<Row> | readonly (Row & object)[];
 
-export function toTable(input: TableInput): Table {
+export function toTable<Row = unknown>(input: TableInput<Row>): Table<Row> {
   if (input instanceof Table) return input;
   if (!Array.isArray(input)) throw new InputError('table', 'Expected a Table, or an array with one object per row.');
   const rows = new KeyedRows(new TableBuilder('the table', []));
@@ -19,8 +20,9 @@ export function toTable(input: TableInput): Table {
       );
     }
     for (const [name, value] of Object.entries(row)) {
-      const type = typeOf(value, name);
-      rows.set(name, type ? spell(value) : null, type);
+      const plain = hasOwnJson(value) ? value.toJSON() : value;
+      const type = typeOf(plain, name);
+      rows.set(name, type ? spell(plain, name) : null, type);
     }
     rows.endRow();
   }
@@ -69,17 +71,13 @@ export class KeyedRows {
 
   finish(): Column[] {
     const columns = withProvenance(this.builder.finish(), { keys: this.keysVary ? 'varying' : 'uniform' });
-    return this.order.map((index) => columns[index]);
+    return this.order.map((index) => withItemType(columns[index]));
   }
 }
 
-/** JSON text of a list or object that may hold bigints. */
-export function spellNested(value: unknown): string {
-  return JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? exactNumber(item) : item));
-}
-
-function exactNumber(value: bigint): number | string {
-  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+/** Classes for exact decimals, dates and ids say with `toJSON` which plain value they stand for. */
+function hasOwnJson(value: unknown): value is { toJSON(): unknown } {
+  return typeof value === 'object' && !(value instanceof Date) && typeof Object(value).toJSON === 'function';
 }
 
 function typeOf(value: unknown, name: string): CellType | undefined {
@@ -88,16 +86,24 @@ function typeOf(value: unknown, name: string): CellType | undefined {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'float';
   if (typeof value === 'bigint') return 'integer';
   if (typeof value === 'boolean') return 'boolean';
-  if (typeof value === 'string' || typeof value === 'object') return 'string';
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'object') return 'json';
   throw new InputError(
     'table',
-    `Column "${name}" holds a ${typeof value}. Use numbers, strings, booleans, dates or null.`,
+    `Column "${name}" holds a ${typeof value}. Use numbers, strings, booleans, dates, arrays, objects or null.`,
   );
 }
 
-function spell(value: unknown): string {
+function spell(value: unknown, name: string): string {
   if (value instanceof Date) return value.toISOString();
-  return typeof value === 'object' ? spellNested(value) : String(value);
+  if (typeof value !== 'object') return String(value);
+  try {
+    return spellNested(value);
+  } catch (cause) {
+    throw new InputError('table', `Column "${name}" holds an object that is not JSON, as one that holds itself.`, {
+      cause,
+    });
+  }
 }
 
 function inUtc(column: Column): Column {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const valueType = z.enum(['boolean', 'integer', 'float', 'date', 'time', 'timestamp']);
+const valueType = z.enum(['boolean', 'integer', 'float', 'date', 'time', 'timestamp', 'duration', 'json']);
 const unit = z.enum(['s', 'ms', 'us', 'ns']);
 
 /** What every cell of an untyped column is, so that typed formats can fix its type before they have seen all rows. */
@@ -15,7 +15,8 @@ const meaningShape = z.object({
 
 /**
  * How a file format typed a column, so that writers can restore the type. `text` is untyped, as in CSV.
- * Typed cells are spelled canonically: `true`, `-12`, `1.5e-7`, `2024-03-05`, `13:05:00`, `2024-03-05T13:05:00.250Z`.
+ * Typed cells are spelled canonically: `true`, `-12`, `1.5e-7`, `2024-03-05`, `13:05:00`, `2024-03-05T13:05:00.250Z`,
+ * `-38:15:00.250` for a duration, whose hours have no bound, and compact JSON text for a list or an object.
  */
 export const storageShape = z.object({
   type: z.enum(['text', 'string', 'decimal', ...valueType.options]),
@@ -25,13 +26,22 @@ export const storageShape = z.object({
   /** A decimal's digits in all, and after the point. */
   precision: z.int().min(1).max(76).optional(),
   scale: z.int().min(-76).max(76).optional(),
-  /** Resolution of a time or timestamp; microseconds if absent. */
+  /** Resolution of a time, timestamp or duration; microseconds if absent. */
   unit: unit.optional(),
   /** A timestamp with a zone is spelled in UTC, with `Z`. Without one it is a wall-clock time. */
   zone: z.string().optional(),
   /** For `text` from Excel, JSON or objects that had strings among other values: the type of those others. */
   mixed: valueType.optional(),
   meaning: meaningShape.optional(),
+  /** The dates or timestamps are the starts of pandas' periods of this frequency, such as `M`. */
+  period: z.string().optional(),
+  /** For `json`, the type of a list's items or of a struct's fields. With neither, a cell may hold any JSON. */
+  get item() {
+    return storageShape.optional();
+  },
+  get fields() {
+    return z.array(z.object({ name: z.string(), storage: storageShape })).optional();
+  },
 });
 
 export type Storage = z.infer<typeof storageShape>;

@@ -8,8 +8,11 @@ import { columnValues, distinctNames, type Value } from './row-values.js';
 
 export type { Cell, Column };
 
-/** An immutable table of columns that keeps every cell's spelling. Names may repeat or be empty. */
-export class Table {
+/**
+ * An immutable table of columns that keeps every cell's spelling. Names may repeat or be empty.
+ * `Row` is the caller's type for what `toRows` gives; it is not checked against the cells.
+ */
+export class Table<Row = unknown> {
   readonly columns: readonly Column[];
 
   constructor(
@@ -40,17 +43,17 @@ export class Table {
   }
 
   /** One plain object per row, with typed values and `null` for what is missing. A repeated name `a` becomes `a_2`. */
-  toRows(): Record<string, Value>[] {
+  toRows<As = Row>(): (NoInfer<As> & Record<string, Value>)[] {
     const names = distinctNames(this.names);
     const values = this.columns.map(columnValues);
     // Unlike assignment, `fromEntries` makes `__proto__` an ordinary key.
     return Array.from({ length: this.rowCount }, (_, row) =>
       Object.fromEntries(names.map((name, index) => [name, values[index][row]])),
-    );
+    ) as (As & Record<string, Value>)[];
   }
 
   /** The given rows, in the given order. */
-  take(rows: ArrayLike<number>): Table {
+  take(rows: ArrayLike<number>): Table<Row> {
     return new Table(
       this.columns.map((column) => changeColumn(column, { codes: take(column.codes, rows) })),
       this.layout,
@@ -58,7 +61,7 @@ export class Table {
   }
 
   /** Tables with the same columns, one below the other. */
-  static concat(tables: readonly Table[]): Table {
+  static concat<Row = unknown>(tables: readonly Table<Row>[]): Table<Row> {
     if (tables.length === 1) return tables[0];
     const rowCount = tables.reduce((total, table) => total + table.rowCount, 0);
     const columns = tables[0].columns.map((first, index) => {
@@ -78,7 +81,7 @@ export class Table {
 }
 
 /** What holds for any part holds for the whole. */
-function joinProvenance(parts: readonly (Provenance | undefined)[]): Provenance | undefined {
+export function joinProvenance(parts: readonly (Provenance | undefined)[]): Provenance | undefined {
   return parts.reduce((all, part) =>
     all && part
       ? {

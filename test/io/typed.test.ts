@@ -25,7 +25,7 @@ const COLUMNS: [string, Storage, Cell, Cell][] = [
   ],
   ['wall', { type: 'timestamp', unit: 'us' }, '2024-03-05T13:05:00', '1960-01-01T00:00:00'],
   ['category', { type: 'string' }, 'é', 'é'],
-  ['list', { type: 'string' }, '[1,2]', '[]'],
+  ['list', { type: 'json', item: { type: 'integer' } }, '[1,2]', '[]'],
 ];
 
 const summary = (table: Table) => table.columns.map(({ name, storage }) => [name, storage, ...table.cells(name)]);

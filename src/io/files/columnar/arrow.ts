@@ -1,21 +1,23 @@
 import * as arrow from '@uwdata/flechette';
 import { decompressZstd } from 'hyparquet-compressors';
 import lz4 from 'lz4js';
-import { checkTableSize, TableBuilder } from '../../../table/builder.js';
+import { checkTableSize } from '../../../table/builder.js';
 import { DAY_MILLISECONDS } from '../../../table/cell-times.js';
 import { typedStorage, typedValues } from '../../../table/cell-types.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
-import { storageShape } from '../../../table/storage.js';
+import { type Storage, storageShape } from '../../../table/storage.js';
 import type { Column, Table } from '../../../table/table.js';
 import { extensionOf } from '../../files.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { readWhole, withDecodeErrors } from '../bytes.js';
 import { CELL_BYTES, withWatchdog } from '../watchdog.js';
-import { fromArrowType, toArrowType } from './arrow-types.js';
-import { addStored, finishStored, storedValues } from './stored-values.js';
+import { encodeArrow, fromArrowField, isJsonText, toArrowField } from './arrow-types.js';
+import { fieldsOf, indexMetadata, PANDAS_KEY } from './pandas-metadata.js';
+import { StoredTable } from './stored-cells.js';
+import { type Stored, storedValues } from './stored-values.js';
 
 const SLICE_CELLS = 200_000;
-const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true };
+const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true, useMap: true };
 
 export async function readArrow(path: string, options: ReadOptions): Promise<Table> {
   const bytes = await readWhole(path, LIMITS.binaryBytes, options);
@@ -24,12 +26,12 @@ export async function readArrow(path: string, options: ReadOptions): Promise<Tab
     const { table, size } = parseArrow(bytes, path);
     const { schema, children, numRows } = table;
     if (options.sampleSeed === undefined) checkTableSize(numRows, children.length, path);
-    const storages = schema.fields.map(({ type }) => storageShape.parse(fromArrowType(type)));
-    const builder = new TableBuilder(
-      path,
+    const fields = fieldsOf(
       schema.fields.map(({ name }) => name ?? ''),
-      options,
+      schema.fields.map((field) => storageShape.parse(fromArrowField(field))),
+      schema.metadata?.get(PANDAS_KEY),
     );
+    const stored = new StoredTable(path, fields, options, DAY_MILLISECONDS);
     for (let batch = 0; batch < (children[0]?.data.length ?? 0); batch++) {
       const { length } = children[0].data[batch];
       checkLimit(length * children.length, LIMITS.cells, `A batch of ${path}`, 'cells', 'Write it in smaller batches');
@@ -40,13 +42,10 @@ export async function readArrow(path: string, options: ReadOptions): Promise<Tab
         const slices = withWatchdog(size + CELL_BYTES * SLICE_CELLS, () =>
           children.map(({ data }) => data[batch].slice(start, end)),
         );
-        const columns = slices.map((values, index) =>
-          storages[index].type === 'date' ? Array.from(values, toDays) : values,
-        );
-        await addStored(builder, columns, storages, options);
+        await stored.add(slices);
       }
     }
-    return finishStored(builder, storages, path);
+    return stored.finish();
   });
 }
 
@@ -56,34 +55,32 @@ export async function* writeArrow(
   blocks: AsyncIterable<Table>,
   path: string,
 ): AsyncGenerator<Uint8Array> {
-  const types = first.columns.map((column) => toArrowType(typedStorage(column)));
-  const batches = types.map((): arrow.Batch<unknown>[] => []);
+  const fields = first.columns.map((column) => toArrowField(column.name, typedStorage(column)));
+  const batches = fields.map((): arrow.Batch<unknown>[] => []);
   for await (const { columns } of blocks) {
     for (const [index, column] of columns.entries()) {
       batches[index].push(...toBatches(column));
     }
   }
-  const columns = first.names.map((name, index): [string, arrow.Column<unknown>] => [
-    name,
-    new arrow.Column(batches[index], types[index]),
-  ]);
-  const format = extensionOf(path) === '.arrows' ? 'stream' : 'file';
-  yield arrow.tableToIPC(arrow.tableFromColumns(columns), { format }) ?? new Uint8Array();
+  yield encodeArrow(fields, batches, extensionOf(path) === '.arrows' ? 'stream' : 'file', indexMetadata(first));
 }
 
 function toBatches(column: Column): readonly arrow.Batch<unknown>[] {
   const storage = typedStorage(column);
-  const { type, unit } = storage;
   // Strings are laid out as binary cells are, and this way each distinct one is encoded only once.
-  if (type === 'string')
+  if (storage.type === 'string' || isJsonText(storage))
     return arrow.columnFromArray(
       typedValues(column, (cell) => Buffer.from(cell)),
       arrow.binary(),
     ).data;
-  const stored = storedValues(column, storage);
-  const factor = type === 'date' ? DAY_MILLISECONDS : type === 'time' && (unit === 's' || unit === 'ms') && 1;
-  const values = factor ? stored.map((value) => (value === null ? null : Number(value) * factor)) : stored;
-  return arrow.columnFromArray(values, toArrowType(storage), EXACT).data;
+  return arrow.columnFromArray(storedValues(column, storage, toLibraryValue), toArrowField('', storage).type, EXACT)
+    .data;
+}
+
+/** The library takes dates in milliseconds, and times of 32 bits as numbers. */
+function toLibraryValue(value: Stored, { type, unit, period }: Storage): Stored {
+  if (type === 'date' && !period) return Number(value) * DAY_MILLISECONDS;
+  return type === 'time' && (unit === 's' || unit === 'ms') ? Number(value) : value;
 }
 
 /** A first pass that unpacks nothing finds the unpacked size. pandas compresses Feather files with LZ4 by default. */
@@ -109,8 +106,4 @@ function parseArrow(bytes: Buffer, path: string): { table: arrow.Table; size: nu
   if (size === 0) return { table: plain, size: bytes.length };
   const zstd = (packed: Uint8Array, length = 0) => decompressZstd(packed, new Uint8Array(length));
   return { table: withWatchdog(size, () => parse((packed, length) => lz4.decompress(packed, length), zstd)), size };
-}
-
-function toDays(milliseconds: unknown): number | null {
-  return milliseconds === null ? null : Math.floor(Number(milliseconds) / DAY_MILLISECONDS);
 }

@@ -4,17 +4,18 @@ import { assembleColumn } from 'hyparquet/src/assemble.js';
 import { readColumn } from 'hyparquet/src/column.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { isFlatColumn } from 'hyparquet/src/schema.js';
-import { compressors } from 'hyparquet-compressors';
-import { checkTableSize, TableBuilder } from '../../../table/builder.js';
-import { checkLimit, LIMITS } from '../../../table/limits.js';
+import { decompressLz4, decompressLz4Raw, compressors as libraryCompressors } from 'hyparquet-compressors';
+import { checkTableSize } from '../../../table/builder.js';
+import { checkColumnCount, checkLimit, LIMITS } from '../../../table/limits.js';
 import { type Storage, storageShape } from '../../../table/storage.js';
 import type { Table } from '../../../table/table.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows, readWhole, withDecodeErrors } from '../bytes.js';
 import { CELL_BYTES, withWatchdog } from '../watchdog.js';
 import { ARROW_SCHEMA_KEY, decodeArrowSchema } from './arrow-types.js';
-import { fromParquetType } from './parquet-types.js';
-import { addStored, finishStored } from './stored-values.js';
+import { fieldsOf, PANDAS_KEY } from './pandas-metadata.js';
+import { dropLossyTypes, fromParquetType, withArrowType } from './parquet-types.js';
+import { StoredTable } from './stored-cells.js';
 
 interface Seekable {
   readonly size: number;
@@ -23,7 +24,14 @@ interface Seekable {
 
 const parsers = { ...DEFAULT_PARSERS, timestampFromNanoseconds: (ticks: bigint) => ticks };
 
-/** Reads one row group at a time, through the library's synchronous calls so that they can be withWatchdog. */
+/** The library fails on the LZ4 block that unpacks to nothing, which is the dictionary of a column without cells. */
+const compressors: typeof libraryCompressors = {
+  ...libraryCompressors,
+  LZ4: (packed, length) => (length === 0 ? new Uint8Array() : decompressLz4(packed, length)),
+  LZ4_RAW: (packed, length) => (length === 0 ? new Uint8Array() : decompressLz4Raw(packed, length)),
+};
+
+/** Reads one row group at a time, through the library's synchronous calls so that a watchdog can stop them. */
 export function readParquet(path: string, options: ReadOptions): Promise<Table> {
   return withDecodeErrors(path, 'Parquet', options, async () => {
     if (/\.gz$/i.test(path)) {
@@ -44,34 +52,30 @@ async function readGroups(file: Seekable, path: string, options: ReadOptions): P
   if (file.size === 0) throw noRows(path, 'is empty');
   const metadata = await readFooter(file);
   const schema = withWatchdog(metadata.metadata_length, () => parquetSchema(metadata));
-  const elements = schema.children.map(({ element }) => element);
-  const builder = new TableBuilder(
-    path,
-    elements.map(({ name }) => name),
-    options,
-  );
+  const names = schema.children.map(({ element }) => element.name);
+  checkColumnCount(names.length, path);
   const total = Number(metadata.num_rows);
   if (metadata.row_groups.reduce((rows, group) => rows + Number(group.num_rows), 0) !== total)
     throw new Error('row counts disagree');
-  if (options.sampleSeed === undefined) checkTableSize(total, elements.length, path);
-  const storages = withZones(elements.map(fromParquetType), metadata).map((storage) => storageShape.parse(storage));
-  for (const [index, element] of elements.entries()) {
-    // The library would round these to doubles and Dates; without their types it hands over the stored integers.
-    if (!['decimal', 'date', 'timestamp'].includes(storages[index].type)) continue;
-    element.converted_type = undefined;
-    element.logical_type = undefined;
-  }
+  if (options.sampleSeed === undefined) checkTableSize(total, names.length, path);
+  const extra = (name: string) => metadata.key_value_metadata?.find(({ key }) => key === name)?.value;
+  const named = arrowTypes(extra(ARROW_SCHEMA_KEY));
+  const storages = schema.children.map((node, index) =>
+    storageShape.parse(withArrowType(fromParquetType(node), named.get(names[index]))),
+  );
+  for (const [index, node] of schema.children.entries()) dropLossyTypes(node, storages[index]);
+  const stored = new StoredTable(path, fieldsOf(names, storages, extra(PANDAS_KEY)), options);
   let done = 0;
   for (const group of metadata.row_groups.filter(({ num_rows }) => num_rows > 0)) {
     const rows = Number(group.num_rows);
     const [subject, remedy] = [`A row group of ${path}`, 'Write it with smaller row groups'];
     checkLimit(Number(group.total_byte_size), LIMITS.binaryBytes, subject, 'bytes unpacked', remedy);
-    checkLimit(rows * elements.length, LIMITS.cells, subject, 'cells', remedy);
-    await addStored(builder, await readGroup(file, schema, group), storages, options);
+    checkLimit(rows * names.length, LIMITS.cells, subject, 'cells', remedy);
+    await stored.add(await readGroup(file, schema, group));
     done += rows;
     if (rows < total) options.onProgress?.({ id: 'reading', stage: 'Reading', done, total });
   }
-  return finishStored(builder, storages, path);
+  return stored.finish();
 }
 
 async function readFooter(file: Seekable): Promise<FileMetaData> {
@@ -127,11 +131,13 @@ function joinPages(pages: readonly (ArrayLike<unknown> & Iterable<unknown>)[]): 
   return values;
 }
 
-function withZones(storages: Storage[], { key_value_metadata: extras }: FileMetaData): Storage[] {
-  const encoded = extras?.find(({ key }) => key === ARROW_SCHEMA_KEY)?.value;
-  if (!encoded || !storages.some(({ zone }) => zone)) return storages;
-  const named = withWatchdog(encoded.length, () => decodeArrowSchema(encoded));
-  return storages.map((storage, index) => (storage.zone ? { ...storage, zone: named[index]?.zone ?? 'UTC' } : storage));
+/** The Arrow schema is optional, so a file is read without one that cannot be decoded. */
+function arrowTypes(encoded?: string): Map<string, Storage> {
+  try {
+    return encoded ? withWatchdog(encoded.length, () => decodeArrowSchema(encoded)) : new Map();
+  } catch {
+    return new Map();
+  }
 }
 
 async function slice(file: Seekable, start: number, length: number): Promise<ArrayBuffer> {

@@ -1,14 +1,53 @@
-import type { SchemaElement } from 'hyparquet';
+import type { SchemaElement, SchemaTree } from 'hyparquet';
+import { isListLike } from 'hyparquet/src/schema.js';
 import type { SchemaElement as WrittenElement } from 'hyparquet-writer';
 import type { Storage, TimeUnit } from '../../../table/storage.js';
-import { integerStorage } from './arrow-types.js';
+import { integerStorage, listStorage, structStorage } from './arrow-types.js';
 
 const UNITS = { MILLIS: 'ms', MICROS: 'us', NANOS: 'ns' } as const;
 
+export function fromParquetType(node: SchemaTree): Storage {
+  const { element, children } = node;
+  if (element.logical_type?.type === 'VARIANT') return { type: 'string' };
+  if (element.repetition_type === 'REPEATED') return { type: 'json' };
+  if (children.length === 0) return fromLeaf(element);
+  const item = listItem(node);
+  if (item) return listStorage(fromParquetType(item));
+  return structStorage(children.map((child) => ({ name: child.element.name, storage: fromParquetType(child) })));
+}
+
+/** Adds what only the file's Arrow schema says. */
+export function withArrowType(storage: Storage, named?: Storage): Storage {
+  if (!named) return storage;
+  if (storage.item) return { ...storage, item: withArrowType(storage.item, named.item) };
+  const fields = storage.fields?.map((field, index) => ({
+    ...field,
+    storage: withArrowType(field.storage, named.fields?.[index]?.storage),
+  }));
+  if (fields) return { ...storage, fields };
+  if (storage.type === 'integer' && (named.type === 'duration' || named.period)) return named;
+  return storage.zone ? { ...storage, zone: named.zone ?? 'UTC' } : storage;
+}
+
+/** The library would round these types to doubles and Dates; without them it hands over the stored integers. */
+export function dropLossyTypes(node: SchemaTree, { type, item, fields = [] }: Storage): void {
+  const itemNode = listItem(node);
+  if (item && itemNode) dropLossyTypes(itemNode, item);
+  for (const [index, { storage }] of fields.entries()) dropLossyTypes(node.children[index], storage);
+  const isJsonLeaf = type === 'json' && node.children.length === 0 && node.element.repetition_type !== 'REPEATED';
+  if (!isJsonLeaf && !['decimal', 'date', 'timestamp'].includes(type)) return;
+  node.element.converted_type = undefined;
+  node.element.logical_type = undefined;
+}
+
+function listItem(node: SchemaTree): SchemaTree | undefined {
+  return node.children.length > 0 && isListLike(node) ? node.children[0].children[0] : undefined;
+}
+
 /** Older writers give only a converted type, and newer ones sometimes only a logical one. */
-export function fromParquetType(element: SchemaElement): Storage {
+function fromLeaf(element: SchemaElement): Storage {
   const { type, logical_type: logical, converted_type: converted = '' } = element;
-  if (element.num_children || element.repetition_type === 'REPEATED') return { type: 'string' };
+  if (logical?.type === 'JSON' || converted === 'JSON') return { type: 'json' };
   if (logical?.type === 'DECIMAL') return { type: 'decimal', precision: logical.precision, scale: logical.scale };
   if (logical?.type === 'TIME') return { type: 'time', unit: UNITS[logical.unit] };
   if (logical?.type === 'TIMESTAMP') {
@@ -31,13 +70,32 @@ export function fromParquetType(element: SchemaElement): Storage {
 
 /** The nearest type that Parquet has: no seconds, no 32-bit times here, and no negative scale. */
 export function parquetStorage(storage: Storage): Storage {
-  const { type, unit, scale = 0, precision = 38 } = storage;
+  const { type, unit, scale = 0, precision = 38, item, fields } = storage;
+  if (item) return { type, item: parquetStorage(item) };
+  if (fields) return { type, fields: fields.map((field) => ({ ...field, storage: parquetStorage(field.storage) })) };
+  if (type === 'duration' || storage.period) return storage;
   if (type === 'decimal' && scale < 0) return { type, scale: 0, precision: Math.min(76, precision - scale) };
   const wider: TimeUnit | undefined = type === 'time' ? (unit === 'ns' ? 'ns' : 'us') : unit === 's' ? 'ms' : unit;
   return { ...storage, unit: wider };
 }
 
-export function toParquetType({
+/** A column's part of the schema: one element, followed by those inside it. */
+export function toParquetElements(name: string, storage: Storage): WrittenElement[] {
+  const { item, fields, period } = storage;
+  const optional = { name, repetition_type: 'OPTIONAL' } as const;
+  if (item) {
+    return [
+      { ...optional, converted_type: 'LIST', num_children: 1 },
+      { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+      ...toParquetElements('element', item),
+    ];
+  }
+  if (!fields) return [{ ...optional, ...(period ? { type: 'INT64' } : toParquetType(storage)) }];
+  const members = fields.flatMap((field) => toParquetElements(field.name, field.storage));
+  return [{ ...optional, num_children: fields.length }, ...members];
+}
+
+function toParquetType({
   type,
   bits = 64,
   unsigned,
@@ -67,6 +125,10 @@ export function toParquetType({
       return { type: 'INT64', logical_type: { type: 'TIME', ...time } };
     case 'timestamp':
       return { type: 'INT64', logical_type: { type: 'TIMESTAMP', ...time } };
+    case 'duration':
+      return { type: 'INT64' };
+    case 'json':
+      return { type: 'BYTE_ARRAY', logical_type: { type: 'JSON' } };
     default:
       return { type: 'BYTE_ARRAY', converted_type: 'UTF8' };
   }

@@ -1,8 +1,9 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
 import { typedStorage } from '../../../table/cell-types.js';
 import type { Table } from '../../../table/table.js';
-import { ARROW_SCHEMA_KEY, encodeArrowSchema } from './arrow-types.js';
-import { parquetStorage, toParquetType } from './parquet-types.js';
+import { ARROW_SCHEMA_KEY, encodeArrow, toArrowField } from './arrow-types.js';
+import { indexMetadata, PANDAS_KEY } from './pandas-metadata.js';
+import { parquetStorage, toParquetElements } from './parquet-types.js';
 import { type Stored, storedValues } from './stored-values.js';
 
 /** Small row groups compress badly and swell the footer, so blocks are joined up to this size. */
@@ -14,10 +15,15 @@ export async function* writeParquet(first: Table, blocks: AsyncIterable<Table>):
   const storages = first.columns.map((column) => parquetStorage(typedStorage(column)));
   const schema: SchemaElement[] = [
     { name: 'schema', num_children: names.length },
-    ...names.map((name, index) => ({ name, repetition_type: 'OPTIONAL' as const, ...toParquetType(storages[index]) })),
+    ...names.flatMap((name, index) => toParquetElements(name, storages[index])),
   ];
   const bytes = new ByteWriter();
-  const kvMetadata = [{ key: ARROW_SCHEMA_KEY, value: encodeArrowSchema(names, storages) }];
+  const pandas = indexMetadata(first);
+  const fields = names.map((name, index) => toArrowField(name, storages[index]));
+  const kvMetadata = [
+    ...(pandas ? [{ key: PANDAS_KEY, value: pandas }] : []),
+    { key: ARROW_SCHEMA_KEY, value: Buffer.from(encodeArrow(fields, [], 'stream', pandas)).toString('base64') },
+  ];
   const writer = new ParquetWriter({ writer: bytes, schema, kvMetadata });
   let group = names.map((): Stored[][] => []);
   let rows = 0;

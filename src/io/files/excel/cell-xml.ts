@@ -1,4 +1,4 @@
-import { DAY_MILLISECONDS, timestampTicks, timeTicks } from '../../../table/cell-times.js';
+import { DAY_MILLISECONDS, durationTicks, timestampTicks, timeTicks } from '../../../table/cell-times.js';
 import { significantDigits, splitTimestamp } from '../../../table/cell-types.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
 import type { Storage } from '../../../table/storage.js';
@@ -43,6 +43,11 @@ export function excelCell(cell: string, { type, scale = 0 }: Storage, formats: s
       return day(Date.parse(cell), 'yyyy-mm-dd');
     case 'time':
       return number(Number(timeTicks(cell, 'us')) / 1000 / DAY_MILLISECONDS, 'hh:mm:ss');
+    case 'duration':
+      return number(
+        Number(durationTicks(cell, 'us')) / 1000 / DAY_MILLISECONDS,
+        cell.includes('.') ? '[h]:mm:ss.000' : '[h]:mm:ss',
+      );
     case 'timestamp':
       return splitTimestamp(cell).offset
         ? undefined

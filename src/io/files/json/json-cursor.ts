@@ -127,5 +127,6 @@ export function spellJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(spellJson).join(',')}]`;
   if (value instanceof Map)
     return `{${[...value].map(([key, item]) => `${JSON.stringify(key)}:${spellJson(item)}`).join(',')}}`;
-  return value.type === 'string' ? JSON.stringify(value.cell) : String(value.cell);
+  const isText = value.type === 'string' || value.cell?.endsWith('Infinity');
+  return isText ? JSON.stringify(value.cell) : String(value.cell);
 }

@@ -3,7 +3,7 @@ import { TableBuilder } from '../../../table/builder.js';
 import { entriesOf, withProvenance } from '../../../table/entries.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
 import { KeyedRows } from '../../../table/rows.js';
-import { type Column, Table } from '../../../table/table.js';
+import { Table } from '../../../table/table.js';
 import { isJsonLines } from '../../files.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows } from '../bytes.js';
@@ -16,7 +16,7 @@ const YIELD_EVERY_ROWS = 10_000;
 export async function readJson(path: string, options: ReadOptions): Promise<Table> {
   const rows = new JsonRows(new KeyedRows(new TableBuilder(path, [], options)));
   await (isJsonLines(path) ? readLines : readDocument)(path, options, rows);
-  const table = new Table(rows.finish());
+  const table = rows.finish();
   if (table.rowCount === 0) throw noRows(path, 'has no rows');
   return table;
 }
@@ -97,10 +97,13 @@ class JsonRows {
   }
 
   /** A `null` in place of an object only says that the object's columns are missing. */
-  finish(): Column[] {
-    return withProvenance(this.rows.finish(), { guess: this.guess }).filter(
+  finish(): Table {
+    const columns = withProvenance(this.rows.finish(), { guess: this.guess }).filter(
       (column) => !this.parents.has(column.name) || !entriesOf(column).every((cell) => cell === null),
     );
+    // A name that also holds other values cannot be written as an object again.
+    const objects = [...this.parents].filter((parent) => columns.every(({ name }) => name !== parent));
+    return new Table(columns, objects.length > 0 ? { objects } : {});
   }
 
   /** Nested objects become columns such as `address.city`, so that each part is understood by itself. */
@@ -111,7 +114,7 @@ class JsonRows {
       return;
     }
     const added = Array.isArray(value)
-      ? this.rows.set(name, spellJson(value), 'string')
+      ? this.rows.set(name, spellJson(value), 'json')
       : this.rows.set(name, value.cell, value.type);
     if (!added) throw cursor.error(`a row has two cells called "${name}". Rename one`);
   }
