@@ -13,7 +13,7 @@ import { fold, table } from './tables.js';
 /** Fewer ranges than this read better as labelled rows than as a histogram. */
 const FEWEST_RANGES = 7;
 /** About as many characters fit under a histogram. */
-const AXIS_CHARACTERS = 34;
+const AXIS_CHARACTERS = 38;
 /** A label up to this wide stands beside its bar, and a longer one above it. */
 const SHORT_LABEL = 16;
 
@@ -47,17 +47,23 @@ function histogram({ labels, real, synthetic }: ColumnPlot, ranges: number): Mar
   const top = 2 * Math.ceil(50 * Math.max(...reals, ...synthetics, 0.01));
   const path = (shares: number[]) =>
     shares.map((share, bar) => `M${bar + 0.5} 0v-${Number(((1e4 * share) / top).toFixed(1))}`).join(' ');
-  // A tick marks where a range starts.
-  const starts = labels.slice(0, ranges).map((label) => label.replace(/^≥ | to < .*/, ''));
-  const ticks = Math.max(2, Math.floor(AXIS_CHARACTERS / (2 + Math.max(...starts.slice(1).map(displayWidth)))));
-  const stride = Math.ceil((ranges - 1) / ticks);
-  const marked = [...starts.keys()].filter((bar) => (bar - 1) % stride === 0 && bar + 0.7 * stride <= ranges);
   return html`<div class="histogram" style="--bars:${ranges}">
     <p><span>${top}%</span><span>${top / 2}%</span><span>0%</span></p>
     <svg viewBox="0 -100 ${ranges} 100" preserveAspectRatio="none" role="img" aria-label="Shares of real and synthetic rows">
     <path d="${path(reals)}"/><path d="${path(synthetics)}"/></svg>
-    <div>${marked.map((bar) => html`<span style="grid-column:${bar + 1}/${Math.min(bar + stride, ranges) + 1}">${starts[bar]}</span>`)}</div>
+    <div>${axisLabels(labels.slice(0, ranges))}</div>
   </div>`;
+}
+
+/** Ticks where ranges start, as many as fit, and the label of the last range at the far end. */
+function axisLabels(ranges: readonly string[]): Markup {
+  const starts = ranges.map((label) => label.replace(/ to < .*/, ''));
+  const characters = Math.max(...starts.map(displayWidth));
+  const stride = Math.min(Math.ceil(((characters + 1) * ranges.length) / AXIS_CHARACTERS), (ranges.length - 1) >> 1);
+  const end = ranges.length - stride;
+  const ticks = [...starts.keys()].filter((bar) => (bar - 1) % stride === 0 && bar > 0 && bar + stride <= end);
+  const label = (bar: number, text: string) => html`<span style="grid-column:${bar + 1}/span ${stride}">${text}</span>`;
+  return html`${ticks.map((bar) => label(bar, starts[bar]))}${label(end, ranges[ranges.length - 1])}`;
 }
 
 export function curveChart({ levels, values, reference }: Curve, x: string, y: string): Markup {

@@ -39,7 +39,7 @@ export function columnsSection(evaluation: Evaluation): Section | undefined {
   return {
     id: 'columns',
     title: 'Columns',
-    lead: `The share of rows with each value. Rare categories are pooled and the outer ranges are open, so that no one stands out.${selection}`,
+    lead: `The share of rows with each value. Rare values are pooled and the outer ranges are open, to hide individuals.${selection}`,
     body: html`${fold('Find a column, with its distances', distanceTable(evaluation))}
       ${legend({ real: 'Real', synthetic: 'Synthetic' })}<div class="grid plots">${order.map(card)}</div>`,
   };

@@ -77,7 +77,7 @@ p.answer { margin-bottom: 4px; font-size: 0.93em; }
 
 const TABLES = `
 table { width: 100%; border-collapse: collapse; }
-tr, .lead { break-inside: avoid; }
+tr, .lead, .heat, .listing { break-inside: avoid; }
 th, td { padding: 7px 0 7px 16px; border-bottom: 1px solid var(--line); text-align: right; vertical-align: top; }
 td { white-space: nowrap; }
 th { font-weight: normal; }
@@ -143,6 +143,7 @@ svg { width: 100%; height: 9.5em; overflow: visible; border-block: 1px solid var
 .histogram path + path { stroke: var(--synthetic); stroke-width: 0.44; }
 .histogram > div { display: grid; grid-template-columns: repeat(var(--bars), minmax(0, 1fr)); }
 .histogram > div span { padding: 3px 0 0 3px; border-left: 1px solid var(--real); line-height: 1.2; }
+.histogram > div span:last-child { padding-left: 0; border: 0; text-align: right; }
 .curve svg { height: 18em; }
 .curve > div { display: flex; justify-content: space-between; gap: 12px; padding-top: 4px; text-align: center; overflow-wrap: normal; }
 polyline { fill: none; stroke: var(--muted); vector-effect: non-scaling-stroke; }

@@ -5,7 +5,7 @@ import { ASPECT_TITLES, count, referenceTitle } from '../wording.js';
 import { type Content, html, type Markup, sentence } from './markup.js';
 
 /** A listing shows this many rows, and folds the next ones away. */
-const OPEN_ROWS = 8;
+const OPEN_ROWS = 10;
 
 const DIRECTIONS = {
   lower: 'Lower is better.',
