@@ -9,7 +9,6 @@ import type { Clouds } from './geometry/cloud.js';
 import { measureImpossibleRows } from './impossible-rows.js';
 import { measureLearningBeside } from './learning/measure.js';
 import { type MeasureOptions, unmeasuredAll } from './metric.js';
-import { findCopies } from './privacy/copies.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
@@ -68,17 +67,15 @@ export async function evaluateTables(
   const sides = sidesOf(seen, view.reader.schema);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
-  const [{ utility, findings, detection, inference }, { columnwise, rowwise, published }] = await measureLearningBeside(
-    { sides, isTabular: view.isTabular, settings },
-    async (signal) => {
+  const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published }] =
+    await measureLearningBeside({ sides, isTabular: view.isTabular, settings }, async (signal) => {
       const task = { ...settings, signal };
       return {
         columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
         rowwise: await measureRowwise(clouds, task),
         published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
       };
-    },
-  );
+    });
   const identifiers = copiedIdentifiers(
     seen.real.replaced,
     seen.real.people,
@@ -110,7 +107,7 @@ export async function evaluateTables(
     missingGroups: columnwise?.missingGroups ?? [],
     impossibleRows: columnwise?.rules ?? [],
     findings: findings?.details ?? null,
-    copies: columnwise?.copies ?? null,
+    copies: copies ?? null,
     predictions: utility.predictions,
     columns: columnwise?.columns ?? [],
     replacedColumns: identifiers.columns,
@@ -160,7 +157,6 @@ async function measureColumnwise(sides: Sides, seen: Seen, { reader }: View, set
   return {
     ...distributions,
     rules,
-    copies: await findCopies(sides, settings),
     metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides) },
     notes: [...distributions.notes, ...notes],
   };

@@ -1,7 +1,7 @@
 import { once } from '../base/once.js';
 import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
-import { sortByKey, sortedNumbers } from '../math/sorting.js';
+import { sortByKey } from '../math/sorting.js';
 import { type Feature, featureLength, NO_LABEL, takeFeature } from '../schema/feature.js';
 import type { People } from '../schema/people/people.js';
 
@@ -34,9 +34,17 @@ export function takeRows(table: FeatureTable, rows: ArrayLike<number>): FeatureT
 }
 
 /** The people of `rows` rows; without `ids`, each row is its own. */
-export function asPeople(rows: number, ids: Uint32Array = indices(rows)): People {
-  return { ids: new Int32Array(ids), count: ids.reduce((count, id) => Math.max(count, id + 1), 0) };
+export function asPeople(rows: number, ids?: Uint32Array): People {
+  return ids ? peopleWith(ids) : { ids: new Int32Array(indices(rows)), count: rows };
 }
+
+/** One object for each list, so that what is cached about the people is found again. */
+const peopleWith = once(
+  (ids: Uint32Array): People => ({
+    ids: new Int32Array(ids),
+    count: ids.reduce((count, id) => Math.max(count, id + 1), 0),
+  }),
+);
 
 /** All the rows in random order, with each person's together, so that a slice holds whole people. */
 export function shuffleByPerson({ ids, count }: People, random: Random): Uint32Array {
@@ -47,9 +55,6 @@ export function shuffleByPerson({ ids, count }: People, random: Random): Uint32A
     count,
   );
 }
-
-/** A column's numbers in ascending order. Several measures need them, and must not change them. */
-export const sortedOnce = once((values: Float64Array) => sortedNumbers(values));
 
 export const MISSING = 0;
 export const NUMBER = 1;

@@ -29,7 +29,7 @@ export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: r
   if (rows < FEWEST_ROWS) return { columns: [], pairs: [], missingGroups: [] };
   const fine = cut(forColumns, clamp(Math.floor(rows / FINE.rowsPerRange), COARSE.ranges, FINE.ranges), FINE.labels);
   const coarse = cut(forPairs, COARSE.ranges, COARSE.labels);
-  const effects = coarse.map((levels) => clustering(levels, forPairs.sharedPeople));
+  const effects = clustering(coarse, forPairs.sharedPeople);
 
   const groups = fine.flatMap((levels, column) =>
     levels.ranges > 0

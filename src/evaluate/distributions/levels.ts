@@ -1,4 +1,4 @@
-import { countCodes, cumulative, indices } from '../../math/arrays.js';
+import { countCodes, cumulative, indices, sum } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
 import { learnBins } from '../../trees/bins.js';
@@ -80,16 +80,25 @@ export function rankScores({ counts: [real, synthetic], ranges }: PooledLevels):
 /** The design effect is read from this many levels, which are the commonest where they are labels. */
 const CLUSTERED_LEVELS = 8;
 
-/** The largest design effect among a real column's ranks and levels. The synthetic table is allowed as much. */
-export function clustering(levels: PooledLevels, people: ArrayLike<number> | undefined): number {
-  if (!people) return 1;
-  const [codes] = levels.codes;
-  const flags = Array.from(indices(Math.min(levels.labels.length, levels.ranges + CLUSTERED_LEVELS)), (flagged) =>
-    levels.counts[0].map((_, level) => Number(level === flagged)),
-  );
-  return Math.max(
-    ...[rankScores(levels), ...flags].map((scores) => designEffect((row) => scores[codes[row]], codes.length, people)),
-  );
+/** Below this, the largest design effect that the people's sizes allow is used as it is. */
+const SLIGHT_CLUSTERING = 1.05;
+
+/** For each real column, the largest design effect among its ranks and levels. The synthetic table is allowed as much. */
+export function clustering(columns: readonly PooledLevels[], people: Int32Array | undefined): number[] {
+  const sizes = people ? countCodes(people, people.reduce((a, b) => Math.max(a, b)) + 1) : [1];
+  const largest = sum(sizes.map((size) => size ** 2)) / sum(sizes);
+  return columns.map((levels) => {
+    if (!people || largest < SLIGHT_CLUSTERING) return largest;
+    const [codes] = levels.codes;
+    const flags = Array.from(indices(Math.min(levels.labels.length, levels.ranges + CLUSTERED_LEVELS)), (flagged) =>
+      levels.counts[0].map((_, level) => Number(level === flagged)),
+    );
+    return Math.max(
+      ...[rankScores(levels), ...flags].map((scores) =>
+        designEffect((row) => scores[codes[row]], codes.length, people),
+      ),
+    );
+  });
 }
 
 /** Pearson's χ² for two tables of counts having the same shares, and how many cells hold any row. */

@@ -79,14 +79,16 @@ function benchmarkLevels(feature: Feature): Levels {
   };
 }
 
-function edgesOf(values: Float64Array): number[] {
+function edgesOf(values: Float64Array): Float64Array {
   let [low, high] = [Infinity, -Infinity];
   for (let row = 0; row < values.length; row++) {
     if (values[row] < low) low = values[row];
     if (values[row] > high) high = values[row];
   }
   if (low === high) [low, high] = [low - 0.5, high + 0.5];
-  return Array.from({ length: BINS + 1 }, (_, edge) => (edge === BINS ? high : low + edge * ((high - low) / BINS)));
+  return Float64Array.from({ length: BINS + 1 }, (_, edge) =>
+    edge === BINS ? high : low + edge * ((high - low) / BINS),
+  );
 }
 
 function centred(values: Float64Array): Float64Array {

@@ -1,7 +1,8 @@
+import { once } from '../../base/once.js';
 import { countCodes } from '../../math/arrays.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
-import { inBatch } from '../intervals.js';
+import { BATCHES, inBatch } from '../intervals.js';
 import type { ColumnResult } from '../result.js';
 import { MISSING, statesOf } from '../sides.js';
 import { type Contrast, type Errors, tabulate } from './errors.js';
@@ -13,12 +14,21 @@ export function shapeErrors([real, other]: Contrast): Errors {
   return tabulate(real.length, (column, batch) => {
     const [x, y] = [real[column], other[column]];
     if (x.kind === 'number' && y.kind === 'number') {
-      return cdfGaps(sortedNumbers(inBatch(x.values, batch)), sortedNumbers(inBatch(y.values, batch))).largest;
+      const [a, b] = [x, y].map(({ values }) =>
+        batch === undefined ? sortedOnce(values) : sortedBatches(values)[batch],
+      );
+      return cdfGaps(a, b).largest;
     }
     const [p, q] = states.map((table) => shares(inBatch(table[column].codes, batch), table[column].count));
     return totalVariation(p, q);
   });
 }
+
+// Each column is in several comparisons, and sorting it is most of their cost.
+const sortedOnce = once((values: Float64Array) => sortedNumbers(values));
+const sortedBatches = once((values: Float64Array) =>
+  Array.from({ length: BATCHES }, (_, batch) => sortedNumbers(inBatch(values, batch))),
+);
 
 type Distances = Pick<ColumnResult, 'ks' | 'totalVariation' | 'hellinger' | 'wasserstein' | 'missing'>;
 
@@ -35,8 +45,8 @@ export function columnDistances(real: Feature, synthetic: Feature): Distances {
     missing: { real: p[MISSING], synthetic: q[MISSING] },
   };
   if (real.kind === 'category' || synthetic.kind === 'category') return { ks: null, wasserstein: null, ...common };
-  const sorted = sortedNumbers(real.values);
-  const { largest, area } = cdfGaps(sorted, sortedNumbers(synthetic.values));
+  const sorted = sortedOnce(real.values);
+  const { largest, area } = cdfGaps(sorted, sortedOnce(synthetic.values));
   const wasserstein = area === 0 ? 0 : area / (sorted[sorted.length - 1] - sorted[0]);
   return { ks: finiteOrNull(largest), wasserstein: finiteOrNull(wasserstein), ...common };
 }

@@ -105,7 +105,7 @@ export async function measureFindings(
 /** Chooses the terms and their units on the real rows. */
 function modelOf(regressors: readonly Regressor[], real: Moments) {
   const all = Array.from(indices(regressors.length));
-  const units = covariances(real, all).map((row, i) => Math.sqrt(Math.max(0, row[i])));
+  const units = all.map((i) => Math.sqrt(Math.max(0, covariances(real, [i])[0])));
   const varying = all.filter((i) => units[i] > 1e-6);
   const free = freeVariables(covariances(real, varying, units)).map((place) => varying[place]);
   const terms = free.map((i) => regressors[i]);

@@ -1,4 +1,4 @@
-import { inverse, Matrix } from 'ml-matrix';
+import { sweep } from '../../math/sweep.js';
 import type { FeatureTable } from '../sides.js';
 import type { Regressor } from './terms.js';
 
@@ -38,47 +38,50 @@ export function momentsOf(table: FeatureTable, regressors: readonly Regressor[],
 }
 
 /** The covariances of the variables `chosen`, each divided by its entry of `units`. */
-export function covariances(moments: Moments, chosen: readonly number[], units?: readonly number[]): number[][] {
+export function covariances(moments: Moments, chosen: readonly number[], units?: readonly number[]): Float64Array {
   const size = Math.sqrt(moments.length);
   const meanOf = (i: number, j: number) => moments[Math.max(i, j) * size + Math.min(i, j)] / moments[0];
-  return chosen.map((i) =>
-    chosen.map((j) => (meanOf(i + 1, j + 1) - meanOf(i + 1, 0) * meanOf(j + 1, 0)) / (units ? units[i] * units[j] : 1)),
-  );
+  return new Float64Array(chosen.length ** 2).map((_, entry) => {
+    const [i, j] = [chosen[Math.floor(entry / chosen.length)], chosen[entry % chosen.length]];
+    return (meanOf(i + 1, j + 1) - meanOf(i + 1, 0) * meanOf(j + 1, 0)) / (units ? units[i] * units[j] : 1);
+  });
 }
 
-/** The variables that the others do not all but determine, by Cholesky's method with pivoting. */
-export function freeVariables(correlations: readonly number[][]): number[] {
-  const left = correlations.map((row) => [...row]);
+/** The variables that the others do not all but determine, taking the least determined one each time. */
+export function freeVariables(correlations: Float64Array): number[] {
+  const [left, size] = [correlations.slice(), Math.sqrt(correlations.length)];
   const free: number[] = [];
   for (;;) {
-    // Rounding must not decide between equals, so the earlier one wins.
-    const pivot = left.reduce((best, row, i) => (row[i] > left[best][best] + RIDGE ? i : best), 0);
-    const line = [...(left[pivot] ?? [])];
-    if (!(line[pivot] > LEAST_FREE ** 2)) return free.sort((a, b) => a - b);
+    // A swept variable's entry is negative. Rounding must not decide between equals, so the earlier one wins.
+    let pivot = 0;
+    for (let i = 1; i < size; i++) if (left[i * size + i] > left[pivot * size + pivot] + RIDGE) pivot = i;
+    if (!(left[pivot * size + pivot] > LEAST_FREE ** 2)) return free.sort((a, b) => a - b);
     free.push(pivot);
-    for (const [i, row] of left.entries()) for (const j of row.keys()) row[j] -= (line[i] * line[j]) / line[pivot];
+    sweep(left, size, pivot);
   }
 }
 
-/** All the regressions from one inverse: with Ω the precision matrix, block B's slopes on the rest are −Ω_BB⁻¹·Ω_B. */
-export function regress(covariance: readonly number[][], columns: readonly number[], rows: number): Regressions {
+/** `columns` gives each variable's column. All are swept in, and then each column's own are swept out again in turn. */
+export function regress(covariance: Float64Array, columns: readonly number[], rows: number): Regressions {
   const size = columns.length;
-  const precision = inverse(new Matrix(covariance as number[][]).add(Matrix.eye(size, size, RIDGE)));
+  const swept = covariance.slice();
+  for (let i = 0; i < size; i++) swept[i * size + i] += RIDGE;
+  for (let i = 0; i < size; i++) sweep(swept, size, i);
   const [slopes, errors] = [new Float64Array(size * size), new Float64Array(size * size)];
   const residuals = new Float64Array(size);
+  const others = new Float64Array(size * size);
   for (const column of new Set(columns)) {
-    const block = [...columns.keys()].filter((i) => columns[i] === column);
-    const residual = inverse(precision.selection(block, block));
-    const lines = precision.subMatrixRow(block);
-    const negated = residual.mmul(lines);
-    const degrees = Math.max(1, rows - (size - block.length) - 1);
-    for (const [k, i] of block.entries()) residuals[i] = residual.get(k, k);
-    for (let j = 0; j < size; j++) {
-      if (columns[j] === column) continue;
-      const inflation = block.reduce((rest, _, k) => rest - lines.get(k, j) * negated.get(k, j), precision.get(j, j));
-      for (const [k, i] of block.entries()) {
-        slopes[i * size + j] = -negated.get(k, j);
-        errors[i * size + j] = Math.sqrt((Math.max(RIDGE, inflation) * residuals[i]) / degrees);
+    const own = [...columns.keys()].filter((i) => columns[i] === column);
+    others.set(swept);
+    for (const i of own) sweep(others, size, i);
+    const degrees = Math.max(1, rows - (size - own.length) - 1);
+    for (const i of own) {
+      residuals[i] = others[i * size + i];
+      for (let j = 0; j < size; j++) {
+        if (columns[j] === column) continue;
+        // Sweeping a variable a second time takes it out, but negates its row.
+        slopes[i * size + j] = -others[i * size + j];
+        errors[i * size + j] = Math.sqrt(Math.abs(others[j * size + j] * residuals[i]) / degrees);
       }
     }
   }

@@ -1,10 +1,10 @@
 import { once } from '../../base/once.js';
 import { countCodes, indices } from '../../math/arrays.js';
-import { quantile } from '../../math/sorting.js';
+import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
 import type { Term } from '../result.js';
-import { type FeatureTable, MISSING, NUMBER, sortedOnce, statesOf } from '../sides.js';
+import { type FeatureTable, MISSING, NUMBER, statesOf } from '../sides.js';
 
 /** One variable of the regressions. */
 export interface Regressor {
@@ -36,7 +36,7 @@ export function regressorsOf(real: FeatureTable, people: People, most: number, f
 }
 
 function regressorsOfColumn(real: Feature, column: number, people: People): Regressor[] {
-  const { codes, count } = statesOf(real);
+  const { codes, count } = statesOnce(real);
   const [rows, holders] = [countCodes(codes, count), peoplePerCode(codes, count, people)];
   const names = real.kind === 'category' ? ['', ...real.labels] : ['', '', ...(real.words?.labels ?? [])];
   const baselineFirst = Array.from(indices(count)).sort((a, b) => rows[b] - rows[a]);
@@ -56,7 +56,7 @@ function regressorsOfColumn(real: Feature, column: number, people: People): Regr
     );
   if (real.kind === 'category') return flags;
 
-  const sorted = sortedOnce(real.values);
+  const sorted = sortedNumbers(real.values);
   const [low, middle, high] = [TAIL, 0.5, 1 - TAIL].map((level) => quantile(sorted, level));
   if (!(low < high)) return flags;
   const numbers: Regressor = {

@@ -1,5 +1,5 @@
 import type { TaskOptions } from '../../base/task.js';
-import { BOOST_DEFAULTS, boost, importance, predict } from '../../trees/boosting.js';
+import { BOOST_DEFAULTS, boost, type Ensemble, type Examples, predict } from '../../trees/boosting.js';
 import type { Objective, Scores } from '../../trees/objectives.js';
 import { binnerFor, type LabelledData, type Model } from './labelled-data.js';
 
@@ -9,24 +9,28 @@ type Parts = readonly [training: LabelledData, validation: LabelledData];
 const WIDE = 100;
 const SMALL = { rounds: 20, rate: 0.25, maxDepth: 4, penalty: 10, binsPerInput: 32 };
 
-/** Boosted trees that stop early on the validation rows, and the gain of each input. */
+/** Boosted trees that stop early on the validation rows. */
 export async function fitBoosted(
   objective: Objective,
   parts: Parts,
   rounds: number,
   task: TaskOptions,
-  isQuick = false,
-): Promise<{ model: Model; gains: Float64Array }> {
+): Promise<{ model: Model }> {
   const { training, validation, bin } = prepare(parts);
-  const [data] = parts;
-  const pace = isQuick || data.inputs.length * objective.start(data.targets).length > WIDE ? 3 : 1;
+  const ensemble = await boostBinned(objective, [training, validation], { rounds }, task);
+  return { model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length) };
+}
+
+export function boostBinned(
+  objective: Objective,
+  [training, validation]: readonly Examples[],
+  { rounds, isQuick }: { rounds: number; isQuick?: boolean },
+  task: TaskOptions,
+): Promise<Ensemble> {
+  const pace = isQuick || training.columns.length * objective.start(training.targets).length > WIDE ? 3 : 1;
   const { rate, patience } = BOOST_DEFAULTS;
   const settings = { ...BOOST_DEFAULTS, rounds: rounds / pace, rate: rate * pace, patience: patience / pace };
-  const ensemble = await boost(objective, training, validation, settings, task);
-  return {
-    model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length),
-    gains: importance(ensemble, data.inputs.length),
-  };
+  return boost(objective, training, validation, settings, task);
 }
 
 /** Few, small trees and no early stopping, whose luck on a handful of validation rows can outweigh what is compared. */

@@ -2,19 +2,19 @@ import { reportProgress } from '../../base/task.js';
 import { clamp, mean, sum, take } from '../../math/arrays.js';
 import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
+import { importance, predict } from '../../trees/boosting.js';
 import { logistic } from '../../trees/objectives.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Detection } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
-import { fitBoosted } from './boosted.js';
+import { boostBinned } from './boosted.js';
 import { foldsOf } from './folds.js';
 import {
-  holdBack,
+  binnerFor,
   inputsOf,
   type LabelledData,
   type Learned,
   type LearningOptions,
-  type Model,
   rowLimit,
   rowsWhere,
   stackInputs,
@@ -46,7 +46,8 @@ interface TwoSamples extends LabelledData {
   readonly folds: readonly number[];
 }
 
-type Trainer = (data: TwoSamples) => Promise<Model>;
+/** Prepares a draw once, and gives what learns from some of its rows and scores others. */
+type Trainer = (samples: TwoSamples) => (training: Uint32Array, test: Uint32Array) => Promise<Float64Array>;
 
 /** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
 export async function measureDetection(
@@ -94,12 +95,13 @@ export async function measureDetection(
   };
 
   const gains = new Float64Array(sides.real.length);
-  const whole = await run(samples, trees(random, options, { gains }));
-  const reference = control ? await run(control, trees(random, options)) : noControl;
+  const whole = await run(samples, trees(options, { gains }));
+  const reference = control ? await run(control, trees(options, { isQuick: true })) : noControl;
   // Published scores set every training row against every synthetic row, in plain folds.
   const linearSamples =
     options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
-  const linear = (data: LabelledData) => fitLinear(logistic, data, options);
+  const linear: Trainer = (data) => async (training, test) =>
+    (await fitLinear(logistic, takeLesson(data, training), options))(takeLesson(data, test))[0];
   const logisticDetectionAuc = beside(
     await run(linearSamples, linear),
     control ? await run(control, linear) : noControl,
@@ -129,9 +131,7 @@ async function detectInGroups(real: Source, synthetic: Source, rows: number, ran
   for (const features of relatedColumns(samples.inputs, GROUPS.most)) {
     const own = samples.inputs.filter(({ feature }) => features.includes(feature));
     const inputs = [...own, combinationCounts(own, samples.people)];
-    const estimate = summarise([
-      await crossValidate({ ...samples, inputs }, trees(random, options, { isQuick: true })),
-    ]);
+    const estimate = summarise([await crossValidate({ ...samples, inputs }, trees(options, { isQuick: true }))]);
     const columns = features.map((feature) => real.table[feature].name);
     results.push({ columns, rows, estimate, giveaways: columns.map((name) => ({ name, share: 1 / columns.length })) });
   }
@@ -139,18 +139,22 @@ async function detectInGroups(real: Source, synthetic: Source, rows: number, ran
 }
 
 /** Adds each feature's gain to `gains`, if given. */
-function trees(
-  random: Random,
-  options: LearningOptions,
-  { gains, isQuick }: { gains?: Float64Array; isQuick?: boolean } = {},
-): Trainer {
-  return async (data) => {
-    const [held, kept] = divide(data, (fold) => fold < FOLDS);
-    const parts =
-      held.targets.length > 0 && kept.targets.length > 0 ? ([kept, held] as const) : holdBack(data, 1 / SLICES, random);
-    const fitted = await fitBoosted(logistic, parts, ROUNDS, options, isQuick);
-    if (gains) for (const [input, gain] of fitted.gains.entries()) gains[data.inputs[input].feature] += gain;
-    return fitted.model;
+function trees(options: LearningOptions, { gains, isQuick }: { gains?: Float64Array; isQuick?: boolean }): Trainer {
+  return ({ inputs, targets, folds }) => {
+    // Bins do not depend on the labels, so all folds can share them.
+    const columns = binnerFor(inputs)(inputs);
+    const examples = (rows: Uint32Array) => ({
+      columns: columns.map((column) => ({ ...column, bins: take(column.bins, rows) })),
+      targets: take(targets, rows),
+    });
+    return async (training, test) => {
+      const slices = [training.filter((row) => folds[row] >= FOLDS), training.filter((row) => folds[row] < FOLDS)];
+      const parts = slices.every(({ length }) => length > 0) ? slices : [training.subarray(1), training.subarray(0, 1)];
+      const ensemble = await boostBinned(logistic, parts.map(examples), { rounds: ROUNDS, isQuick }, options);
+      if (gains)
+        for (const [input, gain] of importance(ensemble, inputs.length).entries()) gains[inputs[input].feature] += gain;
+      return predict(ensemble, examples(test).columns, test.length)[0];
+    };
   };
 }
 
@@ -171,13 +175,17 @@ function draw(first: Source, second: Source, size: number, mayHoldCopies: boolea
 }
 
 async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> {
+  const { folds, targets } = samples;
+  const score = train(samples);
   const ranks: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
-    const [test, training] = divide(samples, (each) => each % FOLDS === fold);
-    if (training.targets.length < 2) continue;
-    const [scores] = (await train(training))(test);
+    const [test, training] = [true, false].map((isIn) =>
+      rowsWhere(folds.length, (row) => (folds[row] % FOLDS === fold) === isIn),
+    );
+    if (training.length < 2) continue;
+    const scores = await score(training, test);
     // Each fold's model has a scale of its own, so ranks are pooled, not scores.
-    for (const [row, rank] of placements(scores, scores).entries()) ranks[test.targets[row]].push(rank);
+    for (const [i, rank] of placements(scores, scores).entries()) ranks[targets[test[i]]].push(rank);
   }
   return auc(ranks[1], ranks[0]);
 }
@@ -189,14 +197,6 @@ function summarise(results: readonly Auc[]): Required<Estimate> {
   const [low, high] = interval.map((end) => clamp(value + Math.SQRT2 * (end - value), 0, 1));
   const lift = Math.max(0, 0.5 - value);
   return { value: value + lift, interval: [low + lift, Math.min(1, high + lift)] };
-}
-
-/** The rows whose fold passes the test, and the others. */
-function divide(samples: TwoSamples, test: (fold: number) => boolean): TwoSamples[] {
-  return [true, false].map((passes) => {
-    const rows = rowsWhere(samples.folds.length, (row) => test(samples.folds[row]) === passes);
-    return { ...takeLesson(samples, rows), folds: Array.from(rows, (row) => samples.folds[row]) };
-  });
 }
 
 function byGain(table: FeatureTable, gains: Float64Array): Detection['giveaways'] {

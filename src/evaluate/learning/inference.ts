@@ -1,6 +1,7 @@
 import { reportProgress } from '../../base/task.js';
-import { argmax, sum } from '../../math/arrays.js';
+import { countCodes, cumulative, indices, sum, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import { sortByKey } from '../../math/sorting.js';
 import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
@@ -8,19 +9,20 @@ import { meanOf, share } from '../intervals.js';
 import { beside, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Inference } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
-import { binnerFor, inputsOf, type Learned, type LearningOptions, rowLimit } from './labelled-data.js';
+import { binnerFor, inputsOf, type Learned, type LearningOptions, rowLimit, thinned } from './labelled-data.js';
 
 const MOST_SECRETS = 10;
 const FEWEST_ROWS = 10;
 /** A number counts as guessed if its tenth of the distribution is. */
 const NUMBER_BINS = 11;
 const CATEGORY_BINS = 32;
-/** Enough for the known cells to single a row out. A tree with a leaf for each row pays for every bin. */
+/** Enough for the known cells to single a row out. A deep tree pays for every bin at every node. */
 const TOTAL_BINS = 800;
+const LEAF_ROWS = 12;
 
 /**
- * An attacker who holds the synthetic table and knows all of a person's cells but one guesses that one, with a tree
- * grown until it has memorised the table. What is true of everyone helps as much with held-out people, so only the
+ * An attacker who holds the synthetic table and knows all of a person's cells but one guesses that one, from the nearest
+ * row in the leaf of a deep tree. What is true of everyone helps as much with held-out people, so only the
  * excess for people in the training data is a leak (Giomi et al. 2023).
  */
 export async function measureInference(
@@ -45,9 +47,10 @@ export async function measureInference(
   for (const [done, feature] of features.entries()) {
     await reportProgress(options, { id: 'evaluating', stage: 'Guessing hidden cells', done, total: features.length });
     const index = released.findIndex((input) => input.feature === feature);
-    const classes = learnBins(released[index], released[index].ordered ? NUMBER_BINS : CATEGORY_BINS);
+    const { ordered, values } = released[index];
+    const classes = learnBins({ ordered, values: thinned(values) }, ordered ? NUMBER_BINS : CATEGORY_BINS);
     const others = (columns: BinnedColumn[]) => columns.filter((_, input) => released[input].feature !== feature);
-    const guess = memorise(others(releasedColumns), toBins(classes, released[index].values));
+    const guess = memorise(others(releasedColumns), toBins(classes, values));
     const [members, outsiders] = attacked.map((inputs, group) => {
       const truth = toBins(classes, inputs[index].values).bins;
       const right = guess(others(attackedColumns[group]), rows).map((label, row) => Number(label === truth[row]));
@@ -92,11 +95,42 @@ function onePerPerson(table: FeatureTable, people: Uint32Array | undefined, rand
   return rows.filter((row) => seen[people[row]]++ === 0);
 }
 
-/** Returns what guesses the commonest class of a row's leaf. */
+/**
+ * Returns what guesses a row's class: that of the rows in its leaf that are nearest to it. Growing the tree on to single
+ * rows would memorise no better, at several times the cost.
+ */
 function memorise(columns: readonly BinnedColumn[], { bins, size }: BinnedColumn) {
-  const { tree, leaves } = growCart(columns, { values: bins, classCount: size }, { minLeaf: 1, maxDepth: 60 });
-  const counts = new Int32Array(leafCount(tree) * size);
-  for (let row = 0; row < bins.length; row++) counts[leaves[row] * size + bins[row]]++;
-  return (rows: readonly BinnedColumn[], count: number) =>
-    new Float64Array(leavesOf(tree, rows, count)).map((leaf) => argmax(counts, leaf * size, size));
+  const { tree, leaves } = growCart(columns, { values: bins, classCount: size }, { minLeaf: LEAF_ROWS, maxDepth: 60 });
+  const byLeaf = sortByKey(indices(bins.length), leaves, leafCount(tree));
+  const starts = cumulative(countCodes(leaves, leafCount(tree)));
+  const [known, classes] = [byRow(columns, byLeaf), take(bins, byLeaf)];
+  // A differing category counts 1, and a number the share of the bins between the two.
+  const weights = Float64Array.from(columns, ({ ordered, size }) => (ordered ? 1 / size : 1));
+  const width = columns.length;
+  return (attacked: readonly BinnedColumn[], count: number) => {
+    const cells = byRow(attacked, indices(count));
+    return new Float64Array(leavesOf(tree, attacked, count)).map((leaf, row) => {
+      let guess = 0;
+      let least = Infinity;
+      // A larger leaf could not be split, because its rows have one class or are all alike.
+      for (let i = starts[leaf], end = Math.min(starts[leaf + 1], i + 3 * LEAF_ROWS); i < end; i++) {
+        let distance = 0;
+        for (let c = 0; c < width; c++) {
+          distance += Math.min(1, weights[c] * Math.abs(known[i * width + c] - cells[row * width + c]));
+        }
+        if (distance >= least) continue;
+        guess = classes[i];
+        least = distance;
+      }
+      return guess;
+    });
+  };
+}
+
+function byRow(columns: readonly BinnedColumn[], rows: Uint32Array): Uint8Array {
+  const cells = new Uint8Array(rows.length * columns.length);
+  for (const [column, { bins }] of columns.entries()) {
+    for (let i = 0; i < rows.length; i++) cells[i * columns.length + column] = bins[rows[i]];
+  }
+  return cells;
 }

@@ -54,7 +54,10 @@ export function inputsOf(table: FeatureTable, rows: Uint32Array): Input[] {
 
 /** Numbers or label codes, with NaN for a cell that has none. */
 export function plainValues(cells: NumberFeature | Labelled): Float64Array {
-  return 'values' in cells ? cells.values : new Float64Array(cells.codes).map((code) => (code < 0 ? Number.NaN : code));
+  if ('values' in cells) return cells.values;
+  const values = new Float64Array(cells.codes);
+  for (let row = 0; row < values.length; row++) if (values[row] < 0) values[row] = Number.NaN;
+  return values;
 }
 
 /** One table's rows below another's. */
@@ -88,8 +91,16 @@ export function holdBack(data: LabelledData, share: number, random: Random): [ke
 /** Learns bins from `inputs` and returns what applies them. Wide tables get fewer, which bounds the search for splits. */
 export function binnerFor(inputs: readonly Input[], totalBins = 16_000): (inputs: readonly Input[]) => BinnedColumn[] {
   const maxBins = clamp(Math.floor(totalBins / inputs.length), 16, MAX_BINS);
-  const learned = inputs.map((input) => learnBins(input, maxBins));
+  const learned = inputs.map(({ ordered, values }) => learnBins({ ordered, values: thinned(values) }, maxBins));
   return (others) => learned.map((bins, index) => toBins(bins, others[index].values));
+}
+
+/** Sorting every value to place a few hundred bins would cost as much as the first trees. */
+const BINNING_ROWS = 6000;
+
+export function thinned(values: Float64Array, most = BINNING_ROWS): Float64Array {
+  const step = values.length / most;
+  return step <= 1 ? values : new Float64Array(most).map((_, i) => values[Math.floor(i * step)]);
 }
 
 /** How many rows of this width fit in `cells`, within limits that keep a figure meaningful and its cost bounded. */

@@ -3,9 +3,11 @@ import { countCodes, mean, sum, variance } from '../../math/arrays.js';
 import { addScaled, dot, minimise } from '../../math/lbfgs.js';
 import { learnBins, toBins } from '../../trees/bins.js';
 import type { Objective } from '../../trees/objectives.js';
-import type { Input, LabelledData, Model } from './labelled-data.js';
+import { type Input, type LabelledData, type Model, thinned } from './labelled-data.js';
 
 const ITERATIONS = 100;
+/** Fitting ends when a step lowers the loss by less than this share, by when the AUC has settled to three decimals. */
+const TOLERANCE = 2e-5;
 
 /** A number with one weight, or a category with one weight for each bin. */
 type Term = { readonly values: Float64Array; readonly size: 1 } | { readonly bins: Uint8Array; readonly size: number };
@@ -38,7 +40,7 @@ export async function fitLinear(
     for (const [output, slope] of slopes.entries()) subtractProducts(part(gradient, output), terms, slope);
     return penalty + targets.length * objective.loss(scores, targets);
   };
-  const steps = minimise(evaluate, weights, Float64Array.from(start.flatMap(() => scales)), 1e-6);
+  const steps = minimise(evaluate, weights, Float64Array.from(start.flatMap(() => scales)), TOLERANCE);
   for (let i = 0; i < ITERATIONS && !steps.next().done; i++) await reportProgress(task);
   return (data) => scoresOf(encode(data.inputs), data.targets.length);
 }
@@ -46,7 +48,7 @@ export async function fitLinear(
 /** Numbers are standardised, and missing ones take the mean and a flag. Categories are one-hot. */
 function encoderFor(input: Input): (values: Float64Array) => Term[] {
   if (!input.ordered) {
-    const bins = learnBins(input);
+    const bins = learnBins({ ordered: false, values: thinned(input.values) });
     return (values) => [toBins(bins, values)];
   }
   const present = input.values.filter(Number.isFinite);

@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.js';
 import { startWorker } from '../../base/workers.js';
 import { featureLength } from '../../schema/feature.js';
 import { measureFindings } from '../findings/measure.js';
+import { findCopies } from '../privacy/copies.js';
 import type { Sides } from '../sides.js';
 import { measureDetection } from './detection.js';
 import { measureInference } from './inference.js';
@@ -24,7 +25,7 @@ export type Learning = Awaited<ReturnType<typeof learnHere>>;
 const WORKER_CELLS = 100_000;
 
 /**
- * The measures that train a predictor, and `others` beside them. They are half of an evaluation, so a second core takes
+ * The measures that train a predictor or link records, and `others` beside them. They are half of an evaluation, so a second core takes
  * them. A mistyped column name is refused without waiting for the rest.
  */
 export async function measureLearningBeside<Others>(
@@ -61,6 +62,7 @@ export async function learnHere({ sides, isTabular, settings }: LearningJob) {
     findings,
     utility: await measureUtility(sides, settings, findings.predictability),
     detection: await measureDetection(sides, settings),
+    copies: await findCopies(sides, settings),
     inference: await measureInference(sides, settings),
   };
 }

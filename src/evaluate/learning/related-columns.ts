@@ -1,7 +1,7 @@
 import { countCodes, indices, mean, sum } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
 import { learnBins, toBins } from '../../trees/bins.js';
-import type { Input } from './labelled-data.js';
+import { type Input, thinned } from './labelled-data.js';
 
 /** A column in the cells by which rows are said to agree, and how often two random rows do. */
 interface Coded {
@@ -74,12 +74,11 @@ export function combinationCounts(inputs: readonly Input[], people: ArrayLike<nu
 }
 
 function coded(input: Input): Coded {
-  const step = Math.ceil(input.values.length / SEARCH_ROWS);
-  const values = input.values.filter((_, row) => row % step === 0);
+  const values = thinned(input.values, SEARCH_ROWS);
   const codes = input.ordered
     ? new Int32Array(toBins(learnBins({ ordered: true, values }, SEARCH_BINS), values).bins)
     : Int32Array.from(values, (code) => code + 1 || 0);
-  const counts = countCodes(codes, Math.max(...codes) + 1);
+  const counts = countCodes(codes, codes.reduce((a, b) => Math.max(a, b)) + 1);
   return { feature: input.feature, codes, chance: sum(counts.map((count) => (count / codes.length) ** 2)) };
 }
 
