@@ -2,13 +2,8 @@ import { expect, test } from 'vitest';
 import { measureDistributions } from '../../src/evaluate/distributions/measure.js';
 import { Random } from '../../src/math/random.js';
 import type { Feature } from '../../src/schema/feature.js';
+import { numbers } from './tables.js';
 
-const numbers = (name: string, values: number[]): Feature => ({
-  kind: 'number',
-  name,
-  values: Float64Array.from(values),
-  precision: {},
-});
 const categories = (name: string, codes: number[], count = 3): Feature => ({
   kind: 'category',
   name,

@@ -6,8 +6,7 @@ import { InputError } from '../../src/base/errors.js';
 import { measureLearningBeside } from '../../src/evaluate/learning/measure.js';
 import { parseRequirement, unmetRequirements } from '../../src/evaluate/requirements.js';
 import { Random } from '../../src/math/random.js';
-import type { Feature } from '../../src/schema/feature.js';
-import { nonFinite, nudged, patients, QUICK, survey } from './tables.js';
+import { nonFinite, nudged, numbers, patients, QUICK, survey } from './tables.js';
 
 const real = patients(1200, 1);
 const fresh = patients(1200, 2);
@@ -178,13 +177,7 @@ test('a table large enough for a worker gives the same figures on one thread or 
 
 test('a cancel is heard after the worker has finished', async () => {
   const random = new Random(1);
-  const column = (name: string): Feature => ({
-    kind: 'number',
-    name,
-    values: Float64Array.from(random.normals(50_000)),
-    precision: {},
-  });
-  const real = [column('a'), column('b')];
+  const real = [...'ab'].map((name) => numbers(name, random.normals(50_000)));
   const controller = new AbortController();
   const settings = { seed: 1, threads: 2, sampleLimit: 20, signal: controller.signal };
   const heard = measureLearningBeside(

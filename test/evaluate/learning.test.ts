@@ -9,21 +9,9 @@ import { type FeatureTable, takeRows } from '../../src/evaluate/sides.js';
 import { indices, mean, variance } from '../../src/math/arrays.js';
 import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';
-import { type Feature, takeFeature } from '../../src/schema/feature.js';
+import { takeFeature } from '../../src/schema/feature.js';
 import { squared } from '../../src/trees/objectives.js';
-
-const numbers = (name: string, values: ArrayLike<number>): Feature => ({
-  kind: 'number',
-  name,
-  values: Float64Array.from(values),
-  precision: {},
-});
-const categories = (name: string, labels: string[], codes: ArrayLike<number>): Feature => ({
-  kind: 'category',
-  name,
-  labels,
-  codes: Int32Array.from(codes),
-});
+import { categories, numbers } from './tables.js';
 
 /** `x` is normal around ±1 by `sick`; in the "north" the sign is `northSign`. `cost` is 3x plus noise of deviation 2. */
 function patients(seed: number, rows: number, { shift = 0, northSign = 1 } = {}): FeatureTable {

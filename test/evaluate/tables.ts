@@ -1,4 +1,5 @@
 import { Random } from '../../src/math/random.js';
+import type { Feature } from '../../src/schema/feature.js';
 
 export type Patient = Record<'age' | 'weight' | 'pressure', number> & Record<'ward' | 'smoker' | 'outcome', string>;
 
@@ -67,3 +68,16 @@ export function admissions(count: number, seed: number, drugEffect = -0.9): Admi
     };
   });
 }
+
+export const numbers = (name: string, values: ArrayLike<number>): Feature => ({
+  kind: 'number',
+  name,
+  values: Float64Array.from(values),
+  precision: {},
+});
+export const categories = (name: string, labels: string[], codes: ArrayLike<number>): Feature => ({
+  kind: 'category',
+  name,
+  labels,
+  codes: Int32Array.from(codes),
+});

@@ -198,14 +198,16 @@ function changesOf(real: Fit, synthetic: Fit, terms: readonly Regressor[], targe
   const effects = effectsOf(real).filter((effect) => lateness(termsOf(effect)[0]) > lateness(termsOf(effect)[1]));
   const critical = tQuantile(normalCdf(criticalZ(effects.length)), 2 * (PARTS - 1));
   const changes = effects.flatMap((effect): ChangedEffect[] => {
-    const [inReal, inSynthetic] = [real, synthetic].map((fit) =>
-      Math.max(
-        fit.errors[effect] ** 2,
-        jackknifeVariance(fit, (slopes) => slopes[effect]),
+    // Both tables get at least the real table's ordinary error, since a term that became constant has none of its own.
+    const floor = real.errors[effect] ** 2 * real.rows;
+    const variance = sum(
+      [real, synthetic].map((fit) =>
+        Math.max(
+          floor / fit.rows,
+          jackknifeVariance(fit, (slopes) => slopes[effect]),
+        ),
       ),
     );
-    // A term that is constant in the synthetic rows has no error there, but honest rows would have had one.
-    const variance = inReal + Math.max(inSynthetic, (real.errors[effect] ** 2 * real.rows) / synthetic.rows);
     const [before, after] = [real.slopes[effect], synthetic.slopes[effect]];
     const difference = againstChance(Math.abs(after - before), critical * Math.sqrt(variance));
     if (difference.beyondChance <= 0) return [];

@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import { evaluate } from '../../src/api/evaluate.js';
+import type { Measurements } from '../../src/evaluate/result.js';
+import { judge } from '../../src/evaluate/verdict.js';
+import { type Admission, admissions, QUICK } from './tables.js';
+
+const [real, honest, holdout] = [admissions(1000, 1), admissions(1000, 2), admissions(200, 3)];
+const FEW_ROWS = { ...QUICK, sampleLimit: 300 };
+
+test.each<[string, Admission[], string[], RegExp]>([
+  ['a reversed effect', admissions(1000, 2, 1.2), ['drug', 'died'], /"drug" = \w+ on "died" = yes is reversed/],
+  [
+    'a missing group',
+    honest.filter(({ ward }) => ward !== 'renal'),
+    ['ward'],
+    /"ward" is renal are 1\d% of the real table, but 0%/,
+  ],
+  [
+    'wrong totals',
+    honest.map((row, i) => (i % 10 ? row : { ...row, total: Number((row.total + 7).toFixed(2)) })),
+    ['total', 'fee', 'extras'],
+    /^10% of the rows are impossible/,
+  ],
+  [
+    'a lost link',
+    honest.map((row, i) => ({ ...row, pressure: honest.at(i - 1)?.pressure ?? 0 })),
+    ['age', 'pressure'],
+    /link between "age" and "pressure"/,
+  ],
+])('%s is poor and named, and is no leak', async (_, synthetic, columns, summary) => {
+  const { verdict } = await evaluate(real, synthetic, { ...FEW_ROWS, holdout });
+  expect([verdict.grade, verdict.sharing.answer]).toEqual(['poor', 'no-leak-found']);
+  expect(verdict.problems).toContainEqual(
+    expect.objectContaining({
+      grade: 'poor',
+      columns: expect.arrayContaining(columns),
+      summary: expect.stringMatching(summary),
+    }),
+  );
+  for (const name of columns) expect(verdict.use.summary).toContain(`"${name}"`);
+});
+
+test('twenty copied people are a leak, with no holdout', async () => {
+  const { verdict } = await evaluate(real, [...real.slice(0, 20), ...honest.slice(20)], FEW_ROWS);
+  expect([verdict.sharing.answer, verdict.aspects.privacy.grade, verdict.aspects.fidelity.grade]).toEqual([
+    'leaks',
+    'poor',
+    'good',
+  ]);
+  expect(verdict.sharing.summary).toContain('20 real people');
+});
+
+describe('300 honest rows', async () => {
+  const evaluation = await evaluate(real.slice(0, 300), honest.slice(0, 300), {
+    ...QUICK,
+    holdout: holdout.slice(0, 60),
+  });
+  const withMetrics = (metrics: Partial<Measurements['metrics']>, rest: Partial<Measurements> = {}) =>
+    judge({ ...evaluation, ...rest, metrics: { ...evaluation.metrics, ...metrics } });
+  const notRun = { membershipAuc: { value: null, reference: null, reason: 'Give `holdout`.' } };
+
+  test('are good, within stated bounds, and utility needs no target', () => {
+    const { verdict, predictions } = evaluation;
+    expect([verdict.grade, verdict.sharing.answer, verdict.problems]).toEqual(['good', 'no-leak-found', []]);
+    expect(verdict.aspects.fidelity.summary).toMatch(/under about \d+% of the rows/);
+    expect(verdict.sharing.summary).not.toContain('anonymous');
+    expect(predictions.map(({ target }) => target)).toEqual(expect.arrayContaining(['age', 'pressure']));
+  });
+
+  test('privacy that was not measured is not good, and hides nothing else', () => {
+    const { sharing, aspects } = withMetrics(notRun);
+    expect([sharing.answer, aspects.privacy.grade, aspects.fidelity.grade]).toEqual(['unknown', 'unmeasured', 'good']);
+    const vague = withMetrics({ membershipAuc: { value: 0.5, reference: 0.5, interval: [0.25, 0.75] } });
+    expect([vague.sharing.answer, vague.aspects.privacy.grade, vague.grade]).toEqual([
+      'unknown',
+      'inconclusive',
+      'good',
+    ]);
+  });
+
+  test('a guarantee is stated, and answers for sharing only while it is strong and nothing leaks', () => {
+    const under = (epsilon: number, rest = {}) =>
+      withMetrics(notRun, { guarantee: { epsilon, delta: 1e-6, entity: 'patient' }, ...rest }).sharing;
+    expect(under(1)).toEqual({
+      answer: 'no-leak-found',
+      summary: expect.stringContaining('each "patient", with ε = 1'),
+    });
+    expect(under(100).answer).toBe('unknown');
+    expect(under(1, { copies: { established: true, people: 9, exact: 9, chance: 0, columns: [] } }).answer).toBe(
+      'leaks',
+    );
+  });
+
+  test.each([
+    [0.62, 0.09, 'no-leak-found'],
+    [0.55, 0.01, 'unknown'],
+    [0.62, 0.02, 'leaks'],
+  ])('a membership attack of %d ± %d gives %s', (value, margin, answer) => {
+    const membershipAuc = { value, reference: 0.5, interval: [value - margin, value + margin] as const };
+    expect(withMetrics({ membershipAuc }).sharing.answer).toBe(answer);
+  });
+});
