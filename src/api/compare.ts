@@ -4,6 +4,7 @@ import { checkedLater, checkOptions, type OptionRules, pickOptions, TASK_RULES }
 import type { TaskOptions } from '../base/task.js';
 import { METRICS, type MetricKey } from '../evaluate/catalogue.js';
 import { featureIndex } from '../evaluate/learning/target.js';
+import { peopleToSplit } from '../evaluate/privacy/repeats.js';
 import { type Comparison, type Entrant, type Failure, parseRankKey, type RankKey, rank } from '../evaluate/ranking.js';
 import { Reader } from '../evaluate/reader.js';
 import { generatorNamed, type ModelName } from '../generators/registry.js';
@@ -218,7 +219,7 @@ async function split(table: Table, options: CompareOptions, random: Random): Pro
   if (!options.models?.length) return { real: table, notes: [] };
 
   const size = Math.min(HELD_OUT.most, Math.round(HELD_OUT.share * table.rowCount));
-  const { kept, heldOut } = splitByPerson(reader.real.people, size, random);
+  const { kept, heldOut } = splitByPerson(peopleToSplit(table, reader.schema), size, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) {
     throw new InputError(
       'option',

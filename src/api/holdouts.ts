@@ -1,8 +1,9 @@
+import { peopleToSplit } from '../evaluate/privacy/repeats.js';
 import { take } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
 import { type Described, LEAST_ROWS } from '../model/understand.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
-import { peopleOf, splitByPerson } from '../schema/people/people.js';
+import { splitByPerson } from '../schema/people/people.js';
 import type { Table } from '../table/table.js';
 
 export interface Split {
@@ -25,7 +26,7 @@ const HELD_OUT = { share: 0.15, mostRows: 3000 };
 
 /** A small table is cross-fitted in two folds, a large one has one holdout, and a tiny one has neither. */
 export function planHoldouts({ table, schema }: Described, random: Random): HoldoutPlan {
-  const people = peopleOf(table, schema);
+  const people = peopleToSplit(table, schema);
   const canFit = (rows: Uint32Array) =>
     rows.length >= LEAST_ROWS && new Set(take(people.ids, rows)).size >= FEWEST_PEOPLE;
   if (table.rowCount <= MOST_CROSS_FITTED_ROWS) {

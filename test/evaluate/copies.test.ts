@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { audit } from '../../src/api/audit.js';
+import { evaluate } from '../../src/api/evaluate.js';
+import { synth } from '../../src/api/synth.js';
 import { findCopies } from '../../src/evaluate/privacy/copies.js';
 import { Reader } from '../../src/evaluate/reader.js';
 import { negativeBinomialTail } from '../../src/math/binomial.js';
@@ -121,6 +123,27 @@ test('finds nothing in honest rows, fine or coarse, or in real values that are d
   expect((await copiesIn([...real, ...real], fresh)).established).toBe(false);
   const reused = fresh.map((row, i) => ({ ...row, bmi: real[i].bmi, pressure: real[1999 - i].pressure }));
   expect((await copiesIn(real, reused)).established).toBe(false);
+});
+
+/** Eight answers that nearly always follow one of eight profiles, so that strangers often give the same ones. */
+function profiles(count: number, seed: number) {
+  const random = new Random('profiles', seed);
+  return Array.from({ length: count }, () => {
+    const profile = random.integer(8);
+    const answer = (i: number) => profile * (2 * i + 1) + (random.uniform() < 0.08 ? 1 + random.integer(2) : 0);
+    return Object.fromEntries(Array.from({ length: 8 }, (_, i) => [`q${i}`, 'abcdefgh'[answer(i) % 8]]));
+  });
+}
+
+test('strangers with identical rows are no leak, but a copy of a table with every row twice is', async () => {
+  const table = profiles(600, 1);
+  const { metrics, verdict } = await evaluate(table, profiles(600, 2), QUICK);
+  expect(metrics.exactCopies.reference).toBeCloseTo(metrics.exactCopies.value ?? 0, 1);
+  expect(verdict.sharing.answer).not.toBe('leaks');
+  expect((await synth(table, { ...QUICK, model: 'cart', seed: 1 })).leaks).toBe(false);
+
+  const few = real.slice(0, 150);
+  expect((await evaluate([...few, ...few], few, QUICK)).metrics.exactCopies).toMatchObject({ value: 1, reference: 0 });
 });
 
 test('an audit leaves no copy that the evaluation would find, and keeps most honest rows', async () => {

@@ -55,8 +55,9 @@ const SIGNIFICANCE = 1e-4;
 const LEAST_RATIO = 3;
 /**
  * A handful of links can never be significant by their count, but each can be by its odds, which must exceed the number
- * of rows tried by the factor `odds`. Real tables hold the odd duplicate, so it takes `exact` identical rows beyond the
- * least ratio to chance, or `near` other rows where no honest link has half their score.
+ * of rows tried by the factor `odds`. Related columns inflate the odds, so chance is taken from honest links with as
+ * little as half the score. Real tables hold the odd duplicate, so it takes `exact` identical rows beyond the least
+ * ratio to that chance, or `near` other rows where there is no such link.
  */
 const CONCLUSIVE = { odds: 20, exact: 4, near: 5 };
 /** Real rows that agree with each other are linked in both directions. */
@@ -145,11 +146,12 @@ export class CopyTest {
     const pairs = new Set(byChance.map((link) => this.pairs.get(link))).size;
     const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honestRows;
     const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
+    const fainter = (honest.filter(({ score }) => score >= leastScore / 2).length * rows) / this.honestRows;
     const isConclusive =
       leastScore >= Math.log(CONCLUSIVE.odds * rows) &&
       (links.every(isExact)
-        ? people >= CONCLUSIVE.exact + LEAST_RATIO * chance
-        : people >= CONCLUSIVE.near && honest.every(({ score }) => score < leastScore / 2));
+        ? people >= CONCLUSIVE.exact + LEAST_RATIO * fainter
+        : people >= CONCLUSIVE.near && fainter === 0);
     const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
     return { links, people, pValue, established, chance: Math.min(chance, this.owners.count) };
   }

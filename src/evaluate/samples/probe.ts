@@ -1,10 +1,12 @@
 import { reportProgress } from '../../base/task.js';
-import { clamp } from '../../math/arrays.js';
+import { clamp, sum } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { type Cloud, type Clouds, IndexedCloud, onePerPerson, type Proximity, takeCloud } from '../geometry/cloud.js';
+import { Distinct } from '../geometry/hashes.js';
 import type { SquaredDistance } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
-import { shuffleByPerson } from '../sides.js';
+import { repeatsAreChance } from '../privacy/repeats.js';
+import { asPeople, shuffleByPerson } from '../sides.js';
 
 /** Some rows of one table, and how near each lies to the real rows. */
 export interface Probed {
@@ -31,7 +33,8 @@ export function probeSize({ real }: Clouds, { sampleLimit = Infinity }: MeasureO
   return Math.min(sampleLimit, clamp(affordable, 1000, 4000));
 }
 
-export async function probe(clouds: Clouds, options: MeasureOptions, measure?: SquaredDistance): Promise<Probe> {
+export async function probe(given: Clouds, options: MeasureOptions, measure?: SquaredDistance): Promise<Probe> {
+  const clouds = withChanceRepeats(given);
   const random = new Random(options.seed, 'probe');
   const size = probeSize(clouds, options);
   const draw = (cloud: Cloud) => onePerPerson(cloud, shuffleByPerson(cloud.people, random), size);
@@ -56,4 +59,15 @@ export async function probe(clouds: Clouds, options: MeasureOptions, measure?: S
   const honest = holdout && 2 * holdout.rows.length >= members.length ? holdout.near : await index.leaveOneOut(members);
   await step();
   return { index, synthetic, holdout, members, honest };
+}
+
+/** Makes each row a person of its own, where people were only told apart by identical rows and those are chance. */
+function withChanceRepeats(clouds: Clouds): Clouds {
+  const { people, hashes } = clouds.real;
+  if (people.count === hashes.length) return clouds;
+  const { rowCounts, peopleCounts } = new Distinct(hashes, people);
+  const hasVariedPeople = sum(peopleCounts) > people.count;
+  if (hasVariedPeople || !repeatsAreChance(rowCounts)) return clouds;
+  const apart = (cloud: Cloud) => ({ ...cloud, people: asPeople(cloud.points.count) });
+  return { ...clouds, real: apart(clouds.real), holdout: clouds.holdout && apart(clouds.holdout) };
 }
