@@ -44,6 +44,8 @@ export interface Provenance {
   };
 }
 
+// In a table of records, the tests of columns, links and groups see the small faults, and cost far less than more rows here.
+const TABULAR_SUPPORT_ROWS = 2000;
 // Real rows that a classifier tells from the held-out ones this well are not a fair control.
 const SHIFTED_AUC = 0.6;
 
@@ -72,7 +74,7 @@ export async function evaluateTables(
       const task = { ...settings, signal };
       return {
         columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
-        rowwise: await measureRowwise(clouds, task),
+        rowwise: await measureRowwise(clouds, view.isTabular, task),
         published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
       };
     });
@@ -163,7 +165,7 @@ async function measureColumnwise(sides: Sides, seen: Seen, { reader }: View, set
 }
 
 /** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */
-async function measureRowwise(plain: Clouds, settings: EvaluationSettings) {
+async function measureRowwise(plain: Clouds, isTabular: boolean, settings: EvaluationSettings) {
   const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
   const { apply } = embedding;
   const clouds = apply
@@ -173,7 +175,8 @@ async function measureRowwise(plain: Clouds, settings: EvaluationSettings) {
         holdout: plain.holdout && (await apply(plain.holdout)),
       }
     : plain;
-  const supports = await measureSupports(clouds, embedding, settings);
+  const sampleLimit = isTabular ? (settings.sampleLimit ?? TABULAR_SUPPORT_ROWS) : settings.sampleLimit;
+  const supports = await measureSupports(clouds, embedding, { ...settings, sampleLimit });
   const plainProbe = await probe(plain, settings);
   const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
   const searched = probeSize(plain, settings);

@@ -41,11 +41,12 @@ function repeatsPeople({ rows, people }: Drawn): boolean {
  */
 function nearCopyFolds(inputs: readonly Input[], rowCount: number, count: number, random: Random): number[] {
   const columns = binnerFor(inputs)(inputs);
+  const kinds = [false, true].map((ordered) => columns.filter((column) => column.ordered === ordered));
   const folds = new Array<number>(rowCount);
   const cellSize = Math.max(2, Math.min(CELL, rowCount / 50));
   const pending = [indices(rowCount)];
   for (let rows = pending.pop(); rows; rows = pending.pop()) {
-    const halves = rows.length > cellSize ? halve(rows, columns, random) : undefined;
+    const halves = rows.length > cellSize ? halve(rows, kinds, random) : undefined;
     if (halves) pending.push(...halves);
     else {
       // Many equal rows are a common kind of row, not copies of one person, so every fold must hold some.
@@ -57,9 +58,8 @@ function nearCopyFolds(inputs: readonly Input[], rowCount: number, count: number
 }
 
 /** Cuts a random column that varies, as near its median as ties allow. Categories go first: noise does not move them. */
-function halve(rows: Uint32Array, columns: readonly BinnedColumn[], random: Random) {
-  const shuffled = random.shuffle([...columns]).sort((a, b) => Number(a.ordered) - Number(b.ordered));
-  const column = shuffled.find(({ bins }) => rows.some((row) => bins[row] !== bins[rows[0]]));
+function halve(rows: Uint32Array, kinds: readonly BinnedColumn[][], random: Random) {
+  const column = varyingColumn(rows, kinds[0], random) ?? varyingColumn(rows, kinds[1], random);
   if (!column) return undefined;
   const sorted = sortByKey(rows, column.bins, column.size);
   const middle = rows.length / 2;
@@ -68,4 +68,11 @@ function halve(rows: Uint32Array, columns: readonly BinnedColumn[], random: Rand
     if (column.bins[sorted[i]] !== column.bins[sorted[i - 1]] && Math.abs(i - middle) < Math.abs(cut - middle)) cut = i;
   }
   return [sorted.subarray(0, cut), sorted.subarray(cut)];
+}
+
+function varyingColumn(rows: Uint32Array, columns: BinnedColumn[], random: Random): BinnedColumn | undefined {
+  return random.shuffle(columns).find(({ bins }) => {
+    for (let i = 1; i < rows.length; i++) if (bins[rows[i]] !== bins[rows[0]]) return true;
+    return false;
+  });
 }
