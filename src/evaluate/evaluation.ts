@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { type People, peopleOf } from '../schema/people/people.js';
+import { keysOf, type People, peopleOf } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { METRIC_KEYS } from './catalogue.js';
@@ -144,8 +144,9 @@ function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): Sides {
     synthetic: sides[1],
     holdout: sides[2],
     people: sharedPeople(real.people),
+    otherPeople: real.people.others,
     holdoutPeople: holdout && sharedPeople(holdout.people),
-    syntheticPeople: schema.entity === undefined ? undefined : sharedPeople(peopleOf(synthetic.table, schema)),
+    syntheticPeople: keysOf(schema).length === 0 ? undefined : sharedPeople(peopleOf(synthetic.table, schema)),
   };
 }
 

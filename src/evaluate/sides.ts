@@ -21,7 +21,9 @@ export interface Sides {
   /** Where some rows share a person, by an entity column or as repeated records: each row's person, from 0. */
   readonly people?: Uint32Array;
   readonly holdoutPeople?: Uint32Array;
-  /** Only by an entity column: the synthetic table's own made-up people. */
+  /** Where the real rows have further kinds of people, such as doctors beside patients. */
+  readonly otherPeople?: People['others'];
+  /** Only by the schema's keys: the synthetic table's own made-up people. */
   readonly syntheticPeople?: Uint32Array;
 }
 
@@ -45,6 +47,11 @@ const peopleWith = once(
     count: ids.reduce((count, id) => Math.max(count, id + 1), 0),
   }),
 );
+
+/** Every kind of people of the real rows. A label may be named only if five of each kind hold it. */
+export function realPeople({ real, people, otherPeople }: Sides): People {
+  return { ...asPeople(rowCount(real), people), others: otherPeople };
+}
 
 /** All the rows in random order, with each person's together, so that a slice holds whole people. */
 export function shuffleByPerson({ ids, count }: People, random: Random): Uint32Array {

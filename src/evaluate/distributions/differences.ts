@@ -1,5 +1,6 @@
 import { clamp, indices } from '../../math/arrays.js';
 import { takeFeature } from '../../schema/feature.js';
+import type { People } from '../../schema/people/people.js';
 import { againstChance, criticalExcess, criticalZ, strongest } from '../chance.js';
 import type { Difference, MissingGroup } from '../result.js';
 import { rowCount } from '../sides.js';
@@ -9,10 +10,10 @@ import { crossTabulate, linkDifference } from './links.js';
 import { missingCells, missingLevels } from './missing-groups.js';
 import type { Pair } from './pairs.js';
 
-/** Both tables' rows in random order, and where real rows share people, whose each is. */
+/** Both tables' rows in random order, and whose each real row is. */
 export interface Sampled {
   readonly contrast: Contrast;
-  readonly sharedPeople?: Int32Array;
+  readonly people: People;
 }
 
 const FEWEST_ROWS = 20;
@@ -29,16 +30,16 @@ export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: r
   if (rows < FEWEST_ROWS) return { columns: [], pairs: [], missingGroups: [] };
   const fine = cut(forColumns, clamp(Math.floor(rows / FINE.rowsPerRange), COARSE.ranges, FINE.ranges), FINE.labels);
   const coarse = cut(forPairs, COARSE.ranges, COARSE.labels);
-  const effects = clustering(coarse, forPairs.sharedPeople);
+  const effects = clustering(coarse, forPairs.people);
 
   const groups = fine.flatMap((levels, column) =>
     levels.ranges > 0
-      ? missingLevels(coarse[column], effects[column], fine.length, forPairs.sharedPeople)
-      : missingLevels(levels, effects[column], fine.length, forColumns.sharedPeople),
+      ? missingLevels(coarse[column], effects[column], fine.length, forPairs.people)
+      : missingLevels(levels, effects[column], fine.length, forColumns.people),
   );
   const links = pairs.map(([first, second]) => {
     const table = crossTabulate(coarse[first], coarse[second], Math.sqrt(effects[first] * effects[second]));
-    groups.push(...missingCells(table, pairs.length, forPairs.sharedPeople));
+    groups.push(...missingCells(table, pairs.length, forPairs.people));
     return linkDifference(table, pairs.length);
   });
   const loss = ({ real, synthetic }: MissingGroup) => real - synthetic;

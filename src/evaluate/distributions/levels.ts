@@ -1,6 +1,7 @@
 import { countCodes, cumulative, indices, sum } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
+import type { People } from '../../schema/people/people.js';
 import { learnBins } from '../../trees/bins.js';
 import { designEffect } from '../chance.js';
 import { MISSING, NUMBER, statesOf } from '../sides.js';
@@ -84,19 +85,17 @@ const CLUSTERED_LEVELS = 8;
 const SLIGHT_CLUSTERING = 1.05;
 
 /** For each real column, the largest design effect among its ranks and levels. The synthetic table is allowed as much. */
-export function clustering(columns: readonly PooledLevels[], people: Int32Array | undefined): number[] {
-  const sizes = people ? countCodes(people, people.reduce((a, b) => Math.max(a, b)) + 1) : [1];
+export function clustering(columns: readonly PooledLevels[], { ids, count }: People): number[] {
+  const sizes = countCodes(ids, count);
   const largest = sum(sizes.map((size) => size ** 2)) / sum(sizes);
   return columns.map((levels) => {
-    if (!people || largest < SLIGHT_CLUSTERING) return largest;
+    if (largest < SLIGHT_CLUSTERING) return largest;
     const [codes] = levels.codes;
     const flags = Array.from(indices(Math.min(levels.labels.length, levels.ranges + CLUSTERED_LEVELS)), (flagged) =>
       levels.counts[0].map((_, level) => Number(level === flagged)),
     );
     return Math.max(
-      ...[rankScores(levels), ...flags].map((scores) =>
-        designEffect((row) => scores[codes[row]], codes.length, people),
-      ),
+      ...[rankScores(levels), ...flags].map((scores) => designEffect((row) => scores[codes[row]], codes.length, ids)),
     );
   });
 }

@@ -1,10 +1,11 @@
 import { reportProgress } from '../../base/task.js';
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import type { People } from '../../schema/people/people.js';
 import { around } from '../intervals.js';
 import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
 import type { ColumnResult, Evaluation } from '../result.js';
-import { asPeople, rowCount, type Sides, shuffleByPerson, takeRows } from '../sides.js';
+import { asPeople, realPeople, rowCount, type Sides, shuffleByPerson, takeRows } from '../sides.js';
 import { findDifferences } from './differences.js';
 import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
 import { allPairs, pairMeasure } from './pairs.js';
@@ -49,7 +50,13 @@ export async function measureDistributions(
         : beside(percent(shapes, figure), matchedPercent(shapeControl, figure, forShapes.growth)),
       difference: differences.columns[column] ?? null,
       ...columnDistances(real, synthetic),
-      plot: plotColumn(real, synthetic, forShapes.people, (values) => spell(column, values)),
+      plot: plotColumn(
+        real,
+        synthetic,
+        forShapes.people,
+        (values) => spell(column, values),
+        [sides.real, sides.holdout].flatMap((table) => table?.[column] ?? []),
+      ),
     };
   });
 
@@ -100,7 +107,7 @@ export async function measureDistributions(
 /** The real rows against the synthetic ones and, as a control, against held-out rows or else half against half. */
 function drawContrasts(sides: Sides, limit: number, seed: number) {
   const random = new Random(seed, 'contrasts');
-  const people = asPeople(rowCount(sides.real), sides.people);
+  const people = realPeople(sides);
   const order = shuffleByPerson(people, random);
   const realRows = order.subarray(0, limit);
   const real = takeRows(sides.real, realRows);
@@ -122,13 +129,12 @@ function drawContrasts(sides: Sides, limit: number, seed: number) {
         ];
   const contrast: Contrast = [real, synthetic];
   const noise = ([a, b]: Contrast) => 1 / rowCount(a) + 1 / rowCount(b);
-  const ids = take(people.ids, realRows);
+  const inSample = ({ ids, count }: People) => ({ ids: take(ids, realRows), count });
   return {
     contrast,
     control,
     growth: noise(contrast) / noise(control),
-    people: { ...people, ids },
-    sharedPeople: sides.people && ids,
+    people: { ...inSample(people), others: people.others?.map(inSample) },
   };
 }
 

@@ -1,4 +1,5 @@
 import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { type People, peoplePerCode } from '../../schema/people/people.js';
 import { criticalZ, proportionZ } from '../chance.js';
 import type { MissingGroup } from '../result.js';
 import { type PooledLevels, sizesOf } from './levels.js';
@@ -20,7 +21,7 @@ export function missingLevels(
   levels: PooledLevels,
   designEffect: number,
   columns: number,
-  people?: Int32Array,
+  people: People,
 ): MissingGroup[] {
   const z = criticalZ(columns * levels.labels.length);
   return levels.labels.flatMap((_, level) => {
@@ -31,7 +32,7 @@ export function missingLevels(
 }
 
 /** The same for the combinations of one of `pairs` pairs of columns, such as the women of one ward. */
-export function missingCells(table: CrossTable, pairs: number, people?: Int32Array): MissingGroup[] {
+export function missingCells(table: CrossTable, pairs: number, people: People): MissingGroup[] {
   const {
     first,
     second,
@@ -60,21 +61,14 @@ function leftOf(levels: PooledLevels, level: number): number {
   return levels.counts[1][level] / m / (levels.counts[0][level] / n);
 }
 
-function ifEstablished(
-  { members, counts }: Group,
-  designEffect: number,
-  z: number,
-  people?: Int32Array,
-): MissingGroup[] {
+function ifEstablished({ members, counts }: Group, designEffect: number, z: number, people: People): MissingGroup[] {
   const [n, m] = sizesOf(members[0][0]);
   // The pool of rare labels has no name, and is withheld on purpose.
   const labels = members.flatMap(([column, level]) => column.labels[level] ?? []);
   if (labels.length < members.length) return [];
   if (proportionZ([counts[0], n], [counts[1], m]) <= z * Math.sqrt(designEffect)) return [];
-  const holders = new Set<number>();
-  for (let row = 0; row < n && holders.size < COMMON_PEOPLE; row++) {
-    if (members.every(([{ codes }, level]) => codes[0][row] === level)) holders.add(people?.[row] ?? row);
-  }
-  if (holders.size < COMMON_PEOPLE) return [];
+  // The people may be of more rows than were compared.
+  const inGroup = people.ids.map((_, row) => (members.every(([{ codes }, level]) => codes[0][row] === level) ? 0 : -1));
+  if (peoplePerCode(inGroup, 1, people)[0] < COMMON_PEOPLE) return [];
   return [{ columns: members.map(([{ name }]) => name), labels, real: counts[0] / n, synthetic: counts[1] / m }];
 }

@@ -8,7 +8,7 @@ import { againstChance, criticalZ } from '../chance.js';
 import { around, Z_95 } from '../intervals.js';
 import { beside, type Measured, type MeasureOptions, unmeasured, unmeasuredAll } from '../metric.js';
 import type { ChangedEffect, Findings } from '../result.js';
-import { asPeople, type FeatureTable, rowCount, type Sides } from '../sides.js';
+import { type FeatureTable, realPeople, rowCount, type Sides } from '../sides.js';
 import { covariances, freeVariables, type Moments, momentsOf, type Regressions, regress } from './regression.js';
 import { type Regressor, regressorsOf } from './terms.js';
 
@@ -48,12 +48,7 @@ export async function measureFindings(
   const fewest = Math.min(rowCount(sides.real), rowCount(sides.synthetic));
   const target = sides.real.findIndex(({ name }) => name === options.target);
   const most = Math.min(MOST_TERMS, Math.floor(fewest / ROWS_PER_TERM));
-  const { regressors, available } = regressorsOf(
-    sides.real,
-    asPeople(rowCount(sides.real), sides.people),
-    most,
-    target,
-  );
+  const { regressors, available } = regressorsOf(sides.real, realPeople(sides), most, target);
   const random = new Random(options.seed, 'findings');
   const partsOf = (table: FeatureTable, people: Uint32Array | undefined) => {
     const [rows, salt] = [random.choose(rowCount(table), MOST_ROWS).sort(), random.bits()];

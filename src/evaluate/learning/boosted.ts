@@ -5,7 +5,9 @@ import { binnerFor, type LabelledData, type Model } from './labelled-data.js';
 
 type Parts = readonly [training: LabelledData, validation: LabelledData];
 
-/** Beyond this many inputs times outputs, or when asked to be quick, boosting takes fewer and longer steps. */
+/** Boosting at a pace of k takes steps that are k times as long, and k times fewer. */
+export const QUICK_PACE = 3;
+/** Beyond this many inputs times outputs, the pace is always quick. */
 const WIDE = 100;
 const SMALL = { rounds: 20, rate: 0.25, maxDepth: 4, penalty: 10, binsPerInput: 32 };
 
@@ -15,19 +17,20 @@ export async function fitBoosted(
   parts: Parts,
   rounds: number,
   task: TaskOptions,
+  pace = 1,
 ): Promise<{ model: Model }> {
   const { training, validation, bin } = prepare(parts);
-  const ensemble = await boostBinned(objective, [training, validation], { rounds }, task);
+  const ensemble = await boostBinned(objective, [training, validation], { rounds, pace }, task);
   return { model: ({ inputs, targets }) => predict(ensemble, bin(inputs), targets.length) };
 }
 
 export function boostBinned(
   objective: Objective,
   [training, validation]: readonly Examples[],
-  { rounds, isQuick }: { rounds: number; isQuick?: boolean },
+  { rounds, pace: wanted }: { rounds: number; pace: number },
   task: TaskOptions,
 ): Promise<Ensemble> {
-  const pace = isQuick || training.columns.length * objective.start(training.targets).length > WIDE ? 3 : 1;
+  const pace = training.columns.length * objective.start(training.targets).length > WIDE ? QUICK_PACE : wanted;
   const { rate, patience } = BOOST_DEFAULTS;
   const settings = { ...BOOST_DEFAULTS, rounds: rounds / pace, rate: rate * pace, patience: patience / pace };
   return boost(objective, training, validation, settings, task);

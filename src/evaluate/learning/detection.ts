@@ -7,7 +7,7 @@ import { logistic } from '../../trees/objectives.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Detection } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
-import { boostBinned } from './boosted.js';
+import { boostBinned, QUICK_PACE } from './boosted.js';
 import { foldsOf } from './folds.js';
 import {
   binnerFor,
@@ -95,8 +95,8 @@ export async function measureDetection(
   };
 
   const gains = new Float64Array(sides.real.length);
-  const whole = await run(samples, trees(options, { gains }));
-  const reference = control ? await run(control, trees(options, { isQuick: true })) : noControl;
+  const whole = await run(samples, trees(options, { gains, pace: 1 }));
+  const reference = control ? await run(control, trees(options, { pace: QUICK_PACE })) : noControl;
   // Published scores set every training row against every synthetic row, in plain folds.
   const linearSamples =
     options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
@@ -131,7 +131,7 @@ async function detectInGroups(real: Source, synthetic: Source, rows: number, ran
   for (const features of relatedColumns(samples.inputs, GROUPS.most)) {
     const own = samples.inputs.filter(({ feature }) => features.includes(feature));
     const inputs = [...own, combinationCounts(own, samples.people)];
-    const estimate = summarise([await crossValidate({ ...samples, inputs }, trees(options, { isQuick: true }))]);
+    const estimate = summarise([await crossValidate({ ...samples, inputs }, trees(options, { pace: QUICK_PACE }))]);
     const columns = features.map((feature) => real.table[feature].name);
     results.push({ columns, rows, estimate, giveaways: columns.map((name) => ({ name, share: 1 / columns.length })) });
   }
@@ -139,7 +139,7 @@ async function detectInGroups(real: Source, synthetic: Source, rows: number, ran
 }
 
 /** Adds each feature's gain to `gains`, if given. */
-function trees(options: LearningOptions, { gains, isQuick }: { gains?: Float64Array; isQuick?: boolean }): Trainer {
+function trees(options: LearningOptions, { gains, pace }: { gains?: Float64Array; pace: number }): Trainer {
   return ({ inputs, targets, folds }) => {
     // Bins do not depend on the labels, so all folds can share them.
     const columns = binnerFor(inputs)(inputs);
@@ -150,7 +150,7 @@ function trees(options: LearningOptions, { gains, isQuick }: { gains?: Float64Ar
     return async (training, test) => {
       const slices = [training.filter((row) => folds[row] >= FOLDS), training.filter((row) => folds[row] < FOLDS)];
       const parts = slices.every(({ length }) => length > 0) ? slices : [training.subarray(1), training.subarray(0, 1)];
-      const ensemble = await boostBinned(logistic, parts.map(examples), { rounds: ROUNDS, isQuick }, options);
+      const ensemble = await boostBinned(logistic, parts.map(examples), { rounds: ROUNDS, pace }, options);
       if (gains)
         for (const [input, gain] of importance(ensemble, inputs.length).entries()) gains[inputs[input].feature] += gain;
       return predict(ensemble, examples(test).columns, test.length)[0];

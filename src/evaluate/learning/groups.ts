@@ -1,7 +1,6 @@
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
-import { peoplePerValue } from '../../schema/people/people.js';
-import { asPeople } from '../sides.js';
+import { type People, peoplePerValue } from '../../schema/people/people.js';
 import { plainValues } from './labelled-data.js';
 
 export interface Grouping {
@@ -14,9 +13,9 @@ const MOST_GROUPS = 24;
 const MOST_NUMBERS = 12;
 
 /** The common values of a real column, or the quarters of one with many numbers; then the rest, and missing cells. */
-export function groupingOf(real: Feature, people: Uint32Array | undefined): Grouping {
+export function groupingOf(real: Feature, people: People): Grouping {
   const values = plainValues(real);
-  const held = peoplePerValue(values, asPeople(values.length, people));
+  const held = peoplePerValue(values, people);
   const named =
     real.kind === 'number' && held.values.length > MOST_NUMBERS
       ? quarters(sortedNumbers(values))

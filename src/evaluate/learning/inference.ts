@@ -2,7 +2,7 @@ import { reportProgress } from '../../base/task.js';
 import { countCodes, cumulative, indices, sum, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
-import { type BinnedColumn, learnBins, toBins } from '../../trees/bins.js';
+import { type BinnedColumn, learnBins, MAX_BINS, toBins } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
 import { meanOf, share } from '../intervals.js';
@@ -104,27 +104,36 @@ function memorise(columns: readonly BinnedColumn[], { bins, size }: BinnedColumn
   const byLeaf = sortByKey(indices(bins.length), leaves, leafCount(tree));
   const starts = cumulative(countCodes(leaves, leafCount(tree)));
   const [known, classes] = [byRow(columns, byLeaf), take(bins, byLeaf)];
-  // A differing category counts 1, and a number the share of the bins between the two.
-  const weights = Float64Array.from(columns, ({ ordered, size }) => (ordered ? 1 / size : 1));
-  const width = columns.length;
+  // A differing category counts `MAX_BINS`, and a number that times the share of the bins between the two.
+  const weights = Int32Array.from(columns, ({ ordered, size }) => (ordered ? MAX_BINS / size : MAX_BINS));
   return (attacked: readonly BinnedColumn[], count: number) => {
     const cells = byRow(attacked, indices(count));
-    return new Float64Array(leavesOf(tree, attacked, count)).map((leaf, row) => {
-      let guess = 0;
-      let least = Infinity;
+    return leavesOf(tree, attacked, count).map((leaf, row) => {
       // A larger leaf could not be split, because its rows have one class or are all alike.
-      for (let i = starts[leaf], end = Math.min(starts[leaf + 1], i + 3 * LEAF_ROWS); i < end; i++) {
-        let distance = 0;
-        for (let c = 0; c < width; c++) {
-          distance += Math.min(1, weights[c] * Math.abs(known[i * width + c] - cells[row * width + c]));
-        }
-        if (distance >= least) continue;
-        guess = classes[i];
-        least = distance;
-      }
-      return guess;
+      const end = Math.min(starts[leaf + 1], starts[leaf] + 3 * LEAF_ROWS);
+      return classes[nearest(known, starts[leaf] | 0, end | 0, cells, row, weights)];
     });
   };
+}
+
+/** Which of the rows `start` to `end` − 1 of `known` is nearest to one row of `cells`. */
+function nearest(known: Uint8Array, start: number, end: number, cells: Uint8Array, row: number, weights: Int32Array) {
+  const width = weights.length;
+  let best = start;
+  let least = MAX_BINS * width + 1;
+  for (let i = start; i < end; i++) {
+    let distance = 0;
+    for (let c = 0; c < width; c++) {
+      // The sign bit stands in for abs and min, whose branches the processor cannot predict.
+      const gap = known[i * width + c] - cells[row * width + c];
+      const excess = Math.imul(weights[c], (gap ^ (gap >> 31)) - (gap >> 31)) - MAX_BINS;
+      distance += MAX_BINS + (excess & (excess >> 31));
+    }
+    if (distance >= least) continue;
+    best = i;
+    least = distance;
+  }
+  return best;
 }
 
 function byRow(columns: readonly BinnedColumn[], rows: Uint32Array): Uint8Array {

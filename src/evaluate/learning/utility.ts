@@ -5,7 +5,7 @@ import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
 import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Prediction, Utility, UtilityGroup, UtilityScore } from '../result.js';
-import type { FeatureTable, Sides } from '../sides.js';
+import { type FeatureTable, realPeople, type Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid, fitSmallBoosted } from './boosted.js';
 import { groupingOf } from './groups.js';
 import {
@@ -36,6 +36,8 @@ interface Predictions {
 type Result = Learned<'mleGap' | 'linearMleGap', Utility> & { readonly predictions: readonly Prediction[] };
 
 const ROUNDS = 500;
+/** From this many rows on, boosting steps of twice the length lose next to nothing. */
+const MANY_ROWS = 10_000;
 /** Without a target, the most predictable columns are taken, but for those that others all but repeat. */
 const CHOSEN = { count: 3, least: 0.03, most: 0.9, classes: 8, rows: 3000 };
 const NO_TARGET = 'It needs a column to predict: give `target`.';
@@ -184,7 +186,16 @@ async function trainAndPredict(
     const random = new Random(options.seed, 'utility', 'validation');
     if (learner === 'linear') return fitLinear(objective, data, options);
     if (learner === 'small') return fitSmallBoosted(objective, data, options);
-    if (!isPaper) return (await fitBoosted(objective, holdBack(data, 1 / 10, random), ROUNDS, options)).model;
+    if (!isPaper)
+      return (
+        await fitBoosted(
+          objective,
+          holdBack(data, 1 / 10, random),
+          ROUNDS,
+          options,
+          split.real.targets.length >= MANY_ROWS ? 2 : 1,
+        )
+      ).model;
     const merit = (scores: Scores, targets: Float64Array) =>
       task === 'regression' ? -rmse(scores, targets).value : macroAuc(probabilities(scores), targets).value;
     return fitBoostedGrid(objective, holdBack(data, 1 / 9, random), merit, options);
@@ -243,7 +254,7 @@ function byGroup(
   predictions: Predictions,
   measure: UtilityScore['measure'],
 ) {
-  const { labels, groupOf } = groupingOf(sides.real[index], sides.people);
+  const { labels, groupOf } = groupingOf(sides.real[index], realPeople(sides));
   const members = take(plainValues((sides.holdout ?? sides.real)[index]), split.testRows).map(groupOf);
   const groups = labels.flatMap((label, group): UtilityGroup[] => {
     const rows = rowsWhere(members.length, (row) => members[row] === group);
