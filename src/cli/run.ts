@@ -1,12 +1,9 @@
-import { writeFileSync } from 'node:fs';
-import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { TaskOptions } from '../base/task.js';
 import { fileError } from '../io/files.js';
+import { writeToStandardOutput } from '../io/standard-output.js';
 import { withFlags } from '../report/flags.js';
 import type { CommonFlags } from './options.js';
-
-const STDOUT = 1;
 
 /** Writes a result, and a line end, to standard output. */
 export type Print = (text: string) => void;
@@ -45,13 +42,8 @@ export async function runTask(
 
 /** Writes to standard output. A full disk is an error; a reader that has left, such as `head`, is none. */
 export function writeOutput(text: string): void {
-  // Pipes and terminals are sockets. Node's stream for a file would not notice that a write was cut short.
-  if (process.stdout instanceof Socket) {
-    process.stdout.write(text, (error) => error && process.stdout.once('error', () => {}));
-    return;
-  }
   try {
-    writeFileSync(STDOUT, text);
+    writeToStandardOutput(text)?.catch(() => {});
   } catch (error) {
     throw fileError(error, 'write', 'standard output');
   }

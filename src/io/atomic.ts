@@ -3,7 +3,9 @@ import { constants, fstatSync, rmSync, type Stats } from 'node:fs';
 import { access, open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.js';
+import { findFormat } from './files/formats.js';
 import { errorCode, fileError, STANDARD_STREAM } from './files.js';
+import { writeToStandardOutput } from './standard-output.js';
 
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
@@ -34,7 +36,7 @@ export class StagedFile {
   write(content: Content): Promise<void> {
     const { path, signal } = this;
     return this.withFileErrors(async () => {
-      if (path === STANDARD_STREAM) return writeStandardOutput(content, signal);
+      if (path === STANDARD_STREAM) return writeAllToStandardOutput(content, signal);
       const existing = await statIfAny(path);
       if (existing && !existing.isFile()) await writeFile(path, content, { signal });
       else await this.stage(await followLinks(path), content, existing);
@@ -107,6 +109,7 @@ export async function checkOutput(path: string, inputs: readonly string[]): Prom
       throw new InputError('file', `Cannot write ${path}: there is no folder ${folder}. Create it first.`);
     }
     await access(folder, constants.W_OK);
+    if (findFormat(path)) await refuseInputFolders(path, folder, inputs);
   } catch (error) {
     throw fileError(error, 'write', path);
   }
@@ -120,6 +123,20 @@ async function refuseInputs(path: string, inputs: readonly string[]): Promise<vo
     const file = input === STANDARD_STREAM ? fstatSync(0, { bigint }) : await stat(input, { bigint }).catch(() => {});
     if (file?.ino === output.ino && file.dev === output.dev) {
       throw new InputError('file', `Writing ${path} would replace the input ${input}. Choose another output path.`);
+    }
+  }
+}
+
+/** A table that is written into a folder of partitions would replace one, or be read as real rows the next time. */
+async function refuseInputFolders(path: string, folder: string, inputs: readonly string[]): Promise<void> {
+  const inside = (await realpath(folder)) + sep;
+  for (const input of inputs) {
+    const real = input === STANDARD_STREAM ? undefined : await realpath(input).catch(() => undefined);
+    if (real !== undefined && inside.startsWith(real + sep)) {
+      throw new InputError(
+        'file',
+        `${path} would become part of the input ${input}. Choose an output path outside it.`,
+      );
     }
   }
 }
@@ -139,16 +156,9 @@ async function followLinks(path: string): Promise<string> {
   return target === undefined ? path : followLinks(resolve(await realpath(dirname(path)), target));
 }
 
-async function writeStandardOutput(content: Content, signal?: AbortSignal): Promise<void> {
+async function writeAllToStandardOutput(content: Content, signal?: AbortSignal): Promise<void> {
   for await (const chunk of typeof content === 'string' || content instanceof Uint8Array ? [content] : content) {
     signal?.throwIfAborted();
-    await new Promise<void>((done, fail) => {
-      process.stdout.write(chunk, (error) => {
-        if (!error) return done();
-        // The stream emits the same error next, which would end the process if nobody listened.
-        process.stdout.once('error', () => {});
-        fail(error);
-      });
-    });
+    await writeToStandardOutput(chunk);
   }
 }

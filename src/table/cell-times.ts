@@ -4,8 +4,10 @@ import type { Storage, TimeUnit } from './storage.js';
 
 export const DAY_MILLISECONDS = 86_400_000;
 
-/** Excel stores a time of day as a time on day 0, which is one of these in its two date systems. */
-const EXCEL_DAY_ZERO = /^(?:1899-12-30|1904-01-01)T(?=\d\d:)/;
+/** Excel stores a time of day as a time on day 0. */
+const EXCEL_DAY_ZERO = /^1899-12-30T(?=\d\d:)/;
+/** A duration as the reader of workbooks spells it. */
+const EXCEL_DURATION = /^-?\d+:\d\d:\d\d\.\d{3}$/;
 
 const FRACTION_DIGITS: Record<TimeUnit, number> = { s: 0, ms: 3, us: 6, ns: 9 };
 
@@ -62,18 +64,38 @@ export function trimFractions(column: Column): Column {
   return { ...column, entries };
 }
 
-/** Excel has one type for dates, times and timestamps, so all of a column's cells decide which it is. */
+/** Gives one spelling to times that `trimFractions` has shortened part by part. */
+export function alignFractions(column: Column): Column {
+  if (!hasSeconds(column.storage)) return column;
+  const seconds = /(:\d\d:\d\d)(?:\.((?:\d{3})+))?(Z?)$/;
+  const digits = column.entries.reduce((most, cell) => Math.max(most, seconds.exec(cell ?? '')?.[2]?.length ?? 0), 0);
+  if (digits === 0) return column;
+  const pad = (_: string, whole: string, fraction = '', zone = '') => `${whole}.${fraction.padEnd(digits, '0')}${zone}`;
+  return { ...column, entries: column.entries.map((cell) => cell?.replace(seconds, pad) ?? null) };
+}
+
+/**
+ * Excel has one type for dates, times and timestamps, so all of a column's cells decide which it is. Times of day among
+ * durations are durations.
+ */
 export function narrowExcelTimes(column: Column): Column {
-  const { storage } = column;
-  if ((storage.mixed ?? storage.type) !== 'timestamp') return column;
-  const stamps = column.entries.filter((cell): cell is string => cell !== null && /^\d{4}-\d\d-\d\d(?:T|$)/.test(cell));
+  const { mixed, type: whole } = column.storage;
+  if ((mixed ?? whole) !== 'timestamp' && (mixed ?? whole) !== 'duration') return column;
+  const cells = column.entries.filter((cell) => cell !== null);
+  const stamps = cells.filter((cell) => /^\d{4}-\d\d-\d\d(?:T|$)/.test(cell));
+  const durations = cells.filter((cell) => EXCEL_DURATION.test(cell));
   const isTime = stamps.every((cell) => EXCEL_DAY_ZERO.test(withMidnight(cell)));
-  const type = isTime ? 'time' : stamps.some((cell) => cell.includes('T')) ? 'timestamp' : 'date';
-  const respell = (cell: string) =>
-    isTime ? withMidnight(cell).replace(EXCEL_DAY_ZERO, '') : type === 'date' ? cell : withMidnight(cell);
+  const dated = stamps.some((cell) => cell.includes('T')) ? 'timestamp' : 'date';
+  const type = !isTime ? dated : durations.length > 0 ? 'duration' : 'time';
+  const respell = (cell: string) => {
+    if (!isTime) return type === 'date' ? cell : withMidnight(cell);
+    const time = withMidnight(cell).replace(EXCEL_DAY_ZERO, '');
+    return type === 'duration' && time !== cell ? time.replace(/^0(?=\d:)/, '') : time;
+  };
+  const isPure = !mixed || (type === 'duration' && stamps.length + durations.length === cells.length);
   return trimFractions({
     ...column,
-    storage: storage.mixed ? { type: 'text', mixed: type } : { type },
+    storage: isPure ? { type } : { type: 'text', mixed: type },
     entries: column.entries.map((cell) => cell && respell(cell)),
   });
 }
@@ -84,10 +106,10 @@ export function shortestFraction(cell: string): string {
   return shorter === cell ? cell : shortestFraction(shorter);
 }
 
-/** The same for every spelling that `narrowExcelTimes` can give a cell: a date, a time, or else a timestamp. */
+/** The same for every spelling that `narrowExcelTimes` can give a cell: a date, a time, a duration or a timestamp. */
 export function shortestExcelTime(cell: string): string {
   const short = shortestFraction(withMidnight(cell).replace(EXCEL_DAY_ZERO, ''));
-  return short.replace(/^(\d{4}-\d\d-\d\d)T00:00:00$/, '$1');
+  return short.replace(/^(\d{4}-\d\d-\d\d)T00:00:00$/, '$1').replace(/^\d:\d\d:\d\d(?:\.\d+)?$/, '0$&');
 }
 
 function dropThreeZeros(cell: string): string {

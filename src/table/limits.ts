@@ -11,16 +11,14 @@ export const LIMITS = {
   rowLength: 4_000_000,
   /** Of files that are streamed: CSV, JSON Lines and Parquet. */
   streamedBytes: 100_000_000_000,
-  /** Of what is unpacked in one piece: an Arrow file or a Parquet row group. */
+  /** Of what is unpacked in one piece: an Arrow file, a Parquet row group or an Excel sheet. */
   binaryBytes: 2_000_000_000,
-  /** Of a JSON file or an Excel workbook, which must fit in one string. */
+  /** Of what is held whole: a JSON file, a zipped workbook, or the text that its sheets share. */
   documentBytes: 500_000_000,
   /** Of JSON that is not a list of rows, and so is parsed into a tree. */
   treeBytes: 100_000_000,
   /** Processor time for a binary decoder, beyond what its input's size explains, before the file counts as damaged. */
   stallMilliseconds: 1000,
-  /** Of a workbook that is read. */
-  excelCells: 10_000_000,
   /** Excel's own limits; the rows include the header. */
   excelRows: 1_048_576,
   excelCellLength: 32_767,

@@ -125,6 +125,12 @@ describe.skipIf(process.platform === 'win32')('on Unix', () => {
     expect([fs.readFileSync(path, 'utf8'), ...leftovers()]).toEqual(['old']);
   });
 
+  test('a last chunk that only partly fits on standard output is an error', () => {
+    const body = "await writeTable('-', [{ a: 'x'.repeat(3000) }]).catch((error) => console.error(error.message));";
+    const result = shell(`trap '' XFSZ; ulimit -f 1; TSX_DISABLE_CACHE=1 RUN > '${scratch('limited.csv')}'`, body);
+    expect(result.stderr).toContain('Cannot write -: file too large');
+  });
+
   test('- is standard input and output, and a closed pipe ends quietly', () => {
     const body =
       "const table = await readTable('-');\nawait writeTable('-', (async function* () { for (;;) yield table; })());";

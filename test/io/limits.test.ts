@@ -44,7 +44,7 @@ test('a table within the limits is never sampled', async () => {
 test('sizes count after unpacking', async () => {
   const rows = Array.from({ length: 2000 }, () => ({ a: 'x' }));
   const [excel, parquet] = [await written(rows, 'a.xlsx'), await written(rows, 'a.parquet')];
-  lower({ streamedBytes: 100_000, documentBytes: 100_000, rows: 1000 });
+  lower({ streamedBytes: 100_000, binaryBytes: 100_000, rows: 1000 });
   expect(await refusal(read(gzipSync('\n'.repeat(200_000)), 'in.csv.gz'))).toContain('100,000 bytes unpacked');
   expect(await refusal(read(excel, 'in.xlsx'))).toContain('100,000 bytes unpacked');
   expect(await refusal(read(parquet, 'in.parquet'))).toContain('1,000 rows');

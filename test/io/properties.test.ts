@@ -22,6 +22,8 @@ const TYPED: [Storage, fc.Arbitrary<string>][] = [
   [{ type: 'decimal', precision: 22, scale: 2 }, fc.bigInt(-(10n ** 19n), 10n ** 19n).map((whole) => `${whole}.25`)],
   [{ type: 'date' }, instant.map((cell) => cell.slice(0, 10))],
   [{ type: 'time', unit: 'ms' }, instant.map((cell) => cell.slice(11, 19))],
+  [{ type: 'duration', unit: 's' }, fc.integer({ min: -9999, max: 9999 }).map((hours) => `${hours}:07:59`)],
+  [{ type: 'json' }, fc.array(text, { maxLength: 2 }).map((list) => JSON.stringify(list))],
   [{ type: 'timestamp', unit: 's' }, instant.map((cell) => `${cell.slice(0, 17)}07`)],
   [{ type: 'timestamp', unit: 'ns', zone: 'UTC' }, instant.map((cell) => cell.replace('Z', '000001Z'))],
 ];
@@ -90,6 +92,8 @@ test.each([
   'lz4.feather',
   'zstd.feather',
   'report.xlsx',
+  'nested.parquet',
+  'pandas.feather',
 ])('a mangled %s gives a table or a message', async (name) => {
   const original = name.startsWith('.') ? await written(ROWS, `whole${name}`) : readFileSync(fixture(name));
   // These files decode in a few milliseconds, so one that stalls need not be waited for.

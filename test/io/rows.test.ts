@@ -1,8 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, expectTypeOf, test } from 'vitest';
 import { entriesOf, PackedEntries } from '../../src/table/entries.js';
 import { toTable } from '../../src/table/rows.js';
 import { Table } from '../../src/table/table.js';
-import { read } from './support.js';
+import { read, throughFile } from './support.js';
 
 test('objects keep their types and values', () => {
   const rows = [
@@ -14,6 +14,46 @@ test('objects keep their types and values', () => {
   expect(table.columns.map(({ storage }) => storage.type)).toEqual(types);
   expect(table.toRows()).toEqual(rows);
   expect(toTable(table)).toBe(table);
+});
+
+describe('arrays and objects', () => {
+  interface Order {
+    tags: string[];
+    box: { sizes: number[]; id: bigint } | null;
+    note: string | string[];
+  }
+  const orders: Order[] = [
+    { tags: ['a', '1234567890123456789'], box: { sizes: [1, 0.5], id: 2n ** 62n }, note: '[not JSON' },
+    { tags: [], box: null, note: ['x'] },
+    { tags: [], box: null, note: 'plain' },
+  ];
+
+  test("come back so, with the caller's type", () => {
+    const table: Table = toTable(orders);
+    const rows = toTable(orders).take([0, 1, 2]).toRows();
+    expectTypeOf(rows[0].tags).toEqualTypeOf<string[]>();
+    expect(rows).toEqual(orders);
+    expect(rows[1].tags).not.toBe(rows[2].tags);
+    expect(table.columns.map(({ storage }) => storage)).toEqual([
+      { type: 'json', item: { type: 'string' } },
+      { type: 'json' },
+      { type: 'text', mixed: 'json' },
+    ]);
+  });
+
+  test.each(['.parquet', '.arrow'])('survive %s', async (extension) => {
+    const rows = orders.map(({ tags, box }) => ({ tags, box }));
+    expect((await throughFile(rows, extension)).toRows()).toEqual(rows);
+  });
+
+  test('other containers become plain ones, and text that looks like JSON stays text', async () => {
+    const row = { a: new Set([1]), b: new Map([['k', Int8Array.of(2)]]), c: new URL('https://example.com'), d: '[1]' };
+    expect(toTable([row]).toRows()).toEqual([{ a: [1], b: { k: [2] }, c: 'https://example.com/', d: '[1]' }]);
+    expect((await read('a,b\n[1],2\n')).table.toRows()).toEqual([{ a: '[1]', b: 2 }]);
+    const loop: unknown[] = [];
+    loop.push(loop);
+    expect(() => toTable([{ loop }])).toThrow('"loop"');
+  });
 });
 
 test('undefined, NaN, an invalid date and an absent key are missing', () => {

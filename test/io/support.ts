@@ -1,12 +1,15 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { strToU8, zipSync } from 'fflate';
 import { afterAll, expect } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
+import { packageParts, SHEET_PART, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
 import { type ReadOptions, readTable } from '../../src/io/read.js';
 import { writeTable } from '../../src/io/write.js';
+import type { TableInput } from '../../src/table/rows.js';
 import type { Storage } from '../../src/table/storage.js';
 import { type Cell, type Column, Table } from '../../src/table/table.js';
 
@@ -62,4 +65,46 @@ export async function refusal(call: Promise<unknown>): Promise<string> {
   );
   expect(error).toBeInstanceOf(InputError);
   return (error as InputError).message;
+}
+
+export function summary(table: Table): unknown[][] {
+  return table.columns.map(({ name, storage }) => [name, storage, ...table.cells(name)]);
+}
+
+/** A new folder with a table at each of the paths. */
+export async function folderOf(tables: Record<string, TableInput>): Promise<string> {
+  const root = mkdtempSync(scratch('parts-'));
+  for (const [path, table] of Object.entries(tables)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    await writeTable(join(root, path), table);
+  }
+  return root;
+}
+
+export const EXCEL_DAY_ZERO = Date.UTC(1899, 11, 30);
+/** An object is a number of days, shown as a duration or as a time of day. */
+export type SheetValue = string | number | boolean | Date | null | { days: number; elapsed: boolean };
+
+/** Unlike `writeTable`, this gives each cell its own type, as a person who edits a sheet does. */
+export function workbook(rows: SheetValue[][], merged: string[] = []): Uint8Array {
+  const content = (value: NonNullable<SheetValue>) => {
+    if (value instanceof Date) return ` s="1"><v>${(value.getTime() - EXCEL_DAY_ZERO) / 86_400_000}</v>`;
+    if (typeof value === 'object') return ` s="${value.elapsed ? 2 : 3}"><v>${value.days}</v>`;
+    if (typeof value === 'string') return ` t="inlineStr"><is><t>${value}</t></is>`;
+    return `${typeof value === 'boolean' ? ' t="b"' : ''}><v>${Number(value)}</v>`;
+  };
+  const lines = rows.map((values, row) => {
+    const cells = values.map((value, index) =>
+      value === null ? '' : `<c r="${'ABCDE'[index]}${row + 1}"${content(value)}</c>`,
+    );
+    return `<row r="${row + 1}">${cells.join('')}</row>`;
+  });
+  const ranges = merged.map((range) => `<mergeCell ref="${range}"/>`).join('');
+  return zipWorkbook(`${sheetStart([20])}${lines.join('')}</sheetData><mergeCells>${ranges}</mergeCells></worksheet>`);
+}
+
+export function zipWorkbook(sheet: string): Uint8Array {
+  const styles = stylesPart(['yyyy-mm-dd hh:mm:ss', '[h]:mm:ss', 'h:mm']);
+  const parts = Object.entries({ ...packageParts, [SHEET_PART]: sheet, 'xl/styles.xml': styles });
+  return zipSync(Object.fromEntries(parts.map(([name, xml]) => [name, strToU8(xml)])), { level: 0 });
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readTable } from '../../src/io/read.js';
 import type { Storage } from '../../src/table/storage.js';
 import { type Cell, Table } from '../../src/table/table.js';
-import { column, fixture, grid, read, refusal, stream, throughFile, written } from './support.js';
+import { column, fixture, grid, read, refusal, stream, summary, throughFile, written } from './support.js';
 
 /** What fixtures/make.py wrote; every middle row is missing. */
 const COLUMNS: [string, Storage, Cell, Cell][] = [
@@ -28,7 +28,6 @@ const COLUMNS: [string, Storage, Cell, Cell][] = [
   ['list', { type: 'json', item: { type: 'integer' } }, '[1,2]', '[]'],
 ];
 
-const summary = (table: Table) => table.columns.map(({ name, storage }) => [name, storage, ...table.cells(name)]);
 const types = (table: Table) => table.columns.map(({ storage }) => storage.type);
 
 test.each(['snappy.parquet', 'zstd.parquet', 'lz4.feather', 'zstd.feather'])(
@@ -162,6 +161,11 @@ describe('JSON', () => {
 
   test('digits and types are kept', async () => {
     const content = '{"id":9007199254740993,"fee":12.50,"dose":1}\n{"id":1,"fee":null,"dose":"refused"}\n';
+    expect(String(await written((await read(content, 'in.jsonl')).table, 'out.jsonl'))).toBe(content);
+  });
+
+  test('lists and objects are written nested again', async () => {
+    const content = '{"id":1,"at":{"city":"Oslo","geo":{"x":1.50},"a.b":2},"tags":[1.0,{"a":null}],"at2.x":3}\n';
     expect(String(await written((await read(content, 'in.jsonl')).table, 'out.jsonl'))).toBe(content);
   });
 

@@ -1,15 +1,23 @@
 import fc from 'fast-check';
-import { strToU8, zipSync } from 'fflate';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
-import { packageParts, SHEET_PART, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
-import type { ReadOptions } from '../../src/io/read.js';
+import { type ReadOptions, readTable } from '../../src/io/read.js';
 import { LIMITS } from '../../src/table/limits.js';
 import { rowIndependent } from '../../src/table/row-independent.js';
-import { toTable } from '../../src/table/rows.js';
+import { type TableInput, toTable } from '../../src/table/rows.js';
 import type { Storage } from '../../src/table/storage.js';
 import { Table } from '../../src/table/table.js';
-import { column, grid, read, refusal, throughFile } from '../io/support.js';
+import {
+  column,
+  EXCEL_DAY_ZERO,
+  folderOf,
+  grid,
+  read,
+  refusal,
+  throughFile,
+  type SheetValue as Value,
+  workbook,
+} from '../io/support.js';
 
 /** Set FUZZ_RUNS for a longer search. */
 const settings = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 80) };
@@ -17,9 +25,7 @@ const ROWS = 24;
 const NAMES = ['id', 'seen', 'note'];
 const DAY = 86_400_000;
 const START = Date.UTC(2023, 0, 1);
-const EXCEL_DAY_ZERO = Date.UTC(1899, 11, 30);
 
-type Value = string | number | boolean | Date | null;
 /** What a column holds in each row. One row then gets a value of any of these. */
 const KINDS: ((row: number) => Value)[] = [
   (row) => new Date(START + row * DAY),
@@ -28,6 +34,10 @@ const KINDS: ((row: number) => Value)[] = [
   (row) => new Date(EXCEL_DAY_ZERO + row * 1_800_000),
   (row) => (row % 3 === 0 ? '2023-05-06' : new Date(START + row * DAY)),
   (row) => new Date(START + row * DAY).toISOString(),
+  // Durations and times of day in a workbook, and objects or lists elsewhere.
+  (row) => ({ days: row / 5, elapsed: true }),
+  (row) => ({ days: row / 48 + 0.25 / 86_400, elapsed: false }),
+  (row) => ({ days: row / 6, elapsed: false }),
   (row) => row * 3,
   (row) => row + 0.5,
   (row) => row % 2 === 0,
@@ -70,60 +80,55 @@ const neighbours = fc
     return { pair: [rows, rows.with(changed, odd)], changed };
   });
 
+/** Half of the nested values are lists, which a JSON file keeps in one column. */
+function nested(value: Value): unknown {
+  return typeof value === 'object' && value && 'days' in value && !value.elapsed ? [value.days] : value;
+}
+
 /** Odd rows have their keys in another order if they start with a number. */
 function objects(rows: Value[][]): object[] {
   return rows.map((values) => {
-    const members = values.map((value, index) => [NAMES[index] ?? 'extra', value]);
+    const members = values.map((value, index) => [NAMES[index] ?? 'extra', nested(value)]);
     return Object.fromEntries(values[0] === 7.5 ? members.reverse() : members);
   });
 }
 
 function csv(rows: Value[][], delimiter = ','): string {
   const spell = (value: Value) => {
-    const text = value instanceof Date ? value.toISOString() : String(value ?? '');
+    const isObject = typeof value === 'object' && value !== null;
+    const text = value instanceof Date ? value.toISOString() : isObject ? JSON.stringify(value) : String(value ?? '');
     return /["\n]/.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   return rows.map((values) => `${values.map(spell).join(delimiter)}\n`).join('');
 }
 
-/** Unlike `writeTable`, this gives each cell its own type, as a person who edits a sheet does. */
-function workbook(rows: Value[][]): Uint8Array {
-  const content = (value: Value) => {
-    if (value instanceof Date) return ` s="1"><v>${(value.getTime() - EXCEL_DAY_ZERO) / DAY}</v>`;
-    if (typeof value === 'string') return ` t="inlineStr"><is><t>${value}</t></is>`;
-    return `${typeof value === 'boolean' ? ' t="b"' : ''}><v>${Number(value)}</v>`;
-  };
-  const lines = rows.map((values, row) => {
-    const cells = values.map((value, index) =>
-      value === null ? '' : `<c r="${'ABCD'[index]}${row + 1}"${content(value)}</c>`,
-    );
-    return `<row r="${row + 1}">${cells.join('')}</row>`;
-  });
-  const parts = {
-    ...packageParts,
-    [SHEET_PART]: `${sheetStart([20])}${lines.join('')}</sheetData></worksheet>`,
-    'xl/styles.xml': stylesPart(['yyyy-mm-dd hh:mm:ss']),
-  };
-  return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])), { level: 0 });
-}
-
-/** Columnar files declare their types, so every value is turned into a time. */
-function columnar(rows: Value[][], extension: string): Promise<Table> {
+/** Columnar files declare their types, so every value is turned into a time, a duration, a period or a list. */
+function typedTable(rows: Value[][]): Table {
   const stamp = (value: Value) =>
     (value instanceof Date ? value : new Date(START + Number(value === true))).toISOString();
-  const storages: [Storage, number, number][] = [
-    [{ type: 'timestamp', unit: 'ms' }, 0, -1],
-    [{ type: 'timestamp', unit: 'ns', zone: 'UTC' }, 0, 24],
-    [{ type: 'time', unit: 'us' }, 11, -1],
+  const storages: [Storage, (stamp: string) => string][] = [
+    [{ type: 'timestamp', unit: 'ms' }, (cell) => cell.slice(0, -1)],
+    [{ type: 'timestamp', unit: 'ns', zone: 'UTC' }, (cell) => cell],
+    [{ type: 'time', unit: 'us' }, (cell) => cell.slice(11, -1)],
+    [{ type: 'duration', unit: 'us' }, (cell) => `1${cell.slice(11, -1)}`],
+    [{ type: 'timestamp', unit: 'ms', period: 'ms' }, (cell) => cell.slice(0, -1)],
+    [{ type: 'json', item: { type: 'timestamp', unit: 'ms', zone: 'UTC' } }, (cell) => `["${cell}"]`],
   ];
-  const columns = storages.map(([storage, start, end], index) =>
-    column(
-      NAMES[index],
-      rows.map((values) => stamp(values[1 + (index % 2)]).slice(start, end)),
-      storage,
+  return new Table(
+    storages.map(([storage, spell], index) =>
+      column(
+        `c${index}`,
+        rows.map((values) => spell(stamp(values[1 + (index % 2)]))),
+        storage,
+      ),
     ),
   );
-  return throughFile(new Table(columns), extension);
+}
+
+/** The first half of the rows is one partition, and the rest another. */
+async function partitioned<Row>(rows: Row[], extension: string, toPart: (half: Row[]) => TableInput): Promise<Table> {
+  const [first, second] = [rows.slice(0, ROWS / 2), rows.slice(ROWS / 2)].map(toPart);
+  return readTable(await folderOf({ [`half=1/a${extension}`]: first, [`half=2/a${extension}`]: second }));
 }
 
 const file = async (content: string | Uint8Array, name: string, options?: ReadOptions) =>
@@ -139,10 +144,12 @@ const SOURCES: [string, (rows: Value[][]) => Table | Promise<Table>, string[]?][
   ['CSV without a header', (rows) => file(csv(rows), 'in.csv', { header: false })],
   ['Excel', (rows) => file(workbook([NAMES, ...rows]), 'in.xlsx')],
   ['Excel with a title', (rows) => file(workbook([TITLE, NAMES, ...rows]), 'in.xlsx')],
+  ['Excel with a merged title', (rows) => file(workbook([TITLE, NAMES, ...rows], ['A1:C1']), 'in.xlsx')],
   ['JSON', (rows) => file(JSON.stringify({ visits: objects(rows) }), 'in.json')],
   ['JSON Lines with a public schema', (rows) => file(jsonLines(objects(rows)), 'in.jsonl'), [...NAMES, 'extra']],
-  ['Parquet', (rows) => columnar(rows, '.parquet')],
-  ['Arrow', (rows) => columnar(rows, '.arrow')],
+  ['Parquet', (rows) => throughFile(typedTable(rows), '.parquet')],
+  ['Arrow', (rows) => throughFile(typedTable(rows), '.arrow')],
+  ['a folder of Parquet', (rows) => partitioned(rows, '.parquet', typedTable)],
 ];
 
 test.each(SOURCES)('one changed row changes no other: %s', async (_, load, publicNames) => {
@@ -182,6 +189,13 @@ test("a workbook's dates and times stay plain beside one timestamp", async () =>
   ]);
 });
 
+test('a cell that is merged over rows gives one row a say in others, and is refused', async () => {
+  const rows = Array.from({ length: ROWS }, (_, row) => [row + 11, row === 3 ? null : 'a', row]);
+  const table = await file(workbook([NAMES, ...rows], ['B4:B5']), 'in.xlsx');
+  expect(table.cells('seen')[3]).toBe('a');
+  expect(() => rowIndependent(table)).toThrow('row 5 takes a value from a merged cell');
+});
+
 describe('keys that not every row has', () => {
   const table = toTable([
     { b: 1, a: 2 },
@@ -210,6 +224,8 @@ const LIST = Array.from({ length: ROWS }, (_, a) => ({ a }));
 test.each<[string, string, string, string?]>([
   ['a total', `kind,cost\n${BODY}Total,120\n`, 'line 26 was taken for a total row'],
   ['units', `kind,cost\n,EUR\n${BODY}`, 'line 2 was taken for a units row'],
+  ['a header of two rows', `kind,cost,\n,net,tax\n${lines((row) => `x,${row},5`)}`, 'lines 1 to 2 were taken'],
+  ['second names', `kind,cost\nWhat?,How much?\n${BODY}`, 'line 2 was taken for a label row'],
   ['a missing header', BODY, '`header: false`'],
   [
     'a stray cell beside the table',

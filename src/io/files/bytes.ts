@@ -70,8 +70,11 @@ export async function withDecodeErrors<Result>(
   }
 }
 
+/** An empty part of a larger table is passed over. */
+export class NoRowsError extends InputError {}
+
 export function noRows(path: string, problem: string): InputError {
-  return new InputError('file', `${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
+  return new NoRowsError('file', `${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
 }
 
 function damaged(cause: unknown, name: string, format: string): InputError {

@@ -1,13 +1,27 @@
+import { stat } from 'node:fs/promises';
 import { InputError } from '../../base/errors.js';
-import { extensionOf } from '../files.js';
+import type { Table } from '../../table/table.js';
+import { extensionOf, STANDARD_STREAM } from '../files.js';
 import type { ReadOptions, Source } from '../source-and-sink.js';
 import { CSV, findFormat } from './formats.js';
 
 /** Formats that users bring, and that would give a confusing message if they were read as CSV. */
 const UNSUPPORTED = '.xls .xlsb .xlsm .ods .numbers .sav .dta .sas7bdat .rds .pkl .zip .xml .html .pdf'.split(' ');
 
-/** A file in the format that its extension names. `-` and files with other extensions are CSV. */
+/** A file in the format that its extension names, or a folder of partitions. `-` and other files are CSV. */
 export function fileSource(path: string, options: Omit<ReadOptions, 'sheet'>): Source {
+  return {
+    async read(sheet) {
+      // A path that cannot be opened is left for the file's reader to explain.
+      const isFolder = path !== STANDARD_STREAM && (await stat(path).catch(() => undefined))?.isDirectory();
+      if (!isFolder) return readFile(path, { ...options, sheet });
+      const { readFolder } = await import('./folder-read.js');
+      return readFolder(path, { ...options, sheet }, readFile);
+    },
+  };
+}
+
+async function readFile(path: string, options: ReadOptions): Promise<Table> {
   const extension = extensionOf(path);
   if (UNSUPPORTED.includes(extension)) {
     throw new InputError(
@@ -16,10 +30,6 @@ export function fileSource(path: string, options: Omit<ReadOptions, 'sheet'>): S
     );
   }
   if (extension === '.loom') throw new InputError('file', `${path} is a model, but a table is needed here.`);
-  return {
-    async read(sheet) {
-      const read = await (findFormat(path) ?? CSV).reader();
-      return read(path, { ...options, sheet });
-    },
-  };
+  const read = await (findFormat(path) ?? CSV).reader();
+  return read(path, options);
 }

@@ -2,11 +2,8 @@ import { DAY_MILLISECONDS, durationTicks, timestampTicks, timeTicks } from '../.
 import { significantDigits, splitTimestamp } from '../../../table/cell-types.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
 import type { Storage } from '../../../table/storage.js';
+import { serialOfDay } from './serial-days.js';
 
-/** 1970 as Excel counts days. Its count is wrong before March 1900, which is day 61, and ends with the year 9999. */
-const UNIX_EPOCH = 25_569;
-const FIRST_DAY = 61;
-const END_DAY = 2_958_466;
 const DIGITS = 15;
 
 /** What XML forbids or would change gets Excel's own escape, as does text that looks like such an escape. */
@@ -22,8 +19,8 @@ export function excelCell(cell: string, { type, scale = 0 }: Storage, formats: s
     return `${format ? ` s="${formats.indexOf(format) + 1}"` : ''}><v>${value}</v>`;
   };
   const day = (milliseconds: number, format: string) => {
-    const value = milliseconds / DAY_MILLISECONDS + UNIX_EPOCH;
-    return value >= FIRST_DAY && value < END_DAY ? number(value, format) : undefined;
+    const serial = serialOfDay(milliseconds / DAY_MILLISECONDS);
+    return serial === undefined ? undefined : number(serial, format);
   };
   switch (type) {
     case 'boolean':

@@ -2,6 +2,7 @@ import { strToU8, Zip, ZipDeflate } from 'fflate';
 import { mixedValues, typedStorage } from '../../../table/cell-types.js';
 import { checkExcelRows, checkLimit, LIMITS } from '../../../table/limits.js';
 import type { Table } from '../../../table/table.js';
+import { columnLetters } from './addresses.js';
 import { excelCell, textCell } from './cell-xml.js';
 import { packageParts, SHEET_PART, sheetStart, stylesPart } from './workbook-xml.js';
 
@@ -73,8 +74,4 @@ async function* sheetXml(
     yield Array.from({ length: rowCount }, (_, row) => rowXml((index) => cells[index][row])).join('');
   }
   yield '</sheetData></worksheet>';
-}
-
-function columnLetters(index: number): string {
-  return (index < 26 ? '' : columnLetters(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 }

@@ -9,6 +9,26 @@ export interface GridRow {
   readonly cells: string[];
   /** For sheets; a cell without a type is missing. */
   readonly types?: readonly (CellType | undefined)[];
+  /** By column, the merged values that cover empty cells. A title or a total is recognised without them. */
+  readonly merged?: ReadonlyMap<number, MergedCell>;
+}
+
+export interface MergedCell {
+  readonly cell: string;
+  readonly type: CellType;
+  readonly firstLine: number;
+  readonly lastLine: number;
+}
+
+/** The row as it looks: every cell of a merged range has the range's value. */
+export function withMergedValues(row: GridRow): GridRow {
+  const { cells, types, merged } = row;
+  if (!merged) return row;
+  return {
+    ...row,
+    cells: cells.map((cell, index) => cell || (merged.get(index)?.cell ?? '')),
+    types: cells.map((_, index) => types?.[index] ?? merged.get(index)?.type),
+  };
 }
 
 // These tests only tell data from the rows around it. What a cell means is decided by its column's codec.

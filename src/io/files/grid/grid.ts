@@ -5,7 +5,7 @@ import type { Column } from '../../../table/table.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows } from '../bytes.js';
 import { isFootnote, isSubtotal, isTotal, mayBeSubtotal, mayBeTotal } from './footer.js';
-import { extent, filledCount, type GridRow, sameCells } from './grid-row.js';
+import { extent, filledCount, type GridRow, sameCells, withMergedValues } from './grid-row.js';
 import { findHeader, type Header } from './header.js';
 
 /** The header is found from this many rows, and footers among the last few. */
@@ -43,6 +43,8 @@ export class Grid {
   }
 
   private start(): Body {
+    const width = Math.max(...this.head.map(({ cells }) => cells.length));
+    for (const row of this.head) pad(row, width);
     this.body = new Body(findHeader(this.head, this.source, this.options.header), this.source, this.unit, this.options);
     return this.body;
   }
@@ -52,6 +54,8 @@ export class Grid {
 class Body {
   private readonly names: string[];
   private readonly builder: TableBuilder;
+  /** The columns that so far have neither a name nor a cell of their own, as a margin has none. */
+  private readonly spacers: Set<number>;
   private readonly tail: GridRow[] = [];
   private readonly skipped = new Map<string, { first: number; count: number }>();
   /** The first decision that other rows had a part in. */
@@ -70,18 +74,25 @@ class Body {
     private readonly unit: string,
     private readonly options: ReadOptions,
   ) {
-    const { titles, names, units, data } = header;
+    const { titles, names, subheads, data } = header;
     const first = names ?? data[0];
     const used = data.reduce((most, row) => Math.max(most, extent(row)), extent(first));
     const width = Math.max(1, Math.min(first.cells.length, used));
-    this.names = Array.from({ length: width }, (_, index) => names?.cells[index] ?? `column${index + 1}`);
+    const shown = names && withMergedValues(names).cells;
+    this.names = Array.from({ length: width }, (_, index) => shown?.[index] ?? `column${index + 1}`);
+    this.spacers = new Set([...this.names.keys()].filter((index) => names && width > 1 && !names.cells[index]));
     this.builder = new TableBuilder(source, this.names, options);
-    const above = units ?? names;
+    const above = subheads.at(-1)?.row ?? names;
     this.nextLine = above ? lineAfter(above) : first.line;
     // Lone cells above the first row that has several are titles whatever the rows below hold.
     const hasSeveralNames = names !== undefined && filledCount(names) > 1;
     for (const title of titles) this.skip('title', title.line, !hasSeveralNames || filledCount(title) > 1);
-    if (units) this.skip('units', units.line, true);
+    for (const { kind, row } of subheads) this.skip(kind, row.line, true);
+    if (names && header.isStacked) {
+      const place = `${unit}s ${names.line} to ${lineAfter(names) - 1}`;
+      this.guess ??= `In ${source}, ${place} were taken for the header by comparing them with the others. Give it one row.`;
+      options.onNote?.(`In ${source}, the names in ${place} were joined.`);
+    }
     if (names && !hasSeveralNames && width > 1)
       this.guess ??= `In ${source}, only one column has a name. Name the others.`;
     if (!names && options.header === undefined) {
@@ -94,6 +105,7 @@ class Body {
   }
 
   add(row: GridRow): void {
+    pad(row, this.names.length);
     this.tail.push(row);
     const oldest = this.tail.length > TAIL_ROWS && this.tail.shift();
     if (oldest) this.keep(oldest);
@@ -123,21 +135,17 @@ class Body {
     if (this.firstOverlongRow && this.endsEmpty) throw this.ragged(this.firstOverlongRow);
     const all = builder.finish();
     if (all[0].codes.length === 0) throw noRows(this.source, 'has a header but no rows');
-    const unused = (column: Column, index: number) =>
-      !header.names?.cells[index] && entriesOf(column).every((cell) => !cell);
-    // An unnamed and empty column is a margin or a spacer.
-    const positions = [...all.keys()].filter(
-      (index) => !header.names || all.length === 1 || !unused(all[index], index),
-    );
+    const positions = [...all.keys()].filter((index) => !this.spacers.has(index));
     this.noteSkipped(all.length - positions.length);
     const columns = positions.map((index) => all[index]);
-    this.checkUnnamed(columns);
+    this.checkUnnamed(columns, positions);
     return { columns: withProvenance(columns, { guess: this.guess }), header, positions };
   }
 
   /** A column without a name is there only because of its cells, and so is the last one of a file without a header. */
-  private checkUnnamed(columns: readonly Column[]): void {
-    const unnamed = this.header.names ? columns.filter(({ name }) => name === '') : columns.slice(-1);
+  private checkUnnamed(columns: readonly Column[], positions: readonly number[]): void {
+    const { names } = this.header;
+    const unnamed = names ? columns.filter((_, index) => !names.cells[positions[index]]) : columns.slice(-1);
     for (const column of unnamed) {
       const entries = entriesOf(column);
       const filled = column.codes.reduce((count, code) => count + Number(!!entries.at(code)), 0);
@@ -159,10 +167,18 @@ class Body {
     if (cells.length === width) this.endsEmpty ||= cells[width - 1] === '';
     else if (cells.length < width || extent(row) > width) throw this.ragged(row);
     else this.firstOverlongRow ??= row;
-    if (width > 1 && sameCells(this.names, cells) && this.names.some((name) => /\p{L}/u.test(name)))
+    const shown = withMergedValues(row);
+    if (width > 1 && sameCells(this.names, shown.cells) && this.names.some((name) => /\p{L}/u.test(name)))
       this.skip('repeated header', row.line);
     else if (mayBeSubtotal(row) && this.endsGroup(row)) this.skip('total', row.line, true);
-    else this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
+    else this.addData(row, shown);
+  }
+
+  private addData(row: GridRow, { cells, types }: GridRow): void {
+    for (const index of this.spacers) if (row.cells[index]) this.spacers.delete(index);
+    if (row.merged)
+      this.guess ??= `In ${this.source}, row ${row.line} takes a value from a merged cell. Unmerge the cells and fill them.`;
+    this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
   }
 
   private addMissing(cell: '' | null): void {
@@ -212,6 +228,11 @@ class Body {
     if (parts.length > 0)
       this.options.onNote?.(`In ${this.source}, skipped ${new Intl.ListFormat('en').format(parts)}.`);
   }
+}
+
+/** A sheet leaves out the empty cells at the end of a row. In a text file, a short row is an error. */
+function pad({ cells, types }: GridRow, width: number): void {
+  while (types && cells.length < width) cells.push('');
 }
 
 function lineAfter({ line, lineCount }: GridRow): number {
