@@ -12,6 +12,7 @@ import { type MeasureOptions, unmeasuredAll } from './metric.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
+import { isHoldoutShifted } from './problems/figures.js';
 import { shareWords } from './reader.js';
 import type { Evaluation, Guarantee, Protocol } from './result.js';
 import { measureAuthenticity } from './samples/authenticity.js';
@@ -46,8 +47,6 @@ export interface Provenance {
 
 // In a table of records, the tests of columns, links and groups see the small faults, and cost far less than more rows here.
 const TABULAR_SUPPORT_ROWS = 2000;
-// Real rows that a classifier tells from the held-out ones this well are not a fair control.
-const SHIFTED_AUC = 0.6;
 
 export async function evaluateTables(
   real: Table,
@@ -201,14 +200,14 @@ async function measureRowwise(plain: Clouds, isTabular: boolean, settings: Evalu
   };
 }
 
-function holdoutNotes({ holdout }: Clouds, { detectionAuc, membershipAuc }: Evaluation['metrics']): string[] {
+function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics']): string[] {
   if (!holdout) {
     const attacks = ', and the privacy attacks, which need people whom the generator never saw, were not run';
     return [
-      `There is no holdout. References come from setting real rows against each other${membershipAuc.value === null ? attacks : ''}.`,
+      `There is no holdout. References come from setting real rows against each other${metrics.membershipAuc.value === null ? attacks : ''}.`,
     ];
   }
-  if ((detectionAuc.referenceInterval?.[0] ?? 0) <= SHIFTED_AUC) return [];
+  if (!isHoldoutShifted(metrics)) return [];
   return [
     'The held-out rows differ from the real ones, as after a split by date. References then flatter the synthetic table, and the attacks overstate leaks. Use a random split.',
   ];

@@ -95,8 +95,7 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
   utility(measurements) {
     const { findings, predictions, metrics } = measurements;
     const sentences = [
-      findings &&
-        `No effect changed enough to matter, and ${findings.kept} of ${findings.found} findings recur${shrinkage(measurements)}.`,
+      findings && `Regressions find the same effects, as far as chance allows${shrinkage(measurements)}.`,
       predictions.length > 0 &&
         `Models of ${quoted(predictions.map(({ target }) => target))} lose at most ` +
           `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}% by learning from the synthetic rows.`,
@@ -148,7 +147,7 @@ function summarise(grade: Grade, aspects: OverallVerdict['aspects']): string {
   const graded = (wanted: Grade) =>
     new Intl.ListFormat('en-GB').format(ASPECTS.filter((aspect) => aspects[aspect].grade === wanted));
   const sentences = [
-    graded('poor') && `Do not rely on or release this table as it is: it is poor in ${graded('poor')}.`,
+    graded('poor') && `Do not rely on this table as it is: it is poor in ${graded('poor')}.`,
     graded('fair') &&
       `${grade === 'poor' ? 'It' : 'The table'} falls somewhat short of real rows in ${graded('fair')}.`,
     grade === 'good' && graded('good') && `The table does about as well as real rows in ${graded('good')}.`,

@@ -50,6 +50,13 @@ test('twenty copied people are a leak, with no holdout', async () => {
   expect(verdict.sharing.summary).toContain('20 real people');
 });
 
+test('a holdout from another population does not make honest rows a leak', async () => {
+  const later = holdout.map((row) => ({ ...row, bmi: row.bmi + 15, pressure: row.pressure + 50 }));
+  const { verdict, metrics } = await evaluate(real, honest, { ...FEW_ROWS, holdout: later });
+  expect(metrics.membershipAuc.value).toBeGreaterThan(0.8);
+  expect([verdict.sharing.answer, verdict.aspects.fidelity.grade]).toEqual(['unknown', 'good']);
+});
+
 describe('300 honest rows', async () => {
   const evaluation = await evaluate(real.slice(0, 300), honest.slice(0, 300), {
     ...QUICK,

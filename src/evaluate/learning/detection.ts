@@ -4,6 +4,7 @@ import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { importance, predict } from '../../trees/boosting.js';
 import { logistic } from '../../trees/objectives.js';
+import { designEffect } from '../chance.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Detection } from '../result.js';
 import { type FeatureTable, rowCount, type Sides } from '../sides.js';
@@ -44,6 +45,8 @@ interface Source {
 /** Two tables' rows, labelled 0 and 1, and each row's fold plus `FOLDS` times its slice. */
 interface TwoSamples extends LabelledData {
   readonly folds: readonly number[];
+  /** Numbers the people of both tables apart. */
+  readonly people: readonly number[];
 }
 
 /** Prepares a draw once, and gives what learns from some of its rows and scores others. */
@@ -158,8 +161,7 @@ function trees(options: LearningOptions, { gains, pace }: { gains?: Float64Array
   };
 }
 
-/** `people` numbers the people of both tables apart. */
-function draw(first: Source, second: Source, size: number, mayHoldCopies: boolean, random: Random) {
+function draw(first: Source, second: Source, size: number, mayHoldCopies: boolean, random: Random): TwoSamples {
   const [top, bottom] = [first, second].map(({ table, people }) => {
     const rows = random.choose(rowCount(table), size);
     return { rows, people, inputs: inputsOf(table, rows) };
@@ -175,9 +177,10 @@ function draw(first: Source, second: Source, size: number, mayHoldCopies: boolea
 }
 
 async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> {
-  const { folds, targets } = samples;
+  const { folds, targets, people } = samples;
   const score = train(samples);
   const ranks: number[][] = [[], []];
+  const owners: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
     const [test, training] = [true, false].map((isIn) =>
       rowsWhere(folds.length, (row) => (folds[row] % FOLDS === fold) === isIn),
@@ -185,9 +188,14 @@ async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> 
     if (training.length < 2) continue;
     const scores = await score(training, test);
     // Each fold's model has a scale of its own, so ranks are pooled, not scores.
-    for (const [i, rank] of placements(scores, scores).entries()) ranks[targets[test[i]]].push(rank);
+    for (const [i, rank] of placements(scores, scores).entries()) {
+      ranks[targets[test[i]]].push(rank);
+      owners[targets[test[i]]].push(people[test[i]]);
+    }
   }
-  return auc(ranks[1], ranks[0]);
+  const { value, interval } = auc(ranks[1], ranks[0]);
+  const widening = Math.sqrt(mean(ranks.map((own, table) => designEffect((i) => own[i], own.length, owners[table]))));
+  return { value, interval: [value + widening * (interval[0] - value), value + widening * (interval[1] - value)] };
 }
 
 function summarise(results: readonly Auc[]): Required<Estimate> {

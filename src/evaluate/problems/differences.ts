@@ -9,6 +9,8 @@ const LIMITS = {
   group: [0.5, 3],
   rule: [1, 5],
   effect: [0.1, 0.25],
+  /** A reversed effect gives the opposite conclusion, even where the outcome is rare and its coefficient small. */
+  reversal: [0.04, 0.06],
   /** The share by which effects have shrunk on the whole. A mild shrinkage matters only where findings are lost by it. */
   shrinkage: [0.25, 0.4],
   shrinkageWithLosses: [0.15, 0.4],
@@ -117,7 +119,16 @@ const CHANGES: Readonly<Record<ChangedEffect['change'], string>> = {
 function effectProblems({ findings }: Measurements): Problem[] {
   if (!findings) return [];
   const common = { aspect: 'utility', remedy: REMEDIES.effects } as const;
-  const single = graded(findings.changes, LIMITS.effect).map(({ grade, change, response, predictor, ...effect }) => ({
+  const single = [
+    ...graded(
+      findings.changes.filter(({ change }) => change === 'flipped'),
+      LIMITS.reversal,
+    ),
+    ...graded(
+      findings.changes.filter(({ change }) => change !== 'flipped'),
+      LIMITS.effect,
+    ),
+  ].map(({ grade, change, response, predictor, ...effect }) => ({
     ...common,
     grade,
     columns: [predictor.column, response.column],

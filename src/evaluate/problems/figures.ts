@@ -13,6 +13,8 @@ interface Check {
   readonly limits: Limits;
   /** Stands in for the reference where theory gives it exactly. */
   readonly ideal?: number | ((measurements: Measurements) => number | undefined);
+  /** Any faithful table fails it if the held-out rows come from another population, so it then proves no leak. */
+  readonly needsAlikeHoldout?: true;
   readonly remedy: string;
   columns?(value: number, measurements: Measurements): readonly string[];
   /** `names` are the columns, in words. */
@@ -58,12 +60,14 @@ const CHECKS: readonly Check[] = [
     key: 'copiedShare',
     limits: [0.04, 0.15],
     ideal: 0,
+    needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
     summary: (share) => `About ${percent(share)} of the rows are copies or near-copies of real rows.`,
   },
   {
     key: 'exactCopies',
     limits: [0.001, 0.05],
+    needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
     summary: (share) => `${percent(share)} of the rows equal a real row, more than chance explains.`,
   },
@@ -81,6 +85,7 @@ const CHECKS: readonly Check[] = [
     key: 'membershipAuc',
     limits: [0.03, 0.1],
     ideal: 0.5,
+    needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
     summary: (auc) =>
       `An attack can tell who was in the training data better than by guessing (AUC ${auc.toFixed(2)}).`,
@@ -89,6 +94,7 @@ const CHECKS: readonly Check[] = [
     key: 'dcrShare',
     limits: [0.05, 0.15],
     ideal: 0.5,
+    needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
     summary: (share) =>
       `Rows lie closer to the training rows than to held-out ones (${share.toFixed(2)}, where 0.5 is ideal).`,
@@ -97,6 +103,7 @@ const CHECKS: readonly Check[] = [
     key: 'rareValues',
     limits: [3, 20],
     ideal: 0,
+    needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
     summary: (points) => `Values that one person holds reappear ${points.toFixed(0)} points more often than by chance.`,
   },
@@ -104,6 +111,7 @@ const CHECKS: readonly Check[] = [
     key: 'attributeInference',
     limits: [0.03, 0.12],
     ideal: 0,
+    needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
     columns: (_, { inference }) => (inference?.secrets ?? []).slice(0, 2).map(({ name }) => name),
     summary: (_, names) =>
@@ -116,15 +124,26 @@ const WIDENING = { usual: 1.5, leak: 2 };
 
 /** The figures of whole rows and of the attacks that fall short of real rows beyond chance. */
 export function figureProblems(measurements: Measurements): Problem[] {
-  return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }) => {
+  return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }): Problem[] => {
     const { aspect, better } = METRICS[key];
     const metric = measurements.metrics[key];
     const baseline = typeof ideal === 'function' ? ideal(measurements) : ideal;
     const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits, isAboutPeople(aspect));
     if (!grade || metric.value === null) return [];
     const columns = check.columns?.(metric.value, measurements) ?? [];
-    return [{ aspect, grade, columns, summary: check.summary(metric.value, quoted(columns)), remedy }];
+    const summary = check.summary(metric.value, quoted(columns));
+    if (!check.needsAlikeHoldout || !isHoldoutShifted(measurements.metrics))
+      return [{ aspect, grade, columns, summary, remedy }];
+    const doubt = 'But the held-out rows differ from the real ones, which has the same effect.';
+    return [{ aspect, grade: 'fair', columns, summary: `${summary} ${doubt}`, remedy: REMEDIES.holdout }];
   });
+}
+
+/** Real rows that a classifier tells from the held-out ones this well are not a fair control. */
+const SHIFTED_AUC = 0.6;
+
+export function isHoldoutShifted({ detectionAuc }: Measurements['metrics']): boolean {
+  return (detectionAuc.referenceInterval?.[0] ?? 0) > SHIFTED_AUC;
 }
 
 /** How much worse a figure is than `ideal`, or else than its reference. Nothing if too few rows gave it no interval. */

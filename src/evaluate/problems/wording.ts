@@ -35,4 +35,5 @@ export const REMEDIES = {
     'Remove the column, or make the table with the synth command, which replaces identifiers, names and free text.',
   attack:
     'Fit again with `epsilon` for a guarantee, or with `effort: quick` and without `keepRare`. If a person has several rows, name their column with `entity`.',
+  holdout: 'Evaluate again with a `holdout` that is a random part of the same data.',
 } as const;
