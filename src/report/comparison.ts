@@ -16,8 +16,6 @@ import {
   SHARING,
 } from './wording.js';
 
-export const RANK_HEADS = [...ASPECTS.map((aspect) => ASPECT_TITLES[aspect]), 'Time'];
-
 export const RANKS_MEANING = 'Rank 1 is best, and candidates within noise of each other share a rank.';
 
 /** This many candidates' figures fit across a terminal or a sheet of A4. */
@@ -35,7 +33,7 @@ export function formatComparison(result: Comparison, options: ReportOptions = {}
   const ranks = candidates.map((each, place) => [
     placedName(each, place),
     SHARING[sharingOf(each)].short,
-    ...rankCells(each),
+    ...rankCells(each, comparison),
   ]);
   return paragraphs(
     options.label ? wrapped('', harmless(options.label)) : [],
@@ -43,7 +41,7 @@ export function formatComparison(result: Comparison, options: ReportOptions = {}
       ...wrapped('', harmless(describeOutcome(comparison))),
       ...candidates.slice(0, 1).map((each) => describeRows(each.evaluation)),
     ],
-    candidates.length > 0 ? titledRows([['', 'Leak', ...RANK_HEADS], ...ranks], [1]) : [],
+    candidates.length > 0 ? titledRows([['', 'Leak', ...rankHeads(comparison)], ...ranks], [1]) : [],
     ...placesAcross(comparison).map((places) => figureLines(comparison, places)),
     remarks.flatMap((remark) => wrapped('- ', harmless(remark))),
   );
@@ -80,9 +78,21 @@ export function placesAcross({ candidates }: Comparison): number[][] {
   return Array.from({ length: groups }, (_, group) => [...candidates.keys()].slice(group * size, (group + 1) * size));
 }
 
-export function rankCells({ ranks, seconds }: Candidate): string[] {
+export function rankHeads(comparison: Comparison): string[] {
+  return [...ASPECTS.map((aspect) => ASPECT_TITLES[aspect]), ...(isTimed(comparison) ? ['Time'] : [])];
+}
+
+/** An aspect that was not measured shows no rank, as a 1 would read as a pass. */
+export function rankCells({ ranks, seconds, evaluation }: Candidate, comparison: Comparison): string[] {
+  const cells = ASPECTS.map((aspect) =>
+    evaluation.verdict.aspects[aspect].grade === 'unmeasured' ? NO_FIGURE : String(ranks[aspect] ?? NO_FIGURE),
+  );
   const time = seconds === null ? NO_FIGURE : `${ranks.time} (${seconds.toFixed(seconds < 10 ? 1 : 0)} s)`;
-  return [...ASPECTS.map((aspect) => String(ranks[aspect] ?? NO_FIGURE)), time];
+  return isTimed(comparison) ? [...cells, time] : cells;
+}
+
+function isTimed({ candidates }: Comparison): boolean {
+  return candidates.some(({ seconds }) => seconds !== null);
 }
 
 export function measuredKeys({ candidates }: Comparison): MetricKey[] {

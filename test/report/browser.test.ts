@@ -199,6 +199,10 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     expect(await seen(row.locator('th, td:nth-of-type(5)'))).toEqual(['3. copier Leaks: do not share', '3 Poor']);
     expect(await page.locator('#candidate-3 .card').last().innerText()).toMatch(/^Privacy\s+Poor/);
 
+    const unmeasured = await open(renderComparison(comparisonOf({ a: results.noHoldout })));
+    expect(await seen(unmeasured.locator('.ranks td:nth-of-type(5)'))).toEqual(['– Not measured']);
+    expect(await isGreen(unmeasured.locator('#outcome .grade'))).toBe(false);
+
     const headline = async (evaluations: Record<string, Evaluation>) =>
       (await open(renderComparison(comparisonOf(evaluations)))).locator('#outcome .grade').innerText();
     expect(await headline({ a: results.good, b: results.good })).toBe('a ranks first, in a tie of 2');

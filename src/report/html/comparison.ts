@@ -6,9 +6,9 @@ import {
   measuredKeys,
   placedName,
   placesAcross,
-  RANK_HEADS,
   RANKS_MEANING,
   rankCells,
+  rankHeads,
   referenceText,
   sharingOf,
   summaryText,
@@ -72,18 +72,18 @@ function answerLines({ evaluation: { verdict } }: Candidate): Markup {
 }
 
 /** Each rank stands above the candidate's own grade, and takes its colour: the best of a poor field is still poor. */
-function rankTable({ candidates }: Comparison): Markup {
-  const rows = candidates.map((candidate, place) => {
+function rankTable(comparison: Comparison): Markup {
+  const rows = comparison.candidates.map((candidate, place) => {
     const grades = ASPECTS.map((aspect) => candidate.evaluation.verdict.aspects[aspect].grade);
     const sharing = SHARING[sharingOf(candidate)];
-    const cells = rankCells(candidate).map(
+    const cells = rankCells(candidate, comparison).map(
       (cell, i) =>
         html`<td>${cell}${grades[i] && html`<small class="grade ${grades[i]}">${GRADES[grades[i]]}</small>`}`,
     );
     return html`<th><a href="#candidate-${place + 1}"><bdi>${placedName(candidate, place)}</bdi></a>
       <small class="grade ${sharing.grade}">${sharing.title}</small>${cells}`;
   });
-  return html`${scrolling('Ranks', WIDTHS.ranks, table('ranks', ['Candidate', ...RANK_HEADS], rows))}
+  return html`${scrolling('Ranks', WIDTHS.ranks, table('ranks', ['Candidate', ...rankHeads(comparison)], rows))}
     <p class="note">${RANKS_MEANING} Under each rank is the candidate’s own grade.</p>`;
 }
 
