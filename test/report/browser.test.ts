@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import type { Browser, Locator, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
 import { type Comparison, rank } from '../../src/evaluate/ranking.js';
 import type { Evaluation } from '../../src/evaluate/result.js';
@@ -14,19 +14,21 @@ const executablePath = (process.env.PATH ?? '')
   .map((folder) => join(folder, 'chromium'))
   .find(existsSync);
 
-const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
+const DESKTOP = { width: 1280, height: 720 };
+const PHONE = { width: 390, height: 800 };
 /** A4 within the page's margins, in pixels. */
-const PAPER = { viewport: { width: 688, height: 1016 } };
+const PAPER = { width: 688, height: 1016 };
 
 let browser: Browser;
+let tab: Page;
 let results: Record<'good' | 'damaged' | 'leaking' | 'noHoldout', Evaluation>;
 
-async function open(source: string | Promise<string>, options: BrowserContextOptions = {}): Promise<Page> {
-  const page = await browser.newPage({ offline: true, ...options });
-  onTestFinished(() => page.close());
-  if (options === PAPER) await page.emulateMedia({ media: 'print' });
-  await page.setContent(await source);
-  return page;
+/** Every page replaces the last in one tab, since a new tab costs more than most of these tests. */
+async function open(source: string | Promise<string>, medium = DESKTOP, colorScheme?: 'light' | 'dark') {
+  await tab.setViewportSize(medium);
+  await tab.emulateMedia({ media: medium === PAPER ? 'print' : 'screen', colorScheme: colorScheme ?? 'light' });
+  await tab.setContent(await source);
+  return tab;
 }
 
 function comparisonOf(evaluations: Record<string, Evaluation>): Comparison {
@@ -70,6 +72,7 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     const { chromium } = await import('playwright-core');
     const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
     browser = await chromium.launch({ executablePath, args });
+    tab = await browser.newPage({ offline: true, hasTouch: true });
     results = {
       good: await evaluatePatients(patients(3)),
       damaged: await evaluatePatients(damaged(patients(3))),
@@ -106,7 +109,7 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     async (colorScheme) => {
       const answers = [];
       for (const evaluation of [results.good, results.noHoldout, results.leaking]) {
-        const answer = (await open(renderReport(evaluation), { colorScheme })).locator('#sharing .grade');
+        const answer = (await open(renderReport(evaluation), DESKTOP, colorScheme)).locator('#sharing .grade');
         answers.push([await answer.innerText(), await isGreen(answer)]);
       }
       expect(answers).toEqual([
@@ -137,7 +140,7 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     const wards = await seen(plot(page, 'ward').getByRole('row'));
     expect(wards[1]).toMatch(/^Ward 39 \d\.\d% 6\d\.\d%$/);
     expect(wards.filter((row) => row.endsWith(' 0.0%')).length).toBeGreaterThan(20);
-    expect((await seen(plot(page, 'sex').getByRole('row'))).join()).toMatch(/ 0\.0% 4\d\.\d%/);
+    expect((await seen(plot(page, 'sex').getByRole('row'))).join()).toMatch(/Femle 0\.0% 4\d\.\d%/);
     expect((await seen(plot(page, 'sex').getByRole('row'))).join()).toMatch(/Female 4\d\.\d% 0\.0%/);
   });
 
@@ -169,7 +172,7 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     const source = await renderComparison(comparisonOf({ a: results.good, b: results.damaged }));
     for (const [medium, scrolls] of [
       [PHONE, true],
-      [{}, false],
+      [DESKTOP, false],
     ] as const) {
       const page = await open(source, medium);
       const ranks = page.getByRole('region', { name: 'Ranks' });

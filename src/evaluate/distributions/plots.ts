@@ -26,14 +26,14 @@ const POOLS = {
 
 /**
  * A plot that may be passed on: every bar that names a value or a range is held by five people, or by none. `real`
- * may be a sample, so a label that it lacks is named only if `allReal` gives the column of every real and held-out row.
+ * may be a sample, so a label that it lacks is looked up in `allReal`: the column in every real and held-out row.
  */
 export function plotColumn(
   real: Feature,
   synthetic: Feature,
   people: People,
   spell: (values: readonly number[]) => string[],
-  allReal?: readonly Feature[],
+  allReal: readonly Feature[],
 ): ColumnPlot | null {
   const bins = real.kind === 'number' ? binsOf(real, people, spell) : undefined;
   if (real.kind === 'number' && !bins && real.values.some(Number.isFinite)) return null;
@@ -42,7 +42,7 @@ export function plotColumn(
   const holders = peoplePerCode(states[0], names.length, people);
   const labelStates = Array.from(indices(names.length).subarray(1 + (real.kind === 'number' ? NUMBER : MISSING)));
   const { named, poolOf } = chooseLabels(labelStates, states, holders, (state) =>
-    allReal ? isInvented(state, names, holders, allReal) : false,
+    isInvented(state, names, holders, allReal),
   );
 
   const ranges = bins?.labels ?? [];
