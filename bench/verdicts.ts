@@ -153,7 +153,7 @@ const FAULTS: readonly Fault[] = [
 ];
 
 /** A fault is caught if the verdict is not good and names it. Sizes are tried in turn, until one is missed at most once. */
-export async function smallestFaults({ seeds, threads }: BenchOptions, tableSizes = [1000, 5000]): Promise<void> {
+export async function smallestFaults({ seeds, threads }: BenchOptions, tableSizes = [1000, 3000]): Promise<void> {
   const isCaught = async ({ columns, damage }: Fault, size: number, rows: number, seed: number) => {
     const [real, honest, holdout] = [rows, rows, rows / 5].map((count, part) => admissions(count, seed + part));
     const synthetic = damage(size, { real, honest }, seed + 1);

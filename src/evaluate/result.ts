@@ -212,12 +212,12 @@ export interface Detection {
 export interface Prediction {
   readonly target: string;
   readonly task: Task;
-  /** How many rows each model learned from, at least. */
-  readonly rows: number;
   /** As `mleGap`. */
   readonly gap: Metric;
   /** Of the boosted trees: R² for numbers, else 2·AUC − 1. `reference` is for the model that learned from real rows. */
   readonly skill: Metric;
+  /** The skill that honest rows can lose in ways that the interval of `gap` leaves out: in training, and in tiny classes. */
+  readonly luck: number;
 }
 
 export type Task = 'binary' | 'multiclass' | 'regression';

@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { indices, mean, take, variance } from '../../math/arrays.js';
+import { countCodes, indices, mean, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
@@ -20,7 +20,7 @@ import {
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
 import { macroAuc, macroF1, percentChange, rmse, type Score, toEstimate } from './scoring.js';
-import { featureIndex, type Target, targetOf } from './target.js';
+import { featureIndex, MOST_CLASSES, type Target, targetOf } from './target.js';
 import { FEWEST_ROWS, splitForUtility, type UtilitySplit } from './utility-split.js';
 
 export type { UtilityScore };
@@ -40,6 +40,8 @@ const ROUNDS = 500;
 const MANY_ROWS = 10_000;
 /** Without a target, the most predictable columns are taken, but for those that others all but repeat. */
 const CHOSEN = { count: 3, least: 0.03, most: 0.9, classes: 8, rows: 3000 };
+/** Models of two honest tables were seen to differ in skill by up to about this, over the root of their rows. */
+const TRAINING_LUCK = 3;
 const NO_TARGET = 'It needs a column to predict: give `target`.';
 const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
 
@@ -162,7 +164,9 @@ function predictionOf(
     value: task === 'regression' ? 1 - value ** 2 / variance(test.targets) : 2 * value - 1,
   });
   const rows = Math.min(real.targets.length, synthetic.targets.length);
-  return [{ target: name, task, rows, gap, skill: beside(skill(score.value), skill(score.reference)) }];
+  const classes = task === 'regression' ? [] : countCodes(test.targets, MOST_CLASSES).filter(Boolean);
+  const luck = TRAINING_LUCK / Math.sqrt(rows) + (mean(classes.map((count) => 1 / count)) || 0);
+  return [{ target: name, task, gap, luck, skill: beside(skill(score.value), skill(score.reference)) }];
 }
 
 function failure(reason: string): Result {

@@ -19,10 +19,11 @@ const LIMITS = {
   skill: [0.02, 0.1],
 } as const satisfies Record<string, Limits>;
 
+/** Findings are lost where under this share of them recur. */
 const ENOUGH_KEPT = 0.75;
 
-/** The interval of a gap leaves out the luck of training. Honest tables lose up to about this much skill, over √rows. */
-const TRAINING_LUCK = 3;
+/** In a small table whatever is established is also large, so to be poor it must be this many times what chance gives. */
+const POOR_MARGIN = 1.4;
 
 /** Of each kind of problem, the worst few are listed. The evaluation has the figures of all. */
 const LISTED = 3;
@@ -41,10 +42,9 @@ export function differenceProblems(measurements: Measurements): Problem[] {
 function graded<Item extends { difference: Difference | null }>(items: readonly Item[], [fair, poor]: Limits) {
   return items
     .flatMap((item) => {
-      const { size = 0, beyondChance = 0 } = item.difference ?? {};
+      const { size = 0, chance = 0, beyondChance = 0 } = item.difference ?? {};
       if (beyondChance <= 0 || size <= fair) return [];
-      // In a small table whatever is established is also large, so a narrow pass must not be poor.
-      const grade: Problem['grade'] = size > poor && beyondChance > fair / 2 ? 'poor' : 'fair';
+      const grade: Problem['grade'] = size > poor && size > POOR_MARGIN * chance ? 'poor' : 'fair';
       return [{ ...item, grade, size, beyondChance }];
     })
     .sort((a, b) => b.beyondChance - a.beyondChance);
@@ -146,9 +146,9 @@ function effectProblems({ findings }: Measurements): Problem[] {
 }
 
 function predictionProblems({ predictions }: Measurements): Problem[] {
-  return predictions.flatMap(({ target, rows, gap, skill }): Problem[] => {
+  return predictions.flatMap(({ target, gap, skill, luck }): Problem[] => {
     const byGap = gradeShortfall(shortfall(gap, false), LIMITS.gap);
-    const lost = (skill.reference ?? 0) - (skill.value ?? 0) - TRAINING_LUCK / Math.sqrt(rows);
+    const lost = (skill.reference ?? 0) - (skill.value ?? 0) - luck;
     if (!byGap || lost <= LIMITS.skill[0]) return [];
     const summary = `A model of "${target}" does ${gap.value?.toFixed(1)}% worse when it learns from the synthetic rows.`;
     const grade = lost > LIMITS.skill[1] ? byGap : 'fair';
