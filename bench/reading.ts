@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { readTable } from '../src/io/read.js';
 import { writeTable } from '../src/io/write.js';
 import { indices } from '../src/math/arrays.js';
@@ -10,6 +10,8 @@ import { type BenchOptions, dataSet, printTable, resultPath } from './support.js
 const SIZES = [100_000, 1_000_000];
 const BLOCK_ROWS = 50_000;
 const COLUMNS = 15;
+/** As many of Adult's rows make a workbook of about 30 MB. */
+const WORKBOOK_ROWS = 400_000;
 
 const built = (module: string) => JSON.stringify(new URL(`../dist/${module}.js`, import.meta.url).href);
 
@@ -17,8 +19,8 @@ const built = (module: string) => JSON.stringify(new URL(`../dist/${module}.js`,
 const SYNTHLOOM = `
 import { readTable } from ${built('io/read')};
 import { writeTable } from ${built('io/write')};
-import { inferSchema } from ${built('table/infer')};
-import { codecFor } from ${built('table/kinds/index')};
+import { inferSchema } from ${built('schema/infer/infer-schema')};
+import { codecFor } from ${built('schema/kinds/index')};
 const times = [performance.now()];
 const table = await readTable(process.argv[1]);
 times.push(performance.now());
@@ -40,7 +42,10 @@ read = time.perf_counter()
 table.to_csv(sys.argv[2], index=False)
 print(json.dumps({"pandas read s": read - start, "pandas write s": time.perf_counter() - read}))`;
 
-/** Reads, types and writes CSV files of 15 columns, beside pandas. The target is 8 s and 1 GB for a million rows. */
+/**
+ * Reads, types and writes CSV files of 15 columns, beside pandas, and then a workbook. The targets are 8 s and 1 GB for
+ * a million rows, and 600 MB for a workbook of 30 MB.
+ */
 export async function run({ data, python }: BenchOptions): Promise<void> {
   const adult = await readTable(dataSet(data, 'adult').train);
   const random = new Random(1);
@@ -64,8 +69,13 @@ export async function run({ data, python }: BenchOptions): Promise<void> {
       });
     }
   }
-  for (const file of files) rmSync(file);
   printTable(results);
+  rmSync(files[0]);
+  files[0] = resultPath('reading-in.xlsx');
+  await writeTable(files[0], repeat(blocks.Adult, WORKBOOK_ROWS / BLOCK_ROWS));
+  const workbook = { rows: WORKBOOK_ROWS, 'workbook MB': statSync(files[0]).size / 1e6 };
+  printTable([{ ...workbook, ...measure(process.execPath, '--input-type=module', '-e', SYNTHLOOM) }]);
+  for (const file of files) rmSync(file);
 }
 
 function decimals(draw: () => string): Table {

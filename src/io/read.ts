@@ -19,5 +19,5 @@ const READ_RULES: OptionRules<ReadOptions> = {
 export async function readTable<Row = unknown>(path: string, options: ReadOptions = {}): Promise<Table<Row>> {
   checkOptions(options, READ_RULES);
   options.signal?.throwIfAborted();
-  return (await fileSource(path, options).read(options.sheet)) as Table<Row>;
+  return fileSource(path, options).read(options.sheet);
 }

@@ -35,12 +35,15 @@ export const storageShape = z.object({
   meaning: meaningShape.optional(),
   /** The dates or timestamps are the starts of pandas' periods of this frequency, such as `M`. */
   period: z.string().optional(),
-  /** For `json`, the type of a list's items or of a struct's fields. With neither, a cell may hold any JSON. */
+  /** For `json`, the types inside a list, a struct or a map. With none of them, a cell may hold any JSON. */
   get item() {
     return storageShape.optional();
   },
   get fields() {
     return z.array(z.object({ name: z.string(), storage: storageShape })).optional();
+  },
+  get map() {
+    return z.object({ key: storageShape, value: storageShape }).optional();
   },
 });
 

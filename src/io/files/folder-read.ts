@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { reportProgress } from '../../base/task.js';
 import { TableBuilder } from '../../table/builder.js';
-import { alignFractions } from '../../table/cell-times.js';
+import { alignFractions, hasSeconds } from '../../table/cell-times.js';
 import { inferMeaning } from '../../table/cell-types.js';
 import type { Provenance } from '../../table/column.js';
 import { changeColumn, entriesOf, withProvenance } from '../../table/entries.js';
@@ -115,7 +115,10 @@ class JoinedTable {
     this.columns.set(key, known);
     known.provenance = joinProvenance([known.provenance, provenance]);
     if (entriesOf(column).every((cell) => cell === null)) return known.index;
-    known.storage = known.isFilled ? commonStorage(known.storage, storage) : storage;
+    const common = known.isFilled ? commonStorage(known.storage, storage) : storage;
+    if (known.isFilled && !hasSeconds(common) && [known.storage, storage].some(hasSeconds))
+      this.guess ??= `In ${this.folder}, column "${name}" holds times in only some parts. Give it one type in all.`;
+    known.storage = common;
     known.isFilled = true;
     return known.index;
   }

@@ -45,8 +45,10 @@ function fromArrowType(type: arrow.DataType): Storage {
       return listStorage(fromArrowField(type.children[0]));
     case arrow.Type.Struct:
       return structStorage(type.children.map((child) => ({ name: child.name, storage: fromArrowField(child) })));
-    case arrow.Type.Map:
-      return { type: 'json' };
+    case arrow.Type.Map: {
+      const [key, value] = (type.children[0].type as arrow.StructType).children.map(fromArrowField);
+      return mapStorage(key, value);
+    }
     default:
       return { type: 'string' };
   }
@@ -66,6 +68,10 @@ export function toArrowField(name: string, storage: Storage): arrow.Field {
   if (storage.period) return extension(arrow.int64(), PERIOD_EXTENSION, JSON.stringify({ freq: storage.period }));
   if (isJsonText(storage)) return extension(arrow.utf8(), JSON_EXTENSION, '');
   if (storage.item) return arrow.field(name, arrow.list(toArrowField('element', storage.item)));
+  if (storage.map) {
+    const key = { ...toArrowField('key', storage.map.key), nullable: false };
+    return arrow.field(name, arrow.map(key, toArrowField('value', storage.map.value)));
+  }
   const members = storage.fields?.map((member) => toArrowField(member.name, member.storage));
   return arrow.field(name, members ? arrow.struct(members) : toArrowType(storage));
 }
@@ -106,7 +112,7 @@ export function integerStorage(bits: number, signed: boolean): Storage {
   return { type: 'integer', ...(bits !== 64 && { bits: bits as Storage['bits'] }), ...(!signed && { unsigned: true }) };
 }
 
-/** A list or struct is typed all the way down or not at all. */
+/** A list, struct or map is typed all the way down or not at all. */
 export function listStorage(item: Storage): Storage {
   return isJsonText(item) ? item : { type: 'json', item };
 }
@@ -116,9 +122,15 @@ export function structStorage(fields: NonNullable<Storage['fields']>): Storage {
   return isTyped ? { type: 'json', fields } : { type: 'json' };
 }
 
+/** A map is a JSON object, whose keys are text. Of other keys, only integers come back from that as they were. */
+export function mapStorage(key: Storage, value: Storage): Storage {
+  const isTyped = (key.type === 'string' || key.type === 'integer') && !isJsonText(value);
+  return isTyped ? { type: 'json', map: { key, value } } : { type: 'json' };
+}
+
 /** Nested values of no fixed type are stored as text that is marked as JSON. */
-export function isJsonText({ type, item, fields }: Storage): boolean {
-  return type === 'json' && !item && !fields;
+export function isJsonText({ type, item, fields, map }: Storage): boolean {
+  return type === 'json' && !item && !fields && !map;
 }
 
 /** `batches` has a list for each field, or none for a schema alone. */

@@ -1,8 +1,8 @@
 import type { SchemaElement, SchemaTree } from 'hyparquet';
-import { isListLike } from 'hyparquet/src/schema.js';
+import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
 import type { SchemaElement as WrittenElement } from 'hyparquet-writer';
 import type { Storage, TimeUnit } from '../../../table/storage.js';
-import { integerStorage, listStorage, structStorage } from './arrow-types.js';
+import { integerStorage, listStorage, mapStorage, structStorage } from './arrow-types.js';
 
 const UNITS = { MILLIS: 'ms', MICROS: 'us', NANOS: 'ns' } as const;
 
@@ -13,6 +13,8 @@ export function fromParquetType(node: SchemaTree): Storage {
   if (children.length === 0) return fromLeaf(element);
   const item = listItem(node);
   if (item) return listStorage(fromParquetType(item));
+  const [key, value] = isMapLike(node) ? children[0].children.map(fromParquetType) : [];
+  if (key && value) return mapStorage(key, value);
   return structStorage(children.map((child) => ({ name: child.element.name, storage: fromParquetType(child) })));
 }
 
@@ -20,6 +22,8 @@ export function fromParquetType(node: SchemaTree): Storage {
 export function withArrowType(storage: Storage, named?: Storage): Storage {
   if (!named) return storage;
   if (storage.item) return { ...storage, item: withArrowType(storage.item, named.item) };
+  const { map } = storage;
+  if (map) return { ...storage, map: { ...map, value: withArrowType(map.value, named.map?.value) } };
   const fields = storage.fields?.map((field, index) => ({
     ...field,
     storage: withArrowType(field.storage, named.fields?.[index]?.storage),
@@ -30,9 +34,10 @@ export function withArrowType(storage: Storage, named?: Storage): Storage {
 }
 
 /** The library would round these types to doubles and Dates; without them it hands over the stored integers. */
-export function dropLossyTypes(node: SchemaTree, { type, item, fields = [] }: Storage): void {
+export function dropLossyTypes(node: SchemaTree, { type, item, fields = [], map }: Storage): void {
   const itemNode = listItem(node);
   if (item && itemNode) dropLossyTypes(itemNode, item);
+  if (map) dropLossyTypes(node.children[0].children[1], map.value);
   for (const [index, { storage }] of fields.entries()) dropLossyTypes(node.children[index], storage);
   const isJsonLeaf = type === 'json' && node.children.length === 0 && node.element.repetition_type !== 'REPEATED';
   if (!isJsonLeaf && !['decimal', 'date', 'timestamp'].includes(type)) return;
@@ -70,7 +75,8 @@ function fromLeaf(element: SchemaElement): Storage {
 
 /** The nearest type that Parquet has: no seconds, no 32-bit times here, and no negative scale. */
 export function parquetStorage(storage: Storage): Storage {
-  const { type, unit, scale = 0, precision = 38, item, fields } = storage;
+  const { type, unit, scale = 0, precision = 38, item, fields, map } = storage;
+  if (map) return { type, map: { ...map, value: parquetStorage(map.value) } };
   if (item) return { type, item: parquetStorage(item) };
   if (fields) return { type, fields: fields.map((field) => ({ ...field, storage: parquetStorage(field.storage) })) };
   if (type === 'duration' || storage.period) return storage;
@@ -81,13 +87,21 @@ export function parquetStorage(storage: Storage): Storage {
 
 /** A column's part of the schema: one element, followed by those inside it. */
 export function toParquetElements(name: string, storage: Storage): WrittenElement[] {
-  const { item, fields, period } = storage;
+  const { item, fields, map, period } = storage;
   const optional = { name, repetition_type: 'OPTIONAL' } as const;
   if (item) {
     return [
       { ...optional, converted_type: 'LIST', num_children: 1 },
       { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
       ...toParquetElements('element', item),
+    ];
+  }
+  if (map) {
+    return [
+      { ...optional, converted_type: 'MAP', num_children: 1 },
+      { name: 'key_value', repetition_type: 'REPEATED', num_children: 2 },
+      { name: 'key', repetition_type: 'REQUIRED', ...toParquetType(map.key) },
+      ...toParquetElements('value', map.value),
     ];
   }
   if (!fields) return [{ ...optional, ...(period ? { type: 'INT64' } : toParquetType(storage)) }];

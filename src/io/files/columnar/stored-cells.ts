@@ -97,10 +97,16 @@ function speller(storage: Storage, dayLength: number): Speller {
   }
 }
 
-function nestedSpeller({ item, fields }: Storage, dayLength: number): Speller {
+function nestedSpeller({ item, fields, map }: Storage, dayLength: number): Speller {
   if (item) {
     const spell = memberSpeller(item, dayLength);
     return (list) => `[${Array.from(list as ArrayLike<unknown>, spell).join(',')}]`;
+  }
+  if (map) {
+    const spell = memberSpeller(map.value, dayLength);
+    const member = ([key, value]: [unknown, unknown]) => `${JSON.stringify(spellOther(key))}:${spell(value)}`;
+    return (pairs) =>
+      `{${Array.from(pairs instanceof Map ? pairs : Object.entries(pairs as object), member).join(',')}}`;
   }
   if (!fields) return (value) => compactJson(spellOther(value));
   const members = fields.map(({ name, storage }) => {

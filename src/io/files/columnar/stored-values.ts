@@ -4,9 +4,13 @@ import { holds, typedValues, typeMismatch } from '../../../table/cell-types.js';
 import { parseNested, spellNested } from '../../../table/nested.js';
 import type { Storage } from '../../../table/storage.js';
 import type { Column } from '../../../table/table.js';
+import { isJsonText } from './arrow-types.js';
 import { periodsOf } from './periods.js';
 
-/** Days for a date, units for a time, timestamp or duration, unscaled digits for a decimal, and bytes for JSON text. */
+/**
+ * Days for a date, units for a time, timestamp or duration, unscaled digits for a decimal, bytes for JSON text, and a
+ * list of pairs for a map.
+ */
 export type Stored = string | number | bigint | boolean | Uint8Array | null | Stored[] | { [name: string]: Stored };
 
 /** Changes a plain value into the form in which a format's library takes it. */
@@ -17,22 +21,23 @@ export function storedValues(column: Column, whole: Storage, adapt: Adapter = (v
   const store = (cell: string, storage: Storage) => adapt(storedValue(cell, storage, column), storage);
   const storeNested = (value: unknown, storage: Storage): Stored => {
     if (value === null || value === undefined) return null;
-    const { type, item, fields } = storage;
+    const { type, item, fields, map } = storage;
     if (item && Array.isArray(value)) return value.map((member) => storeNested(member, item));
-    if (fields && typeof value === 'object' && !Array.isArray(value)) {
-      const members = new Map(Object.entries(value));
+    const members = typeof value === 'object' && !Array.isArray(value) ? new Map(Object.entries(value)) : undefined;
+    if (map && members)
+      return Array.from(members, ([key, member]) => [storeNested(key, map.key), storeNested(member, map.value)]);
+    if (fields && members) {
       const stored = fields.map(({ name, storage }) => [name, storeNested(members.get(name), storage)] as const);
       for (const { name } of fields) members.delete(name);
       if (members.size === 0) return Object.fromEntries(stored);
     }
     const cell = typeof value === 'object' ? spellNested(value) : String(value);
-    if (item || fields || !holds(type, cell))
-      throw typeMismatch(column, cell, item ? 'list' : fields ? 'struct' : type);
+    const container = (item && 'list') ?? (fields && 'struct') ?? (map && 'map');
+    if (container || !holds(type, cell)) throw typeMismatch(column, cell, container ?? type);
     return store(cell, storage);
   };
-  return typedValues(column, (cell) =>
-    whole.item || whole.fields ? storeNested(parseNested(cell), whole) : store(cell, whole),
-  );
+  const isNested = whole.type === 'json' && !isJsonText(whole);
+  return typedValues(column, (cell) => (isNested ? storeNested(parseNested(cell), whole) : store(cell, whole)));
 }
 
 function storedValue(cell: string, storage: Storage, column: Column): Stored {

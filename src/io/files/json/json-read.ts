@@ -101,8 +101,12 @@ class JsonRows {
     const columns = withProvenance(this.rows.finish(), { guess: this.guess }).filter(
       (column) => !this.parents.has(column.name) || !entriesOf(column).every((cell) => cell === null),
     );
+    const names = new Set(columns.map(({ name }) => name));
+    const filled = new Set(
+      [...names].flatMap((name) => Array.from(name.matchAll(/\./g), (dot) => name.slice(0, dot.index))),
+    );
     // A name that also holds other values cannot be written as an object again.
-    const objects = [...this.parents].filter((parent) => columns.every(({ name }) => name !== parent));
+    const objects = [...this.parents].filter((parent) => filled.has(parent) && !names.has(parent));
     return new Table(columns, objects.length > 0 ? { objects } : {});
   }
 
