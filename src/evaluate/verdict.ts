@@ -98,11 +98,11 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
       findings && `Regressions find the same effects, as far as chance allows${shrinkage(measurements)}.`,
       predictions.length > 0 &&
         `Models of ${quoted(predictions.map(({ target }) => target))} lose at most ` +
-          `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}% by learning from the synthetic rows.`,
+          `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}%${predictions.length > 1 ? ' on average' : ''} by learning from the synthetic rows.`,
     ];
     return ifJudged(
       measurements,
-      findings ? metrics.findingsKept : metrics.mleGap,
+      findings && metrics.mleGap.value === null ? metrics.findingsKept : metrics.mleGap,
       sentences.filter(Boolean).join(' '),
     );
   },

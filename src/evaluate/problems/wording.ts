@@ -25,7 +25,7 @@ export const REMEDIES = {
   refit: 'Fit again with `effort: best`, or run the compare command to see whether another `model` does better.',
   column:
     'Run the inspect command to see how the column was read, correct its kind with `schema` if need be, and fit again with `effort: best`.',
-  rule: 'The synth and fit commands keep the rules that they find; declare one that they miss in `schema`. The audit command drops such rows from any table.',
+  rule: 'Make the table with the synth command, which keeps the rules that it finds. Declare any that it misses in `schema`.',
   group: 'Draw more of these rows with `where` or `balance`, or fit again with `effort: best`.',
   effects:
     'Check any finding on the real rows. Fit again with `effort: best`, or run the compare command to try another `model`.',
