@@ -12,11 +12,13 @@ import { freshSeed, Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions, SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
 import { splitByPerson } from '../schema/people/people.js';
+import type { Schema } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { evaluate } from './evaluate.js';
 import { fit as fitModel, LEAST_ROWS } from './fit.js';
 import type { Model } from './model.js';
+import { onceEach } from './notes.js';
 
 export interface CompareOptions extends SchemaOptions, Pick<FitOptions, 'effort' | 'maxSeconds' | 'seed'> {
   /** Models to fit, each by name or with its settings. */
@@ -47,6 +49,8 @@ export interface CompareResult {
 interface Split {
   readonly real: Table;
   readonly holdout?: Table;
+  /** From the whole table: in a part of the rows, counted ids look like amounts. */
+  readonly schema: Schema;
   readonly notes: readonly string[];
 }
 
@@ -88,12 +92,16 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
     );
   }
   checkOptions(options, COMPARE_RULES);
-  const { repeats = 1, seed = freshSeed(), schema, entity, target, groupBy } = options;
+  const { repeats = 1, seed = freshSeed(), target, groupBy } = options;
   const rankBy = parseRankKey(options.rankBy ?? 'overall');
   checkRankable(rankBy, options);
   const contenders = await contendersOf(options);
   const onNote = onceEach(options.onNote);
-  const { real, holdout, notes } = await split(toTable(input), { ...options, onNote }, new Random(seed, 'split'));
+  const { real, holdout, schema, notes } = await split(
+    toTable(input),
+    { ...options, onNote },
+    new Random(seed, 'split'),
+  );
 
   const entrants: Entrant[] = [];
   const failures: Failure[] = [];
@@ -112,14 +120,13 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
         };
         const { table, seconds, model } = await make(real, {
           ...pickOptions(options, FIT_RULES),
+          schema,
           ...task,
           seed: seed + run,
         });
         const evaluation = await evaluate(real, table, {
           ...task,
           schema,
-          entity,
-          public: options.public,
           holdout,
           target,
           groupBy,
@@ -214,12 +221,16 @@ async function split(table: Table, options: CompareOptions, random: Random): Pro
   const reader = await Reader.learn(table, options);
   if (options.target !== undefined) featureIndex(reader.real.side, options.target, '`target`');
   if (options.groupBy !== undefined) featureIndex(reader.real.side, options.groupBy, '`groupBy`');
-  if (options.holdout)
-    return { real: table, holdout: reader.read(toTable(options.holdout), 'holdout').table, notes: [] };
-  if (!options.models?.length) return { real: table, notes: [] };
+  const { schema } = reader;
+  if (options.holdout) {
+    const holdout = toTable(options.holdout);
+    reader.read(holdout, 'holdout');
+    return { real: table, holdout, schema, notes: [] };
+  }
+  if (!options.models?.length) return { real: table, schema, notes: [] };
 
   const size = Math.min(HELD_OUT.most, Math.round(HELD_OUT.share * table.rowCount));
-  const { kept, heldOut } = splitByPerson(peopleToSplit(table, reader.schema), size, random);
+  const { kept, heldOut } = splitByPerson(peopleToSplit(table, schema), size, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) {
     throw new InputError(
       'option',
@@ -230,15 +241,7 @@ async function split(table: Table, options: CompareOptions, random: Random): Pro
   return {
     real: table.take(kept),
     holdout: table.take(heldOut),
+    schema,
     notes: [`Every model was fitted on the same ${fitted} rows; the other ${held} were held out.`],
-  };
-}
-
-/** Every candidate would otherwise repeat the notes about the table. */
-function onceEach(onNote: TaskOptions['onNote']): (note: string) => void {
-  const seen = new Set<string>();
-  return (note) => {
-    if (!seen.has(note)) onNote?.(note);
-    seen.add(note);
   };
 }

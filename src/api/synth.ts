@@ -94,7 +94,10 @@ export async function synthInto(
     if (!judgesOutput) onNote('The evaluation is of a plain sample from the same model, not of the rows asked for.');
     const quietly = { ...pickOptions(options, TASK_RULES), onNote: undefined };
     const synthetic = judgesOutput ? Table.concat(first) : await model.sample({ ...plain, ...quietly, rows: enough });
-    const settings = { ...quietly, seed: 0, target: options.target, schema: model.schema };
+    // A private model's schema lacks the table's rules and people, which the evaluation has to find for itself.
+    const { entity, drop } = model.schema;
+    const schema = isPrivate ? { ...options.publicSchema, entity, drop, findRules: true } : model.schema;
+    const settings = { ...quietly, seed: 0, target: options.target, schema };
     const { evaluateTables } = await import('../evaluate/evaluation.js');
     const provenance = { guarantee: guaranteeOf(model), attacks: await crossFit(folds, options, secondsFor, model) };
     return evaluateTables(training, synthetic, holdout, settings, provenance);
