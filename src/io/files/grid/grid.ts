@@ -175,7 +175,8 @@ class Body {
   }
 
   private addData(row: GridRow, { cells, types }: GridRow): void {
-    for (const index of this.spacers) if (row.cells[index]) this.spacers.delete(index);
+    const { spacers } = this;
+    if (spacers.size > 0) for (const index of spacers) if (row.cells[index]) spacers.delete(index);
     if (row.merged)
       this.guess ??= `In ${this.source}, row ${row.line} takes a value from a merged cell. Unmerge the cells and fill them.`;
     this.builder.add(types ? cells.map((cell, index) => (types[index] ? cell : null)) : cells, types);
