@@ -7,7 +7,7 @@ import { Model } from './model.js';
 export { LEAST_ROWS } from '../model/understand.js';
 
 /** Learns a model of a table. */
-export async function fit(input: TableInput, options: FitOptions = {}): Promise<Model> {
+export async function fit<Row = unknown>(input: TableInput<Row>, options: FitOptions = {}): Promise<Model<Row>> {
   checkOptions(options, FIT_RULES);
   return new Model(await fitContents(toTable(input), options));
 }

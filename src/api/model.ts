@@ -14,7 +14,7 @@ import type { TableInput } from '../table/rows.js';
 import { Table } from '../table/table.js';
 
 /** A fitted model. It holds no real row and no native memory. */
-export class Model {
+export class Model<Row = unknown> {
   constructor(readonly contents: ModelContents) {}
 
   get schema(): Schema {
@@ -25,12 +25,12 @@ export class Model {
     return writeAtomically(path, packContainer(this.contents), options.signal);
   }
 
-  async sample(options: SampleOptions = {}): Promise<Table> {
+  async sample(options: SampleOptions = {}): Promise<Table<Row>> {
     return Table.concat(await collect(this.sampleBlocks(options)));
   }
 
   /** The same rows as `sample`, a block at a time. `writeTable` takes them as they come. */
-  async *sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table> {
+  async *sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table<Row>> {
     const blocks = sampleBlocks(this.contents, options, async (real) => {
       const { signal, threads, device, seed } = options;
       const { createAuditor } = await import('./audit.js');
@@ -48,22 +48,22 @@ export class Model {
   }
 
   /** Fills the missing cells of a table. Every other cell comes back as it was. */
-  async impute(table: TableInput, options: ImputeOptions = {}): Promise<Table> {
+  async impute(table: TableInput, options: ImputeOptions = {}): Promise<Table<Row>> {
     return (await this.imputeMany(table, 1, options))[0];
   }
 
   /** Several independent completions, for multiple imputation. */
-  imputeMany(table: TableInput, draws: number, options: ImputeOptions = {}): Promise<Table[]> {
+  imputeMany(table: TableInput, draws: number, options: ImputeOptions = {}): Promise<Table<Row>[]> {
     return collect(this.imputations(table, draws, options));
   }
 
   /** The same tables as `imputeMany`, one at a time, so that only one need be in memory. */
-  imputations(table: TableInput, draws: number, options: ImputeOptions = {}): AsyncIterable<Table> {
+  imputations(table: TableInput, draws: number, options: ImputeOptions = {}): AsyncIterable<Table<Row>> {
     return imputations(this.contents, table, draws, options);
   }
 }
 
-export async function loadModel(path: string): Promise<Model> {
+export async function loadModel<Row = unknown>(path: string): Promise<Model<Row>> {
   const contents = await checkContents(await migrate(await readBytes(path), path), path);
   await checkAgreement(contents, path);
   return new Model(contents);

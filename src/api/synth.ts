@@ -27,8 +27,8 @@ export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 
   readonly target?: string;
 }
 
-export interface Synthesis {
-  readonly model: Model;
+export interface Synthesis<Row = unknown> {
+  readonly model: Model<Row>;
   readonly evaluation: Evaluation;
   /**
    * The evaluation established a leak, so neither the rows nor the model may be shared. It is never true under
@@ -48,8 +48,11 @@ const SYNTH_RULES: OptionRules<SynthOptions> = {
 const EVALUATED_ROWS = { most: 100_000, fewest: 1000 };
 
 /** Fits a model, samples from it and evaluates the result. Look at `leaks` before sharing either. */
-export async function synth(real: TableInput, options: SynthOptions = {}): Promise<Synthesis & { synthetic: Table }> {
-  let blocks: Table[] = [];
+export async function synth<Row = unknown>(
+  real: TableInput<Row>,
+  options: SynthOptions = {},
+): Promise<Synthesis<Row> & { synthetic: Table<Row> }> {
+  let blocks: Table<Row>[] = [];
   const synthesis = await synthInto(real, options, async (stream) => {
     blocks = await collect(stream);
   });
@@ -57,8 +60,8 @@ export async function synth(real: TableInput, options: SynthOptions = {}): Promi
 }
 
 /** `synth` for any number of rows. `consume` gets them a block at a time, once it is known whether they leak. */
-export async function synthInto(
-  real: TableInput,
+export async function synthInto<Row = unknown>(
+  real: TableInput<Row>,
   given: SynthOptions,
   consume: (blocks: AsyncIterable<Table>, finding: Pick<Synthesis, 'leaks'>) => Promise<void>,
 ): Promise<Synthesis> {
@@ -77,7 +80,10 @@ export async function synthInto(
   const fittedRows = folds.reduce((rows, fold) => rows + fold.training.rowCount, training.rowCount);
   const secondsFor = ({ rowCount }: Table) => options.maxSeconds && (options.maxSeconds * rowCount) / fittedRows;
 
-  const model = await fit(training, { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training) });
+  const model = await fit(training, {
+    ...pickOptions(options, FIT_RULES),
+    maxSeconds: secondsFor(training),
+  });
   if (model.schema.columns.every((column) => kindOf(column).replaced)) {
     throw new InputError(
       'table',
