@@ -159,3 +159,23 @@ test('the negative binomial tail is that of a run of coin tosses', () => {
   // Three heads before two tails: at least three heads in four tosses.
   expect(negativeBinomialTail(3, 2, 0.5)).toBeCloseTo(5 / 16, 12);
 });
+
+test('columns that are functions of each other are no evidence of copying', async () => {
+  const daily = (seed: number, dayOf: (row: number, random: Random) => number) => {
+    const random = new Random(seed);
+    return Array.from({ length: 300 }, (_, row) => {
+      const day = dayOf(row, random);
+      return { a: 1.5 * day, b: day ** 2 + 0.5, c: 1000.5 - day, x: random.integer(90), y: random.integer(50) };
+    });
+  };
+  const real = daily(1, (row) => row);
+  expect(
+    (
+      await copiesIn(
+        real,
+        daily(2, (_, random) => random.integer(300)),
+      )
+    ).established,
+  ).toBe(false);
+  expect((await copiesIn(real, real)).established).toBe(true);
+});

@@ -1,4 +1,5 @@
 import { cumulative } from '../../math/arrays.js';
+import { mix32 } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
 import { type People, peoplePerCode, peoplePerValue } from '../../schema/people/people.js';
@@ -18,8 +19,14 @@ export interface RankScale {
   rank(side: FeatureTable): RankedCells;
 }
 
+/** How many pairs of rows must be in the same order before two columns count as one. */
+const ORDERED_PAIRS = { least: 19, most: 2000 };
+
+/** A column that repeats an earlier one's order is ranked as a constant, so that agreeing on both counts once. */
 export function fitRankScale(real: FeatureTable, people: People): RankScale {
-  const columns = real.map((feature) => columnScale(feature, people));
+  const columns = real.map((feature, column) =>
+    real.slice(0, column).some((earlier) => rankAlike(earlier, feature)) ? CONSTANT : columnScale(feature, people),
+  );
   return {
     totals: Int32Array.from(columns, ({ total }) => total),
     numbers: Int32Array.from(columns, ({ numbers }) => numbers),
@@ -29,6 +36,29 @@ export function fitRankScale(real: FeatureTable, people: People): RankScale {
       return cells;
     },
   };
+}
+
+const CONSTANT = {
+  numbers: 0,
+  total: 1,
+  write(_: Feature, cells: RankedCells, offset: number, stride: number) {
+    for (let at = offset; at < cells.length; at += stride) cells[at + 1] = 1;
+  },
+};
+
+/** Whether one column of numbers rises or falls with the other without exception, as a day's number does with its date. */
+function rankAlike(a: Feature, b: Feature): boolean {
+  if (a.kind !== 'number' || b.kind !== 'number') return false;
+  let [direction, pairs] = [0, 0];
+  for (let row = 1; row < a.values.length && pairs < ORDERED_PAIRS.most; row++) {
+    const other = mix32(row) % row;
+    const [first, second] = [Math.sign(a.values[row] - a.values[other]), Math.sign(b.values[row] - b.values[other])];
+    if (Number.isNaN(first + second) || (first === 0 && second === 0)) continue;
+    direction ||= first * second;
+    if (direction === 0 || first * second !== direction) return false;
+    pairs++;
+  }
+  return pairs >= Math.max(ORDERED_PAIRS.least, Math.min(ORDERED_PAIRS.most, a.values.length / 2));
 }
 
 function columnScale(real: Feature, people: People) {
