@@ -14,6 +14,8 @@ export interface Block {
   /** May exceed 2³². */
   readonly firstRow: number;
   readonly rows: number;
+  /** The same rows of another column, for stand-ins that have to agree with it. */
+  featureNamed?(column: string): Feature | undefined;
 }
 
 /** Turns one column into plain values and back. It is built from the column's schema alone. */

@@ -96,6 +96,7 @@ const HINTS = {
     улица διευθυνση عنوان العنوان כתובת 地址 住址 住所 주소 ที่อยู่`),
   notes: words(`notes? comments? remarks? description text message feedback review narrative summary memo bemerkung\\S*
     kommentar commentaires? comentarios? комментарии 备注 備考 메모`),
+  date: words('date dt day datum fecha data dob dos born \\S*date \\S*datum yymmdd ddmmyy mmddyy дата 日期 日付 날짜'),
   birth: words('birth\\S* dob born geburt\\S* naissance nacimiento рождения 出生 生年月日 생년월일'),
   /** Describes a person. */
   trait:
@@ -109,6 +110,8 @@ const HINTS = {
   /** A thing that belongs to one person, and so tells of them. */
   personalThing: words('order invoice file event case visit claim policy contract'),
   reference: words('ref reference who'),
+  /** Says with yes or no which sex someone has. */
+  sexFlag: words('female male woman man weiblich mannlich'),
   sex: words('sex gender geschlecht sexe sexo пол 性别 性別 성별'),
 };
 
@@ -121,6 +124,18 @@ export function nameSays(name: string, hint: Hint): boolean {
   const pattern = patterns.get(hint) ?? new RegExp(HINTS[hint].replaceAll('_', ' ?'), 'u');
   patterns.set(hint, pattern);
   return pattern.test(spacedOut(name));
+}
+
+const DETAIL_WORDS = new RegExp(
+  words(`first last full given family sur f l names? fname lname firstname lastname fullname surname forename e mail email
+    address user username login sex gender title salutation is female male vorname nachname geschlecht anrede prenom nom
+    sexe courriel nombre apellidos? sexo correo имя фамилия фио пол почта s of ${SUBJECTS}`).replaceAll('_', ' ?'),
+  'gu',
+);
+
+/** Whose detail a column holds, by its name: `spouse` for `spouse_email`, and nothing for the table's own people. */
+export function ownerIn(name: string): string {
+  return spacedOut(name).replace(DETAIL_WORDS, '').replaceAll(' ', '');
 }
 
 /** `patientID2` becomes ` patient id 2 `. */

@@ -1,14 +1,11 @@
-import { createHash } from 'node:crypto';
 import { countCodes, indices } from '../math/arrays.js';
-import { mix32 } from '../math/random.js';
-import { indexEntries } from '../table/distinct.js';
 import { entriesOf, makeColumn } from '../table/entries.js';
 import { type Column, Table } from '../table/table.js';
-import { type DetailSpan, findContacts, replaceSpans, withoutOverlaps } from './details/find-details.js';
+import { findContacts, withoutOverlaps } from './details/find-details.js';
 import { findNames } from './details/find-names.js';
 import { Lexicon } from './details/lexicon.js';
 import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
-import { inCaseOf, isStandIn, standInFor } from './details/stand-ins.js';
+import { realSpans, StandIns, textOf } from './details/stand-in-register.js';
 import { codecFor, kindOf } from './kinds/index.js';
 import type { ColumnSchema, Schema } from './schema.js';
 
@@ -49,9 +46,7 @@ export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pse
   const needsNames = real.some(({ source, labels }) => mayHoldNames(source.name, [...labels.keys()]));
   const lexicon = needsNames ? await Lexicon.load() : undefined;
   const detailsIn = (label: string, { sort }: LabelColumn) =>
-    withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]).filter(
-      (span) => !isStandIn(textOf(label, span)),
-    );
+    withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]);
 
   // Names that are found in one column help to recognise them in others, which takes a second pass.
   for (let pass = 0; lexicon && pass < 2; pass++) {
@@ -59,27 +54,34 @@ export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pse
       const texts = [...labels.keys()];
       source.sort = sortOfLabels(source.name, texts, lexicon);
       return texts.flatMap((label) =>
-        detailsIn(label, source).flatMap((span) => (span.type === 'name' ? textOf(label, span) : [])),
+        realSpans(label, detailsIn(label, source)).flatMap((span) => (span.type === 'name' ? textOf(label, span) : [])),
       );
     });
     if (words.length === 0) break;
     for (const word of words) lexicon.remember(word);
   }
 
-  const standIns = new StandIns(table);
-  function detailsOf(columns: ReturnType<typeof labelsOf>) {
-    const found = columns.map(({ source, column, labels }) => {
+  const spansIn = (columns: ReturnType<typeof labelsOf>) =>
+    columns.map(({ source, column, labels }) => {
       const all = [...labels].map(([label, rows]) => ({ label, rows, spans: detailsIn(label, source) }));
       return { column, detailed: all.filter(({ spans }) => spans.length > 0) };
     });
+  const realDetails = spansIn(real);
+  const standIns = new StandIns(
+    table,
+    realDetails.flatMap(({ detailed }) => detailed),
+    lexicon,
+  );
+  function detailsOf(columns: typeof realDetails) {
+    const found = columns.map(({ column, detailed }) => ({ column, detailed: standIns.toReplace(detailed) }));
     standIns.assign(found.flatMap(({ detailed }) => detailed));
     return found.filter(({ detailed }) => detailed.length > 0);
   }
 
   return {
-    columns: detailsOf(real).map(({ column }) => column.name),
+    columns: detailsOf(realDetails).map(({ column }) => column.name),
     apply(other) {
-      const found = detailsOf(other === table ? real : labelsOf(other, sources));
+      const found = detailsOf(other === table ? realDetails : spansIn(labelsOf(other, sources)));
       if (found.length === 0) return other;
       const columns = other.columns.map((column) => {
         const detailed = found.find((candidate) => candidate.column === column)?.detailed;
@@ -88,77 +90,6 @@ export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pse
       return new Table(columns, other.layout);
     },
   };
-}
-
-interface DetailedLabel {
-  readonly label: string;
-  readonly rows: number;
-  readonly spans: readonly DetailSpan[];
-}
-
-/** Which stand-in each detail has. */
-class StandIns {
-  private readonly numbers = new Map<string, number>();
-  private readonly counts = new Map<DetailSpan['type'], number>();
-  private secret?: string;
-
-  constructor(private readonly real: Table) {}
-
-  /**
-   * Numbers new details by their rows, most first, which the synthetic table shows anyway. Ties go by a hash that is keyed
-   * with the whole real table, so that a list of the real names does not tell which is behind a stand-in.
-   */
-  assign(labels: readonly DetailedLabel[]): void {
-    const fresh = new Map<string, { type: DetailSpan['type']; rows: number }>();
-    for (const { label, rows, spans } of labels) {
-      for (const span of spans) {
-        const key = keyOf(label, span);
-        if (!this.numbers.has(key)) fresh.set(key, { type: span.type, rows: rows + (fresh.get(key)?.rows ?? 0) });
-      }
-    }
-    if (fresh.size === 0) return;
-    this.secret ??= secretOf(this.real);
-    const ranked = [...fresh]
-      .map(([key, detail]) => ({
-        key,
-        ...detail,
-        tie: createHash('sha256')
-          .update(this.secret + key)
-          .digest('hex'),
-      }))
-      .sort((a, b) => b.rows - a.rows || (a.tie < b.tie ? -1 : 1));
-    for (const { key, type } of ranked) {
-      const count = this.counts.get(type) ?? 0;
-      this.numbers.set(key, count);
-      this.counts.set(type, count + 1);
-    }
-  }
-
-  fill({ label, spans }: DetailedLabel): string {
-    return replaceSpans(label, spans, (span) => {
-      const detail = textOf(label, span);
-      const standIn = standInFor(span.type, detail, this.numbers.get(keyOf(label, span)) ?? 0);
-      if (span.type !== 'name') return standIn;
-      return inCaseOf(detail, standIn);
-    });
-  }
-}
-
-function textOf(label: string, { start, end }: DetailSpan): string {
-  return label.slice(start, end);
-}
-
-function keyOf(label: string, span: DetailSpan): string {
-  return `${span.type} ${textOf(label, span).normalize('NFC').toLowerCase()}`;
-}
-
-/** Depends on every cell, and not on the order of rows or columns. */
-function secretOf(table: Table): string {
-  const totals = table.columns.map((column) => {
-    const { hashes } = indexEntries(entriesOf(column));
-    return column.codes.reduce((total, code) => (total + mix32(~hashes[code])) >>> 0, 0);
-  });
-  return totals.sort().join();
 }
 
 function labelsOf(table: Table, sources: readonly LabelColumn[]) {

@@ -1,5 +1,7 @@
+import { allLocales } from '@faker-js/faker';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/math/random.js';
+import { isInventedSurname, isStandInGivenName, NAME_PARTS } from '../../src/schema/details/invented-names.js';
 import { isStandIn, standInFor } from '../../src/schema/details/stand-ins.js';
 import { inferSchema } from '../../src/schema/infer/infer-schema.js';
 import { learnPseudonyms } from '../../src/schema/pseudonyms.js';
@@ -71,7 +73,7 @@ describe('details inside labels', () => {
     const outlines = labels.map((label, index) => {
       const pieces = label.split(/\[.*?\]/).map((piece) => piece.replace(/[\\.()+$]/g, '\\$&'));
       const standIns = new RegExp(`^${pieces.join('(.+?)')}$`).exec(cells[index] ?? '')?.slice(1);
-      return standIns?.every(isStandIn) ? label : cells[index];
+      return standIns?.every((text) => isStandIn(text) || isStandInGivenName(text)) ? label : cells[index];
     });
     expect(outlines).toEqual(labels);
     expect([distinct(cells).length, pseudonyms.columns]).toEqual([labels.length, [name]]);
@@ -147,6 +149,29 @@ describe('pseudonyms', () => {
     expect([isStandIn(names[6]?.slice(4) ?? ''), other.cells('note')[0]]).toEqual([true, 'mail user001@example.org']);
   });
 
+  it('read as a given name of the same sex and a surname', async () => {
+    const { replaced } = await replace(repeated({ doctor: ['Dr. Olivia Okonjo', 'Lindqvist, Peter'] }));
+    const [[, olivia, okonjo], [lindqvist, peter]] = replaced.cells('doctor').map((cell) => cell?.split(/,? /) ?? []);
+    expect([NAME_PARTS.latin.female.includes(olivia), NAME_PARTS.latin.male.includes(peter)]).toEqual([true, true]);
+    expect([okonjo, lindqvist].every(isInventedSurname)).toBe(true);
+  });
+
+  it('replace real names that look like stand-ins, and give those to nobody else', async () => {
+    const lookalike = standInFor('name', 'Ann', 0);
+    const real = [...doctors, `Dr. ${lookalike}`, `Dr. ${NAME_PARTS.latin.female[11]} Smith`, 'Dr. Olivia Jones'];
+    const { replaced, pseudonyms } = await replace(repeated({ doctor: real }));
+    expect(distinct(replaced.cells('doctor'))).toHaveLength(real.length);
+    expect(replaced.cells('doctor').join()).not.toMatch(new RegExp(`${lookalike}|${NAME_PARTS.latin.female[11]}`));
+    expect(pseudonyms.apply(replaced)).toBe(replaced);
+  });
+
+  it('have surnames that no list of names or places has', () => {
+    const wordsIn = (list: unknown): string[] =>
+      typeof list === 'string' ? [list] : Object.values(list ?? {}).flatMap(wordsIn);
+    const listed = Object.values(allLocales).flatMap(({ person, location }) => wordsIn([person, location]));
+    expect(listed.filter(isInventedSurname)).toEqual([]);
+  });
+
   it('leave public columns alone', async () => {
     const table = repeated({ doctor: doctors });
     expect((await replace(table, ['doctor'])).replaced).toBe(table);
@@ -154,6 +179,6 @@ describe('pseudonyms', () => {
 
   it.each(['Ann', 'Анна', '王', '김', 'さくら', 'سارة'])('never run out or collide, in the script of %s', (name) => {
     const names = times(5000, (index) => standInFor('name', name, index));
-    expect(distinct(names.filter(isStandIn))).toHaveLength(5000);
+    expect(distinct(names.filter((one) => isStandIn(one ?? '')))).toHaveLength(5000);
   });
 });

@@ -2,6 +2,7 @@ import { fakerAR, fakerDE, fakerEN, fakerJA, fakerKO, fakerRU, fakerZH_CN } from
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/math/random.js';
+import { NAME_PARTS } from '../../src/schema/details/invented-names.js';
 import { labelPattern, standInLabels } from '../../src/schema/kinds/pattern.js';
 import { cellsOf, labelsOf, times, understand } from './support.js';
 
@@ -144,6 +145,19 @@ describe('personal details', () => {
     expect((await understand(name, times(1000, make))).column.kind).toBe('category');
   });
 
+  it.each([10, 128])('are never one of the %i real given names that stand-ins could have', async (count) => {
+    const { female, male } = NAME_PARTS.latin;
+    const cells = times(500, (i) => [...female, ...male][i % count]);
+    const { again } = await understand('first_name', cells);
+    expect(again.filter((cell) => cells.includes(cell ?? ''))).toEqual([]);
+    expect(new Set(again).size).toBeGreaterThan(40);
+  });
+
+  it('are never a real surname that looks invented', async () => {
+    const cells = times(5000, (i) => (i % 50 ? person.lastName() : 'Ottercombe'));
+    expect((await understand('surname', cells)).again).not.toContain('Ottercombe');
+  });
+
   it('are missing where the feature says so', async () => {
     const cells = times(100, (i) => (i % 4 ? internet.email() : 'n/a'));
     const found = await understand('email', cells);
@@ -153,15 +167,18 @@ describe('personal details', () => {
 });
 
 describe('text', () => {
-  it.each<[string, (row: number) => string]>([
+  it.each<[string, (row: number) => string, RegExp?]>([
     ['notes', (i) => (i % 2 ? 'No complaints' : `Seen with ${person.firstName()} about ${fakerEN.word.noun()}`)],
     ['c', () => lorem.paragraph()],
-    ['c', (i) => `患者主诉头痛${i}天，伴有发热 需要复查`],
+    ['c', (i) => `患者主诉头痛${i}天，伴有发热需要复查`, /^\p{sc=Han}+$/u],
+    ['c', (i) => `頭痛が${i}日間続いているため再検査が必要です`, /^\p{sc=Hiragana}+$/u],
+    ['c', (i) => `пациент жалуется на боль ${i} дней, сделано MRI`, /^[А-Я][а-я ]+$/],
+    ['c', (i) => `मरीज़ को ${i} दिन से सिर दर्द है`, /^[\p{sc=Devanagari} ]+$/u],
     ['c', () => string.symbol(6)],
-  ])('is replaced in %s (%#)', async (name, make) => {
+  ])('is replaced by filler in its script in %s (%#)', async (name, make, filler = /^[A-Z][a-z ]*$/) => {
     const cells = times(100, make);
     const { column, again } = await understand(name, cells);
     expect(column.kind).toBe('text');
-    expect(again.filter((cell) => !/^[A-Z][a-z ]*$/.test(cell ?? '') || cells.includes(cell ?? ''))).toEqual([]);
+    expect(again.filter((cell) => !filler.test(cell ?? '') || cells.includes(cell ?? ''))).toEqual([]);
   });
 });

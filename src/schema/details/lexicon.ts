@@ -1,4 +1,5 @@
 import { nameSays } from '../name-hints.js';
+import type { Sex } from './invented-names.js';
 import { isCapitalised, THING_WORD, wordsOf } from './name-words.js';
 import { isStandIn } from './stand-ins.js';
 
@@ -6,6 +7,8 @@ import { isStandIn } from './stand-ins.js';
 interface WordLists {
   readonly givenNames: ReadonlySet<string>;
   readonly surnames: ReadonlySet<string>;
+  readonly femaleNames: ReadonlySet<string>;
+  readonly maleNames: ReadonlySet<string>;
   /** The given names and surnames that are common in English. */
   readonly englishNames: ReadonlySet<string>;
   /** Common English words. Some are names too. */
@@ -47,6 +50,12 @@ export class Lexicon {
   /** A given name that is no everyday word. */
   isGivenName(word: string): boolean {
     return word.length > 2 && this.lists.givenNames.has(fold(word)) && !this.isEveryday(word);
+  }
+
+  /** Nothing for a name that both sexes have, or that no list has. */
+  sexOf(word: string): Sex | undefined {
+    const isFemale = this.lists.femaleNames.has(fold(word));
+    return isFemale === this.lists.maleNames.has(fold(word)) ? undefined : isFemale ? 'female' : 'male';
   }
 
   /** Either half of a double name will do, but not a particle. */
@@ -115,6 +124,8 @@ async function loadLists(): Promise<WordLists> {
       [...setOf(locales.map((locale) => locale.person?.first_name))].flatMap((name) => name.split(' ')),
     ),
     surnames: setOf(locales.map((locale) => locale.person?.last_name)),
+    femaleNames: setOf(locales.map((locale) => locale.person?.first_name?.female)),
+    maleNames: setOf(locales.map((locale) => locale.person?.first_name?.male)),
     englishNames: setOf([person?.first_name, person?.last_name]),
     everyday: setOf([
       word,

@@ -1,6 +1,6 @@
 import { type Hint, nameSays } from '../name-hints.js';
 import type { Lexicon } from './lexicon.js';
-import { isCapitalised, nameWords } from './name-words.js';
+import { isCapitalised, isSeries, nameWords } from './name-words.js';
 
 /** What a column's labels are, which decides how much it takes for words in them to count as someone's name. */
 export type LabelSort =
@@ -42,6 +42,7 @@ export function sortOfLabels(column: string, labels: readonly string[], lexicon:
     .filter((_, index) => index % step === 0)
     .map((label) => ({ label, words: nameWords(label).map(({ text }) => text) }))
     .filter(({ words }) => words.length > 0);
+  if (!suggestsPeople(column) && isSeries(worded.map(({ label }) => label))) return 'things';
   if (areNames(column, worded, lexicon)) return 'names';
   if (nameSays(column, 'notes') && !nameSays(column, 'goods')) return 'other';
   if (nameSays(column, 'thing')) return nameSays(column, 'goods') ? 'goods' : 'things';

@@ -62,3 +62,15 @@ export function nameWords(label: string): Word[] {
 export function isCapitalised(word: string): boolean {
   return /[\p{Lu}\p{Lo}]/u.test(word);
 }
+
+const LETTERED = /^(.{2,}?)[ _-](?:\p{L}|\d{1,3}\p{L}?|\p{L}\d{1,3})$/u;
+/** People who go by a given name and an initial have more different given names than this. */
+const MOST_SERIES = 5;
+
+/** Whether the labels are a few words, each with a run of letters or numbers: `Ward A`, `Ward B`, `Lane 3`. */
+export function isSeries(labels: readonly string[]): boolean {
+  const stems = labels.flatMap((label) => LETTERED.exec(label)?.[1] ?? []);
+  const distinct = new Set(stems);
+  const named = [...distinct].filter((stem) => !THING_WORD.test(stem));
+  return stems.length >= Math.max(0.8 * labels.length, 2 * distinct.size, 1) && named.length <= MOST_SERIES;
+}

@@ -1,8 +1,10 @@
+import { quantile } from '../../math/sorting.js';
 import { findContacts } from '../details/find-details.js';
 import { Lexicon } from '../details/lexicon.js';
 import { sortOfLabels } from '../details/name-columns.js';
 import { booleanLabels } from '../kinds/boolean.js';
 import { readDates } from '../kinds/date-format.js';
+import { holdsDurations } from '../kinds/duration.js';
 import { countingStart, countsUp } from '../kinds/identifier.js';
 import type { Context } from '../kinds/kind.js';
 import { type NumberValue, readNumbers } from '../kinds/number-format.js';
@@ -33,6 +35,7 @@ const LEAST_DISTINCT = 5;
 const RECOGNISERS: readonly Recogniser[] = [
   tooSparse,
   booleans,
+  durations,
   dates,
   personalDetails,
   identifiers,
@@ -56,6 +59,7 @@ const TYPED_KINDS: Partial<Record<string, KindName>> = {
   date: 'date',
   time: 'time',
   timestamp: 'timestamp',
+  duration: 'duration',
 };
 
 /** What a handful of people hold must not shape the schema, not even its kinds. */
@@ -68,8 +72,12 @@ function booleans(profile: Profile): Decision | undefined {
   return booleanLabels(profile) && { kind: 'boolean', reason: 'two values that mean no and yes' };
 }
 
-/** A format without marks, as in `20240305`. */
-const COMPACT_FORMAT = /YM/;
+function durations(profile: Profile): Decision | undefined {
+  return holdsDurations(profile) ? { kind: 'duration', reason: 'lengths of time' } : undefined;
+}
+
+/** A format without marks, as in `20240305` or `05032024`. */
+const COMPACT_FORMAT = /YM|^[DM]{3,4}Y/;
 /** A format with a full year and a day, a month's name, or a year and a time. */
 const DISTINCTIVE_FORMAT = /YYYY.*D|D.*YYYY|MMM|Y.*:/;
 /** The share of dates that is enough in a distinctive format, and where the other cells are all words. */
@@ -79,7 +87,7 @@ function dates(profile: Profile): Decision | undefined {
   const { spellings: [spelling] = [], share = 0 } = readDates(profile) ?? {};
   if (!spelling) return undefined;
   const { format } = spelling;
-  const isCompact = COMPACT_FORMAT.test(format);
+  const isCompact = COMPACT_FORMAT.test(format.replace('MMM', ' '));
   // Other numbers and codes can pass for dates such as 20240305, 2024-03 or 10-11-12, but not all of a column's can.
   const least = !isCompact && DISTINCTIVE_FORMAT.test(format) ? LEAST_DATES.distinctive : NEARLY_ALL;
   const isAmongWords =
@@ -141,6 +149,8 @@ const PERSONAL_NUMBER = /^(?!\d+\.\d*[1-9]$)(?=.*\d).{5}/;
 const DIGITS = /^\d+(?:\.0)?$/;
 /** One word with a digit, capitals and digits in groups, or a few capitals. */
 const CODE = /^(?=.*\d)\S{1,200}$|^[\dA-Z][-\dA-Z ]*\d[-\dA-Z ]*$|^[A-Z]{2,10}$/;
+/** Text in a script without spaces is one word with a digit too. */
+const UNSPACED_SENTENCE = /(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]\P{Lo}{0,9}){8}/u;
 const YEAR = /^(?:1[89]|20)\d\d$/;
 /** Seconds or milliseconds since 1970. */
 const EPOCH = /^1\d{9}(?:\d{3})?$/;
@@ -166,7 +176,7 @@ function identifierReason(profile: Profile, context: Context): string | undefine
   if (mostly(profile, DIGITS)) return numberedReason(profile, items);
   const isNumber = rowsOf(items) >= rowsOf(profile.values) / 2;
   const isCode = mostly(profile, CODE) || (says(profile, 'id') && mostly(profile, /^\S+$/));
-  return isCode && !isNumber ? 'codes that hardly repeat' : undefined;
+  return isCode && !isNumber && !mostly(profile, UNSPACED_SENTENCE) ? 'codes that hardly repeat' : undefined;
 }
 
 /** Why whole numbers that hardly repeat are identifiers, if they are. */
@@ -187,7 +197,7 @@ function numberedReason(profile: Profile, items: readonly NumberValue[]): string
   if (hasCodeDigits(profile, items) || ((says(profile, 'code') || says(profile, 'codeList')) && !isAmounts)) {
     return 'digits that are a code, and hardly repeat';
   }
-  const isLong = width >= LONG_NUMBER_DIGITS && atWidth >= NEARLY_ALL;
+  const isLong = width >= LONG_NUMBER_DIGITS && atWidth >= NEARLY_ALL && !areHugeAmounts(profile, items);
   return isLong && !isMeasure && !mostly(profile, EPOCH) ? 'long numbers of one length that hardly repeat' : undefined;
 }
 
@@ -214,10 +224,19 @@ function areAmounts(profile: Profile, items: readonly NumberValue[]): boolean {
   if (items.length < LEAST_FOR_SHAPE || says(profile, 'plainId')) return false;
   const round = shareOf(({ value }) => value % 10 === 0);
   if (round >= ROUND_SHARE.least && round <= ROUND_SHARE.most) return true;
-  const sorted = Float64Array.from(items, ({ value }) => value).sort();
+  const sorted = sortedValues(items);
   const at = (share: number) => sorted[Math.floor(share * sorted.length)];
   const hasOneLength = at(0.05).toFixed().length === at(0.95).toFixed().length;
   if ((hasOneLength && says(profile, 'id')) || at(0.5) >= LARGE_AMOUNT) return false;
+  return isPeaked(sorted);
+}
+
+function sortedValues(items: readonly NumberValue[]): Float64Array {
+  return Float64Array.from(items, ({ value }) => value).sort();
+}
+
+function isPeaked(sorted: Float64Array): boolean {
+  const at = (share: number) => sorted[Math.floor(share * sorted.length)];
   return at(0.75) - at(0.25) < PEAKED_SPREAD * (at(0.95) - at(0.05));
 }
 
@@ -225,6 +244,8 @@ function areAmounts(profile: Profile, items: readonly NumberValue[]): boolean {
 const LETTERED_CODE = /^[A-Z]{1,2}\d|^\d+[A-Z]$/;
 /** A float holds this many digits exactly. */
 const EXACT_DIGITS = 15;
+/** The large ones among huge amounts are this many times the small ones at least. */
+const LEAST_AMOUNT_RATIO = 1.25;
 
 function numbers(profile: Profile, context: Context): Decision | undefined {
   const { items } = readNumbers(profile, context);
@@ -260,7 +281,21 @@ function outweighWords(items: readonly NumberValue[], words: Profile['values']):
 function hasCodeDigits(profile: Profile, items: readonly NumberValue[]): boolean {
   const isTooLong = ({ value, digits, fraction, exponent }: NumberValue) =>
     digits > EXACT_DIGITS && fraction + exponent === '' && Math.abs(value) >= 10 ** EXACT_DIGITS;
-  return profile.isCommon(items.filter((item) => (/^0\d/.test(item.whole) && item.unit === '') || isTooLong(item)));
+  if (profile.isCommon(items.filter((item) => /^0\d/.test(item.whole) && item.unit === ''))) return true;
+  return profile.isCommon(items.filter(isTooLong)) && !areHugeAmounts(profile, items);
+}
+
+/**
+ * Whether numbers as long as identifiers are amounts, whose last digits do not matter. Long identifiers are spread
+ * evenly, or share their first digits; amounts crowd around a typical size and yet differ by a factor.
+ */
+function areHugeAmounts(profile: Profile, items: readonly NumberValue[]): boolean {
+  if (says(profile, 'id') || says(profile, 'code') || says(profile, 'document')) return false;
+  const sorted = sortedValues(items);
+  if (!(Math.max(-sorted[0], sorted[sorted.length - 1]) >= 10 ** EXACT_DIGITS)) return false;
+  if (says(profile, 'measure') || items.some(({ unit, whole }) => unit !== '' || /[,.]/.test(whole))) return true;
+  if (items.length < LEAST_FOR_SHAPE || says(profile, 'ofSubject')) return false;
+  return isPeaked(sorted) && quantile(sorted, 0.95) >= LEAST_AMOUNT_RATIO * quantile(sorted, 0.05);
 }
 
 /** The longer the cells, the less unique they need be to count as free text. */

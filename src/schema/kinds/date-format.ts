@@ -1,4 +1,5 @@
 import { once } from '../../base/once.js';
+import { nameSays } from '../name-hints.js';
 import { type DistinctValue, type Profile, rowsOf } from '../profile.js';
 import { calendarNames, LANGUAGES, type Language } from './calendar.js';
 import { type DateSpelling, type Moment, momentReader, monthNumbers, OFFSET } from './date-text.js';
@@ -11,11 +12,21 @@ export interface Readings {
 }
 
 const LONGEST_DATE = 60;
+const DIGITS = /^\d+$/;
 const TIME = new RegExp(
   `(?<![\\d:+-])\\d\\d?:\\d\\d(?<seconds>:\\d\\d(?:[.,]\\d+)?)?(?<half>\\s?[AaPp][Mm])?(?:(?<gap>\\s?)(?:${OFFSET}))?(?= \\d{4}$|$)`,
 );
 const PERIOD = /^[12]\d{3}[- ]?(?:Q[1-4]|M\d\d)$|^Q[1-4][-/ ][12]\d{3}$/;
-const PACKED = /^(?:1[89]|2[01]|99)\d{6}(?:(T?)\d{6}(Z?))?$/;
+const PACKED = /^(?:1[89]|2[01]|99)\d{6}(T?)\d{6}(Z?)$/;
+/** Dates that are digits alone, each with its formats. A number type drops the zero in front. */
+const DIGIT_DATES: readonly (readonly [RegExp, ...string[]])[] = [
+  [/^(?:1[89]|2[01]|99)\d{6}$|^[0-3]?\d[0-3]\d(?:1[89]|2[01]|99)\d\d$/, 'YYYYMMDD', 'DDMMYYYY', 'MMDDYYYY'],
+  [/^\d\d[0-3]\d{3}$/, 'YYYYMM', 'YYMMDD', 'DDMMYY', 'MMDDYY'],
+];
+/** Codes of six digits often fit these, so they need a column that is named as a date. */
+const SHORT_DIGIT_DATE = /^(?:YYMMDD|DDMMYY|MMDDYY)$/;
+/** Fewer numbers than this fit one of the rarer formats of digits alone by chance. */
+const LEAST_DIGIT_DATES = 12;
 
 /** Outlines of dates (`N` is one or two digits, `B` a month's name), and what their `N`s may be, likeliest first. */
 const OUTLINES: readonly (readonly [RegExp, ...string[]])[] = [
@@ -36,18 +47,26 @@ function findReadings(profile: Profile): Readings | undefined {
   const { values } = profile;
   // Most columns are plainly not dates, which a few cells show.
   const step = Math.ceil(values.length / 40);
-  if (!values.some((value, index) => index % step === 0 && formatsOf(value.text).length > 0)) return undefined;
+  const probed = values.filter((_, index) => index % step === 0);
+  const possible = probed.filter(({ text }) => formatsOf(text).length > 0);
+  const [numbers, datedNumbers] = [probed, possible].map((some) => some.filter(({ text }) => DIGITS.test(text)).length);
+  if (possible.length === (datedNumbers < 0.7 * numbers ? datedNumbers : 0)) return undefined;
   const dated = values.map((value) => ({ ...value, formats: formatsOf(value.text) }));
   const [main] = profile.groups(dated, ({ formats }) => formats.join('\n') || undefined);
   if (!main) return undefined;
   const language = languageOf(profile, main.items);
-  const scored = main.items[0].formats.map((format) => {
+  const isNamed = nameSays(profile.column.name, 'date');
+  const isCredible = (format: string) =>
+    isNamed ||
+    !/^(?:YYYYMM|[DM]{4}YY+|YYMMDD)$/.test(format) ||
+    (!SHORT_DIGIT_DATE.test(format) && main.items.length >= LEAST_DIGIT_DATES);
+  const scored = main.items[0].formats.filter(isCredible).map((format) => {
     const read = momentReader({ format, language });
     return { format, fitting: main.items.filter((value) => read(value.text)) };
   });
   const most = Math.max(...scored.map(({ fitting }) => rowsOf(fitting)));
   const best = scored.filter(({ fitting }) => rowsOf(fitting) === most);
-  if (!profile.isCommon(best[0].fitting)) return undefined;
+  if (!profile.isCommon(best[0]?.fitting ?? [])) return undefined;
   const spellings = best.map(({ format, fitting }) => refine(profile, { format, language }, fitting));
   const read = lenientReader(spellings[0]);
   return { spellings, share: profile.share((text) => read(text) !== undefined) };
@@ -74,8 +93,8 @@ export function lenientReader(spelling: DateSpelling): (text: string) => Moment 
 
 /** Nothing for formats that leave no doubt, such as those with the year first or the month's name. */
 export function dayFirstIn(format: string): boolean | undefined {
-  if (/^(?:d+,? )?D+\W+MM?\W/.test(format)) return true;
-  return /^(?:d+,? )?MM?\W+D/.test(format) ? false : undefined;
+  if (/^(?:d+,? )?D+\W+MM?\W|^D+MMY/.test(format)) return true;
+  return /^(?:d+,? )?MM?\W+D|^MM?DDY/.test(format) ? false : undefined;
 }
 
 /** The formats that a cell's outline allows, all fully padded. */
@@ -83,7 +102,8 @@ function formatsOf(cell: string): string[] {
   if (cell.length < 4 || cell.length > LONGEST_DATE) return [];
   const text = cell.trim();
   const packed = PACKED.exec(text);
-  if (packed) return [packed[1] === undefined ? 'YYYYMMDD' : `YYYYMMDD${packed[1]}HHmmss${packed[2]}`];
+  if (packed) return [`YYYYMMDD${packed[1]}HHmmss${packed[2]}`];
+  if (DIGITS.test(text)) return (DIGIT_DATES.find(([pattern]) => pattern.test(text))?.slice(1) as string[]) ?? [];
   if (PERIOD.test(text)) return [text.replace(/\d{4}/, 'YYYY').replace(/Q\d/, '[Q]Q').replace(/M\d\d/, '[M]MM')];
   const time = TIME.exec(text);
   if (!time?.groups) return dateFormats(text);
@@ -154,6 +174,7 @@ function languageOf(profile: Profile, values: readonly DistinctValue[]): Languag
 /** Settles what reading leaves open: padding, long or short names, their case, and the fraction of a second. */
 function refine(profile: Profile, { format, language }: DateSpelling, values: readonly DistinctValue[]): DateSpelling {
   const isCommon = (test: (text: string) => boolean) => profile.isCommon(values.filter(({ text }) => test(text)));
+  if (/^[DM]{4}YYYY$/.test(format)) return { format: format.slice(Number(isCommon((text) => text.length === 7))) };
   const numeric = format.match(/YYYY|YY|M+|Do|DD|HH|hh|mm|ss/g)?.filter((token) => token !== 'MMM') ?? [];
   const runs = (text: string) => text.replace(/(:\d\d)[.,]\d+/, '$1').match(/\d+/g) ?? [];
   let refined = format;

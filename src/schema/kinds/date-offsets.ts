@@ -6,17 +6,16 @@ import { type DistinctValue, type Profile, rowsOf } from '../profile.js';
 import { offsetSeconds, zoneOffsets } from './calendar.js';
 import { type Moment, OFFSET } from './date-text.js';
 
+export const offsetField = z.string().regex(new RegExp(`^(?:${OFFSET})$`, 'i'));
+export const zoneField = z.string().refine(isZone, 'expected a time zone such as "Europe/Berlin"');
+
 export const offsetFields = {
   offsets: z
-    .array(z.strictObject({ text: z.string().regex(new RegExp(`^(?:${OFFSET})$`, 'i')), share: z.number().positive() }))
+    .array(z.strictObject({ text: offsetField, share: z.number().positive() }))
     .min(1)
     .optional()
     .describe('The offsets from UTC that cells carry, with their rough shares.'),
-  zone: z
-    .string()
-    .refine(isZone, 'expected a time zone such as "Europe/Berlin"')
-    .optional()
-    .describe('The time zone whose summer time decides between the offsets.'),
+  zone: zoneField.optional().describe('The time zone whose summer time decides between the offsets.'),
 };
 
 type Offsets = z.infer<z.ZodObject<typeof offsetFields>>;
@@ -25,7 +24,7 @@ type Offsets = z.infer<z.ZodObject<typeof offsetFields>>;
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 /** One zone for each pair of offsets and rule for summer time that is in wide use. */
-const ZONES = [
+export const ZONES = [
   ...['London', 'Berlin', 'Athens'].map((city) => `Europe/${city}`),
   ...['Halifax', 'New_York', 'Chicago', 'Denver', 'Los_Angeles', 'Anchorage'].map((city) => `America/${city}`),
   ...['America/Santiago', 'America/Sao_Paulo', 'Asia/Jerusalem', 'Pacific/Auckland'],

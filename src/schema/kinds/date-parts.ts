@@ -136,11 +136,11 @@ function moveWithin(ranges: Allowed['ranges'], value: number, dayLength: number)
   return moves.find((moved) => isWithin(ranges, moved)) ?? nearest;
 }
 
-function isWithin(ranges: Allowed['ranges'], value: number): boolean {
+export function isWithin(ranges: Allowed['ranges'], value: number): boolean {
   return ranges.some(([low, high]) => value >= low && value <= high);
 }
 
-function asNumbers(feature: Feature): NumberFeature {
+export function asNumbers(feature: Feature): NumberFeature {
   if (feature.kind !== 'number') throw new Error(`"${feature.name}" must be a number feature.`);
   return feature;
 }

@@ -64,7 +64,8 @@ export function momentReader(spelling: DateSpelling): (text: string) => Moment |
     if (piece === 'Q') return group('Q', '[1-4]');
     if (piece === 'Z') return group('Z', OFFSET);
     if (piece.toLowerCase() === 'a') return group('A', '[ap]m');
-    return group(piece[0].replace('h', 'H'), isPacked || piece === 'mm' ? '\\d\\d' : '\\d\\d?');
+    // Without marks, only a number that comes first can do without its zero.
+    return group(piece[0].replace('h', 'H'), (isPacked && groups > 0) || piece === 'mm' ? '\\d\\d' : '\\d\\d?');
   });
   const pattern = new RegExp(`^\\s*${source.join('')}\\s*$`, 'iu');
   const months = places.MMM ? monthNumbers(language) : undefined;

@@ -7,6 +7,7 @@ import { roundTo } from '../feature.js';
 import { nameSays } from '../name-hints.js';
 import { type DistinctValue, type Profile, rowsOf } from '../profile.js';
 import { calendarDate, DAY_SECONDS, dayNumber, daysInMonth, LANGUAGES } from './calendar.js';
+import { cycleFields, withCycles } from './date-cycles.js';
 import { dayFirstIn, lenientReader, readDates } from './date-format.js';
 import { clockOf, learnOffsets, offsetFields } from './date-offsets.js';
 import { dateParts } from './date-parts.js';
@@ -14,6 +15,12 @@ import { type DateSpelling, decimalsOf, type Moment, momentReader, momentWriter,
 import { type Context, columnFields, type Kind, otherMissingField } from './kind.js';
 import { orderedCodec } from './ordered.js';
 
+export const stepField = z
+  .int()
+  .min(1)
+  .max(DAY_SECONDS)
+  .optional()
+  .describe('Times are multiples of this many seconds.');
 const month = z.string().regex(/^\d{4}-\d\d$/);
 const fields = {
   ...columnFields,
@@ -27,11 +34,12 @@ const fields = {
   upperCase: z.boolean().optional().describe('Names are written in capitals.'),
   firstYear: z.int().min(1).max(9900).optional().describe('The earliest year that two digits mean; 1950 by default.'),
   ...offsetFields,
-  step: z.int().min(1).max(DAY_SECONDS).optional().describe('Times are multiples of this many seconds.'),
+  step: stepField,
   dayOfMonth: z.int().min(1).max(31).optional().describe('Every date is on this day; 31 is the last of any month.'),
   months: z.array(z.int().min(1).max(12)).min(1).optional().describe('With dayOfMonth, the only months with dates.'),
   whole: z.boolean().optional().describe('Learned as one number, not as week, weekday and time of day.'),
   heaps: z.array(z.string()).optional().describe('Dates that many rows hold, such as 9999-12-31.'),
+  ...cycleFields,
   firstMonth: month.optional().describe('The month in which the period of the table starts.'),
   lastMonth: month.optional().describe('The month in which it ends.'),
 };
@@ -100,9 +108,7 @@ function dateCodec(column: DateColumn): Codec {
       return [read(text), read(text) + (isWholeDay ? DAY_SECONDS - 10 ** -decimals : 0)];
     },
     write(value, row) {
-      const index = grid.indexOf(value * unit);
-      const [before, after] = [grid.at(index), grid.at(index + 1)];
-      const nearest = value * unit - before <= after - value * unit ? before : after;
+      const nearest = nearestOn(grid, value * unit);
       const seconds = kind === 'time' ? clamp(nearest, 0, DAY_SECONDS - step) : nearest;
       return writeMoment(seconds, clock.offsetAt(seconds, row));
     },
@@ -114,14 +120,24 @@ function dateCodec(column: DateColumn): Codec {
     },
   });
   const grain = step > unit ? step / unit : undefined;
-  if (kind === 'time' || column.whole || dayOfMonth !== undefined) return { ...codec, grain };
+  if (kind === 'time' || column.whole) return { ...codec, grain };
   const heaps = new Map(column.heaps?.map((text) => [text, read(text)] as const).filter(([, at]) => !Number.isNaN(at)));
   const period = [
     monthStart(column.firstMonth, 0) ?? Number.NEGATIVE_INFINITY,
     (monthStart(column.lastMonth, 1) ?? Number.POSITIVE_INFINITY) - 1,
   ] as const;
-  const parts = dateParts({ name, precision, dayLength: DAY_SECONDS / unit, step: step / unit, heaps, period });
+  const timeline = { name, precision, dayLength: DAY_SECONDS / unit, step: step / unit, heaps, period };
+  const parts =
+    dayOfMonth === undefined
+      ? withCycles(dateParts(timeline), timeline, column)
+      : withCycles(undefined, timeline, column, (day) => nearestOn(grid, day * DAY_SECONDS) / DAY_SECONDS);
   return { ...codec, grain, parts };
+}
+
+function nearestOn(grid: Grid, seconds: number): number {
+  const index = grid.indexOf(seconds);
+  const [before, after] = [grid.at(index), grid.at(index + 1)];
+  return seconds - before <= after - seconds ? before : after;
 }
 
 function evenGrid(step: number, decimals: number): Grid {
@@ -196,7 +212,7 @@ function learnDates(
     const usualMonth = profile.usual(moments, (moment) => dateOf(moment).month) ?? 1;
     const every = [12, 6, 3].find((gap) => isOnAll((moment) => (dateOf(moment).month - usualMonth) % gap === 0));
     const months = every && Array.from({ length: 12 / every }, (_, i) => ((usualMonth - 1) % every) + 1 + i * every);
-    return { ...clock, dayOfMonth, months: months || undefined };
+    return { ...clock, dayOfMonth, months: months || undefined, ...period(profile, moments) };
   }
   const common = moments.filter((moment) => profile.isCommon([moment]));
   if (common.length <= FEW_VALUES && rowsOf(common) >= 0.9 * rowsOf(moments)) return { ...clock, whole: true };

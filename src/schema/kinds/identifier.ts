@@ -111,7 +111,7 @@ function canGiveReal(profile: Profile, pattern: string): boolean {
 }
 
 /** Every value of the column. `profile.values` is a sample, and may lack the largest. */
-function* usedTexts({ entries, codes }: Profile): Generator<string> {
+export function* usedTexts({ entries, codes }: Profile): Generator<string> {
   const counts = countCodes(codes, entries.length);
   for (let entry = 0; entry < counts.length; entry++) if (counts[entry] > 0) yield entries.at(entry) ?? '';
 }

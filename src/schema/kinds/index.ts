@@ -3,6 +3,7 @@ import type { Codec } from '../codec.js';
 import { boolean, booleanShape } from './boolean.js';
 import { category, categoryShape } from './category.js';
 import { date, dateShape, time, timeShape, timestamp, timestampShape } from './date.js';
+import { duration, durationShape } from './duration.js';
 import { identifier, identifierShape } from './identifier.js';
 import type { Kind, KindFacts } from './kind.js';
 import { decimal, decimalShape, integer, integerShape } from './number.js';
@@ -18,6 +19,7 @@ export const columnShape = z.discriminatedUnion('kind', [
   dateShape,
   timeShape,
   timestampShape,
+  durationShape,
   identifierShape,
   personalShape,
   textShape,
@@ -26,7 +28,7 @@ export const columnShape = z.discriminatedUnion('kind', [
 export type ColumnSchema = z.infer<typeof columnShape>;
 export type KindName = ColumnSchema['kind'];
 
-const kinds = { category, boolean, integer, decimal, date, time, timestamp, identifier, personal, text };
+const kinds = { category, boolean, integer, decimal, date, time, timestamp, duration, identifier, personal, text };
 
 /** Each kind is only ever handed columns of that kind. */
 export const KINDS = kinds satisfies Record<KindName, KindFacts> as Record<KindName, Kind<ColumnSchema>>;

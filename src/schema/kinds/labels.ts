@@ -13,6 +13,7 @@ export interface Spelled {
   readonly storage: Storage;
   readonly missing: Cell;
   readonly otherMissing?: readonly string[];
+  readonly answers?: readonly string[];
 }
 
 /** The codec of a column of labels. `respell` gives a cell as the real column spells it, or nothing if it is missing. */

@@ -84,7 +84,7 @@ function readWith(profile: Profile, mark: DecimalMark): Omit<Numbers, 'isMarkCer
 }
 
 /** A word after a few numbers, as in `36 months`, more likely names a category than a measure. */
-function isUnit({ unit, frame }: Numeral, profile: Profile): boolean {
+export function isUnit({ unit, frame }: Numeral, profile: Profile): boolean {
   if (unit === '' || CURRENCY.test(unit) || (CURRENCY_CODES.has(unit) && /\s/.test(frame))) return true;
   if (!frame.endsWith(unit) || profile.distinct < 20) return false;
   return MEASURE.test(unit) || (/#\s/.test(frame) && /^[\p{Ll}µ][\p{L}/²³]*$/u.test(unit));

@@ -1,13 +1,19 @@
 import { z } from 'zod';
 import type { Codec } from '../codec.js';
 import { type Precision, roundTo } from '../feature.js';
+import type { Profile } from '../profile.js';
 import { columnFields, type Kind, otherMissingField } from './kind.js';
 import type { Spelled } from './labels.js';
-import { learnNumberFormat, readNumbers } from './number-format.js';
+import { learnNumberFormat, type NumberValue, readNumbers } from './number-format.js';
 import { type NumberFormat, numberFields, numberReader, numberWriter, plainReader } from './number-text.js';
 import { orderedCodec } from './ordered.js';
 
-const fields = { ...columnFields, otherMissing: otherMissingField, ...numberFields };
+const fields = {
+  ...columnFields,
+  otherMissing: otherMissingField,
+  answers: z.array(z.string()).optional().describe('Words such as "None" that are answers here, and not missing.'),
+  ...numberFields,
+};
 export const integerShape = z.strictObject({ kind: z.literal('integer'), ...fields });
 export const decimalShape = z.strictObject({ kind: z.literal('decimal'), ...fields });
 
@@ -30,10 +36,27 @@ export const integer: Kind<Spelled & NumberFormat> = {
   ...decimal,
   learn(profile, given, context) {
     const format = decimal.learn(profile, given, context);
-    return { ...format, decimals: Math.min(format.decimals ?? 0, 0) || undefined, maxDecimals: undefined };
+    const answers = learnAnswers(profile, given, readNumbers(profile, context, given.decimalMark).items);
+    return { ...format, ...answers, decimals: Math.min(format.decimals ?? 0, 0) || undefined, maxDecimals: undefined };
   },
   codec: (column) => numberCodec({ ...column, decimals: Math.min(column.decimals ?? 0, 0), maxDecimals: 0 }),
 };
+
+const NONE = /^\s*(?:none|nil)\s*$/i;
+
+/** Among counts that start at 1, `None` is the answer for 0. Beside a 0, or among sizes, it is a program's missing value. */
+function learnAnswers(profile: Profile, given: Partial<Spelled>, items: readonly NumberValue[]): Partial<Spelled> {
+  const spellings = profile.groups(profile.absent, ({ text }) => text).map(({ key }) => key);
+  const isDeclared = (text: string) => text === given.missing || given.otherMissing?.includes(text);
+  const has = (test: (value: number) => boolean) => profile.isCommon(items.filter(({ value }) => test(value)));
+  const guessed = () => spellings.filter((text) => NONE.test(text) && !isDeclared(text));
+  const answers = given.answers ?? (has((value) => value === 1) && !has((value) => value < 1) ? guessed() : []);
+  if (answers.length === 0) return {};
+  const { type, mixed } = profile.column.storage;
+  const hasBlanks = spellings.includes('') || (type === 'text' && !mixed && !profile.isCommon(profile.nulls));
+  const others = spellings.filter((text) => text !== '' && text !== given.missing && !answers.includes(text));
+  return { answers, missing: hasBlanks ? '' : null, otherMissing: others.length > 0 ? others : undefined };
+}
 
 function numberCodec(column: Spelled & NumberFormat): Codec {
   const { decimals, maxDecimals, significantDigits } = column;

@@ -62,9 +62,9 @@ export function orderedCodec(column: Spelled, scale: Scale): Codec {
   };
 }
 
-function wordOf({ missing, otherMissing }: Spelled, cell: Cell): string | undefined {
+function wordOf({ missing, otherMissing, answers }: Spelled, cell: Cell): string | undefined {
   if (cell === null || cell === missing) return undefined;
-  return isMissingSpelling(cell) && !otherMissing?.includes(cell) ? undefined : cell;
+  return isMissingSpelling(cell) && !otherMissing?.includes(cell) && !answers?.includes(cell) ? undefined : cell;
 }
 
 function spell({ name, storage, missing }: Spelled, scale: Scale, feature: NumberFeature, firstRow: number): Column {

@@ -1,5 +1,8 @@
 import type { Faker } from '@faker-js/faker';
+import { once } from '../../base/once.js';
 import { PHONE_LAYOUT } from '../details/find-details.js';
+import { isEastAsian, type Script, scriptOfText } from '../details/invented-names.js';
+import { isSeries, NOT_A_NAME, THING_WORD } from '../details/name-words.js';
 import { type Hint, nameSays } from '../name-hints.js';
 import type { Profile } from '../profile.js';
 
@@ -32,6 +35,8 @@ const STREET = new RegExp(
 );
 const NAME = /^[\p{L}\p{M}'’.-]+(?:[, ・·\u3000]+[\p{L}\p{M}'’.-]+){0,5}$/u;
 const CAPITALISED = /^\p{Lu}[^\s,]*(?:,? \S+){0,2},? \p{Lu}\S*$/u;
+/** A word that this share of the labels have is not what names them: a word for a thing, and any other. */
+const SERIES_SHARE = { thing: 0.1, any: 0.6 };
 
 /** Which personal detail a column holds, judged by its name and its cells together. */
 export async function detailOf(profile: Profile): Promise<Detail | undefined> {
@@ -74,6 +79,7 @@ async function nameDetail(profile: Profile): Promise<Detail | undefined> {
   const isDoubted = says('thing') && !isHinted;
   if (profile.distinct < (isHinted ? 2 : isFull ? 8 : 20) || (isDoubted && (!isFull || isEastAsian(script))))
     return undefined;
+  if (!isHinted && isSeries(profile.values.map(({ text }) => text))) return undefined;
 
   const faker = await fakerFor(script);
   const [first, last] = (['first_name', 'last_name'] as const).map(
@@ -90,11 +96,26 @@ async function nameDetail(profile: Profile): Promise<Detail | undefined> {
   }
   const least = isHinted ? 0.3 : isDoubted ? 0.7 : 0.45;
   // A given name comes first, or after a title or the surname; further on it is likelier to be chance.
-  const hasGivenName = (text: string) => text.split(/[\s,]+/, 2).some((word) => first.has(word));
+  const hasGivenName = (text: string) =>
+    text.split(/[\s,]+/, 2).some((word) => first.has(word) && (isHinted || !isSeriesWord(profile, word)));
   if (shareOf(hasGivenName) >= least) return detail;
   if (!isFull) return shareOf((text) => last.has(text)) >= least ? 'lastName' : undefined;
   return !isDoubted && areShapedLikeNames(profile, faker) ? detail : undefined;
 }
+
+/** A word such as `Ward` or `Hall` is a name too, but not where it starts or ends many of a column's labels. */
+function isSeriesWord(profile: Profile, word: string): boolean {
+  const share = (wordCounts(profile).get(word) ?? 0) / profile.values.length;
+  return share > (THING_WORD.test(word) || nameSays(word, 'ordinary') ? SERIES_SHARE.thing : SERIES_SHARE.any);
+}
+
+const wordCounts = once(({ values }: Profile) => {
+  const counts = new Map<string, number>();
+  for (const word of values.flatMap(({ text }) => text.toLowerCase().split(/[\s,]+/))) {
+    if (!NOT_A_NAME.test(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  }
+  return counts;
+});
 
 /**
  * For names that no list has. Many labels are a few capitalised words, but they share some (`County`, `Ltd`), or are
@@ -113,24 +134,20 @@ function areShapedLikeNames({ values }: Profile, faker: Faker): boolean {
   return !isShared && words.filter((word) => everyday.has(word)).length < 0.05 * words.length;
 }
 
-/** Each script with its letters and the locale that stand-ins come from. Faker is large, so only that one is loaded. */
-const SCRIPTS = {
-  japanese: { letters: /[\p{sc=Hiragana}\p{sc=Katakana}]/u, load: () => import('@faker-js/faker/locale/ja') },
-  chinese: { letters: /\p{sc=Han}/u, load: () => import('@faker-js/faker/locale/zh_CN') },
-  korean: { letters: /\p{sc=Hangul}/u, load: () => import('@faker-js/faker/locale/ko') },
-  cyrillic: { letters: /\p{sc=Cyrillic}/u, load: () => import('@faker-js/faker/locale/ru') },
-  greek: { letters: /\p{sc=Greek}/u, load: () => import('@faker-js/faker/locale/el') },
-  arabic: { letters: /\p{sc=Arabic}/u, load: () => import('@faker-js/faker/locale/ar') },
-  hebrew: { letters: /\p{sc=Hebrew}/u, load: () => import('@faker-js/faker/locale/he') },
-  thai: { letters: /\p{sc=Thai}/u, load: () => import('@faker-js/faker/locale/th') },
-  latin: { letters: /./, load: () => import('@faker-js/faker/locale/en') },
+/** The locale whose names stand for each script. Faker is large, so only that one is loaded. */
+const LOCALES = {
+  japanese: () => import('@faker-js/faker/locale/ja'),
+  chinese: () => import('@faker-js/faker/locale/zh_CN'),
+  korean: () => import('@faker-js/faker/locale/ko'),
+  cyrillic: () => import('@faker-js/faker/locale/ru'),
+  greek: () => import('@faker-js/faker/locale/el'),
+  arabic: () => import('@faker-js/faker/locale/ar'),
+  hebrew: () => import('@faker-js/faker/locale/he'),
+  thai: () => import('@faker-js/faker/locale/th'),
+  latin: () => import('@faker-js/faker/locale/en'),
 };
 
-export type Script = keyof typeof SCRIPTS;
-export const SCRIPT_NAMES = Object.keys(SCRIPTS) as Script[];
-
 export function scriptOf(profile: Profile): Script {
-  const scriptOfText = (text: string) => SCRIPT_NAMES.find((script) => SCRIPTS[script].letters.test(text));
   const script = profile.usual(profile.values.slice(0, 200), ({ text }) => scriptOfText(text)) ?? 'latin';
   if (script !== 'chinese') return script;
   // Japanese names are mostly in Chinese characters too, but are longer or have a space.
@@ -139,13 +156,9 @@ export function scriptOf(profile: Profile): Script {
 }
 
 export async function fakerFor(script: Script): Promise<Faker> {
-  return (await SCRIPTS[script].load()).faker;
+  return (await LOCALES[script]()).faker;
 }
 
 export function namesIn(faker: Faker, part: 'first_name' | 'last_name'): string[] {
   return Object.values(faker.definitions.person[part]).flat();
-}
-
-export function isEastAsian(script: Script): boolean {
-  return script === 'chinese' || script === 'japanese' || script === 'korean';
 }

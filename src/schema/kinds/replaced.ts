@@ -4,8 +4,8 @@ import { indices } from '../../math/arrays.js';
 import { mix32, Random } from '../../math/random.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Cell } from '../../table/table.js';
-import type { Codec } from '../codec.js';
-import { NO_LABEL } from '../feature.js';
+import type { Block, Codec } from '../codec.js';
+import { type Feature, NO_LABEL } from '../feature.js';
 import type { Profile } from '../profile.js';
 import { columnFields } from './kind.js';
 import { allowAll, allowPresence, labelCells, type Spelled } from './labels.js';
@@ -26,7 +26,7 @@ export function learnPresence(profile: Profile): { sometimesMissing?: boolean } 
 /** The codec of a column whose cells are made up. `standIns` gives the cell for each row number of the output. */
 export function replacedCodec(
   column: Spelled & { readonly sometimesMissing?: boolean },
-  standIns: (random: Random) => (row: number) => string,
+  standIns: (random: Random, block: Block) => (row: number) => string,
 ): Codec {
   const { name, storage, missing, sometimesMissing } = column;
   return {
@@ -40,8 +40,9 @@ export function replacedCodec(
         ...labelCells(cells, (cell) => (isMissing(cell) ? undefined : PRESENT)),
       };
     },
-    format(feature, { seed, firstRow, rows }) {
-      const cellAt = standIns(new Random(seed, 'stand-ins', name));
+    format(feature, block) {
+      const { seed, firstRow, rows } = block;
+      const cellAt = standIns(new Random(seed, 'stand-ins', name), block);
       const presence = feature?.kind === 'category' ? feature.codes : undefined;
       const entries: Cell[] = [];
       for (let row = 0; row < rows; row++)
@@ -69,4 +70,11 @@ export function rowChoices(random: Random): (row: number, draw: number, count: n
   const key = random.bits();
   return (row, draw, count) =>
     mix32(mix32(row ^ key) + Math.floor(row / 2 ** 32) + Math.imul(draw, 0x9e3779b9)) % count;
+}
+
+/** A cell of a feature as text, or nothing if it is missing. */
+export function labelAt(feature: Feature, row: number): string | undefined {
+  if (feature.kind === 'category') return feature.labels[feature.codes[row]];
+  const { values, words } = feature;
+  return Number.isNaN(values[row]) ? words?.labels[words.codes[row]] : String(values[row]);
 }
