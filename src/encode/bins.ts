@@ -1,33 +1,48 @@
 import { int32Shape } from '../base/array-shapes.js';
-import { indices } from '../math/arrays.js';
+import { clamp, cumulative, indices, sum, take } from '../math/arrays.js';
+import { countAtMost, isPermutation } from '../math/sorting.js';
 import type { AllowedRegion } from './allowed-region.js';
-import type { Domain, Positions } from './domain.js';
+import { type Domain, LAST_FRACTION, type Positions } from './domain.js';
 
 /** The token of a cell that is not known. */
 export const UNKNOWN = -1;
 
 export const edgesShape = int32Shape;
 
-/** A feature's pieces in consecutive groups, each of which a generator treats as one token. */
+/** A feature's pieces in groups, each of which a generator treats as one token. */
 export class Bins {
   readonly count: number;
   /** How many of the tokens are numbers. They come first, ascending. */
   readonly numberCount: number;
   private readonly tokenOfPiece: Int32Array;
+  /** The pieces, token by token, and the weight before each. */
+  private readonly pieces: Int32Array;
+  private readonly masses: Float64Array;
 
-  /** Token `t` covers the pieces from `edges[t]` up to `edges[t + 1]`. Models save the edges. */
+  /**
+   * Token `t` covers the pieces from `edges[t]` up to `edges[t + 1]`. `labelOrder` first rearranges the pieces that
+   * follow the numbers, so that any labels can share a token. Models save both.
+   */
   constructor(
     readonly domain: Domain,
     readonly edges: Int32Array,
+    readonly labelOrder?: Int32Array,
   ) {
     this.count = edges.length - 1;
     this.numberCount = edges.indexOf(domain.numberPieces);
     const ascending = edges.every((edge, token) => (token === 0 ? edge === 0 : edge > edges[token - 1]));
-    if (!ascending || this.numberCount < 0 || edges[this.count] !== domain.pieces) {
+    this.pieces = Int32Array.from(
+      labelOrder ? [...indices(domain.numberPieces), ...labelOrder] : indices(domain.pieces),
+    );
+    const hasEachOnce = isPermutation(this.pieces, domain.pieces);
+    if (!ascending || !hasEachOnce || this.numberCount < 0 || edges[this.count] !== domain.pieces) {
       throw new RangeError(`The bins of "${domain.data.name}" do not cover its values`);
     }
     this.tokenOfPiece = new Int32Array(domain.pieces);
-    for (let token = 0; token < this.count; token++) this.tokenOfPiece.fill(token, edges[token], edges[token + 1]);
+    for (let token = 0; token < this.count; token++) {
+      for (const piece of this.piecesOf(token)) this.tokenOfPiece[piece] = token;
+    }
+    this.masses = cumulative(take(domain.data.weights, this.pieces));
   }
 
   /** About `numberBins` tokens for the numbers; one for each label, unless there are more than `labelBins`. */
@@ -54,9 +69,13 @@ export class Bins {
     return tokens;
   }
 
+  piecesOf(token: number): Int32Array {
+    return this.pieces.subarray(this.edges[token], this.edges[token + 1]);
+  }
+
   /** The weight of the pieces before a token. */
   massBefore(token: number): number {
-    return this.domain.masses[this.edges[token]];
+    return this.masses[this.edges[token]];
   }
 
   weight(token: number): number {
@@ -70,17 +89,34 @@ export class Bins {
 
   /** The position that lies `fraction` of the way through a token's weight, or through its allowed part. */
   positionIn(token: number, fraction: number, allowance?: AllowedRegion): number {
-    const first = this.edges[token];
-    const end = this.edges[token + 1];
-    if (allowance) return allowance.positionIn(first, end, fraction);
-    return this.domain.positionAt(this.massBefore(token) + fraction * this.weight(token), first, end);
+    if (!allowance) return this.positionAt(this.massBefore(token) + fraction * this.weight(token), token, token + 1);
+    const runs = this.runsOf(token);
+    if (runs.length === 1) return allowance.positionIn(...runs[0], fraction);
+    const masses = cumulative(runs.map((run) => allowance.massBetween(...run)));
+    const mass = Math.min(fraction, LAST_FRACTION) * masses[runs.length];
+    const run = Math.min(countAtMost(masses, mass), runs.length) - 1;
+    return allowance.positionIn(...runs[run], (mass - masses[run]) / (masses[run + 1] - masses[run] || 1));
+  }
+
+  /** The position with this weight before it, kept to the tokens from `first` up to but not including `end`. */
+  positionAt(mass: number, first: number, end: number): number {
+    const [low, high] = [this.edges[first], this.edges[end] - 1];
+    const place = low === high ? low : clamp(countAtMost(this.masses, mass) - 1, low, high);
+    const piece = this.pieces[place];
+    return piece + clamp((mass - this.masses[place]) / this.domain.data.weights[piece], 0, LAST_FRACTION);
   }
 
   /** How much of each token's weight is allowed, from 0 to 1. */
   allowedShares(allowance: AllowedRegion): Float64Array {
     return Float64Array.from({ length: this.count }, (_, token) => {
-      return allowance.massBetween(this.edges[token], this.edges[token + 1]) / this.weight(token);
+      return sum(this.runsOf(token).map((run) => allowance.massBetween(...run))) / this.weight(token);
     });
+  }
+
+  /** A token's pieces as stretches of the domain, each with its first piece and its end. */
+  private runsOf(token: number): [number, number][] {
+    if (!this.labelOrder || token < this.numberCount) return [[this.edges[token], this.edges[token + 1]]];
+    return Array.from(this.piecesOf(token), (piece) => [piece, piece + 1]);
   }
 }
 

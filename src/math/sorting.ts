@@ -25,6 +25,11 @@ export function sortByKey(rows: Uint32Array, keys: Numbers, keyCount: number): U
   return sorted;
 }
 
+/** Whether `values` holds each of 0, …, `count` − 1 once. */
+export function isPermutation(values: Int32Array | Uint32Array, count: number): boolean {
+  return values.length === count && values.toSorted().every((value, i) => value === i);
+}
+
 /** How many of the ascending `sorted` are at most `value`. */
 export function countAtMost(sorted: Numbers, value: number): number {
   let low = 0;

@@ -80,7 +80,10 @@ test('conditions and best guesses take the context into account', async () => {
 test('training never masks a context column, and has no output for it', () => {
   const network = networkOf(state, data.domains, data.context.domains);
   const { flags, width } = network.layout;
-  const { revealed, weights } = new MaskedLoss(network, 200, 0.5).batch(new Int32Array(200 * 5), new Random(1));
+  const { revealed, weights } = new MaskedLoss(network, 200, { inOrder: 0.5, nextWeight: 4, randomWeight: 1 }).batch(
+    new Int32Array(200 * 5),
+    new Random(1),
+  );
   const isMasked = (place) => sum(revealed.filter((_, i) => i % width === place)) > 0;
   expect(Array.from(flags, isMasked)).toEqual([true, true, true, false, false]);
   expect(weights).toHaveLength(200 * 3);

@@ -27,6 +27,7 @@ async function run(model, settings, resume?) {
 
 test.each([
   ['tabdiff-binned', { width: 8, steps: 40 }],
+  ['tabdiff-binned', { width: 8, steps: 40, teacher: false }],
   ['tabdiff', { ...brief, layers: 0 }],
   ['tabddpm', brief],
   ['tabsyn', { ...brief, layers: 0 }],
@@ -46,11 +47,11 @@ test.each([
 });
 
 test('a run that stops early does so alike, resumed before the stall, after it or at the end', async () => {
-  const whole = await run('tabdiff-binned', { width: 8 });
+  const whole = await run('tabdiff-binned', { width: 8, teacher: false });
   // The budget is over 1,000 steps.
   expect(whole.fitted.curve.at(-1).step).toBeLessThan(500);
   for (const at of [0, -2, -1]) {
-    const { fitted } = await run('tabdiff-binned', { width: 8 }, whole.saved.at(at));
+    const { fitted } = await run('tabdiff-binned', { width: 8, teacher: false }, whole.saved.at(at));
     expect(bytesOf(fitted).equals(bytesOf(whole.fitted))).toBe(true);
   }
 });

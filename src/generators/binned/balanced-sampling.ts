@@ -147,7 +147,7 @@ export function stratifiedPositions(column: TokenColumn, codes: Int32Array, rand
     const [start, stride] = [bins.massBefore(first), (bins.massBefore(end) - bins.massBefore(first)) / count];
     for (let rank = 0; rank < count; rank++) {
       const mass = start + (rank + random.uniform()) * stride;
-      positions[rows[next++]] = bins.domain.positionAt(mass, bins.edges[first], bins.edges[end]);
+      positions[rows[next++]] = bins.positionAt(mass, first, end);
     }
   }
   return positions;

@@ -72,6 +72,8 @@ export interface NetworkColumns {
   readonly columns: readonly TokenColumn[];
   /** Those that it only reads. In a row of codes they come after the others. */
   readonly context: readonly TokenColumn[];
+  /** The order in which to draw them, if not `drawingOrder`. */
+  readonly order?: Uint32Array;
 }
 
 export function tokenOf(code: number): number {

@@ -4,7 +4,7 @@ import type { DataFor } from '../../nn/program.js';
 import { input, type Tensor } from '../../nn/tensor.js';
 import { MASKED, maskCells } from '../shared/masking.js';
 import { LOGIT_BOUND } from '../shared/softmaxes.js';
-import { drawingOrder, STEPS, tokenOf } from './columns.js';
+import { STEPS, tokenOf } from './columns.js';
 import { type Network, stepOddsOf } from './network.js';
 
 /** The weight of the z-loss, the square of each softmax's log-normaliser. */
@@ -13,8 +13,25 @@ const Z_LOSS = 1e-3;
 const LEAST_TIME = 0.05;
 /** Masked diffusion weighs a row by 1/time. Times below this count as this, since their weights would add much noise. */
 const LEAST_WEIGHTED_TIME = 0.3;
-/** In a row masked in drawing order, the weight of the column that the sampler would draw next. */
-const NEXT_WEIGHT = 4;
+/**
+ * A token that has under `share` of its usual chance is impossible, and its logit is raised by `margin` in the loss.
+ * Cross-entropy alone pushes ever more weakly as a probability falls, and would leave a stray row in every hundred.
+ */
+const IMPOSSIBLE = { share: 0.002, margin: 5 };
+
+/** How rows are masked, and what their masked cells weigh. */
+export interface Masking {
+  /** The share of rows that are masked as the sampler's first sweep masks them. */
+  readonly inOrder: number;
+  /** In such a row, the weight of the column that the sampler would draw next, against 1 for those after it. */
+  readonly nextWeight: number;
+  /** The weight of the other rows, which are masked at random. */
+  readonly randomWeight: number;
+  /** Whether batches come with `chances`. */
+  readonly isTaught?: boolean;
+}
+
+const AT_RANDOM: Masking = { inOrder: 0, nextWeight: 1, randomWeight: 1 };
 
 type Inputs = ReturnType<typeof placeholders>;
 
@@ -30,14 +47,13 @@ export class MaskedLoss {
   constructor(
     readonly network: Network,
     readonly rows: number,
-    /** The share of rows that are masked as the sampler's first sweep masks them. */
-    private readonly inOrder = 0,
+    private readonly masking = AT_RANDOM,
   ) {
-    this.turns = argsort(drawingOrder(network.columns));
-    this.inputs = placeholders(network, rows);
-    const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.inputs;
+    this.turns = argsort(network.order);
+    this.inputs = placeholders(network, rows, masking);
+    const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights } = this.inputs;
     const { logits, gaussian } = network.predict(revealed);
-    const bounded = logits.guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
+    const bounded = (masking.isTaught ? logits.add(margins) : logits).guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
     // A narrow Gaussian centred between two tokens can push all of a column's logits below the bound. The constant then
     // dominates the sum, so the only gradient raises the true token's logit, which widens the Gaussian again.
     const normalisers = network.softmaxes.totals(bounded.exp()).add(Math.exp(-LOGIT_BOUND)).log();
@@ -58,24 +74,30 @@ export class MaskedLoss {
   /**
    * Masks the rows of `codes` at random and lays them out. Context cells are not masked. They carry no loss, nor do cells
    * that are masked already, nor rows beyond the given ones. The arrays are reused by the next call.
+   *
+   * `chances` gives, for each row, every token's probability given the columns before it in the drawing order. Where no
+   * later column is revealed they replace the drawn token as the target, which has the same mean and far less noise.
    */
-  batch(codes: Int32Array, random: Random): DataFor<Inputs> {
-    const { columns, softmaxes, ordered, layout } = this.network;
-    const { revealed, targets, weights, stepScores, trueScores, stepWeights } = this.feeds;
+  batch(codes: Int32Array, random: Random, chances?: readonly Float32Array[]): DataFor<Inputs> {
+    const { columns, softmaxes, ordered, layout, order } = this.network;
+    const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights } = this.feeds;
+    const { inOrder, nextWeight, randomWeight } = this.masking;
     const cellsPerRow = layout.columns.length;
     const rows = codes.length / cellsPerRow;
     // Most rows have few masks, as they do when a cell is imputed or masked again.
     const times = random.uniforms(rows).map((u) => LEAST_TIME + (1 - LEAST_TIME) * u * u);
-    const nextTurn = times.map(() => (random.uniform() < this.inOrder ? random.integer(columns.length) : -1));
+    const nextTurn = times.map(() => (random.uniform() < inOrder ? random.integer(columns.length) : -1));
     const chance = (row: number, index: number) => {
       if (index >= columns.length) return 0;
       return nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
     };
     const seen = maskCells(codes, cellsPerRow, chance, random);
-    for (const array of [revealed, targets, weights, stepWeights]) array.fill(0);
+    for (const array of [revealed, targets, margins, weights, stepWeights]) array.fill(0);
 
     for (let row = 0, cell = 0; row < rows; row++) {
-      const rowWeight = nextTurn[row] < 0 ? 1 / Math.max(times[row], LEAST_WEIGHTED_TIME) : 1;
+      const rowWeight = nextTurn[row] < 0 ? randomWeight / Math.max(times[row], LEAST_WEIGHTED_TIME) : 1;
+      let lastRevealed = columns.length - 1;
+      while (chances && lastRevealed >= 0 && seen[cell + order[lastRevealed]] === MASKED) lastRevealed--;
       for (let index = 0, place = -1; index < cellsPerRow; index++, cell++) {
         const column = layout.columns[index];
         const code = codes[cell];
@@ -87,9 +109,18 @@ export class MaskedLoss {
         layout.mask(revealed, row, index);
         if (code === MASKED) continue;
         const token = tokenOf(code);
-        const weight = this.turns[index] === nextTurn[row] ? NEXT_WEIGHT : rowWeight;
+        const weight = this.turns[index] === nextTurn[row] ? nextWeight : rowWeight;
         weights[row * columns.length + index] = weight;
-        targets[row * softmaxes.width + softmaxes.offsets[index] + token] = weight;
+        const start = row * softmaxes.width;
+        const first = softmaxes.offsets[index];
+        if (chances && this.turns[index] > lastRevealed) {
+          const ofRow = chances[row];
+          const least = this.turns[index] === lastRevealed + 1 && nextTurn[row] >= 0 ? IMPOSSIBLE.share : 0;
+          for (let at = first, other = 0; other < column.size; at++, other++) {
+            targets[start + at] = weight * ofRow[at];
+            if (ofRow[at] < least * column.frequencies[other]) margins[start + at] = IMPOSSIBLE.margin;
+          }
+        } else targets[start + first + token] = weight;
         if (!column.hasSteps(token)) continue;
         stepWeights[row * ordered.length + place] = weight;
         trueScores[row * ordered.length + place] = column.scores[code];
@@ -102,11 +133,12 @@ export class MaskedLoss {
   }
 }
 
-function placeholders({ layout, softmaxes, columns, ordered }: Network, rows: number) {
+function placeholders({ layout, softmaxes, columns, ordered }: Network, rows: number, { isTaught }: Masking) {
   return {
     revealed: input([rows, layout.width]),
     /** One-hot, times the cell's weight. */
     targets: input([rows, softmaxes.width]),
+    margins: input([isTaught ? rows : 0, softmaxes.width]),
     weights: input([rows, columns.length]),
     stepScores: input([rows, STEPS, ordered.length]),
     trueScores: input([rows, 1, ordered.length]),

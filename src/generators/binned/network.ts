@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import { int32Shape } from '../../base/array-shapes.js';
 import { Bins, edgesShape } from '../../encode/bins.js';
 import type { Domain } from '../../encode/domain.js';
 import { cumulative } from '../../math/arrays.js';
+import { isPermutation } from '../../math/sorting.js';
 import { affine, normalise } from '../../nn/layers.js';
 import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
-import { TokenColumn, tokenOf } from './columns.js';
+import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
 
 const architectureShape = z.object({
   width: z.int().min(1).max(4096),
@@ -21,6 +23,10 @@ export const stateShape = z.object({
   edges: z.array(edgesShape),
   /** Absent without context features. */
   contextEdges: z.array(edgesShape).optional(),
+  /** For each column and then each context feature, the `labelOrder` of its bins. Absent if none has one. */
+  labelOrders: z.array(int32Shape.nullable()).optional(),
+  /** The columns in the order of the first sweep. Absent where that is the order of entropy. */
+  order: int32Shape.optional(),
   weights: savedWeightsShape,
   sweeps: z.int().min(0).max(20),
 });
@@ -61,6 +67,8 @@ export class Network {
     readonly architecture: Architecture,
     /** Columns that it reads but does not predict. */
     readonly context: readonly TokenColumn[] = [],
+    /** The order of the first sweep. */
+    readonly order: Uint32Array = drawingOrder(columns),
   ) {
     const { width } = architecture;
     this.softmaxes = new Softmaxes(columns.map(({ size }) => size));
@@ -169,19 +177,33 @@ export class InputLayout {
   }
 }
 
-export function stateOf({ architecture, columns, context, weights }: Network, sweeps: number): State {
+export function stateOf({ architecture, columns, context, layout, order, weights }: Network, sweeps: number): State {
   const edgesOf = ({ bins }: TokenColumn) => bins.edges;
-  const state = { architecture, edges: columns.map(edgesOf), weights: weights.save(), sweeps };
-  return context.length > 0 ? { ...state, contextEdges: context.map(edgesOf) } : state;
+  const labelOrders = layout.columns.map(({ bins }) => bins.labelOrder ?? null);
+  const isByEntropy = drawingOrder(columns).every((index, turn) => index === order[turn]);
+  return {
+    architecture,
+    edges: columns.map(edgesOf),
+    weights: weights.save(),
+    sweeps,
+    ...(context.length > 0 && { contextEdges: context.map(edgesOf) }),
+    ...(labelOrders.some(Boolean) && { labelOrders }),
+    ...(!isByEntropy && { order: Int32Array.from(order) }),
+  };
 }
 
 export function networkOf(state: State, domains: readonly Domain[], contextDomains: readonly Domain[] = []): Network {
-  const columnsOf = (of: readonly Domain[], edges: State['edges'] = []) => {
+  const columnsOf = (of: readonly Domain[], first: number, edges: State['edges'] = []) => {
     if (edges.length !== of.length) throw new RangeError('its bins do not match its features');
-    return of.map((domain, index) => new TokenColumn(new Bins(domain, edges[index])));
+    return of.map(
+      (domain, i) => new TokenColumn(new Bins(domain, edges[i], state.labelOrders?.[first + i] ?? undefined)),
+    );
   };
-  const [columns, context] = [columnsOf(domains, state.edges), columnsOf(contextDomains, state.contextEdges)];
-  return new Network(new Weights(state.weights), columns, state.architecture, context);
+  const columns = columnsOf(domains, 0, state.edges);
+  const context = columnsOf(contextDomains, domains.length, state.contextEdges);
+  const order = state.order && Uint32Array.from(state.order);
+  if (order && !isPermutation(order, columns.length)) throw new RangeError('its order does not match its features');
+  return new Network(new Weights(state.weights), columns, state.architecture, context, order);
 }
 
 export function gaussianOf(outputs: Tensor): GaussianHead {

@@ -4,7 +4,7 @@ import { clamp, sum } from '../../math/arrays.js';
 import type { LossCurve } from '../../nn/train.js';
 import type { Effort } from '../generator.js';
 import { stepsFor } from '../shared/budget.js';
-import type { NetworkColumns } from './columns.js';
+import type { NetworkColumns, TokenColumn } from './columns.js';
 
 /** Whatever is left out is worked out from the table's shape. */
 export const settingsShape = z
@@ -16,6 +16,8 @@ export const settingsShape = z
     steps: z.int().min(1),
     rate: z.number().positive(),
     decay: z.number().min(0),
+    /** Whether the network learns from a statistical model's rows, or from the real ones. */
+    teacher: z.boolean(),
     /** Passes of re-masking after the first draw. It can also be set when sampling. */
     sweeps: z.int().min(0).max(20),
   })
@@ -36,6 +38,21 @@ const EFFORTS = {
   standard: { work: 7.5e12, gain: 0.011, patience: 15, widest: 192 },
   best: { work: 4e13, gain: 0.003, patience: 30, widest: 320 },
 };
+
+/** On a teacher's rows nothing can be overfitted, so effort buys a closer copy: it scales the steps, and caps the work. */
+const STUDENT_EFFORTS = {
+  quick: { steps: 0.3, work: 2e11, narrowest: 64 },
+  standard: { steps: 1, work: 1.2e12, narrowest: 64 },
+  best: { steps: 3, work: 8e12, narrowest: 96 },
+};
+/** More columns have more relations, and more rows fix them more finely, so the steps grow with the root of the cells. */
+const STUDENT_STEPS = { least: 200, perRootCell: 7, most: 2000 };
+/** Each column needs about this many hidden units to carry its effects to the others. */
+const UNITS_PER_COLUMN = 2;
+/** The teacher's rows are each met about `passes` times, and their probabilities fill at most `mostChances` numbers. */
+const TEACHER_ROWS = { passes: 28, least: 1024, most: 32_768, mostChances: 2 ** 24 };
+/** A teacher fits few numbers to a column however many bins it has, so they can be finer than for the network alone. */
+const TAUGHT_BINS = { rowsEach: 30, shared: 280, least: 16, most: 96 };
 
 /** On large tables, a pass counts as at most this many steps towards `patience`. */
 const LONGEST_PASS = 60;
@@ -63,9 +80,12 @@ const STEP_LIMITS = { least: 100, epochs: 400, extra: 500 };
 /** A column gets a bin for each `rowsEach` rows, while all columns together stay within `shared`. */
 const NUMBER_BINS = { rowsEach: 60, shared: 1300, least: 8, most: 32 };
 
-export interface Plan extends Required<Omit<Settings, 'bins'>> {
-  /** Steps between validations. */
+export interface Sizes extends Required<Omit<Settings, 'bins' | 'teacher' | 'sweeps'>> {
+  /** Steps between points of the loss curve, checkpoints and validations. */
   readonly interval: number;
+}
+
+export interface Plan extends Sizes {
   /** The held-out loss has stalled once it gains less than this, from the step `earliestStall` on. */
   readonly gain: number;
   readonly earliestStall: number;
@@ -79,6 +99,13 @@ export function numberBinsFor(rows: number, columns: number): number {
   return clamp(Math.round(Math.min(rows / rowsEach, shared / columns)), least, most);
 }
 
+/** The columns that have more numbers than the least bins share the rest between them. */
+export function taughtBinsFor(rows: number, domains: readonly Domain[]): number {
+  const { rowsEach, shared, least, most } = TAUGHT_BINS;
+  const fine = domains.filter(({ numberPieces }) => numberPieces > least).length;
+  return clamp(Math.round(Math.min(rows / rowsEach, shared / fine)), least, most);
+}
+
 /** Categories beyond this many share tokens. With under 20 rows to a token, there is little to tell them apart by. */
 export function labelBinsFor(rows: number, domains: readonly Domain[]): number {
   const { shared, least } = LABEL_TOKENS;
@@ -90,24 +117,20 @@ export function labelBinsFor(rows: number, domains: readonly Domain[]): number {
 export function planFor(rows: number, { columns, context }: NetworkColumns, settings: Settings, effort: Effort): Plan {
   const { work, gain, patience, widest } = EFFORTS[effort];
   const read = [...columns, ...context];
-  const tokens = sum(read.map(({ size }) => size));
   const usualWidth = WIDTH.step * Math.round((rows * read.length) ** (1 / 3) / WIDTH.cubeRootPerStep);
   const {
     width = clamp(usualWidth, WIDTH.least, widest),
     blocks = 2,
     rate = clamp(0.035 / Math.sqrt(columns.length), 0.002, 0.01),
-    sweeps = 0,
   } = settings;
   const batch = settings.batch ?? clamp(Math.round(rows / 16), 64, 512);
   const epoch = rows / batch;
-  const rowWork = tokens * (COST.outerLayers * width + COST.token) + COST.block * blocks * width ** 2;
-  const stepWork = batch * rowWork + COST.muon * blocks * width ** 3;
+  const stepWork = stepWorkOf(read, { width, blocks, batch });
   const most = STEP_LIMITS.epochs * epoch + STEP_LIMITS.extra;
   return {
     width,
     blocks,
     rate,
-    sweeps,
     batch,
     // The decay then takes the same share off the weights in each pass over the rows, however large the table.
     decay: settings.decay ?? Math.min(0.04 / (rate * epoch), 1),
@@ -120,6 +143,38 @@ export function planFor(rows: number, { columns, context }: NetworkColumns, sett
   };
 }
 
+/** Sizes the network that copies a teacher, its training, and the number of rows that the teacher draws for it. */
+export function studentPlanFor(
+  rows: number,
+  { columns, context }: NetworkColumns,
+  settings: Settings,
+  effort: Effort,
+): Sizes & { readonly teacherRows: number } {
+  const { steps: scale, work, narrowest } = STUDENT_EFFORTS[effort];
+  const read = [...columns, ...context];
+  const usualWidth = WIDTH.step * Math.round((UNITS_PER_COLUMN * read.length) / WIDTH.step);
+  const {
+    width = clamp(usualWidth, narrowest, EFFORTS[effort].widest),
+    blocks = 3,
+    rate = clamp(0.07 / Math.sqrt(columns.length), 0.004, 0.012),
+    batch = 256,
+    decay = 0,
+  } = settings;
+  const { least, perRootCell, most } = STUDENT_STEPS;
+  const steps = stepsFor({
+    asked: settings.steps,
+    work,
+    stepWork: stepWorkOf(read, { width, blocks, batch }),
+    least: STEP_LIMITS.least,
+    most: scale * Math.min(least + perRootCell * Math.sqrt(rows * read.length), most),
+  });
+  const affordable = Math.min(TEACHER_ROWS.most, TEACHER_ROWS.mostChances / tokensIn(columns));
+  // The teacher takes a context from the real rows in turn, so it must get through them all.
+  const fewest = Math.max(TEACHER_ROWS.least, context.length > 0 ? rows : 0);
+  const teacherRows = Math.ceil(Math.max(Math.min((steps * batch) / TEACHER_ROWS.passes, affordable), fewest));
+  return { width, blocks, rate, batch, decay, steps, interval: clamp(Math.round(steps / 20), 10, 100), teacherRows };
+}
+
 /** Where to end, given the losses so far: soon after they first stall, leaving just the time to wind down. */
 export function lastStep(curve: LossCurve, { steps, gain, earliestStall }: Plan): number {
   const bestUpTo = (end: number) =>
@@ -130,4 +185,13 @@ export function lastStep(curve: LossCurve, { steps, gain, earliestStall }: Plan)
     ({ step }, index) => index >= 3 && step >= earliestStall && bestUpTo((2 * step) / 3) - bestUpTo(step) < gain,
   );
   return stall ? Math.min(Math.ceil(stall.step / (1 - WIND_DOWN)), steps) : steps;
+}
+
+function stepWorkOf(read: readonly TokenColumn[], { width, blocks, batch }: Pick<Sizes, 'width' | 'blocks' | 'batch'>) {
+  const rowWork = tokensIn(read) * (COST.outerLayers * width + COST.token) + COST.block * blocks * width ** 2;
+  return batch * rowWork + COST.muon * blocks * width ** 3;
+}
+
+function tokensIn(columns: readonly TokenColumn[]): number {
+  return sum(columns.map(({ size }) => size));
 }

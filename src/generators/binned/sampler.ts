@@ -8,7 +8,7 @@ import { countAtMost } from '../../math/sorting.js';
 import type { DrawRequest, Sampler } from '../generator.js';
 import { guide, MASKED } from '../shared/masking.js';
 import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
-import { drawingOrder, STEPS, type TokenColumn, tokenOf } from './columns.js';
+import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import type { Network } from './network.js';
 import {
   drawCode,
@@ -26,10 +26,9 @@ const LEAST_BALANCED_ROWS = 50;
 const BLOCK_CELLS = 2 ** 21;
 
 export async function samplerOf(network: Network, sweeps: number, task: TaskOptions): Promise<Sampler> {
-  const { columns } = network;
+  const { columns, order } = network;
   const predictor = await predictorOf(network, task);
   const classes = columns.map(classesOf);
-  const order = drawingOrder(columns);
 
   /** A block in which only the context is revealed. */
   function startBlock({ rows, context = [] }: DrawRequest): RowBlock {
@@ -99,7 +98,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
     // Candidates are resampled, so they cannot each keep a context. With one, constrained columns are simply drawn first.
     const drawnFirst =
       conditioned && context.length === 0
-        ? await drawConstrained(predictor, columns, shares, { rows, random, withPlainColumns: !unguided })
+        ? await drawConstrained(predictor, network, shares, { rows, random, withPlainColumns: !unguided })
         : undefined;
     for (const [index, codes] of drawnFirst ?? []) {
       for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
@@ -189,9 +188,9 @@ function bestGuesses(
     const ofNumbers = sum(odds.subarray(0, bins.numberCount));
     const label = bins.numberCount + argmax(odds.subarray(bins.numberCount));
     if (odds[label] > ofNumbers) {
-      const [first, end] = [bins.edges[label], bins.edges[label + 1]];
+      const pieces = bins.piecesOf(label);
       positions[row] =
-        region && end - first > 1 ? bins.positionIn(label, 0.5, region) : first + argmax(weights, first, end - first);
+        region && pieces.length > 1 ? bins.positionIn(label, 0.5, region) : pieces[argmax(take(weights, pieces))];
     } else {
       positions[row] = bins.domain.positionOf(sum(values.map((value, token) => value * odds[token])) / ofNumbers, 0.5);
     }
@@ -215,7 +214,7 @@ const LEAST_EFFECTIVE = 0.03;
  */
 async function drawConstrained(
   predictor: Predictor,
-  columns: readonly TokenColumn[],
+  { columns, order: drawingOrder }: Network,
   shares: Shares,
   { rows, random, withPlainColumns }: { rows: number; random: Random; withPlainColumns: boolean },
 ): Promise<Map<number, Int32Array>> {
@@ -223,7 +222,7 @@ async function drawConstrained(
   const chanceAlone = (index: number) =>
     sum(columns[index].frequencies.map((p, token) => p * (shares.get(index)?.[token] ?? 1)));
   const constrained = [...shares.keys()].sort((a, b) => chanceAlone(a) - chanceAlone(b));
-  const order = [...drawingOrder(columns)];
+  const order = [...drawingOrder];
   const entropies = cumulative(order.map((index) => columns[index].entropy));
   let lead = withPlainColumns ? countAtMost(entropies, Math.log(LEAST_CANDIDATES)) - 1 : 0;
 

@@ -32,7 +32,9 @@ const STEPS = 25;
 
 /** TabDiff (Shi et al. 2025): Gaussian diffusion for numbers and masked diffusion for categories, in one time. */
 export const tabdiff: Generator<Settings, State> = {
-  version: 1,
+  // Its model for conditions is a binned one, and shares that generator's versions.
+  version: 2,
+  migrations: { 1: (state) => state },
   settings: settingsShape,
   samplingSettings: ['steps', 'sampler'],
   presets: { paper: PAPER },

@@ -1,0 +1,142 @@
+import type { TaskOptions } from '../../base/task.js';
+import type { TrainingData } from '../../encode/training.js';
+import { indices, mean } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { type BatchKey, learner } from '../../nn/objective.js';
+import { muon } from '../../nn/optimisers.js';
+import { compile } from '../../nn/program.js';
+import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
+import type { FitContext } from '../generator.js';
+import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
+import { codesOf, cutColumns } from './columns.js';
+import { MaskedLoss, type Masking } from './loss.js';
+import type { Network } from './network.js';
+import { optimiserFor, untrainedNetwork } from './optimiser.js';
+import {
+  labelBinsFor,
+  lastStep,
+  numberBinsFor,
+  planFor,
+  type Settings,
+  type Sizes,
+  studentPlanFor,
+  taughtBinsFor,
+} from './plan.js';
+import { shareTokensByBehaviour } from './shared-tokens.js';
+import { teach } from './teacher/index.js';
+
+export interface Trained {
+  readonly network: Network;
+  readonly curve: LossCurve;
+}
+
+const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
+/** Rows masked at random have no probabilities to learn from. At full weight, their noise would drown the weak effects. */
+const TAUGHT_MASKING: Masking = { inOrder: 0.7, nextWeight: 8, randomWeight: 0.08, isTaught: true };
+/** Any good fit has a training loss about this many nats below the held-out one. A penalty on that would weaken true relations. */
+const ALLOWED_GAP = 0.5;
+const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
+
+/** Trains the network on the real rows, until the loss on held-out people stalls. */
+export async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
+  const { random, task } = context;
+  const columns = columnsFor(data, settings.bins ?? numberBinsFor(data.rows, domainsOf(data).length));
+  const plan = planFor(data.rows, columns, settings, context.effort);
+  const { kept, heldOut } = holdOut(data, random);
+
+  const network = await untrainedNetwork(columns, plan, random.fork(), task);
+  const codes = codesOf(network.layout.columns, data);
+  const loss = new MaskedLoss(network, plan.batch, REAL_MASKING);
+  const batch = maskedBatches(loss, { codes }, kept, random);
+  const { lossOn, release } = await scorerFor(network, codes, task);
+  const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
+  const penalty =
+    plan.overfitPenalty > 0 ? await gapPenalty(plan.overfitPenalty, score, () => lossOn(kept)) : undefined;
+  const validation = { score, penalty, lastStep: (losses: LossCurve) => lastStep(losses, plan) };
+  return trainNetwork(loss, batch, { ...plan, validation }, context).finally(release);
+}
+
+/** Trains the network on rows that a statistical model draws. It sees no real row, and so needs no early stop. */
+export async function learnFromTeacher(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
+  const { random, task, maxSeconds } = context;
+  const started = performance.now();
+  const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)));
+  const plan = studentPlanFor(data.rows, columns, settings, context.effort);
+  const taught = await teach(data, columns, plan.teacherRows, random.fork(), task);
+
+  const network = await untrainedNetwork({ ...columns, order: taught.order }, plan, random.fork(), task);
+  const loss = new MaskedLoss(network, plan.batch, TAUGHT_MASKING);
+  const batch = maskedBatches(loss, taught, indices(plan.teacherRows), random);
+  const left = maxSeconds && Math.max(maxSeconds - (performance.now() - started) / 1000, maxSeconds / 4);
+  return trainNetwork(loss, batch, plan, { ...context, maxSeconds: left });
+}
+
+function domainsOf({ domains, context }: TrainingData) {
+  return [...domains, ...(context?.domains ?? [])];
+}
+
+function columnsFor(data: TrainingData, numberBins: number) {
+  return shareTokensByBehaviour(data, cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data))));
+}
+
+async function trainNetwork(
+  loss: MaskedLoss,
+  batch: ReturnType<typeof maskedBatches>,
+  plan: Sizes & Pick<TrainingPlan, 'validation'>,
+  { maxSeconds, checkpoints, task }: FitContext,
+): Promise<Trained> {
+  const { network, inputs, perRow } = loss;
+  const { steps, interval, validation } = plan;
+  const optimiser = optimiserFor(network, plan, muon({ rate: 2 * plan.rate, decay: plan.decay }));
+  const objective = { inputs, loss: perRow.mean(), parameters: network.parameters, optimiser, batch };
+  const curve = await train(
+    {
+      weights: network.weights,
+      learners: [await learner(objective, task)],
+      steps,
+      maxSeconds,
+      schedule: trapezoid(30, 0.3),
+      averaging: recentAverage(4, 10, 0.02),
+      interval,
+      validation,
+      ...checkpoints,
+    },
+    task,
+  );
+  return { network, curve };
+}
+
+function maskedBatches(
+  loss: MaskedLoss,
+  { codes, chances }: { codes: Int32Array; chances?: readonly Float32Array[] },
+  from: Uint32Array,
+  random: Random,
+) {
+  const batchAt = batchesOf(from, loss.rows, random);
+  return (key: BatchKey) => {
+    const { rows, random: masks } = batchAt(key);
+    const cells = takeRows(codes, loss.network.layout.columns.length, rows);
+    return loss.batch(cells, masks, chances && Array.from(rows, (row) => chances[row]));
+  };
+}
+
+/** Penalises a training loss far below the held-out one. Call it before training: the two sets also differ by chance. */
+async function gapPenalty(cost: number, heldOutLoss: () => Promise<number>, trainingLoss: () => Promise<number>) {
+  const allowedGap = (await heldOutLoss()) - (await trainingLoss()) + ALLOWED_GAP;
+  return async (score: number) => cost * Math.max(score - (await trainingLoss()) - allowedGap, 0);
+}
+
+/** The loss on the same rows under the same masks each time, so that scores can be compared. */
+async function scorerFor(network: Network, codes: Int32Array, task: TaskOptions) {
+  const loss = new MaskedLoss(network, VALIDATION.batch, REAL_MASKING);
+  const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, task);
+  const lossOn = async (rows: Uint32Array) => {
+    const batchAt = maskedBatches(loss, { codes }, rows, new Random('validation'));
+    const losses: number[] = [];
+    while (losses.length * VALIDATION.batch < Math.min(VALIDATION.repeats * rows.length, VALIDATION.mostRows)) {
+      losses.push((await program.run(batchAt({ update: losses.length }))).loss[0]);
+    }
+    return mean(losses);
+  };
+  return { lossOn, release: program.release };
+}
