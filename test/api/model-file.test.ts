@@ -62,7 +62,7 @@ test.each([
   ['cut inside its signature', saved.subarray(0, 5), /cut short/],
   ['cut in half', saved.subarray(0, saved.length / 2), /cut short/],
   ['of a later format', Buffer.from(saved).fill(2, 8, 9), /newer release/],
-  ['of a later generator', altered(({ generator }) => generator.version++), /newer release/],
+  ['of a later generator', altered(({ generator }) => Object.assign(generator, { version: 99 })), /newer release/],
   ['of an unknown generator', altered(({ generator }) => Object.assign(generator, { name: 'next' })), /newer release/],
   ['of a later schema', altered(({ schema }) => schema.version++), /newer release/],
   ['without a domain', altered(({ domains }) => domains.pop()), /damaged/],

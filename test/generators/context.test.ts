@@ -73,7 +73,7 @@ test('conditions and best guesses take the context into account', async () => {
   ];
   const { ill, treated } = await draw(() => [0, 5], { constraints });
   expect(mean(treated)).toBe(1);
-  expect(Math.abs(mean(ill) - 0.5)).toBeLessThan(0.2);
+  expect(Math.abs(mean(ill) - 0.5)).toBeLessThan(0.08);
   expect(Math.abs((await draw(() => [0, 5], { bestGuess: true })).y[0] - 15)).toBeLessThan(1.2);
 });
 

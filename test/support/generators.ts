@@ -2,12 +2,13 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { fit, understand } from '../../src/api/fit.js';
+import { fit } from '../../src/api/fit.js';
 import { loadModel } from '../../src/api/model.js';
 import { fitDomain } from '../../src/encode/fit-domain.js';
 import { encodeFeatures, trainingData } from '../../src/encode/training.js';
 import { mean } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
+import { understand } from '../../src/model/understand.js';
 import { toTable } from '../../src/table/rows.js';
 
 export function scratchFolder() {

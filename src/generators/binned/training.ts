@@ -32,7 +32,7 @@ export interface Trained {
 
 const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
 /** Rows masked at random have no probabilities to learn from. At full weight, their noise would drown the weak effects. */
-const TAUGHT_MASKING: Masking = { inOrder: 0.7, nextWeight: 8, randomWeight: 0.08, isTaught: true };
+const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.15, isTaught: true };
 /** Any good fit has a training loss about this many nats below the held-out one. A penalty on that would weaken true relations. */
 const ALLOWED_GAP = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
