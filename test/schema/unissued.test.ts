@@ -83,6 +83,7 @@ describe('numbers with check digits', () => {
 
   it.each<[() => string, RegExp]>([
     [() => `4${digits(3)}-${digits(4)}-${digits(4)}-${digits(4)}`, /^9999(?:-\d{4}){3}$/],
+    [() => `1${digits(18)}`, /^8\d{18}$/],
     [() => `37${digits(13)}`, /^9999\d{11}$/],
     [() => `1${digits(2)}-${digits(2)}-${digits(4)}`, /^\d{3}-00-\d{4}$/],
   ])('come from a range that is never issued (%#)', async (make, pattern) => {

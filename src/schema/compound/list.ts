@@ -161,7 +161,10 @@ async function describe(profile: Profile, lists: readonly Listed[], syntax: Synt
     return {
       ...base,
       ...(isSorted && most > 1 && { order: 'sorted' }),
-      ...(distinct && !isNested && commonShare >= COMMON_SHARE.labels && { distinct }),
+      ...(distinct &&
+        !isNested &&
+        !(isNumeric && fewest === most) &&
+        commonShare >= COMMON_SHARE.labels && { distinct }),
       ...(areLabels && !isNumeric && { labels: true }),
     };
   }

@@ -24,6 +24,11 @@ export const units: Form<Settings> = {
   probe: /^[^\d.,]{0,6}\d[\d.,\s']*(?:[^\d.,\s][^\d]{0,15})$|^[-(]?[^\d.,\s+-][^\d]{0,5}\d[\d.,\s']*$/,
 
   find(profile) {
+    const hasUnit = (text: string) => {
+      const numeral = numeralOf(text);
+      return numeral !== undefined && numeral.unit !== '' && isUnit(numeral, profile);
+    };
+    if (profile.roughShare(hasUnit) === 0) return undefined;
     const amounts = profile.values.flatMap((value) => {
       const numeral = numeralOf(value.text);
       return numeral && isUnit(numeral, profile) ? [{ ...value, unit: numeral.unit }] : [];

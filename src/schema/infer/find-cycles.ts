@@ -1,14 +1,20 @@
+import { once } from '../../base/once.js';
 import { countCodes, cumulative, indices, mean, sum, variance } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { type Feature, NO_LABEL } from '../feature.js';
 import { weekdayOf } from '../kinds/calendar.js';
-import { type Cycles, MONTH_PLACES, placeInMonth, placeInYear, YEAR_PLACES } from '../kinds/date-cycles.js';
+import { type Cycles, MONTH_PLACES, placeInMonth, placeInYear, remembered, YEAR_PLACES } from '../kinds/date-cycles.js';
 
 /** Something measured on some days. Days are the units, since rows of one day or one birth date are not independent. */
 interface Series {
   /** Ascending. */
   readonly days: Float64Array;
   readonly values: Float64Array;
+}
+
+/** A series without its trend, and the variance that it had with it. */
+interface Residuals extends Series {
+  readonly spread: number;
 }
 
 /** Some places of a cycle, from `start` up to `end`, which may lie in the next turn. */
@@ -20,6 +26,8 @@ const LEAST_DAYS = 8;
 const MARGIN = 6;
 /** A stretch matters if it explains this share of a series' variance. */
 const LEAST_EXPLAINED = 0.004;
+/** What changes more slowly than over half a cycle on either side, in days, is the trend. */
+const REACH = { year: 183, month: 15 };
 /** A holiday is at most this many days long. */
 const LONGEST_HOLIDAY = 14;
 const MOST_HOLIDAYS = 3;
@@ -49,20 +57,24 @@ export function findCycles(
   const means = outcomes.map((outcome) => dailyMeans(distinct, codes, outcome));
   const counts = isDaily ? dailyCounts(days, owners, sorted) : [];
   const isDense = counts.some((series) => (30 * sorted.length) / series.days.length >= DENSE_MONTH_ROWS);
-  const weekly = new Scan(isDaily ? [...means, ...counts] : [], 7, weekdayOf, 15);
+  const [slowMeans, slowCounts] = [means, isDense ? [] : counts].map((all) => detrended(all, REACH.year));
+  const quick = isDaily ? detrended([...means, ...counts], REACH.month) : [];
+  const weekly = new Scan(quick, 7, weekdayOf);
   const keepsWeekday = weekly.take(stretchesOf(7, 6)) !== undefined;
 
+  const [inYear, inMonth] = [placeInYear, placeInMonth].map(remembered);
+  const monthOf = (day: number) => Math.floor(inYear(day) / MONTH_PLACES);
   const months = indices(12).map((month) => month * MONTH_PLACES);
-  const yearly = new Scan(isDense ? means : [...means, ...counts], YEAR_PLACES, placeInYear, 183);
+  const yearly = new Scan([...slowMeans, ...slowCounts], YEAR_PLACES, inYear);
   const isSeasonal = yearly.take(stretchesOf(YEAR_PLACES, 6 * MONTH_PLACES, MONTH_PLACES)) !== undefined;
   // Within months, so that the edge of a season is not taken for a holiday.
-  const holidays = isDaily ? new Scan(means, YEAR_PLACES, placeInYear, 183) : undefined;
-  holidays?.removeMeans((day) => Math.floor(placeInYear(day) / MONTH_PLACES), 12);
-  const monthly = new Scan(isDaily ? [...means, ...counts] : [], MONTH_PLACES, placeInMonth, 15);
+  const holidays = isDaily ? new Scan(slowMeans, YEAR_PLACES, inYear) : undefined;
+  holidays?.removeMeans(monthOf, 12);
+  const monthly = new Scan(quick, MONTH_PLACES, inMonth);
   if (keepsWeekday) monthly.removeMeans(weekdayOf, 7);
-  if (isSeasonal) monthly.removeMeans((day) => Math.floor(placeInYear(day) / MONTH_PLACES), 12);
+  if (isSeasonal) monthly.removeMeans(monthOf, 12);
   const monthCuts = monthly.cuts(stretchesOf(MONTH_PLACES, 15), MOST_MONTH_STRETCHES);
-  if (monthCuts.length > 0) holidays?.removeMeans(placeInMonth, MONTH_PLACES);
+  if (monthCuts.length > 0) holidays?.removeMeans(inMonth, MONTH_PLACES);
   const holidayCuts = holidays?.cuts(stretchesOf(YEAR_PLACES, LONGEST_HOLIDAY), MOST_HOLIDAYS) ?? [];
 
   const seasonCuts = [...new Set([...(isSeasonal ? months : []), ...holidayCuts])].sort((a, b) => a - b);
@@ -101,7 +113,10 @@ function dailyMeans(distinct: Float64Array, codes: Int32Array, outcome: Float64A
     counts[codes[row]]++;
   }
   const isSeen = (_: number, code: number) => counts[code] > 0;
-  return { days: distinct.filter(isSeen), values: totals.map((total, code) => total / counts[code]).filter(isSeen) };
+  const values = totals.map((total, code) => total / counts[code]);
+  return counts.includes(0)
+    ? { days: distinct.filter(isSeen), values: values.filter(isSeen) }
+    : { days: distinct, values };
 }
 
 /** The root of the number of people on each day of the span, which evens out its variance. */
@@ -127,30 +142,20 @@ function stretchesOf(places: number, longest: number, unit = 1): Stretch[] {
 
 /** Looks for stretches of a cycle in which some series is higher or lower than in the rest: a scan statistic. */
 class Scan {
-  private readonly series: (Series & { readonly places: Int32Array; readonly spread: number })[];
+  private readonly series: (Residuals & { readonly places: Int32Array })[];
 
-  /** What changes more slowly than over `reach` days on either side is the trend, and is taken out. */
   constructor(
-    series: readonly Series[],
+    series: readonly Residuals[],
     private readonly size: number,
     placeOf: (day: number) => number,
-    reach: number,
   ) {
-    const places = new Map<Float64Array, Int32Array>();
-    this.series = series
-      .filter(({ days }) => days.length >= 2 * LEAST_DAYS)
-      .map(({ days, values }) => {
-        const key = series.find((other) => other.days.length === days.length && isSame(other.days, days))?.days ?? days;
-        if (!places.has(key)) places.set(key, Int32Array.from(days, placeOf));
-        const residuals = withoutTrend(days, values, reach);
-        return { days, values: residuals, places: places.get(key) as Int32Array, spread: variance(values) };
-      });
+    const placesOf = byDays(placeOf);
+    this.series = series.map((one) => ({ ...one, values: one.values.slice(), places: placesOf(one.days) }));
   }
 
   removeMeans(groupOf: (day: number) => number, groups: number): void {
-    const known = new Map<number, number>();
-    const group = (day: number) => known.get(day) ?? (known.set(day, groupOf(day)).get(day) as number);
-    for (const { days, values } of this.series) centre(values, Int32Array.from(days, group), groups);
+    const groupsOf = byDays(groupOf);
+    for (const { days, values } of this.series) centre(values, groupsOf(days), groups);
   }
 
   /** The places at which the clearest few stretches start and end. */
@@ -212,8 +217,15 @@ class Scan {
   }
 }
 
-function isSame(a: Float64Array, b: Float64Array): boolean {
-  return a.every((value, i) => value === b[i]);
+/** Most series share their days. */
+function byDays(numberOf: (day: number) => number): (days: Float64Array) => Int32Array {
+  return once((days) => new Int32Array(days).map(numberOf));
+}
+
+function detrended(series: readonly Series[], reach: number): Residuals[] {
+  return series
+    .filter(({ days }) => days.length >= 2 * LEAST_DAYS)
+    .map(({ days, values }) => ({ days, values: withoutTrend(days, values, reach), spread: variance(values) }));
 }
 
 /** Takes each group's mean out of the values, in place. */

@@ -48,8 +48,12 @@ export const boolean: Kind<z.infer<typeof booleanShape>> = {
   },
 };
 
+/** Two labels, and what a handful of people could have written besides. */
+const MOST_VALUES = 50;
+
 /** The spellings of false and true, if those are all that the column commonly holds. */
 export function booleanLabels(profile: Profile): [string, string] | undefined {
+  if (profile.values.length > MOST_VALUES) return undefined;
   const common = profile.values.filter((value) => profile.isCommon([value])).map((value) => value.text);
   if (common.length === 0 || common.length > 2) return undefined;
   if (profile.isCommon(profile.values.filter((value) => !common.includes(value.text)))) return undefined;

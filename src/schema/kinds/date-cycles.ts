@@ -173,7 +173,8 @@ function pickDay(day: number, [first, last]: Days, stride: number, bits: number,
   return found.at(bits % Math.max(found.length, 1));
 }
 
-function remembered<Value>(compute: (day: number) => Value): (day: number) => Value {
+/** Reading the calendar is slow, and a column has few different days. */
+export function remembered<Value>(compute: (day: number) => Value): (day: number) => Value {
   const known = new Map<number, Value>();
   return (day) => {
     let value = known.get(day);

@@ -18,8 +18,10 @@ const NAME_LIKE = /\p{L}{5}|\p{Lu}\p{Ll}{2}|\p{Lo}{2}/u;
 const LONG_NUMBER = /\d(?:[-. /()]{0,2}\d){5,}/g;
 const DATE = /^(?:19|20)\d\d(?:\D?[01]\d(?:\D?[0-3]\d)?|\D\d{2,4})$|^[0-3]\d\D[0-3]\d\D(?:19|20)\d\d$/;
 
-/** Kinds of number by their form, each with a start that is never issued. `_` leaves a place as it is. */
+/** Kinds of number by their form, each with a start that keeps fresh ones off those in use. `_` leaves a place as it is. */
 const UNISSUED: readonly (readonly [form: RegExp, start: string])[] = [
+  // Ids of 64 bits, which would not fit their type if they started with 9.
+  [/^[1-8]\d{18}$/, '8'],
   // Payment cards: 9 is followed by a country's number, and no country has 999.
   [/^[1-9](?:[- ]?\d){13,18}$/, '9999'],
   // Social Security numbers in the United States, and National Insurance numbers in Britain.
@@ -118,7 +120,9 @@ function describePlace(census: Census, items: readonly Spelling[], place: number
     .sort()
     .join('');
   const isConstant = groups.length === 1 && groups[0].rows >= nearlyAll;
-  const has = (pattern: RegExp) => census.isCommon(items.filter(({ characters }) => pattern.test(characters[place])));
+  const rare = items.filter(({ characters }) => !common.includes(characters[place]));
+  const has = (pattern: RegExp) =>
+    pattern.test(common) || census.isCommon(rare.filter(({ characters }) => pattern.test(characters[place])));
   if (has(/\d/) && !has(/\D/) && !(isHex && !isConstant)) {
     return { set: isConstant ? common : '[0-9]', digits: common, isConstant };
   }
