@@ -5,6 +5,7 @@ import { guaranteeOf } from '../privacy/ledger.js';
 import { describeRule } from '../rules/describe.js';
 import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
+import type { Rule } from '../schema/rule.js';
 import type { Schema } from '../schema/schema.js';
 import { aligned, paragraphs } from './layout.js';
 
@@ -33,6 +34,23 @@ export interface ModelInspection extends Inspection {
 }
 
 const CURVE_POINTS = 10;
+const SHOWN_RULES = 12;
+const RULE_HEADINGS: Readonly<Record<Rule['kind'], string>> = {
+  unique: 'Keys',
+  sum: 'Formulas',
+  product: 'Formulas',
+  function: 'Formulas',
+  elapsed: 'Formulas',
+  lookup: 'Look-ups',
+  bands: 'Look-ups',
+  oneHot: 'One-hot groups',
+  order: 'Orders',
+  empty: 'Empty cells',
+  different: 'Combinations that never occur',
+  never: 'Combinations that never occur',
+  step: 'Steps',
+  copy: 'Copies',
+};
 
 export function formatInspection(inspection: Inspection | ModelInspection): string {
   const { rows, schema, withheld } = inspection;
@@ -46,7 +64,7 @@ export function formatInspection(inspection: Inspection | ModelInspection): stri
       [0, 1, 2],
     ),
     keysOf(schema).length > 0 ? [`Rows with the same ${describeKeys(schema)} are one person's.`] : [],
-    section('Rules', schema.rules.map(describeRule)),
+    section('Rules', ruleLines(schema.rules)),
     section(
       'Withheld',
       withheld.map(({ feature, kind, share }) => `${feature}: ${percentOfRows(share)} ${what[kind]}`),
@@ -59,6 +77,19 @@ export function formatInspection(inspection: Inspection | ModelInspection): stri
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [title, ...lines.map((line) => `  ${line}`)];
+}
+
+/** The rules under a heading for each sort. A long group shows its first rules, which are the clearest. */
+function ruleLines(rules: readonly Rule[]): string[] {
+  return [...new Set(Object.values(RULE_HEADINGS))].flatMap((heading) => {
+    const lines = rules.filter(({ kind }) => RULE_HEADINGS[kind] === heading).map(describeRule);
+    const hidden = lines.length - SHOWN_RULES;
+    if (hidden <= 1) return section(heading, lines);
+    return section(heading, [
+      ...lines.slice(0, SHOWN_RULES),
+      `and ${hidden} more, which --json and a saved schema list`,
+    ]);
+  });
 }
 
 function ledgerLines(ledger: Ledger, entity: string | undefined): string[] {

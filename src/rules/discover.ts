@@ -1,20 +1,27 @@
 import { reportProgress, type TaskOptions } from '../base/task.js';
 import { sum } from '../math/arrays.js';
-import type { Rule } from '../schema/rule.js';
+import { isJoint, type Rule } from '../schema/rule.js';
 import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { breachOf } from './breaches.js';
 import { describeRule } from './describe.js';
-import { type Field, fieldsOf } from './fields.js';
+import { fieldsOf } from './fields.js';
 import { AdoptedRules } from './find/adopted.js';
 import { findBands } from './find/bands.js';
 import { findCopies } from './find/copies.js';
+import { findDifferent } from './find/different.js';
+import { findElapsed } from './find/elapsed.js';
 import { findEmpties } from './find/empties.js';
 import { toleratedBreaches } from './find/evidence.js';
 import { completeFormula, findFormulas } from './find/formulas.js';
+import { findFunctions } from './find/functions.js';
+import { completeJointLookup, findKeys } from './find/keys.js';
 import { completeLookup, findLookups, withoutPrivatePairs } from './find/lookups.js';
+import { findOneHots } from './find/one-hots.js';
 import { completeOrder, findOrders } from './find/orders.js';
+import { findRegions } from './find/regions.js';
 import { RuleSearchSample } from './find/search-sample.js';
+import { findSteps } from './find/steps.js';
 import { resolverFor, solverFor } from './kinds/index.js';
 
 export interface RuleOptions extends TaskOptions {
@@ -38,7 +45,7 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
       options.onNote?.(`The rule "${describeRule(declared)}" is left out, since it lists people's own values.`);
       continue;
     }
-    const breaches = countBreaches(rule, sample);
+    const breaches = sum(breachOf(rule, sample.fields, ({ name }) => sample.column(name).cells).rows);
     if (breaches > toleratedBreaches(sample.rows)) {
       const share = ((100 * breaches) / sample.rows).toFixed(1);
       options.onNote?.(`${share}% of the real rows break the rule "${describeRule(rule)}". Synthetic rows keep to it.`);
@@ -47,12 +54,19 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   }
   // Each search leaves out what the earlier ones explain.
   const searches = [
+    () => findOneHots(sample, adopted),
+    () => findElapsed(sample, adopted),
     () => findFormulas(sample, adopted, options),
+    () => findFunctions(sample, adopted),
     () => findBands(sample, adopted),
     () => findLookups(sample, adopted, keepRare),
     () => findEmpties(sample, adopted),
+    () => findKeys(sample, adopted, keepRare),
     () => findOrders(sample, adopted),
     () => findCopies(sample, adopted),
+    () => findDifferent(sample, adopted),
+    () => findRegions(sample, adopted),
+    () => findSteps(sample, adopted),
   ];
   for (const search of findRules ? searches : []) {
     await reportProgress(options);
@@ -66,7 +80,8 @@ function complete(rule: Rule, sample: RuleSearchSample, keepRare: boolean): Rule
   const { field, refuse } = resolverFor(rule, sample.fields);
   if (rule.kind === 'lookup') {
     // Without its pairs a look-up has no solver yet, so only its names are checked.
-    for (const name of [rule.column, rule.from]) field(name);
+    for (const name of [rule.column, rule.from].flat()) field(name);
+    if (isJoint(rule)) return completeJointLookup(rule, sample, keepRare);
     return rule.pairs && !keepRare ? withoutPrivatePairs(rule, sample) : completeLookup(rule, sample, keepRare);
   }
   const { members } = solverFor(rule, sample.fields);
@@ -75,12 +90,4 @@ function complete(rule: Rule, sample: RuleSearchSample, keepRare: boolean): Rule
   const worded = members.find(({ name, isNumber }) => !isNumber && sample.column(name).sorted.length === 0);
   if (worded) throw refuse(`"${worded.name}" is not a number`);
   return completeFormula(rule, sample);
-}
-
-function countBreaches(rule: Rule, sample: RuleSearchSample): number {
-  const cellsOf = ({ name }: Field) => {
-    const column = sample.column(name);
-    return Array.from(column.codes, (_, row) => column.cell(row));
-  };
-  return sum(breachOf(rule, sample.fields, cellsOf).rows);
 }

@@ -5,6 +5,7 @@ import type { Schema } from '../schema/schema.js';
 import { isMissingSpelling } from '../table/missing.js';
 import { type Column, Table } from '../table/table.js';
 import { columnsFor, type Field, fieldsOf, findField, placesIn } from './fields.js';
+import type { UsedKeys } from './kinds/unique.js';
 import { type ColumnConstraints, type ColumnFeatures, type RepairLimits, RuleSet } from './rule-set.js';
 import { valuesOf } from './values.js';
 
@@ -16,7 +17,8 @@ export interface SamplingOptions {
 export interface Plan {
   /** One for each feature. */
   readonly constraints: FeatureConstraint[];
-  decode(features: Feature[], block: Block): Table;
+  /** Blocks that share `usedKeys` repeat no key, and must be decoded in order. */
+  decode(features: Feature[], block: Block, usedKeys?: UsedKeys): Table;
 }
 
 export async function featureMap(schema: Schema): Promise<FeatureMap> {
@@ -87,6 +89,15 @@ export class FeatureMap {
     });
   }
 
+  /** The unique keys that are complete in a table to impute, which filled cells must not repeat. */
+  keysIn(table: Table): UsedKeys {
+    const places = placesIn(table, this.fields);
+    return this.rules.keysIn((field) => {
+      const place = places[this.fields.indexOf(field)];
+      return place < 0 ? undefined : field.codec.parse(table.columns[place]);
+    });
+  }
+
   private checkColumns(table: Table, places: readonly number[], names: readonly string[] = []): void {
     const known = this.fields.map(({ name }) => name);
     if (places.every((place) => place < 0)) {
@@ -108,14 +119,14 @@ export class FeatureMap {
     return {
       constraints: [
         ...learned.flatMap((field) => field.constrain(constraints.get(field) ?? {})),
-        ...rules.knownExtras(constraints),
+        ...rules.extraConstraints(constraints),
       ],
-      decode(features, block) {
+      decode(features, block, usedKeys) {
         const rest = [...features];
         const drawn: ColumnFeatures = new Map(
           learned.map((field) => [field, field.join(rest.splice(0, field.width), constraints.get(field)?.allowed)]),
         );
-        return write(rules.enforce(drawn, rest, block, limits), block);
+        return write(rules.enforce(drawn, rest, block, { ...limits, usedKeys }), block);
       },
     };
   }

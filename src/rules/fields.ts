@@ -3,12 +3,15 @@ import { unitAt } from '../math/spacing.js';
 import type { Codec } from '../schema/codec.js';
 import { type Allowed, type Feature, type FeatureConstraint, type Precision, roundTo } from '../schema/feature.js';
 import { codecFor, kindOf } from '../schema/kinds/index.js';
+import type { RuleOf } from '../schema/rule.js';
 import type { ColumnSchema, Schema } from '../schema/schema.js';
 import type { Cell, Column, Table } from '../table/table.js';
 import { type CellValue, featureOf, tester, valuesOf } from './values.js';
 
 export const DAY = 86_400;
 const WHOLE_NUMBER = /^-?(?:0|[1-9]\d{0,8})(?:\.0+)?$/;
+
+type Grid = RuleOf<'step'>;
 
 /** A column of the schema, with its codec. */
 export class Field {
@@ -30,6 +33,8 @@ export class Field {
   constructor(
     readonly schema: ColumnSchema,
     readonly codec: Codec,
+    /** Set where a rule keeps the column's numbers on a step. */
+    private readonly grid?: Grid,
   ) {
     this.model = this.parse([]);
     this.width = this.split(this.model).length;
@@ -41,6 +46,10 @@ export class Field {
     this.present = codec.allow([{ column: schema.name, test: 'present' }]);
     const isPresent = tester(this.present);
     this.isBlank = (value) => typeof value !== 'number' && !isPresent(value);
+  }
+
+  get isDate(): boolean {
+    return this.clock === 'days' || this.clock === 'seconds';
   }
 
   get name(): string {
@@ -64,8 +73,13 @@ export class Field {
     return value === null || this.isNumber || !WHOLE_NUMBER.test(value) ? Number.NaN : Number(value);
   }
 
-  /** The nearest number that the column can spell. */
+  /** The nearest number that the column can hold. */
   round(value: number): number {
+    return this.grid ? this.onGrid(value, 0) : this.spellable(value);
+  }
+
+  /** The nearest number that the column can spell, whatever step its values keep to. */
+  spellable(value: number): number {
     const { grain } = this.codec;
     return roundTo(grain ? Math.round(value / grain) * grain : value, this.precision);
   }
@@ -75,8 +89,16 @@ export class Field {
     return Math.max(this.codec.grain ?? 0, unitAt(value, this.precision), Math.abs(value) * this.resolution, 1e-300);
   }
 
+  /** The next number that the column can hold, on one side of a value. */
   beside(value: number, side: 1 | -1): number {
-    return Number.isFinite(value) ? this.round(value + side * this.step(value)) : value;
+    if (!Number.isFinite(value)) return value;
+    return this.grid ? this.onGrid(value, side) : this.round(value + side * this.step(value));
+  }
+
+  /** The first number that the column can hold on one side of a bound, which counts itself unless `isStrict`. */
+  inward(bound: number, side: 1 | -1, isStrict = false): number {
+    const nearest = this.round(bound);
+    return (nearest === bound ? !isStrict : (nearest - bound) * side > 0) ? nearest : this.beside(nearest, side);
   }
 
   split(whole: Feature | undefined): Feature[] {
@@ -84,7 +106,14 @@ export class Field {
   }
 
   join(parts: readonly Feature[], allowed?: Allowed): Feature | undefined {
-    return this.codec.parts?.join(parts, allowed) ?? parts[0];
+    const whole = this.codec.parts?.join(parts, allowed) ?? parts[0];
+    if (!this.grid || whole?.kind !== 'number') return whole;
+    const allows = allowed ? tester(allowed) : () => true;
+    const snap = (value: number) => {
+      const nearest = this.round(value);
+      return allows(nearest) ? nearest : ([this.beside(value, 1), this.beside(value, -1)].find(allows) ?? value);
+    };
+    return { ...whole, values: whole.values.map((value) => (Number.isNaN(value) ? value : snap(value))) };
   }
 
   /** A constraint on the whole column as one for each of its parts. */
@@ -97,6 +126,20 @@ export class Field {
     }));
   }
 
+  /** The nearest value on the grid: on either side for a `side` of 0, and otherwise strictly on that side. */
+  private onGrid(value: number, side: number): number {
+    const { step = 1, endings = [0], except = [] } = this.grid ?? {};
+    if (side === 0 && except.includes(value)) return value;
+    let nearest = Number.POSITIVE_INFINITY;
+    for (const ending of endings) {
+      const multiple = Math.round((value - ending) / step);
+      let candidate = this.spellable(multiple * step + ending);
+      if (side !== 0 && (candidate - value) * side <= 0) candidate = this.spellable((multiple + side) * step + ending);
+      if (Math.abs(candidate - value) < Math.abs(nearest - value)) nearest = candidate;
+    }
+    return Number.isFinite(nearest) ? nearest : value;
+  }
+
   private parse(cells: readonly Cell[]): Feature | undefined {
     const { name, storage } = this.schema;
     return this.codec.parse({ name, storage, entries: cells, codes: Uint32Array.from(cells.keys()) });
@@ -104,7 +147,10 @@ export class Field {
 }
 
 export function fieldsOf(schema: Schema): Promise<Field[]> {
-  return Promise.all(schema.columns.map(async (column) => new Field(column, await codecFor(column))));
+  const grids = new Map(schema.rules.flatMap((rule) => (rule.kind === 'step' ? [[rule.column, rule] as const] : [])));
+  return Promise.all(
+    schema.columns.map(async (column) => new Field(column, await codecFor(column), grids.get(column.name))),
+  );
 }
 
 /** The one field with this name. `user` says who asks, for messages: `A condition`. */

@@ -1,6 +1,6 @@
 import type { Random } from '../math/random.js';
 import { countAtMost, sortedNumbers } from '../math/sorting.js';
-import type { Allowed } from '../schema/feature.js';
+import type { Allowed, Feature } from '../schema/feature.js';
 import type { Field } from './fields.js';
 import { type CellValue, tester } from './values.js';
 
@@ -39,6 +39,8 @@ export class RepairColumn {
     /** `FREE`, `KNOWN` or `LOCKED` for each cell. */
     readonly fixed: Uint8Array = new Uint8Array(values.length),
     allowed?: Allowed,
+    /** What the generator drew, which has no real cell in it even when imputing. */
+    readonly generated?: Feature,
   ) {
     this.drawn = values.slice();
     this.isRestricted = allowed !== undefined;
@@ -53,6 +55,11 @@ export class RepairColumn {
   get sorted(): Float64Array {
     this.ascending ??= sortedNumbers(this.drawn.map((value) => this.field.toNumber(value)));
     return this.ascending;
+  }
+
+  /** Every label that the generator can draw. */
+  get knownLabels(): readonly string[] {
+    return (this.generated?.kind === 'number' ? this.generated.words : this.generated)?.labels ?? [];
   }
 
   isBlank(row: number): boolean {

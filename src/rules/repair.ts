@@ -51,7 +51,9 @@ function repairRows(
 
 /** Gives each number the drawn value of its rank, if the distribution has drifted, and tells whether it had. */
 function undoDrift(cells: RepairColumn): boolean {
-  const { values, drawn, sorted, field } = cells;
+  const { values, drawn, field } = cells;
+  if (values.every((value, row) => value === drawn[row])) return false;
+  const { sorted } = cells;
   const numbers = Float64Array.from(values, (value) => field.toNumber(value));
   const now = sortedNumbers(numbers);
   const hasDrifted = (value: number) =>
@@ -65,7 +67,8 @@ function undoDrift(cells: RepairColumn): boolean {
   return true;
 }
 
-function settle(checks: readonly RepairStep[], columns: readonly RepairColumn[], row: number): boolean {
+/** Repairs one row, and tells whether all the rules then hold. */
+export function settle(checks: readonly RepairStep[], columns: readonly RepairColumn[], row: number): boolean {
   let movesBefore = 0;
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     let allHeld = true;

@@ -8,8 +8,11 @@ import { describeRule } from './describe.js';
 import type { Field } from './fields.js';
 import { solverFor } from './kinds/index.js';
 import { joinFormulas } from './kinds/system.js';
+import { makeUnique, UsedKeys } from './kinds/unique.js';
+import { leaveRegions } from './leave-regions.js';
 import { replaceFailed, solve } from './repair.js';
-import { RepairColumn } from './repair-column.js';
+import { LOCKED, RepairColumn } from './repair-column.js';
+import { type BoundRule, RowEditor } from './row-editor.js';
 import type { RuleSolver } from './solver.js';
 import { type CellValue, featureOf, isNothing, valuesOf } from './values.js';
 
@@ -25,10 +28,24 @@ export interface RepairLimits {
   /** The real cells, and 1 for each that stays as it is, because it is known or is not to be filled. */
   readonly kept?: ReadonlyMap<Field, { readonly cells: Feature; readonly rows: Uint8Array }>;
   readonly evenOut?: boolean;
+  /** The keys that earlier blocks have used. */
+  readonly usedKeys?: UsedKeys;
 }
 
 /** Rules that decide which cells are filled go before those that compute, and orders go last. */
-const PRECEDENCE: readonly Rule['kind'][] = ['empty', 'lookup', 'copy', 'sum', 'product', 'bands', 'order'];
+const PRECEDENCE: readonly Rule['kind'][] = [
+  'step',
+  'oneHot',
+  'empty',
+  'lookup',
+  'copy',
+  'elapsed',
+  'sum',
+  'product',
+  'function',
+  'bands',
+  'order',
+];
 
 /** With fewer rows, exchanging values between them would move each too far. */
 const EVEN_OUT_ROWS = 500;
@@ -41,12 +58,19 @@ export class RuleSet {
   readonly derived = new Map<Field, RuleSolver>();
   /** Solvers that share no column with those of another group, each after the ones that compute its inputs. */
   private readonly groups: RuleSolver[][];
+  /** Rules that only forbid some rows, and those that compare rows. Both are enforced after the groups. */
+  private readonly exclusions: RuleSolver[];
+  private readonly uniques: RuleSolver[];
   private readonly members: Set<Field>;
 
   constructor(rules: readonly Rule[], fields: readonly Field[]) {
     const solvers = rules.map((rule) => solverFor(rule, fields));
     this.extras = solvers.filter((solver) => solver.extra);
     this.members = new Set(solvers.flatMap((solver) => solver.members));
+    for (const solver of solvers) {
+      if (!solver.expand || solver.members.some((field) => this.derived.has(field))) continue;
+      for (const field of solver.members) this.derived.set(field, solver);
+    }
     const keys = new Set<Field>();
     for (const solver of solvers) {
       const [column, key] = solver.members;
@@ -54,7 +78,9 @@ export class RuleSet {
       this.derived.set(column, solver);
       keys.add(key);
     }
-    this.groups = connected(inputsFirst(solvers));
+    this.exclusions = solvers.filter(({ rule }) => rule.kind === 'never' || rule.kind === 'different');
+    this.uniques = solvers.filter(({ rule }) => rule.kind === 'unique');
+    this.groups = connected(inputsFirst(solvers.filter(({ rule }) => PRECEDENCE.includes(rule.kind))));
   }
 
   extraFeatures(columnFeatures: ColumnFeatures): Feature[] {
@@ -64,19 +90,22 @@ export class RuleSet {
   }
 
   /** An added feature is known in the rows where all of its columns are. */
-  knownExtras(constraints: ColumnConstraints): FeatureConstraint[] {
-    return this.extras.map(({ members, extra }) => {
+  extraConstraints(constraints: ColumnConstraints): FeatureConstraint[] {
+    return this.extras.map(({ members, extra, narrowExtra }) => {
+      const sets = members.map((field) => constraints.get(field)?.allowed);
+      const isAsked = narrowExtra && sets.some(Boolean);
+      const asked = isAsked ? { allowed: narrowExtra(members.map(({ codec }, i) => sets[i] ?? codec.allow([]))) } : {};
       const known = members.flatMap((field) => constraints.get(field)?.known ?? []);
-      if (!extra || known.length < members.length) return {};
+      if (!extra || known.length < members.length) return asked;
       const rows = known[0].rows.map((_, row) => Number(known.every((member) => member.rows[row])));
-      return { known: { cells: extra(known.map(({ cells }) => valuesOf(cells))), rows } };
+      return { ...asked, known: { cells: extra(known.map(({ cells }) => valuesOf(cells))), rows } };
     });
   }
 
   /** Adds what the conditions on some columns imply for others, so that generators draw rows that nearly fit. */
   narrow(asked: ReadonlyMap<Field, Allowed>): Map<Field, Allowed> {
     const allowed = new Map(asked);
-    const solvers = this.groups.flat();
+    const solvers = [...this.groups.flat(), ...this.exclusions];
     for (let round = 0, isChanged = true; isChanged && round <= solvers.length; round++) {
       isChanged = false;
       for (const solver of solvers.filter(({ members }) => members.some((field) => allowed.has(field)))) {
@@ -120,35 +149,75 @@ export class RuleSet {
 
   /** The drawn columns, with the derived ones added and every rule made true. */
   enforce(drawn: ColumnFeatures, extras: readonly Feature[], block: Block, limits: RepairLimits): ColumnFeatures {
-    const { allowed, kept } = limits;
+    const { allowed, kept, usedKeys = new UsedKeys() } = limits;
     const evenOut = limits.evenOut === true && block.rows >= EVEN_OUT_ROWS;
-    const columnFeatures = new Map(drawn);
-    for (const [field, { derive, members }] of this.derived)
-      columnFeatures.set(field, derive?.(read(drawn.get(members[1]))));
+    const features = this.withDerived(drawn, extras);
     const random = new Random(block.seed, 'rules', block.firstRow);
-    for (const solvers of this.groups) {
-      const columns = columnsOf(solvers, (field) => {
-        const values = read(columnFeatures.get(field));
-        const real = kept?.get(field);
-        read(real?.cells).forEach((value, row) => {
-          if (real?.rows[row]) values[row] = value;
-        });
-        return new RepairColumn(field, values, real?.rows, allowed?.get(field));
+    const columns = columnsOf([...this.groups.flat(), ...this.exclusions, ...this.uniques], (field) => {
+      const values = read(features.get(field));
+      const real = kept?.get(field);
+      read(real?.cells).forEach((value, row) => {
+        if (real?.rows[row]) values[row] = value;
       });
-      const steps = solvers.map((solver) =>
-        solver.bind(solver.members.map(columns.of), { random, evenOut, extra: extras[this.extras.indexOf(solver)] }),
+      return new RepairColumn(field, values, real?.rows.slice(), allowed?.get(field), features.get(field));
+    });
+    const bind = (solver: RuleSolver): BoundRule => {
+      const members = solver.members.map(columns.of);
+      const step = solver.bind(members, { random, evenOut, extra: extras[this.extras.indexOf(solver)] });
+      return { solver, members, step };
+    };
+    const replace = (failed: readonly number[], rules: readonly BoundRule[], linked: readonly RepairColumn[]) => {
+      if (kept || replaceFailed(failed, linked) || !linked.some(({ isRestricted }) => isRestricted)) return;
+      const broken = rules.filter(({ step }) => failed.some((row) => step.holds?.(row) === false));
+      throw contradiction(broken.map(({ solver }) => solver));
+    };
+
+    const groups = this.groups.map((solvers) => {
+      const rules = solvers.map(bind);
+      const members = columnsOf(solvers, columns.of).all;
+      const steps = joinFormulas(
+        rules.map(({ step }) => step),
+        random,
       );
-      const failed = solve(joinFormulas(steps, random), columns.all, evenOut);
-      const isAsked = columns.all.some(({ field }) => allowed?.has(field));
-      if (!kept && !replaceFailed(failed, columns.all) && isAsked) {
-        throw contradiction(solvers.filter((_, i) => failed.some((row) => steps[i].holds?.(row) === false)));
+      replace(solve(steps, members, evenOut), rules, members);
+      return { rules, members, steps };
+    });
+    if (this.exclusions.length + this.uniques.length > 0) {
+      const exclusions = this.exclusions.map(bind);
+      const editor = new RowEditor(groups, exclusions, [...features.values()], random);
+      replace(leaveRegions(exclusions, editor, limits.evenOut === true), exclusions, columns.all);
+      const keys = this.uniques.filter(({ rule }) => !usedKeys.of(rule).isExhausted);
+      for (const { rule, members } of keys) {
+        makeUnique(members.map(columns.of), usedKeys.of(rule), editor);
+        for (const { fixed } of members.map(columns.of))
+          fixed.forEach((state, row) => {
+            fixed[row] = state || LOCKED;
+          });
       }
-      for (const { field, values } of columns.all) {
-        const whole = columnFeatures.get(field);
-        columnFeatures.set(field, whole && featureOf(whole, values));
-      }
+      if (keys.length > 0) leaveRegions(exclusions, editor, limits.evenOut === true);
     }
-    return columnFeatures;
+    for (const { field, values, drawn: before, generated } of columns.all) {
+      const isSame = !kept && values.every((value, row) => value === before[row]);
+      if (generated && !isSame) features.set(field, featureOf(generated, values));
+    }
+    return features;
+  }
+
+  private withDerived(drawn: ColumnFeatures, extras: readonly Feature[]): ColumnFeatures {
+    const features = new Map(drawn);
+    for (const solver of new Set(this.derived.values())) {
+      const { expand, derive, members } = solver;
+      const made = expand?.(extras[this.extras.indexOf(solver)]) ?? [derive?.(read(drawn.get(members[1])))];
+      for (const [i, feature] of made.entries()) features.set(members[i], feature);
+    }
+    return features;
+  }
+
+  keysIn(featureFor: (field: Field) => Feature | undefined): UsedKeys {
+    const used = new UsedKeys();
+    for (const { rule, members } of this.uniques)
+      used.of(rule).addRows(members.map((field) => read(featureFor(field))));
+    return used;
   }
 
   has(field: Field): boolean {
@@ -171,7 +240,8 @@ function contradiction(solvers: readonly RuleSolver[]): InputError {
 function columnsOf(solvers: readonly RuleSolver[], make: (field: Field) => RepairColumn) {
   const fields = [...new Set(solvers.flatMap((solver) => solver.members))];
   const all = fields.map(make);
-  return { all, of: (field: Field) => all[fields.indexOf(field)] };
+  const places = new Map(fields.map((field, place) => [field, place]));
+  return { all, of: (field: Field) => all[places.get(field) ?? -1] };
 }
 
 function inputsFirst(solvers: readonly RuleSolver[]): RuleSolver[] {

@@ -14,6 +14,12 @@ export interface RuleSolver {
   readonly derive?: (keys: readonly CellValue[]) => Feature;
   /** A further feature for generators to learn. */
   readonly extra?: (members: readonly (readonly CellValue[])[]) => Feature;
+  /** Set where no member is learned, and all follow from `extra`. */
+  readonly expand?: (extra: Feature) => Feature[];
+  /** What conditions on the members imply for `extra`. */
+  narrowExtra?(allowed: readonly Allowed[]): Allowed;
+  /** For a rule that only forbids: values of each member to try when no other row has one that fits. */
+  readonly fallbacks?: readonly (readonly CellValue[])[];
   /** What conditions on some members imply for the others. */
   narrow?(allowed: readonly Allowed[]): readonly (Allowed | undefined)[];
   bind(members: readonly RepairColumn[], context: RepairContext): RepairStep;

@@ -76,3 +76,10 @@ export function compareValues(a: CellValue, b: CellValue): number {
   if (typeof a === 'number' && typeof b === 'number') return a - b;
   return String(a) < String(b) ? -1 : 1;
 }
+
+/** One cell of a feature. */
+export function valueAt(feature: Feature, row: number): CellValue {
+  const labelled = feature.kind === 'number' ? feature.words : feature;
+  if (labelled && labelled.codes[row] !== NO_LABEL) return labelled.labels[labelled.codes[row]];
+  return feature.kind === 'number' && !Number.isNaN(feature.values[row]) ? feature.values[row] : null;
+}

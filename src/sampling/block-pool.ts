@@ -31,20 +31,18 @@ export async function* blocksBetween(
 ): AsyncGenerator<Table> {
   const { blockRows } = source;
   const [firstBlock, endBlock] = [Math.floor(start / blockRows), Math.ceil(end / blockRows)];
-  const workerCount = workersFor(end - start, options);
-  const blocks =
-    workerCount > 0
-      ? pooledBlocks(contents, options, workerCount, firstBlock, endBlock)
-      : localBlocks(source, firstBlock, endBlock);
+  async function* blocks() {
+    let index = firstBlock;
+    for (; index < endBlock && source.isSequential(); index++) yield await source.block(index);
+    const workerCount = workersFor(end - Math.max(start, index * blockRows), options);
+    if (workerCount > 0) yield* pooledBlocks(contents, options, workerCount, index, endBlock);
+    else for (; index < endBlock; index++) yield await source.block(index);
+  }
   let firstRow = firstBlock * blockRows;
-  for await (const table of blocks) {
+  for await (const table of blocks()) {
     yield sliceTable(table, start - firstRow, end - firstRow);
     firstRow += blockRows;
   }
-}
-
-async function* localBlocks(source: BlockSource, first: number, end: number): AsyncGenerator<Table> {
-  for (let index = first; index < end; index++) yield await source.block(index);
 }
 
 /** How many workers are worth starting. Half of a draw is JavaScript, which only they can spread over cores. */

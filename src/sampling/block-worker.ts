@@ -17,7 +17,7 @@ await source?.release();
 async function replyFor(index: number): Promise<WorkerReply> {
   try {
     // Opened here, so that a runtime that fails to load is reported like any other `InputError`.
-    source ??= await blockSource(contents, options);
+    source ??= await blockSource(contents, options, true);
     return { columns: (await source.block(index)).columns };
   } catch (error) {
     if (error instanceof InputError) return { code: error.code, message: error.message };

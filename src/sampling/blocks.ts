@@ -1,9 +1,11 @@
 import { InputError } from '../base/errors.js';
+import { reportProgress } from '../base/task.js';
 import { indices } from '../math/arrays.js';
 import { Random } from '../math/random.js';
 import type { ModelContents } from '../model/contents.js';
 import { parseCondition } from '../rules/condition.js';
 import type { Plan } from '../rules/feature-map.js';
+import { UsedKeys } from '../rules/kinds/unique.js';
 import type { Block, Condition } from '../schema/codec.js';
 import { Table } from '../table/table.js';
 import { type Balance, classesOf, interleave, rowsOfClasses } from './balance.js';
@@ -21,10 +23,15 @@ export interface RowOptions extends DrawOptions {
 
 export type BlockOptions = RowOptions & { readonly rows: number; readonly seed: number };
 
-/** An endless synthetic table. A block depends only on the seed and its index, so blocks can be drawn in any order. */
+/** An endless synthetic table. A block depends only on the seed and its index. */
 export interface BlockSource {
   /** The rows of every block but the one in which the requested rows end. */
   readonly blockRows: number;
+  /**
+   * True while a unique key makes each block depend on those before it. Blocks must then be asked for in ascending
+   * order, and any that are skipped are drawn too. Otherwise they can be drawn in any order.
+   */
+  isSequential(): boolean;
   block(index: number): Promise<Table>;
   release(): Promise<void>;
 }
@@ -33,7 +40,12 @@ export interface BlockSource {
 const MIN_PILOT_ROWS = 1000;
 const MAX_PILOT_ROWS = 100_000;
 
-export async function blockSource(contents: ModelContents, options: BlockOptions): Promise<BlockSource> {
+/** `areKeysExhausted` is for a worker, which only draws blocks that no longer depend on earlier ones. */
+export async function blockSource(
+  contents: ModelContents,
+  options: BlockOptions,
+  areKeysExhausted = false,
+): Promise<BlockSource> {
   const { seed, balance } = options;
   const names = contents.schema.columns.map(({ name }) => name);
   const where = conditionsOf(options.where, names);
@@ -53,10 +65,14 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
         'Check the spelling; rare categories and extreme numbers are withheld unless it was fitted with `keepRare`.',
     );
   };
-  const draw = async ({ plan, independent }: { plan: Plan; independent: boolean }, block: Block) => {
+  const draw = async (
+    { plan, independent }: { plan: Plan; independent: boolean },
+    block: Block,
+    usedKeys?: UsedKeys,
+  ) => {
     const random = new Random(block.seed, 'block', block.firstRow);
     const features = await sampler.draw(block.rows, plan.constraints, { independent }, random);
-    return new Table(plan.decode(features, block).columns, contents.layout);
+    return new Table(plan.decode(features, block, usedKeys).columns, contents.layout);
   };
 
   try {
@@ -75,18 +91,34 @@ export async function blockSource(contents: ModelContents, options: BlockOptions
     const classes =
       balance !== undefined && (await classesOf(balance, pilotSample(), (condition) => planFor([...where, condition])));
 
-    const block = async (index: number) => {
+    const usedKeys = new UsedKeys((columns, count) => {
+      const key = columns.map((name) => `"${name}"`).join(' and ');
+      options.onNote?.(
+        `The key ${key} is unique for up to ${count.toLocaleString('en')} rows. More were asked for, so it repeats.`,
+      );
+    }, areKeysExhausted);
+    const isSequential = () => usedKeys.areInUse && contents.schema.rules.some(({ kind }) => kind === 'unique');
+    const drawBlock = async (index: number) => {
       let firstRow = index * blockRows;
       const rows = firstRow < options.rows ? Math.min(blockRows, options.rows - firstRow) : blockRows;
-      if (!classes) return draw(unbalanced, { seed, firstRow, rows });
+      if (!classes) return draw(unbalanced, { seed, firstRow, rows }, usedKeys);
       const parts: Table[] = [];
       for (const [classIndex, count] of rowsOfClasses(classes, firstRow, rows).entries()) {
-        if (count > 0) parts.push(await draw(classes[classIndex].plan, { seed, firstRow, rows: count }));
+        if (count > 0) parts.push(await draw(classes[classIndex].plan, { seed, firstRow, rows: count }, usedKeys));
         firstRow += count;
       }
       return interleave(Table.concat(parts), contents, new Random(seed, 'order', index).shuffle(indices(rows)));
     };
-    return { blockRows, block, release: () => sampler.release() };
+    let next = 0;
+    const block = async (index: number) => {
+      for (; isSequential() && next < index; next++) {
+        await reportProgress(options);
+        await drawBlock(next);
+      }
+      next = index + 1;
+      return drawBlock(index);
+    };
+    return { blockRows, isSequential, block, release: () => sampler.release() };
   } catch (error) {
     await sampler.release();
     throw error;

@@ -39,6 +39,7 @@ export async function* imputations(
   try {
     for (let draw = 0; draw < draws; draw++) {
       const blocks: Table[] = [];
+      const usedKeys = sampler.map.keysIn(table);
       for (let firstRow = 0; firstRow < table.rowCount; firstRow += sampler.blockRows) {
         const done = draw * table.rowCount + firstRow;
         await reportProgress(options, { id: 'imputing', stage: 'Imputing', done, total: draws * table.rowCount });
@@ -46,7 +47,7 @@ export async function* imputations(
         const plan = sampler.map.imputing(sliceTable(table, firstRow, firstRow + rows), options.columns);
         const random = new Random(seed, 'impute', draw, firstRow);
         const features = await sampler.draw(rows, plan.constraints, { independent: true, bestGuess }, random);
-        blocks.push(plan.decode(features, { seed: seed + draw, firstRow, rows }));
+        blocks.push(plan.decode(features, { seed: seed + draw, firstRow, rows }, usedKeys));
       }
       yield Table.concat(blocks);
     }

@@ -7,12 +7,13 @@ const lookup = z
   .strictObject({
     kind: z.literal('lookup'),
     column,
-    from: column,
+    from: z.union([column, z.array(column).min(2)]).describe('A column, or several that count together.'),
     part: z.enum(['year', 'month', 'day', 'weekday', 'hour']).optional().describe('The part of a date that counts.'),
     pairs: z
-      .array(z.tuple([z.string(), z.string()]))
+      .array(z.array(z.string()).min(2))
       .optional()
-      .describe('[value of "from", value of "column"]. Taken from the table if left out.'),
+      .describe('[value of each "from", value of "column"]. Taken from the table if left out.'),
+    listedOnly: z.boolean().optional().describe('Several "from" columns are only drawn in listed combinations.'),
     others: z.array(z.string()).optional().describe('Values of "column" that go with unlisted values of "from" only.'),
     interpolate: z.boolean().optional().describe('Unlisted numbers follow a line between the pairs around them.'),
     oneToOne: z.boolean().optional().describe('"column" also determines "from".'),
@@ -36,6 +37,9 @@ const order = z
     low: column,
     high: column,
     strict: z.boolean().optional(),
+    exceptLow: z.string().optional().describe('A value of "low" that means "never", such as 0. Such rows are exempt.'),
+    exceptHigh: z.string().optional().describe('The same for "high".'),
+    maxGap: z.number().nonnegative().optional().describe('The most that high - low may be. Dates count in days.'),
     gap: z
       .strictObject({
         except: z.array(z.string()).optional().describe('Values of "high" that have nothing to do with "low".'),
@@ -54,6 +58,7 @@ const formulaFields = {
     .optional()
     .describe('An empty input counts as zero, or leaves "column" empty. Otherwise the rule skips such rows.'),
   rounded: z.boolean().optional().describe('The inputs were rounded afterwards, so the last digit may be off.'),
+  sparse: z.boolean().optional().describe('"column" is mostly zero, and is computed in preference to any input.'),
   limits: z
     .array(z.tuple([column, z.number().nullable(), z.number().nullable()]))
     .optional()
@@ -97,11 +102,135 @@ const copy = z
   .strictObject({ kind: z.literal('copy'), column, of: z.array(column).min(1) })
   .describe('In some of the rows, "column" equals one of the columns in "of".');
 
+const bound = z.union([z.number(), z.string()]).optional();
+const cellSet = z
+  .strictObject({
+    is: z.array(cell).min(1).optional().describe('Values, with null for an empty cell.'),
+    isNot: z.array(cell).min(1).optional(),
+    atLeast: bound,
+    above: bound,
+    atMost: bound,
+    below: bound,
+  })
+  .describe('Some cells of a column: a list, or a range with one or two ends. Dates are written as in the column.');
+
+const never = z
+  .strictObject({
+    kind: z.literal('never'),
+    columns: z.array(column).min(2),
+    regions: z.array(z.array(cellSet)).min(1).describe('Each has one set of cells for each of "columns".'),
+  })
+  .describe('No row lies in any of the regions.');
+
+const different = z
+  .strictObject({ kind: z.literal('different'), columns: z.tuple([column, column]) })
+  .describe('The two columns never hold the same value.');
+
+const unique = z
+  .strictObject({ kind: z.literal('unique'), columns: z.array(column).min(1) })
+  .describe('No two rows agree in all of the columns.');
+
+const oneHot = z
+  .strictObject({
+    kind: z.literal('oneHot'),
+    columns: z.array(column).min(2),
+    on: z.string().default('1'),
+    off: cell.default('0'),
+    orNone: z.boolean().optional().describe('All may be off, as where the first level has no column.'),
+    derived: z
+      .boolean()
+      .optional()
+      .describe('The group is learned as one category, and is empty as a whole or not at all.'),
+  })
+  .describe('Exactly one of the columns is on.');
+
+const elapsed = z
+  .strictObject({
+    kind: z.literal('elapsed'),
+    column,
+    start: column,
+    end: column.optional(),
+    until: z.iso.date().optional().describe('A fixed date in place of "end".'),
+    unit: z
+      .union([z.enum(['years', 'months', 'calendarYears', 'calendarMonths', 'calendarDays']), z.number().positive()])
+      .default('years')
+      .describe('Completed years or months, differences of calendar units, or whole periods of so many days.'),
+    constant: z.int().optional().describe('Added to the count: 1 where both ends count.'),
+  })
+  .describe('"column" is the time from "start" to "end", such as an age.');
+
+export const FUNCTION_NAMES = [
+  'log',
+  'log10',
+  'log2',
+  'exp',
+  'power',
+  'abs',
+  'positivePart',
+  'negativePart',
+  'floor',
+] as const;
+
+const functionOf = z
+  .strictObject({
+    kind: z.literal('function'),
+    column,
+    from: column,
+    apply: z.enum(FUNCTION_NAMES).describe('"positivePart" is max(x, 0), and "negativePart" is min(x, 0).'),
+    parameter: z.number().optional().describe('The exponent of "power", the rate of "exp" or the step of "floor".'),
+    shift: z.number().optional(),
+    scale: z.number().optional(),
+    constant: z.number().optional(),
+    rounded: formulaFields.rounded,
+  })
+  .describe('column = scale * apply(from + shift) + constant, rounded as the column is.');
+
+const step = z
+  .strictObject({
+    kind: z.literal('step'),
+    column,
+    step: z.number().positive(),
+    endings: z.array(z.number().nonnegative()).min(1).optional().describe('What is added to a multiple, such as 0.99.'),
+    except: z.array(z.number()).optional().describe('Values that are exempt, such as -1 for "unknown".'),
+  })
+  .describe('The numbers of "column" are multiples of "step".');
+
+type LookupFields = z.infer<typeof lookup>;
+export type SingleLookup = LookupFields & { from: string };
+/** A look-up from several columns. */
+export type JointLookup = LookupFields & { from: string[]; derived?: undefined };
+
+const checkedLookup = lookup.refine(
+  (rule): rule is SingleLookup | JointLookup =>
+    typeof rule.from === 'string' || !(rule.part || rule.others || rule.interpolate || rule.oneToOne || rule.derived),
+  'A look-up from several columns takes only "pairs" and "listedOnly"',
+);
+
 /** A rule between columns, as it is written in a schema file. */
-export const ruleShape = z.discriminatedUnion('kind', [lookup, bands, order, sum, product, empty, copy]);
+export const ruleShape = z.discriminatedUnion('kind', [
+  checkedLookup,
+  bands,
+  order,
+  sum,
+  product,
+  empty,
+  copy,
+  never,
+  different,
+  unique,
+  oneHot,
+  elapsed,
+  functionOf,
+  step,
+]);
 
 export type Rule = z.infer<typeof ruleShape>;
 export type RuleOf<Kind extends Rule['kind']> = Extract<Rule, { kind: Kind }>;
+export type CellSet = z.infer<typeof cellSet>;
+
+export function isJoint(rule: RuleOf<'lookup'>): rule is JointLookup {
+  return typeof rule.from !== 'string';
+}
 
 /** The fields of a schema that concern rules. */
 export const ruleFields = {

@@ -5,7 +5,7 @@ import { dayOf, isoDay, type Maker, type Row } from './support.js';
 export interface Case {
   readonly name: string;
   readonly make: Maker;
-  readonly rules: readonly string[];
+  readonly rules: readonly (string | RegExp)[];
   readonly holds: (row: Row) => boolean;
   /** The column that gets typing errors. */
   readonly breached: string;
@@ -173,7 +173,7 @@ export const CASES: readonly Case[] = [
       const shipped = ordered + random.integer(5);
       return { ordered: isoDay(ordered), shipped: isoDay(shipped), paid: isoDay(shipped + 1 + random.integer(40)) };
     },
-    rules: ['ordered <= shipped', 'shipped < paid'],
+    rules: ['ordered <= shipped <= ordered + 4', 'shipped < paid'],
     holds: (row) => row.ordered <= row.shipped && row.shipped < row.paid,
     breached: 'shipped',
     wheres: [

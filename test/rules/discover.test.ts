@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
 import type { Rule } from '../../src/schema/rule.js';
 import { CASES } from './cases.js';
-import { learn, type Maker, simulate } from './support.js';
+import { learn, type Maker, type Row, simulate } from './support.js';
 
 const correlated: Maker = (random) => {
   const level = random.normal();
@@ -41,7 +41,10 @@ test('a common exception is not taken for typing errors', async () => {
     const city = row < 30 ? 'Springfield' : `c${random.integer(12)}`;
     return { city, state: row < 30 ? `s${row % 2}` : `s${Number(city.slice(1)) % 4}` };
   });
-  expect((await learn(rows)).rules).toEqual([]);
+  const { schema, sample } = await learn(rows);
+  expect(schema.rules.map(({ kind }) => kind)).toEqual(['never']);
+  const pairs = (some: Row[]) => [...new Set(some.map(({ city, state }) => `${city} ${state}`))].sort();
+  expect(pairs(sample(3000))).toEqual(pairs(rows));
 });
 
 test("a few people's repeated rows are no evidence", async () => {

@@ -6,25 +6,38 @@ export class AdoptedRules {
   readonly rules: Rule[] = [];
   /** From a column to those that it determines. */
   readonly determines = new Reachability();
+  /** From a column to those that are at least as large, wherever all the columns between them are filled. */
+  readonly ordered = new Reachability();
   /** The columns of each formula, its result first. */
   readonly formulas: string[][] = [];
   /** Columns that are not learned. */
   readonly derived = new Set<string>();
   /** Columns that some rule determines or computes. */
   readonly decided = new Set<string>();
+  /** Columns joined both ways by formulas, look-ups and learned gaps. */
+  private readonly chains = new Reachability();
   private readonly partners = new Map<string, Set<string>>();
 
   add(rule: Rule): void {
     this.rules.push(rule);
-    if (rule.kind === 'order' || rule.kind === 'empty' || rule.kind === 'copy') return;
-    this.decided.add(rule.column);
-    if (rule.kind === 'lookup' || rule.kind === 'bands') this.determines.add(rule.from, rule.column);
-    if (rule.kind === 'lookup' && rule.derived) this.derived.add(rule.column);
-    if (rule.kind !== 'sum' && rule.kind !== 'product') return;
-    const names = [rule.column, ...termsOf(rule).keys()];
+    if (rule.kind === 'order') this.ordered.add(rule.low, rule.high);
+    if (rule.kind === 'order' && rule.gap) this.chain([rule.low, rule.high]);
+    if (rule.kind === 'oneHot') this.addPartners(rule.columns);
+    if (rule.kind === 'oneHot' && !rule.orNone) this.formulas.push(rule.columns);
+    if (rule.kind === 'lookup' || rule.kind === 'bands') {
+      this.decided.add(rule.column);
+      this.chain([rule.column, rule.from].flat());
+      if (typeof rule.from === 'string') this.determines.add(rule.from, rule.column);
+      else for (const key of rule.from) this.addPartners([rule.column, key]);
+      if (rule.kind === 'lookup' && rule.derived) this.derived.add(rule.column);
+    }
+    const names = formulaColumns(rule);
+    if (!names) return;
+    this.decided.add(names[0]);
     this.formulas.push(names);
     if (names.length === 2) this.determines.add(names[1], names[0]);
-    for (const name of names) this.partners.set(name, new Set([...(this.partners.get(name) ?? []), ...names]));
+    this.addPartners(names);
+    this.chain(names);
   }
 
   isInFormula(name: string): boolean {
@@ -48,6 +61,10 @@ export class AdoptedRules {
     return this.shareFormula(a, b) || this.determines.joins(a, b);
   }
 
+  areChained(a: string, b: string): boolean {
+    return this.chains.has(a, b);
+  }
+
   /** Whether the formulas so far give one of these columns from the others. */
   implies(names: readonly string[]): boolean {
     if (!names.every((name) => this.isInFormula(name))) return false;
@@ -63,6 +80,24 @@ export class AdoptedRules {
       return known.has(target);
     });
   }
+
+  private chain([first, ...others]: readonly string[]): void {
+    for (const other of others) {
+      this.chains.add(first, other);
+      this.chains.add(other, first);
+    }
+  }
+
+  private addPartners(names: readonly string[]): void {
+    for (const name of names) this.partners.set(name, new Set([...(this.partners.get(name) ?? []), ...names]));
+  }
+}
+
+/** The result of a formula and then its inputs. Nothing for other rules. */
+function formulaColumns(rule: Rule): string[] | undefined {
+  if (rule.kind === 'sum' || rule.kind === 'product') return [rule.column, ...termsOf(rule).keys()];
+  if (rule.kind === 'function') return [rule.column, rule.from];
+  return rule.kind === 'elapsed' ? [rule.column, rule.start, ...(rule.end === undefined ? [] : [rule.end])] : undefined;
 }
 
 /** Which columns lead to which through a growing set of arrows, so that implied rules and cycles are left out. */

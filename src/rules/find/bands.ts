@@ -1,4 +1,4 @@
-import { countAtMost, sortByKey } from '../../math/sorting.js';
+import { countAtMost } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { AdoptedRules } from './adopted.js';
 import { diversity, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
@@ -42,7 +42,7 @@ export function bandsOf(
   codes: Int32Array,
   mostBands: number,
 ) {
-  const runs = runsOf(rowsInOrder(key), codes, mostBands + 2 * toleratedBreaches(sample.rows));
+  const runs = runsOf(key.order, codes, mostBands + 2 * toleratedBreaches(sample.rows));
   const kept: Run[] = [];
   for (const run of runs) {
     if (run.rows < COMMON_PEOPLE) continue;
@@ -55,7 +55,7 @@ export function bandsOf(
 
   const sizes = new Float64Array(kept.length);
   let [rows, breaches] = [0, 0];
-  for (const row of rowsInOrder(key)) {
+  for (const row of key.order) {
     if (codes[row] === BLANK) continue;
     const band = countAtMost(cuts, key.numbers[row]);
     rows++;
@@ -110,22 +110,4 @@ function cutBetween({ field, values, isCommon }: SampleColumn, below: number, ab
   return field.step(below) > 1e-4
     ? field.beside(below, 1)
     : field.round(below + 10 ** Math.floor(Math.log10(above - below) - 1));
-}
-
-const orders = new WeakMap<SampleColumn, Uint32Array>();
-
-/** The rows that hold a number, from the lowest to the highest. */
-function rowsInOrder(key: SampleColumn): Uint32Array {
-  let order = orders.get(key);
-  if (!order) {
-    const { numbers, sorted } = key;
-    const rows = Uint32Array.from(numbers.keys()).filter((row) => !Number.isNaN(numbers[row]));
-    order = sortByKey(
-      rows,
-      numbers.map((value) => countAtMost(sorted, value)),
-      sorted.length + 1,
-    );
-    orders.set(key, order);
-  }
-  return order;
 }

@@ -6,7 +6,7 @@ const BREACH_SHARE = 0.005;
 /** A rule must be broken this many times less often than it would be by chance. */
 export const MIN_CHANCE_RATIO = 10;
 /** Chance must explain any of the rules tried less than once in e⁷ ≈ 1,000 tables. */
-const MARGIN_NATS = 7;
+export const MARGIN_NATS = 7;
 
 export interface Evidence {
   /** The rows that the rule says something about, and how many of them break it. */
@@ -60,7 +60,7 @@ export function diversity(counts: Iterable<number>): number {
 }
 
 /** A person's rows count once where they repeat the same values. */
-function independentShare({ people, rows }: RuleSearchSample, members: readonly SampleColumn[]): number {
+export function independentShare({ people, rows }: RuleSearchSample, members: readonly SampleColumn[]): number {
   if (people.count === rows) return 1;
   const seen = new Set<number>();
   for (let row = 0; row < rows; row++) {

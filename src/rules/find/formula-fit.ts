@@ -1,5 +1,5 @@
 import { mean } from '../../math/arrays.js';
-import { quantile, sortedNumbers } from '../../math/sorting.js';
+import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Arithmetic, type Formula } from '../kinds/arithmetic.js';
 import { type Evidence, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
@@ -20,6 +20,7 @@ export interface Checked extends Evidence {
 /** Rows on which the scale and constant are settled. */
 const FITTED_ROWS = 500;
 const MOST_DIGITS = 8;
+const FEW_VALUES = 4;
 /** A formula that only holds loosely must at least rule out this share of random pairings. */
 const LOOSE_CHANCE = 0.9;
 
@@ -63,9 +64,10 @@ function formsOf({ kind, result, terms }: Draft): Formula[] {
       codes.filter((code, row) => code === BLANK && result.codes[row] !== BLANK).length >= COMMON_PEOPLE
     );
   });
-  const hasZeros = result.numbers.some(
-    (value, row) => value === 0 && terms.every(([{ numbers }]) => numbers[row] === 0),
-  );
+  // Flags that add up to 1 or 0 are a one-hot group.
+  const hasZeros =
+    result.values.length > 2 &&
+    result.numbers.some((value, row) => value === 0 && terms.every(([{ numbers }]) => numbers[row] === 0));
   return [
     ...(skipsBlanks ? [{ ...plain, blanks: 'zero' } as const] : []),
     plain,
@@ -80,7 +82,8 @@ function withConstants(rule: Formula, members: readonly SampleColumn[]): Formula
   const x = new Float64Array(members.length);
   for (let row = 0; row < members[0].numbers.length && points.length < FITTED_ROWS; row++) {
     load(rule, members, row, x);
-    if (arithmetic.applies(x))
+    // Rows of zeros fit any scale, so they may be every other point at most.
+    if (arithmetic.applies(x) && (points.at(-1)?.[1] !== 0 || x.some((value) => value !== 0)))
       points.push([arithmetic.evaluate(x) * members[0].field.unit, x[0] * members[0].field.unit]);
   }
   const slope = robustSlope(points, rule.kind === 'sum');
@@ -96,10 +99,10 @@ function withConstants(rule: Formula, members: readonly SampleColumn[]): Formula
   });
 }
 
-type Point = readonly [input: number, result: number];
+export type Point = readonly [input: number, result: number];
 
 /** Least squares on the points near a first line, which medians give. */
-function robustSlope(points: readonly Point[], hasConstant: boolean): number {
+export function robustSlope(points: readonly Point[], hasConstant: boolean): number {
   const slopes = points.map(([input, result], i) => {
     const [otherInput, otherResult] = hasConstant ? points[(i + 1) % points.length] : [0, 0];
     return (result - otherResult) / (input - otherInput);
@@ -119,7 +122,7 @@ function nearCentre<Item>(items: readonly Item[], measure: (item: Item) => numbe
   return items.filter((_, i) => distances[i] <= limit);
 }
 
-function centre(values: readonly number[]): number {
+export function centre(values: readonly number[]): number {
   return mean(nearCentre(values, (value) => value));
 }
 
@@ -127,7 +130,7 @@ function median(values: readonly number[]): number {
   return quantile(sortedNumbers(values), 0.5);
 }
 
-function shortForms(value: number): number[] {
+export function shortForms(value: number): number[] {
   return [...new Set(Array.from({ length: MOST_DIGITS }, (_, i) => Number(value.toPrecision(i + 1))))];
 }
 
@@ -135,13 +138,20 @@ function shortForms(value: number): number[] {
 function check(rule: Formula, members: readonly SampleColumn[], most: number): Checked | undefined {
   const arithmetic = arithmeticOf(rule, members);
   const x = new Float64Array(members.length);
+  // Rounding can make nearly any formula fit a result with few values, such as a flag, so those must fit exactly.
+  const isExact = members[0].values.length <= FEW_VALUES || members.slice(1).every(({ values }) => values.length <= 2);
+  const matches = () =>
+    arithmetic.matches(x) &&
+    !(isExact && Math.abs(arithmetic.evaluate(x) - x[0]) > 0.01 * members[0].field.step(x[0]) + 1e-6 * Math.abs(x[0]));
+  const skipsZeros =
+    isMostlyZero(members[0]) && !(rule.kind === 'sum' && rule.constant) && most < members[0].numbers.length;
   let [rows, breaches, byChance, previous] = [0, 0, 0, 0];
   for (let row = 0; row < members[0].numbers.length && rows < most; row++) {
     load(rule, members, row, x);
-    if (!arithmetic.applies(x)) continue;
-    if (!arithmetic.matches(x) && hasTooManyBreaches(rows, ++breaches)) return undefined;
+    if (!arithmetic.applies(x) || (skipsZeros && x.every((value) => value === 0))) continue;
+    if (!matches() && hasTooManyBreaches(rows, ++breaches)) return undefined;
     [x[0], previous] = [previous, x[0]];
-    if (rows++ > 0 && !arithmetic.matches(x)) byChance++;
+    if (rows++ > 0 && !matches()) byChance++;
   }
   return { rule, rows, breaches, chance: byChance / Math.max(1, rows - 1) };
 }
@@ -172,4 +182,8 @@ function load(rule: Formula, members: readonly SampleColumn[], row: number, x: F
   for (let i = 0; i < x.length; i++) {
     x[i] = i > 0 && rule.blanks === 'zero' && members[i].codes[row] === BLANK ? 0 : members[i].numbers[row];
   }
+}
+
+export function isMostlyZero({ sorted }: SampleColumn): boolean {
+  return countAtMost(sorted, 0) - countAtMost(sorted, -Number.MIN_VALUE) > sorted.length / 2;
 }

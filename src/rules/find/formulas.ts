@@ -4,7 +4,7 @@ import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { type Formula, termsOf } from '../kinds/arithmetic.js';
 import type { AdoptedRules } from './adopted.js';
 import { toleratedBreaches } from './evidence.js';
-import { type Checked, type Draft, fitFormula } from './formula-fit.js';
+import { type Checked, type Draft, fitFormula, isMostlyZero } from './formula-fit.js';
 import { type Relation, relationsIn } from './relations.js';
 import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
@@ -41,17 +41,23 @@ export async function findFormulas(sample: RuleSearchSample, adopted: AdoptedRul
     await reportProgress(task);
   }
 
+  const flags = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'oneHot' ? rule.columns : [])));
   const ranked = [...candidates.values()].sort(
     (a, b) => Number(b.isPlain) - Number(a.isPlain) || a.names.length - b.names.length || a.last - b.last,
   );
   for (const { names, drafts, isPlain } of ranked) {
     const isRecombined =
-      !isPlain && drafts[0].kind === 'sum' && names.length > 2 && names.every((name) => adopted.isInFormula(name));
+      (!isPlain || names.some((name) => flags.has(name))) &&
+      drafts[0].kind === 'sum' &&
+      names.length > 2 &&
+      names.every((name) => adopted.isInFormula(name));
     const isExtension = adopted.formulas.some(
       (formula) => formula.length > 2 && formula.every((name) => names.includes(name)),
     );
     const checked = isRecombined || isExtension || adopted.implies(names) ? undefined : fitFormula(sample, drafts);
-    if (checked) adopted.add(completeFormula(withRareTerms(sample, checked, names, ranked), sample));
+    if (!checked) continue;
+    const rule = completeFormula(withRareTerms(sample, checked, names, ranked), sample);
+    adopted.add(isMostlyZero(sample.column(rule.column)) ? { ...rule, sparse: true } : rule);
   }
 }
 

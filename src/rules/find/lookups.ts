@@ -1,20 +1,18 @@
 import { countCodes, mean, sum } from '../../math/arrays.js';
 import { quantile } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import { peoplePerCode } from '../../schema/people/people.js';
-import type { RuleOf } from '../../schema/rule.js';
+import { type People, peoplePerCode } from '../../schema/people/people.js';
+import type { SingleLookup } from '../../schema/rule.js';
 import { datePart, isWorded, LookupTable } from '../kinds/lookup.js';
 import { type CellValue, compareValues } from '../values.js';
 import type { AdoptedRules } from './adopted.js';
 import { diversity, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
 import { BLANK, type RuleSearchSample, SampleColumn } from './search-sample.js';
 
-type Lookup = RuleOf<'lookup'>;
-
 /** A column, or a part of a date, that may determine others. */
 interface Key {
   readonly column: SampleColumn;
-  readonly part?: Lookup['part'];
+  readonly part?: SingleLookup['part'];
   /** Pairs of rows with the same key, one after the other. */
   readonly twins: number[];
 }
@@ -46,7 +44,12 @@ export function findLookups(sample: RuleSearchSample, adopted: AdoptedRules, kee
     // Every number that is zero along with a column would otherwise count as one more key of it.
     if (from.field.isNumber && !oneToOne && adopted.decided.has(column.name)) return;
     if (!determines(sample, from, column) || (oneToOne && !determines(sample, column, from))) return;
-    const draft: Lookup = { kind: 'lookup', column: column.name, from: from.name, ...(key.part && { part: key.part }) };
+    const draft: SingleLookup = {
+      kind: 'lookup',
+      column: column.name,
+      from: from.name,
+      ...(key.part && { part: key.part }),
+    };
     const listed = completeLookup(draft, sample, keepRare);
     const rule =
       listed.pairs?.length && (oneToOne ? asOneToOne(listed, from, column) : withRareNumbers(listed, key, column));
@@ -65,21 +68,14 @@ export function findLookups(sample: RuleSearchSample, adopted: AdoptedRules, kee
 }
 
 /** Lists the pairs that enough people hold in the whole table. */
-export function completeLookup(rule: Lookup, sample: RuleSearchSample, keepRare: boolean): Lookup {
+export function completeLookup(rule: SingleLookup, sample: RuleSearchSample, keepRare: boolean): SingleLookup {
   if (rule.pairs) return rule;
   const people = sample.allPeople;
-  const least = keepRare ? 1 : COMMON_PEOPLE;
   const [from, to] = [rule.from, rule.column].map((name) => sample.column(name).field);
   const key = new SampleColumn(from, partOf(sample.allCells(from), rule.part, from.unit), people);
   const column = new SampleColumn(to, sample.allCells(to), people);
-  const usual = majorities(key, column);
-  const agreeing = key.codes.map((code, row) =>
-    column.codes[row] !== BLANK && usual[code] === column.codes[row] ? code : BLANK,
-  );
-  const holders = peoplePerCode(agreeing, usual.length, people);
-  const listed = [...usual.keys()]
-    .filter((code) => holders[code] >= least)
-    .sort((a, b) => compareValues(key.values[a], key.values[b]));
+  const { usual, listed } = commonPairs(key, column, people, keepRare);
+  listed.sort((a, b) => compareValues(key.values[a], key.values[b]));
   const keyValues = listed.map((code) => key.values[code]);
   const keyTexts = rule.part ? keyValues.map(String) : from.spell(keyValues);
   const valueTexts = to.spell(listed.map((code) => column.values[usual[code]]));
@@ -92,11 +88,21 @@ export function completeLookup(rule: Lookup, sample: RuleSearchSample, keepRare:
   };
 }
 
+/** The usual code of `column` for each key, and the keys that enough people hold together with it. */
+export function commonPairs(key: SampleColumn, column: SampleColumn, people: People, keepRare: boolean) {
+  const usual = majorities(key, column);
+  const agreeing = key.codes.map((code, row) =>
+    column.codes[row] !== BLANK && usual[code] === column.codes[row] ? code : BLANK,
+  );
+  const holders = peoplePerCode(agreeing, usual.length, people);
+  return { usual, listed: [...usual.keys()].filter((code) => holders[code] >= (keepRare ? 1 : COMMON_PEOPLE)) };
+}
+
 /**
  * A schema that was inferred without knowing the people may list their values: keys with five rows, but not five
  * people. Those pairs are taken out, and nothing is returned if no others are left.
  */
-export function withoutPrivatePairs(rule: Lookup, sample: RuleSearchSample): Lookup | undefined {
+export function withoutPrivatePairs(rule: SingleLookup, sample: RuleSearchSample): SingleLookup | undefined {
   const { field } = sample.column(rule.from);
   if (rule.part || !sample.hasPersonKeys) return rule;
   const key = new SampleColumn(field, sample.allCells(field), sample.allPeople);
@@ -107,7 +113,7 @@ export function withoutPrivatePairs(rule: Lookup, sample: RuleSearchSample): Loo
   return pairs?.length ? { ...rule, pairs, others: undefined } : undefined;
 }
 
-function keyOf(column: SampleColumn, part?: Lookup['part']): Key {
+function keyOf(column: SampleColumn, part?: SingleLookup['part']): Key {
   const lastRows = new Int32Array(column.values.length).fill(-1);
   const used = new Int32Array(column.values.length);
   // One value that fills most rows, such as 0, must not fill the screen.
@@ -126,14 +132,14 @@ function keyOf(column: SampleColumn, part?: Lookup['part']): Key {
 }
 
 function partsOf({ field, numbers }: SampleColumn, { people }: RuleSearchSample): Key[] {
-  if (field.clock !== 'days' && field.clock !== 'seconds') return [];
+  if (!field.isDate) return [];
   const dates = Array.from(numbers, (value) => (Number.isNaN(value) ? null : value));
   return (['year', 'month', 'day', 'weekday', 'hour'] as const)
     .map((part) => keyOf(new SampleColumn(field, partOf(dates, part, field.unit), people), part))
     .filter(({ column }) => column.values.length > 1);
 }
 
-function partOf(cells: CellValue[], part: Lookup['part'], unit: number): CellValue[] {
+function partOf(cells: CellValue[], part: SingleLookup['part'], unit: number): CellValue[] {
   return part ? cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null)) : cells;
 }
 
@@ -148,7 +154,7 @@ function mayDetermine({ column: key, twins }: Key, { codes, field }: SampleColum
   return field !== key.field && varying > differing;
 }
 
-function determines(sample: RuleSearchSample, key: SampleColumn, column: SampleColumn): boolean {
+export function determines(sample: RuleSearchSample, key: SampleColumn, column: SampleColumn): boolean {
   const usual = majorities(key, column);
   const both = key.codes.map((code, row) => (column.codes[row] === BLANK ? BLANK : code));
   const sizes = countCodes(both, usual.length);
@@ -182,7 +188,11 @@ function majorities(key: SampleColumn, column: SampleColumn): Int32Array {
 }
 
 /** Twin columns need only one feature, provided that they are empty together and rare values can be made up. */
-function asOneToOne({ others: _, ...rule }: Lookup, key: SampleColumn, column: SampleColumn): Lookup | undefined {
+function asOneToOne(
+  { others: _, ...rule }: SingleLookup,
+  key: SampleColumn,
+  column: SampleColumn,
+): SingleLookup | undefined {
   const listed = new Set(key.field.read(rule.pairs?.map(([text]) => text) ?? []));
   const unlisted = sum(key.counts.filter((_, code) => !listed.has(key.values[code])));
   if (unlisted >= NEGLIGIBLE_SHARE * key.present && (column.field.isNumber || !isWorded(column.values)))
@@ -192,10 +202,14 @@ function asOneToOne({ others: _, ...rule }: Lookup, key: SampleColumn, column: S
 }
 
 /** A rule on a number is kept only if its pairs also predict the rows with rare numbers. */
-function withRareNumbers(rule: Lookup, { column: key, part }: Key, column: SampleColumn): Lookup | undefined {
+function withRareNumbers(
+  rule: SingleLookup,
+  { column: key, part }: Key,
+  column: SampleColumn,
+): SingleLookup | undefined {
   if (part || !key.field.isNumber) return rule;
   const slack = column.field.isNumber ? 1e-4 * (quantile(column.sorted, 0.9) - quantile(column.sorted, 0.1)) : 0;
-  const missesOf = (variant: Lookup) => {
+  const missesOf = (variant: SingleLookup) => {
     const table = new LookupTable(variant, column.field, key.field);
     return key.codes.filter((code, row) => {
       if (code === BLANK || column.codes[row] === BLANK) return false;

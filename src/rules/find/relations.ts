@@ -17,6 +17,8 @@ const BLOCK = 32;
 const WINDOWS = 600;
 const TRIALS = 32;
 const SPARE_ROWS = 30;
+/** Enough rows to tell a term's weight from coincidence. */
+const NONZERO_ROWS = 6;
 /** Some windows are this narrow, so that their few rows escape even frequent exceptions. */
 const NARROW = 14;
 /** How many rows are searched for those in which all of a window's columns are present. */
@@ -68,7 +70,12 @@ function* search(kind: Relation['kind'], columns: readonly Transformed[], rowCou
       // Neighbours belong together most often, but other orders give other, often shorter, forms of the same rules.
       const start = Math.floor((trial / TRIALS) * group.length);
       const order = trial % 2 === 0 ? [...group.slice(start), ...group.slice(0, start)] : random.shuffle([...group]);
-      const { window, rows } = completeWindow(trial % 4 === 2 ? order.slice(0, NARROW) : order, rowCount, random);
+      const { window, rows: usual } = completeWindow(
+        trial % 4 === 2 ? order.slice(0, NARROW) : order,
+        rowCount,
+        random,
+      );
+      const rows = trial % 4 >= 2 ? withUnusualRows(window, usual, random) : usual;
       if (window.length > 1) relations.push(...relationsWithin(kind, window, rows));
     }
     yield relations;
@@ -103,6 +110,24 @@ function completeWindow(order: readonly Transformed[], rowCount: number, random:
     [rows, kept, count] = [kept, rows, left];
   }
   return { window, rows: rows.subarray(0, Math.min(count, window.length + SPARE_ROWS)) };
+}
+
+/** Adds rows in which the columns that are nearly always zero are not, or nothing would be learned of those. */
+function withUnusualRows(window: readonly Transformed[], rows: Uint32Array, random: Random): Uint32Array {
+  const chosen = new Set(rows);
+  for (const { values } of window) {
+    let found = 0;
+    for (const row of chosen) if (values[row] !== 0) found++;
+    const start = random.integer(values.length);
+    for (let i = 0; i < values.length && found < NONZERO_ROWS; i++) {
+      const row = (start + i) % values.length;
+      if (values[row] === 0 || chosen.has(row) || !window.every((other) => Number.isFinite(other.values[row])))
+        continue;
+      chosen.add(row);
+      found++;
+    }
+  }
+  return Uint32Array.from(chosen);
 }
 
 function relationsWithin(kind: Relation['kind'], window: readonly Transformed[], rows: Uint32Array): Relation[] {

@@ -1,6 +1,7 @@
-import { countCodes } from '../../math/arrays.js';
+import { once } from '../../base/once.js';
+import { countCodes, indices } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { sortedNumbers } from '../../math/sorting.js';
+import { countAtMost, sortByKey, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { keysOf, type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
 import { type Column, Table } from '../../table/table.js';
@@ -25,6 +26,7 @@ export class SampleColumn {
   readonly numbers: Float64Array;
   readonly blanks: number;
   private ascending?: Float64Array;
+  private ordered?: Uint32Array;
 
   constructor(
     readonly field: Field,
@@ -64,6 +66,25 @@ export class SampleColumn {
     return this.ascending;
   }
 
+  /** The rows that hold a number, from the lowest to the highest. */
+  get order(): Uint32Array {
+    const { numbers, sorted, values, field, codes } = this;
+    if (!this.ordered) {
+      const ranks = values.map((value) => countAtMost(sorted, field.toNumber(value)));
+      const rows = indices(numbers.length).filter((row) => !Number.isNaN(numbers[row]));
+      this.ordered = sortByKey(
+        rows,
+        codes.map((code) => ranks[code] ?? 0),
+        sorted.length + 1,
+      );
+    }
+    return this.ordered;
+  }
+
+  get cells(): CellValue[] {
+    return Array.from(this.codes, (_, row) => this.cell(row));
+  }
+
   cell(row: number): CellValue {
     return this.codes[row] === BLANK ? null : this.values[this.codes[row]];
   }
@@ -97,6 +118,10 @@ export class RuleSearchSample {
     });
   }
 
+  get isWhole(): boolean {
+    return this.rows === this.table.rowCount;
+  }
+
   get hasPersonKeys(): boolean {
     return keysOf(this.keys).length > 0;
   }
@@ -112,6 +137,19 @@ export class RuleSearchSample {
     const column = this.sources.get(field);
     const feature = column && field.codec.parse(column);
     return feature ? valuesOf(feature) : [];
+  }
+
+  /** The cells of up to `most` rows from all over the table, to confirm a rule on. Nothing if the sample has them all. */
+  moreRows(most: number): ((field: Field) => CellValue[]) | undefined {
+    const { rowCount } = this.table;
+    if (this.isWhole) return undefined;
+    const rows = rowCount <= most ? undefined : indices(most).map((i) => Math.floor((i * rowCount) / most));
+    return once((field: Field) => {
+      const column = this.sources.get(field);
+      const feature =
+        column && field.codec.parse(rows ? withOwnEntries(new Table([column]).take(rows).columns[0]) : column);
+      return feature ? valuesOf(feature) : [];
+    });
   }
 
   column(name: string): SampleColumn {

@@ -1,10 +1,11 @@
 import type { Allowed } from '../../schema/feature.js';
 import { intersect } from '../../schema/kinds/labels.js';
-import type { RuleOf } from '../../schema/rule.js';
+import type { CellSet, RuleOf } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
 import { KNOWN, type RepairColumn } from '../repair-column.js';
 import type { Resolver, RuleSolver } from '../solver.js';
-import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
+import { type CellValue, isNothing, tester } from '../values.js';
+import { allowedIn, outside } from './never.js';
 
 type Empty = RuleOf<'empty'>;
 
@@ -19,7 +20,7 @@ export function emptySolver(rule: Empty, { field, refuse }: Resolver): RuleSolve
   const tests = [rule.is, rule.isNot, rule.below, rule.atLeast].filter((test) => test !== undefined);
   if (tests.length !== 1) throw refuse('it needs exactly one of "is", "isNot", "below" and "atLeast"');
   if (typeof tests[0] === 'number' && (!when.isNumber || when.clock)) throw refuse(`"${when.name}" is not a number`);
-  const sides = [listedSides(column, [rule.value ?? null]), triggerSides(rule, when)];
+  const sides = [sidesOf(column, { is: [rule.value ?? null] }), sidesOf(when, rule)];
   const [isEmpty, isTriggered] = sides.map(({ on }) => tester(on));
   const [emptyValue] = column.read([rule.value ?? null]);
   const listed = when.read(rule.is ?? rule.isNot ?? []);
@@ -76,27 +77,7 @@ export function emptySolver(rule: Empty, { field, refuse }: Resolver): RuleSolve
   };
 }
 
-function triggerSides({ is, isNot, below, atLeast = 0 }: Empty, when: Field): Sides {
-  if (is) return listedSides(when, is);
-  if (isNot) return swap(listedSides(when, isNot));
-  const bound = below ?? atLeast;
-  const start = when.round(bound) < bound ? when.beside(when.round(bound), 1) : when.round(bound);
-  const range = below === undefined ? ([start, Infinity] as const) : ([-Infinity, when.beside(start, -1)] as const);
-  return sidesOf(when, { ranges: [range], labels: { only: [] }, missing: false });
-}
-
-/** `null` stands for every spelling of a missing cell. */
-function listedSides(field: Field, cells: readonly (string | null)[]): Sides {
-  const { labels } = field.present;
-  const spellings = cells.includes(null) && 'except' in labels ? labels.except : [];
-  return sidesOf(field, allowOnly([...field.read(cells), ...spellings]));
-}
-
-function sidesOf(field: Field, on: Allowed): Sides {
-  const off = complement(on, (value, side) => field.beside(value, side));
-  return { on, off: field.isNumber ? off : { ...off, ranges: [] } };
-}
-
-function swap({ on, off }: Sides): Sides {
-  return { on: off, off: on };
+function sidesOf(field: Field, set: CellSet): Sides {
+  const on = allowedIn(field, set);
+  return { on, off: outside(field, on) };
 }

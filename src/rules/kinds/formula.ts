@@ -11,6 +11,8 @@ const TRIES = 80;
 /** Costs, in ranks from 0 to 1: of moving the start of a period, with its weekday and hour, and of leaving that span. */
 const START_COST = 0.2;
 const OUTSIDE_COST = 0.3;
+/** In a sparse formula the cheapest repair is always a zero, which would wipe out the rare amounts. So inputs stay. */
+const SPARSE_COST = 10;
 
 export function formulaSolver(rule: Formula, { field, refuse }: Resolver): RuleSolver {
   const terms = termsOf(rule);
@@ -43,9 +45,10 @@ export class FormulaStep implements RepairStep {
     });
     this.biases = members.map(({ field }, i) => {
       const isStart = field.clock && i > 0 && (members[0].field.clock || arithmetic.weights[i] < 0);
-      return isStart ? START_COST : 0;
+      return (isStart ? START_COST : 0) + (arithmetic.rule.sparse && i > 0 ? SPARSE_COST : 0);
     });
     for (const cells of members) cells.isInFormula = true;
+    if (arithmetic.rule.sparse) members[0].isDependent = true;
   }
 
   holds(row: number): boolean {
@@ -158,7 +161,8 @@ export class FormulaStep implements RepairStep {
   private costOf(i: number, value: number, attempt: number): number {
     const cells = this.members[i];
     const isWithin = cells.spans(value);
-    if (Number.isNaN(value) || (!isWithin && attempt < CAREFUL_TRIES)) return Infinity;
+    if (Number.isNaN(value) || (!isWithin && attempt < CAREFUL_TRIES && !(i === 0 && this.arithmetic.rule.sparse)))
+      return Infinity;
     return cells.cost(this.x[i], value) + cells.changePenalty + this.biases[i] + (isWithin ? 0 : OUTSIDE_COST);
   }
 

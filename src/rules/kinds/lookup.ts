@@ -1,21 +1,20 @@
 import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
-import type { RuleOf } from '../../schema/rule.js';
+import type { SingleLookup } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
 import type { RepairColumn } from '../repair-column.js';
 import type { RepairContext, RepairStep, Resolver, RuleSolver } from '../solver.js';
 import { allowOnly, type CellValue, compareValues, featureOf, tester } from '../values.js';
 import { dependenceStep } from './dependence.js';
 
-type Lookup = RuleOf<'lookup'>;
-
-export function lookupSolver(rule: Lookup, { field, refuse }: Resolver): RuleSolver {
+export function lookupSolver(rule: SingleLookup, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
   const replaced = [column, from].find(({ codec }) => codec.replaced);
   if (replaced) throw refuse(`"${replaced.name}" is replaced by stand-ins`);
-  if (rule.part && from.clock !== 'days' && from.clock !== 'seconds') throw refuse(`"${from.name}" is not a date`);
+  if (rule.part && !from.isDate) throw refuse(`"${from.name}" is not a date`);
   if (!rule.pairs?.length) throw refuse('it lists no "pairs", and the table has none that five people hold');
+  if (rule.pairs.some((pair) => pair.length !== 2)) throw refuse('each of its "pairs" needs two values');
   if (rule.derived && (!rule.oneToOne || rule.part)) throw refuse('"derived" needs "oneToOne" and no "part"');
   const table = new LookupTable(rule, column, from);
   const model = rule.derived && column.model ? featureOf(column.model, table.values) : undefined;
@@ -40,7 +39,7 @@ export function isWorded(values: readonly CellValue[]): boolean {
 }
 
 /** A part of a date as a number. Weekdays count from 1 for Monday. */
-export function datePart(part: NonNullable<Lookup['part']>, days: number): number {
+export function datePart(part: NonNullable<SingleLookup['part']>, days: number): number {
   const date = new Date(Math.round(days * 86_400_000));
   if (part === 'year') return date.getUTCFullYear();
   if (part === 'month') return date.getUTCMonth() + 1;
@@ -57,7 +56,7 @@ export class LookupTable {
   private readonly numbers: number[];
 
   constructor(
-    readonly rule: Lookup,
+    readonly rule: SingleLookup,
     private readonly column: Field,
     private readonly from: Field,
   ) {

@@ -16,16 +16,16 @@ const NO_GAP = 'unrelated';
 export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolver {
   const [high, low] = [field(rule.high), field(rule.low)];
   if (!areComparable(low, high)) throw refuse('its columns are not both numbers, both dates or both times');
-  if (rule.gap && low.clock !== high.clock) throw refuse('a "gap" needs two columns of one kind');
+  const ordering = new Ordering(rule, low, high);
   const except = new Set(high.read(rule.gap?.except ?? []));
+  const gapField = low.clock === high.clock ? finer(low, high) : low.clock === 'days' ? low : high;
   const gapOf = (top: CellValue, bottom: CellValue) => {
     if (except.has(top)) return NO_GAP;
-    return typeof top === 'number' && typeof bottom === 'number' && bottom <= top
-      ? roundGap(low, high, top - bottom)
-      : null;
+    const gap = typeof top === 'number' && typeof bottom === 'number' ? ordering.gap(bottom, top) : Number.NaN;
+    return gap >= 0 ? gapField.spellable(gap) : null;
   };
   const name = `${high.name} − ${low.name}`;
-  const model = { kind: 'number', name, values: new Float64Array(), precision: finer(low, high).precision } as const;
+  const model = { kind: 'number', name, values: new Float64Array(), precision: gapField.precision } as const;
   return {
     rule,
     members: [high, low],
@@ -37,7 +37,7 @@ export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolve
           tops.map((top, row) => gapOf(top, bottoms[row])),
         )),
     narrow([tops, bottoms]) {
-      if (low.clock !== high.clock) return [];
+      if (low.clock !== high.clock || rule.exceptLow !== undefined || rule.exceptHigh !== undefined) return [];
       const inward = (to: Field, bound: number, side: 1 | -1) =>
         rule.strict && low.step(0) === high.step(0) ? to.beside(bound, side) : bound;
       return [
@@ -46,24 +46,66 @@ export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolve
       ];
     },
     bind: ([tops, bottoms], { random, extra }) => ({
-      ...orderStep(rule, tops, bottoms, random),
-      applyGap: extra && gapApplier(rule, tops, bottoms, valuesOf(extra), except, random),
+      ...orderStep(ordering, tops, bottoms, random),
+      applyGap: extra && gapApplier(ordering, tops, bottoms, valuesOf(extra), except, random),
     }),
   };
 }
 
+/** Compares a row's two numbers. A timestamp meets a date as its day. */
+export class Ordering {
+  readonly lowUnits: number;
+  readonly highUnits: number;
+  /** The numbers that mean "never", or NaN. */
+  readonly placeholders: readonly [low: number, high: number];
+  /** In the units of `gap`. */
+  readonly maxGap: number;
+
+  constructor(
+    readonly rule: Order,
+    low: Field,
+    high: Field,
+  ) {
+    [this.lowUnits, this.highUnits] = [unitsAgainst(low, high), unitsAgainst(high, low)];
+    const numberOf = (field: Field, text?: string) => field.toNumber(field.read([text ?? null])[0]);
+    this.placeholders = [numberOf(low, rule.exceptLow), numberOf(high, rule.exceptHigh)];
+    // The margin allows for rounding error in the difference.
+    this.maxGap = ((rule.maxGap ?? Infinity) / (low.unit * this.lowUnits)) * (1 + 1e-9);
+  }
+
+  /** NaN where the rule says nothing about the row. */
+  gap(bottom: number, top: number): number {
+    if (bottom === this.placeholders[0] || top === this.placeholders[1]) return Number.NaN;
+    return level(top, this.highUnits) - level(bottom, this.lowUnits);
+  }
+
+  /** The high number at a gap from a low one. Beside a date, a timestamp keeps the time of day of `top`. */
+  above(bottom: number, gap: number, top: number): number {
+    return (level(bottom, this.lowUnits) + gap) * this.highUnits + (top - level(top, this.highUnits) * this.highUnits);
+  }
+
+  below(top: number, gap: number, bottom: number): number {
+    return (level(top, this.highUnits) - gap) * this.lowUnits + (bottom - level(bottom, this.lowUnits) * this.lowUnits);
+  }
+
+  isCrossed = (bottom: number, top: number): boolean =>
+    this.rule.strict ? this.gap(bottom, top) <= 0 : this.gap(bottom, top) < 0;
+
+  isBreach = (bottom: number, top: number): boolean =>
+    this.isCrossed(bottom, top) || this.gap(bottom, top) > this.maxGap;
+}
+
+function level(value: number, units: number): number {
+  return units === 1 ? value : Math.floor(value / units);
+}
+
 export function areComparable(a: Field, b: Field): boolean {
-  const isDate = ({ clock }: Field) => clock === 'days' || clock === 'seconds';
-  return a.isNumber && b.isNumber && (a.clock === b.clock || (isDate(a) && isDate(b)));
+  return a.isNumber && b.isNumber && (a.clock === b.clock || (a.isDate && b.isDate));
 }
 
 /** How many of a field's units make one of those it is compared in: a timestamp meets a date as its day. */
 export function unitsAgainst(field: Field, other: Field): number {
   return field.clock === 'seconds' && other.clock === 'days' ? DAY : 1;
-}
-
-export function roundGap(low: Field, high: Field, gap: number): number {
-  return finer(low, high).round(gap);
 }
 
 /** Moves a date to the nearest one with the time of day or weekday of `drawn`, if the gap is long enough to hide it. */
@@ -86,11 +128,26 @@ function within(low: number, high: number): Allowed {
 }
 
 /** Drawn values are nearly right, so the few that cross are swapped or mirrored. */
-function orderStep({ strict }: Order, high: RepairColumn, low: RepairColumn, random: Random): RepairStep {
-  const [highUnits, lowUnits] = [unitsAgainst(high.field, low.field), unitsAgainst(low.field, high.field)];
-  const level = (value: number, units: number) => (units === 1 ? value : Math.floor(value / units));
-  const excess = (bottom: number, top: number) => level(bottom, lowUnits) - level(top, highUnits);
-  const isBreach = (bottom: number, top: number) => (strict ? excess(bottom, top) >= 0 : excess(bottom, top) > 0);
+function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, random: Random): RepairStep {
+  const { lowUnits, highUnits, isBreach, isCrossed } = ordering;
+  const excess = (bottom: number, top: number) => -ordering.gap(bottom, top);
+
+  /** Brings the ends of too long a gap together, to a gap in the upper half of what is allowed. */
+  const shorten = (row: number) => {
+    const [bottom, top] = [low.number(row), high.number(row)];
+    const isHighFirst = high.changePenalty <= low.changePenalty;
+    return [1 - random.uniform() / 2, 1].some((share) => {
+      const change = ordering.gap(bottom, top) - share * ordering.maxGap;
+      const shifted = (cells: RepairColumn, units: number, side: 1 | -1) =>
+        cells.field.inward(cells.number(row) + side * (units === 1 ? change : Math.ceil(change) * units), side);
+      const [up, down] = [shifted(low, lowUnits, 1), shifted(high, highUnits, -1)];
+      const moves = [
+        () => !isBreach(bottom, down) && high.move(row, down),
+        () => !isBreach(up, top) && low.move(row, up),
+      ];
+      return (isHighFirst ? moves : moves.toReversed()).some((move) => move());
+    });
+  };
 
   /** A new value for one side, and what it costs. */
   const crossing = (row: number, cells: RepairColumn, side: 1 | -1, units: number) => {
@@ -111,11 +168,12 @@ function orderStep({ strict }: Order, high: RepairColumn, low: RepairColumn, ran
 
   return {
     exchange() {
-      if (highUnits === lowUnits && !high.hasGap && !low.hasGap) exchangeCrossed(high, low, isBreach);
+      if (highUnits === lowUnits && !high.hasGap && !low.hasGap) exchangeCrossed(high, low, ordering);
     },
     holds: (row) => !isBreach(low.number(row), high.number(row)),
     repair(row) {
       const [bottom, top] = [low.number(row), high.number(row)];
+      if (!isCrossed(bottom, top) && shorten(row)) return;
       const [up, down] = [crossing(row, high, 1, highUnits), crossing(row, low, -1, lowUnits)];
       const suits = (cells: RepairColumn, from: number, to: number) =>
         cells.changePenalty === 0 &&
@@ -137,25 +195,28 @@ function orderStep({ strict }: Order, high: RepairColumn, low: RepairColumn, ran
 
 /** Where the gap is far smaller than the spread of its ends, only a feature of its own can make it look real. */
 function gapApplier(
-  { gap: settings }: Order,
+  ordering: Ordering,
   high: RepairColumn,
   low: RepairColumn,
   gaps: CellValue[],
   except: Set<CellValue>,
   random: Random,
 ) {
+  const { lowUnits, highUnits, rule } = ordering;
+  const rhythm = lowUnits === highUnits ? rule.gap?.rhythm : undefined;
   high.hasGap = true;
   low.hasGap = true;
   const numbers = gaps.filter((gap) => typeof gap === 'number');
   return (row: number) => {
     const [top, bottom] = [high.number(row), low.number(row)];
-    if (Number.isNaN(top + bottom) || except.has(top) || numbers.length === 0) return;
+    if (Number.isNaN(ordering.gap(bottom, top)) || except.has(top) || numbers.length === 0) return;
     const drawn = gaps[row];
     const gap = typeof drawn === 'number' ? drawn : numbers[random.integer(numbers.length)];
     gaps[row] = gap;
-    const up = high.field.round(keepRhythm(high.field, settings?.rhythm, bottom + gap, gap, top));
+    const [later, earlier] = [ordering.above(bottom, gap, top), ordering.below(top, gap, bottom)];
+    const up = high.field.round(keepRhythm(high.field, rhythm, later, gap, top));
     if (up === top) return;
-    const down = low.field.round(keepRhythm(low.field, settings?.rhythm, top - gap, gap, bottom));
+    const down = low.field.round(keepRhythm(low.field, rhythm, earlier, gap, bottom));
     const isHighFree = high.moves <= low.moves;
     if (isHighFree && high.spans(up) && high.move(row, up)) return;
     if (low.moves === 0 && low.spans(down) && low.move(row, down)) return;
@@ -170,15 +231,13 @@ const PARTNERS = 400;
  * Mends rows where `low` is above `high` by trading one of the two cells with a row that can take it, the nearest in
  * rank. Both columns keep their distributions exactly. Zeros stay where they are, as other rules often depend on them.
  */
-function exchangeCrossed(
-  high: RepairColumn,
-  low: RepairColumn,
-  isBreach: (bottom: number, top: number) => boolean,
-): void {
+function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, placeholders }: Ordering): void {
   const crossed = indices(high.values.length).filter((row) => isBreach(low.number(row), high.number(row)));
   if (crossed.length === 0) return;
   const sides = [high, low].map((cells) => {
-    const rows = indices(cells.values.length).filter((row) => Math.abs(cells.number(row)) > 0);
+    const rows = indices(cells.values.length).filter(
+      (row) => Math.abs(cells.number(row)) > 0 && !placeholders.includes(cells.number(row)),
+    );
     rows.sort((a, b) => cells.number(a) - cells.number(b) || a - b);
     return { cells, rows, sorted: Float64Array.from(rows, (row) => cells.number(row)) };
   });

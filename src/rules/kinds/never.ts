@@ -1,0 +1,138 @@
+import { countAtMost, sortedNumbers } from '../../math/sorting.js';
+import type { Allowed } from '../../schema/feature.js';
+import { intersect } from '../../schema/kinds/labels.js';
+import type { CellSet, RuleOf } from '../../schema/rule.js';
+import type { Field } from '../fields.js';
+import type { Resolver, RuleSolver } from '../solver.js';
+import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
+
+/** Regions that no row may lie in. `leaveRegions` moves rows out of them. */
+export function neverSolver(rule: RuleOf<'never'>, { field, refuse }: Resolver): RuleSolver {
+  const members = rule.columns.map(field);
+  const regions = rule.regions.map((sets) => {
+    if (sets.length !== members.length) throw refuse('each region needs one set of cells for each column');
+    return sets.map((set, i) => {
+      const fault = faultOf(members[i], set);
+      if (fault) throw refuse(fault);
+      return allowedIn(members[i], set);
+    });
+  });
+  const outsides = regions.map((sets) => sets.map((set, i) => outside(members[i], set)));
+  const memberships = members.map((_, i) => membershipIn(regions.map((sets) => sets[i])));
+  const words = Math.ceil(regions.length / 32);
+  return {
+    rule,
+    members,
+    fallbacks: members.map((member, i) => [
+      ...new Set(rule.regions.flatMap((sets) => member.read(sets[i].isNot ?? []))),
+      ...outsides.flatMap((sets, k) => (rule.regions[k][i].isNot ? [] : sets[i].ranges.flat().filter(Number.isFinite))),
+    ]),
+    // Where the conditions put all the other members inside a region, this one must be outside it.
+    narrow(allowed) {
+      const implied: (Allowed | undefined)[] = members.map(() => undefined);
+      for (const sets of outsides) {
+        const open = [...sets.keys()].filter((i) => !isNothing(intersect(allowed[i], sets[i])));
+        const [i = 0] = open;
+        if (open.length <= 1) implied[i] = intersect(implied[i] ?? allowed[i], sets[i]);
+      }
+      return implied;
+    },
+    bind: (columns) => ({
+      holds(row) {
+        for (let word = 0; word < words; word++) {
+          let shared = -1;
+          for (let i = 0; shared !== 0 && i < columns.length; i++)
+            shared &= memberships[i](columns[i].values[row])[word];
+          if (shared !== 0) return false;
+        }
+        return true;
+      },
+    }),
+  };
+}
+
+export function differentSolver(rule: RuleOf<'different'>, { field, refuse }: Resolver): RuleSolver {
+  const members = rule.columns.map(field);
+  const replaced = members.find(({ codec }) => codec.replaced);
+  if (replaced) throw refuse(`"${replaced.name}" is replaced by stand-ins`);
+  const [first, second] = members;
+  const isMixed = first.isNumber !== second.isNumber;
+  return {
+    rule,
+    members,
+    narrow: (allowed) =>
+      [1, 0].map((other) => {
+        const { ranges, labels, missing } = allowed[other];
+        const values = [...new Set([...ranges.flat(), ...('only' in labels ? labels.only : [null, ''])])];
+        return isMixed || missing || values.length !== 1 ? undefined : outside(members[1 - other], allowOnly(values));
+      }),
+    bind: ([a, b]) => ({
+      holds: (row) => (isMixed ? a.number(row) !== b.number(row) : a.values[row] !== b.values[row] || a.isBlank(row)),
+    }),
+  };
+}
+
+/** The cells in a set. `null` in a list stands for every spelling of a missing cell. */
+export function allowedIn(field: Field, { is, isNot, atLeast, above, atMost, below }: CellSet): Allowed {
+  const cells = is ?? isNot;
+  if (cells) {
+    const { labels } = field.present;
+    const spellings = cells.includes(null) && 'except' in labels ? labels.except : [];
+    const listed = allowOnly([...field.read(cells), ...spellings]);
+    return is ? listed : outside(field, listed);
+  }
+  const end = (bound: string | number | undefined, side: 1 | -1, isStrict: boolean) =>
+    bound === undefined ? -side * Infinity : field.inward(numberOf(field, bound), side, isStrict);
+  const [low, high] = [end(atLeast ?? above, 1, atLeast === undefined), end(atMost ?? below, -1, atMost === undefined)];
+  return { ranges: low <= high ? [[low, high]] : [], labels: { only: [] }, missing: false };
+}
+
+/** The cells of a column that are not in a set. */
+export function outside(field: Field, set: Allowed): Allowed {
+  const rest = complement(set, (value, side) => field.beside(value, side));
+  return field.isNumber ? rest : { ...rest, ranges: [] };
+}
+
+function numberOf(field: Field, bound: string | number): number {
+  return typeof bound === 'number' ? bound : field.toNumber(field.read([bound])[0]);
+}
+
+function faultOf(field: Field, { is, isNot, atLeast, above, atMost, below }: CellSet): string | undefined {
+  const count = (...tests: unknown[]) => tests.filter((test) => test !== undefined).length;
+  const bounds = [atLeast, above, atMost, below].filter((bound) => bound !== undefined);
+  if (count(is, isNot, bounds[0]) !== 1 || count(atLeast, above) > 1 || count(atMost, below) > 1) {
+    return `each set of "${field.name}" needs "is", "isNot" or the ends of one range`;
+  }
+  if (bounds.length > 0 && !field.isNumber) return `"${field.name}" is not a number`;
+  const unread = bounds.find(
+    (bound) => (field.clock && typeof bound === 'number') || Number.isNaN(numberOf(field, bound)),
+  );
+  return unread === undefined ? undefined : `${JSON.stringify(unread)} is not written as "${field.name}" is`;
+}
+
+/** For a cell, one bit for each of the sets that it is in. Cells between the same two ends share their bits. */
+function membershipIn(sets: readonly Allowed[]): (value: CellValue) => Int32Array {
+  const tests = sets.map(tester);
+  const ends = sortedNumbers(sets.flatMap(({ ranges }) => ranges.flat()));
+  const byPlace = new Array<Int32Array | undefined>(2 * ends.length + 2);
+  const byLabel = new Map<CellValue, Int32Array>();
+  const bitsOf = (value: CellValue) => {
+    const bits = new Int32Array(Math.ceil(tests.length / 32));
+    for (const [i, test] of tests.entries()) if (test(value)) bits[i >> 5] |= 1 << (i & 31);
+    return bits;
+  };
+  return (value) => {
+    if (typeof value === 'number') {
+      const below = countAtMost(ends, value);
+      const place = 2 * below + Number(below > 0 && ends[below - 1] === value);
+      byPlace[place] ??= bitsOf(value);
+      return byPlace[place];
+    }
+    let bits = byLabel.get(value);
+    if (!bits) {
+      bits = bitsOf(value);
+      byLabel.set(value, bits);
+    }
+    return bits;
+  };
+}

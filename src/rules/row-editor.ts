@@ -1,0 +1,112 @@
+import type { Random } from '../math/random.js';
+import { countAtMost, sortedNumbers } from '../math/sorting.js';
+import type { Feature } from '../schema/feature.js';
+import { settle } from './repair.js';
+import { FREE, LOCKED, type RepairColumn } from './repair-column.js';
+import type { RepairStep, RuleSolver } from './solver.js';
+import type { CellValue } from './values.js';
+
+/** A rule bound to the columns of one block. */
+export interface BoundRule {
+  readonly solver: RuleSolver;
+  readonly members: readonly RepairColumn[];
+  readonly step: RepairStep;
+}
+
+/** Columns that formulas, look-ups and orders tie together, with the steps that repair them. */
+export interface RuleGroup {
+  readonly rules: readonly BoundRule[];
+  readonly members: readonly RepairColumn[];
+  readonly steps: readonly RepairStep[];
+}
+
+/** Rows are compared on this many columns, and numbers by their rank among this many rows. */
+const COMPARED_COLUMNS = 32;
+const RANKED_ROWS = 64;
+
+/** Changes rows whose groups of rules already hold, and keeps them holding. */
+export class RowEditor {
+  private readonly groupOf = new Map<RepairColumn, RuleGroup>();
+  private readonly rulesOn = new Map<RepairColumn, BoundRule[]>();
+  private differences?: ((a: number, b: number) => number)[];
+
+  constructor(
+    groups: readonly RuleGroup[],
+    readonly exclusions: readonly BoundRule[],
+    private readonly features: readonly (Feature | undefined)[],
+    readonly random: Random,
+  ) {
+    for (const group of groups) for (const column of group.members) this.groupOf.set(column, group);
+    for (const rule of [...groups.flatMap(({ rules }) => rules), ...exclusions]) {
+      // A copy gives way to any other rule.
+      if (rule.solver.rule.kind === 'copy') continue;
+      for (const column of rule.members) this.rulesOn.set(column, [...(this.rulesOn.get(column) ?? []), rule]);
+    }
+  }
+
+  /** A column with all that its group ties to it. */
+  tiedTo(column: RepairColumn): readonly RepairColumn[] {
+    return this.groupOf.get(column)?.members ?? [column];
+  }
+
+  rulesAbout(columns: readonly RepairColumn[]): BoundRule[] {
+    return [...new Set(columns.flatMap((column) => this.rulesOn.get(column) ?? []))];
+  }
+
+  /** Gower's distance between two rows as they were drawn, from 0 to 1. */
+  distance(a: number, b: number): number {
+    this.differences ??= this.features
+      .flatMap((feature) => feature ?? [])
+      .slice(0, COMPARED_COLUMNS)
+      .map(differenceIn);
+    let total = 0;
+    for (const difference of this.differences) total += difference(a, b);
+    return total / this.differences.length;
+  }
+
+  /**
+   * Sets some cells of a row and repairs the columns tied to them. The change is undone unless the row then breaks
+   * fewer rules. A new key need only break no more of the rules among those columns: the others can still be repaired.
+   */
+  trySetting(row: number, columns: readonly RepairColumn[], values: readonly CellValue[], isKey = false): boolean {
+    const isAllowed = (column: RepairColumn, i: number) =>
+      column.values[row] === values[i] || (!column.fixed[row] && column.allows(values[i]));
+    if (!columns.every(isAllowed)) return false;
+    const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
+    const rules = this.rulesAbout(tied).filter(({ members }) => !isKey || members.every((one) => tied.includes(one)));
+    const before = { breaches: countBreaches(rules, row), values: tied.map((column) => column.values[row]) };
+    for (const [i, column] of columns.entries()) column.values[row] = values[i];
+    const locked = columns.filter((column) => column.fixed[row] === FREE);
+    for (const column of locked) column.fixed[row] = LOCKED;
+    for (const { steps, members } of new Set(columns.flatMap((column) => this.groupOf.get(column) ?? []))) {
+      for (const column of members) column.moves = 0;
+      for (const step of steps) step.applyGap?.(row);
+      settle(
+        steps.filter((step) => step.holds),
+        members,
+        row,
+      );
+    }
+    for (const column of locked) column.fixed[row] = FREE;
+    if (countBreaches(rules, row) < before.breaches + Number(isKey)) return true;
+    for (const [i, column] of tied.entries()) column.values[row] = before.values[i];
+    return false;
+  }
+}
+
+/** Formulas, look-ups and orders count for more than any number of regions, so that leaving those never breaks one. */
+export function countBreaches(rules: readonly BoundRule[], row: number): number {
+  let count = 0;
+  for (const { step } of rules) if (step.holds?.(row) === false) count += step.repair ? rules.length : 1;
+  return count;
+}
+
+function differenceIn(feature: Feature): (a: number, b: number) => number {
+  if (feature.kind === 'category') return (a, b) => Number(feature.codes[a] !== feature.codes[b]);
+  const { values } = feature;
+  const scale = sortedNumbers(values.subarray(0, RANKED_ROWS));
+  return (a, b) => {
+    if (Number.isNaN(values[a] + values[b])) return Number(Number.isNaN(values[a]) !== Number.isNaN(values[b]));
+    return Math.abs(countAtMost(scale, values[a]) - countAtMost(scale, values[b])) / (scale.length || 1);
+  };
+}
