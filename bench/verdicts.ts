@@ -19,7 +19,7 @@ export async function run(options: BenchOptions): Promise<void> {
   await smallestFaults(options);
 }
 
-/** Disjoint random parts of one real table. Every other split names a target, and every fourth has no holdout. */
+/** Disjoint random parts of one real table. About half name a target, and a quarter have no holdout. */
 export async function* honestSplits({ data, tables, seeds, threads }: BenchOptions, count = SPLITS) {
   const names = tables ?? [...readdirSync(join(data, 'small')).map((name) => join('small', name)), ...SEVEN_TABLES];
   const choices = [];
