@@ -98,6 +98,7 @@ function joinColumns(own: Column, parts: readonly (Column | undefined)[], compou
     return (row: number) => (column && entries[column.codes[row]]) ?? '';
   });
   const filledRows: Uint32Array[] = [];
+  const fixed: boolean[] = [];
   const partsAt = (row: number): DrawnParts => {
     const bits = mix32(mix32(block.seed) + block.firstRow + row);
     return {
@@ -107,6 +108,10 @@ function joinColumns(own: Column, parts: readonly (Column | undefined)[], compou
         if (partCells[part](row) !== '') return partCells[part](row);
         filledRows[part] ??= indices(rows).filter((other) => partCells[part](other) !== '');
         return partCells[part](filledRows[part][bits % filledRows[part].length] ?? row);
+      },
+      isFixed(part) {
+        fixed[part] ??= own.codes.every((_, other) => partCells[part](other) === partCells[part](0));
+        return fixed[part];
       },
       before: () => partsAt((row + rows - 1) % rows),
     };

@@ -25,6 +25,8 @@ export interface DrawnParts {
   at(part: number): string;
   /** For a part that must not be empty: its cell, or else that of another row. */
   filled(part: number): string;
+  /** Whether all rows of the block have the same cell, as they do under a condition on the part. */
+  isFixed(part: number): boolean;
   /** The parts of the row before, going round at the start of the block. */
   before(): DrawnParts;
   /** Random bits that depend on the row alone. */

@@ -194,11 +194,14 @@ function drawnTags(tags: readonly string[], { fewest, most }: Settings, parts: D
   const flagged = (row: DrawnParts) => tags.filter((_, part) => row.at(part) === '1');
   const own = flagged(parts);
   if (own.length >= fewest && own.length <= most) return own;
-  const chosen = new Set(shuffled(own, parts.bits).slice(0, most));
-  for (let [row, asked] = [parts.before(), 0]; chosen.size < fewest; row = row.before(), asked++) {
-    const offered = shuffled(asked < BORROWED_ROWS ? flagged(row) : tags, row.bits);
-    for (const tag of offered) if (chosen.size < fewest) chosen.add(tag);
-    if (asked === BORROWED_ROWS) break;
+  const isFree = (tag: string) => !parts.isFixed(tags.indexOf(tag));
+  const chosen = new Set(own.filter((tag) => !isFree(tag)));
+  for (const tag of shuffled(own, parts.bits)) if (chosen.size < most) chosen.add(tag);
+  for (let [row, asked] = [parts.before(), 0]; chosen.size < fewest && asked <= BORROWED_ROWS; asked++) {
+    for (const tag of shuffled(asked < BORROWED_ROWS ? flagged(row) : tags, row.bits)) {
+      if (chosen.size < fewest) chosen.add(tag);
+    }
+    row = row.before();
   }
   return tags.filter((tag) => chosen.has(tag));
 }
