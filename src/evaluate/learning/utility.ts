@@ -23,8 +23,6 @@ import { macroAuc, macroF1, percentChange, rmse, type Score, toEstimate } from '
 import { featureIndex, MOST_CLASSES, type Target, targetOf } from './target.js';
 import { FEWEST_ROWS, splitForUtility, type UtilitySplit } from './utility-split.js';
 
-export type { UtilityScore };
-
 /** Class probabilities or numbers for the test rows, by the table that the model learned from. */
 interface Predictions {
   readonly synthetic: Scores;
