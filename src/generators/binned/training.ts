@@ -10,6 +10,7 @@ import type { FitContext } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
 import { codesOf, cutColumns } from './columns.js';
 import { MaskedLoss, type Masking } from './loss.js';
+import { losesRelations } from './lost-relations.js';
 import type { Network } from './network.js';
 import { optimiserFor, untrainedNetwork } from './optimiser.js';
 import {
@@ -25,11 +26,16 @@ import {
 import { shareTokensByBehaviour } from './shared-tokens.js';
 import { teach } from './teacher/index.js';
 
-export interface Trained {
+interface Trained {
   readonly network: Network;
   readonly curve: LossCurve;
 }
 
+/**
+ * Up to so many `rows`, a network that learns them directly overfits some columns before it has learned the others.
+ * A teacher's work grows with the cells and with the square of the columns, which `cells` and `columns` bound.
+ */
+const TAUGHT = { rows: { quick: 4000, standard: 12_000, best: 12_000 }, cells: 400_000, columns: 200 };
 const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
 /** Rows masked at random have no probabilities to learn from. At full weight, their noise would drown the weak effects. */
 const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.15, isTaught: true };
@@ -37,8 +43,24 @@ const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.1
 const ALLOWED_GAP = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
+/** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a relation. */
+export async function learn(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
+  const { effort, maxSeconds, random, task } = context;
+  const columns = domainsOf(data).length;
+  const canTeach = columns <= TAUGHT.columns && data.rows * columns <= TAUGHT.cells;
+  if (settings.teacher ?? (canTeach && data.rows <= TAUGHT.rows[effort]))
+    return learnFromTeacher(data, settings, context);
+
+  const direct = await learnFromRows(data, settings, context);
+  const isFixed =
+    effort === 'quick' || [settings.teacher, settings.steps, maxSeconds].some((given) => given !== undefined);
+  if (!canTeach || isFixed || !(await losesRelations(direct.network, data, random.fork(), task))) return direct;
+  // The checkpoint stays that of the first run, from which a resumed fit comes to this same point.
+  return learnFromTeacher(data, settings, { ...context, checkpoints: undefined });
+}
+
 /** Trains the network on the real rows, until the loss on held-out people stalls. */
-export async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
+async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { random, task } = context;
   const columns = columnsFor(data, settings.bins ?? numberBinsFor(data.rows, domainsOf(data).length));
   const plan = planFor(data.rows, columns, settings, context.effort);
@@ -57,17 +79,19 @@ export async function learnFromRows(data: TrainingData, settings: Settings, cont
 }
 
 /** Trains the network on rows that a statistical model draws. It sees no real row, and so needs no early stop. */
-export async function learnFromTeacher(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
+async function learnFromTeacher(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { random, task, maxSeconds } = context;
   const started = performance.now();
+  const elapsed = () => (performance.now() - started) / 1000;
   const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)));
   const plan = studentPlanFor(data.rows, columns, settings, context.effort);
-  const taught = await teach(data, columns, plan.teacherRows, random.fork(), task);
+  const isLate = () => maxSeconds !== undefined && elapsed() > maxSeconds / 3;
+  const taught = await teach(data, columns, plan.teacherRows, { random: random.fork(), task, isLate });
 
   const network = await untrainedNetwork({ ...columns, order: taught.order }, plan, random.fork(), task);
   const loss = new MaskedLoss(network, plan.batch, TAUGHT_MASKING);
   const batch = maskedBatches(loss, taught, indices(plan.teacherRows), random);
-  const left = maxSeconds && Math.max(maxSeconds - (performance.now() - started) / 1000, maxSeconds / 4);
+  const left = maxSeconds && Math.max(maxSeconds - elapsed(), maxSeconds / 4);
   return trainNetwork(loss, batch, plan, { ...context, maxSeconds: left });
 }
 

@@ -1,6 +1,7 @@
 import type { Positions } from '../../../encode/domain.js';
 import type { TrainingData } from '../../../encode/training.js';
 import { clamp, countCodes, indices, sum, take } from '../../../math/arrays.js';
+import { dot } from '../../../math/lbfgs.js';
 import { multiply } from '../../../math/long-vectors.js';
 import { argsort } from '../../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../../schema/feature.js';
@@ -90,6 +91,13 @@ export function designOf(columns: readonly TokenColumn[], positions: readonly Po
 /** The units of evidence: people, joined with those whom they share rows with while that leaves ten groups or more. */
 export function groupsOf({ people, rows }: TrainingData): Owners {
   return linkedGroups(people, rows / 10);
+}
+
+/** The sandwich variance of the dot product of `a` and `b`. With it, n groups give a |z| of at most √n. */
+export function groupVariance(a: Float64Array, b: Float64Array, { ids, count }: Owners): number {
+  const totals = new Float64Array(count);
+  for (let row = 0; row < a.length; row++) totals[ids[row]] += a[row] * b[row];
+  return dot(totals, totals);
 }
 
 function curvesOf({ values, scores, bins }: TokenColumn, counts: Float64Array): Omit<Basis, 'column'>[] {

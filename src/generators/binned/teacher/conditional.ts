@@ -12,11 +12,18 @@ import { type Evidence, Selection } from './selection.js';
 /** A column's distribution in rows whose earlier columns are drawn. `splits` are those columns as trees see them. */
 export type Conditional = (design: Design, splits: readonly BinnedColumn[], random: Random) => PerToken;
 
+export interface Run {
+  readonly random: Random;
+  readonly task: TaskOptions;
+  /** Whether the user's time limit is running out. The remaining columns then get one round and no forest. */
+  isLate(): boolean;
+}
+
 /** Rounds of choosing terms, before and after the forest joins. */
 const ROUNDS = { before: 3, after: 1 };
 /** Only the fit after the last round needs to be exact. */
 const CONVERGENCE = { rough: { iterations: 6, nats: 2 }, exact: { iterations: 40, nats: 0.2 } };
-/** The forest stays if it gains this many nats over all rows, which two useless logits do once in a hundred and fifty. */
+/** The forest stays if it gains this many nats over all rows, which a useless one does about once in a hundred. */
 const FOREST_GAIN = 5;
 const TREND_BINS = 48;
 /** The steepest change in log-density across one bin. */
@@ -28,8 +35,7 @@ export async function fitConditional(
   bases: readonly Basis[],
   evidence: Evidence,
   splits: readonly BinnedColumn[],
-  random: Random,
-  task: TaskOptions,
+  { random, task, isLate }: Run,
 ): Promise<Conditional> {
   const { design, tokens, groups } = evidence;
   const responses = bases.map((basis) => responseOf(column, basis));
@@ -44,7 +50,7 @@ export async function fitConditional(
       const added = extended.flatMap(({ added }) => added);
       const blocks = extended.map(({ block }) => block);
       regression.terms.push(...added);
-      const isLast = round === rounds || added.length === 0;
+      const isLast = round === rounds || added.length === 0 || isLate();
       regression.fit(design, tokens, offsets, blocks, isLast ? CONVERGENCE.exact : CONVERGENCE.rough);
       await reportProgress(task);
       if (isLast) return blocks;
@@ -53,7 +59,7 @@ export async function fitConditional(
   const blocks = await improve([], ROUNDS.before);
   const alone = regression.copy();
   const withoutForest: Conditional = (rows) => alone.probabilities(rows, []);
-  if (splits.length === 0) return withoutForest;
+  if (splits.length === 0 || isLate()) return withoutForest;
 
   const trendOf = trendFor(column, alone, design);
   const forest = new Forest(column, tokens, [...splits, ...trendOf(design)], groups, random);

@@ -1,4 +1,4 @@
-import { reportProgress, type TaskOptions } from '../../../base/task.js';
+import { reportProgress } from '../../../base/task.js';
 import type { TrainingData } from '../../../encode/training.js';
 import { cumulative, indices } from '../../../math/arrays.js';
 import type { Random } from '../../../math/random.js';
@@ -8,7 +8,7 @@ import type { BinnedColumn } from '../../../trees/bins.js';
 import { MASKED } from '../../shared/masking.js';
 import { type NetworkColumns, type TokenColumn, tokenOf } from '../columns.js';
 import { type Basis, basesOf, Design, designOf, groupsOf } from './basis.js';
-import { type Conditional, drawCodes, fitConditional } from './conditional.js';
+import { type Conditional, drawCodes, fitConditional, type Run } from './conditional.js';
 import { Forest, predictorOf } from './forest.js';
 
 /** Rows are drawn so many at a time, which keeps their probabilities in the processor's cache. */
@@ -31,9 +31,9 @@ export async function teach(
   data: TrainingData,
   { columns, context }: NetworkColumns,
   rows: number,
-  random: Random,
-  task: TaskOptions,
+  run: Run,
 ): Promise<TaughtRows> {
+  const { random, task } = run;
   const all = [...columns, ...context];
   const real = designOf(all, [...data.positions, ...(data.context?.positions ?? [])]);
   const groups = groupsOf(data);
@@ -48,7 +48,7 @@ export async function teach(
     if (index < columns.length) {
       const tokens = real.codes[index].map(tokenOf);
       const evidence = { design: real, tokens, groups, predictors, peoplePerColumn: groups.count / columns.length };
-      conditionals[index] = await fitConditional(all[index], bases, evidence, splits, random, task);
+      conditionals[index] = await fitConditional(all[index], bases, evidence, splits, run);
     }
     predictors.push(...bases);
     splits.push(predictorOf(all[index], real.codes[index]));

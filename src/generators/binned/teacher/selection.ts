@@ -3,7 +3,7 @@ import { dot } from '../../../math/lbfgs.js';
 import { addCombination, dots, multiply } from '../../../math/long-vectors.js';
 import { normalQuantile } from '../../../math/normal.js';
 import type { Owners } from '../../../schema/people/people.js';
-import type { Basis, Design } from './basis.js';
+import { type Basis, type Design, groupVariance } from './basis.js';
 import type { PerToken, Response, Term, TermBlock } from './regression.js';
 
 /** The real rows that one column is fitted to. */
@@ -54,6 +54,7 @@ interface Candidate {
 /** Forward selection by score tests, among the terms of responses whose Hessian is taken together. */
 export class Selection {
   private readonly terms: Term[];
+  private readonly spare: Float64Array;
   private readonly strengths = new Map<Term, number>();
 
   constructor(
@@ -62,6 +63,7 @@ export class Selection {
     /** This block's part of the column's chance terms. */
     private readonly share: number,
   ) {
+    this.spare = new Float64Array(evidence.design.rows);
     this.terms = responses.map((response) => ({ response, factors: [], coefficient: 0 }));
   }
 
@@ -72,7 +74,7 @@ export class Selection {
     const offered = this.terms.length < MOST_TERMS ? this.shortlist(moments) : [];
     const open = new Set([...held, ...offered]);
     const factor = new Cholesky();
-    const spare = new Float64Array(this.evidence.design.rows);
+    const { spare } = this;
     const choose = (chosen: Candidate) => {
       open.delete(chosen);
       const pivot = Math.sqrt(Math.max(chosen.information, RIDGE));
@@ -172,15 +174,9 @@ export class Selection {
     const { design, groups } = this.evidence;
     const feature = design.valuesOf(term.factors);
     const residuals = moments.residuals(term.response);
-    const variances = moments.covariance(term.response, term.response);
-    const totals = new Float64Array(groups.count);
-    let information = RIDGE;
-    for (let row = 0; row < feature.length; row++) {
-      totals[groups.ids[row]] += residuals[row] * feature[row];
-      information += variances[row] * feature[row] * feature[row];
-    }
-    // With the sandwich variance, n people give a |z| of at most √n, however many rows they have.
-    const inflation = Math.max(dot(totals, totals) / information, 1);
+    const information =
+      dot(multiply(moments.covariance(term.response, term.response), feature, this.spare), feature) + RIDGE;
+    const inflation = Math.max(groupVariance(residuals, feature, groups) / information, 1);
     return { term, feature, threshold, inflation, row: [], score: dot(residuals, feature), information };
   }
 }
