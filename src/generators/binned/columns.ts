@@ -101,19 +101,29 @@ export function codesOf(
   return codes;
 }
 
-export function cutColumns({ domains, context }: TrainingData, numberBins: number, labelBins: number): NetworkColumns {
-  const cut = (domain: Domain) => cutColumn(domain, numberBins, labelBins);
+export function cutColumns(
+  { domains, context }: TrainingData,
+  numberBins: number,
+  labelBins: number,
+  hidden?: number,
+): NetworkColumns {
+  const cut = (domain: Domain) => cutColumn(domain, numberBins, labelBins, hidden);
   return { columns: domains.map(cut), context: context?.domains.map(cut) ?? [] };
 }
 
-/** Bins of about equal weight, with finer ones wherever the numbers spread far. */
-export function cutColumn(domain: Domain, numberBins: number, labelBins: number): TokenColumn {
+/** Bins of about equal weight, with finer ones wherever the numbers spread far. `hidden` can make them finer still. */
+export function cutColumn(
+  domain: Domain,
+  numberBins: number,
+  labelBins: number,
+  hidden = HIDDEN_VARIANCE,
+): TokenColumn {
   const { edges } = Bins.cut(
     domain,
     domain.numberPieces <= 2 * numberBins && isDiscrete(domain) ? domain.numberPieces : numberBins,
     labelBins,
   );
-  const limit = HIDDEN_VARIANCE * squaredDeviations(domain, 0, domain.numberPieces);
+  const limit = Math.min(hidden, HIDDEN_VARIANCE) * squaredDeviations(domain, 0, domain.numberPieces);
   const startsWithin = (first: number, end: number): number[] => {
     if (first >= domain.numberPieces || squaredDeviations(domain, first, end) <= limit) return [first];
     const [before, after] = [domain.masses[first], domain.masses[end]];

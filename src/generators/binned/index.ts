@@ -4,10 +4,13 @@ import { networkOf, type State, stateOf, stateShape } from './network.js';
 import { type Settings, settingsShape } from './plan.js';
 import { samplerOf } from './sampler.js';
 
+/** A taught network is pushed far below this wherever its teacher saw no chance. Balancing would lift such tokens back. */
+const RULED_OUT = 0.005;
+
 /** TabDiff's masked diffusion and re-masking sampler (Shi et al. 2025), on every column, with numbers cut into bins. */
 export const binned: Generator<Settings, State> = {
   version: 2,
-  // Version 2 added `order` and `labelOrders`. A state without them means what it did.
+  // Version 2 added `order`, `labelOrders` and `ruledOut`. A state without them means what it did.
   migrations: { 1: (state) => state },
   settings: settingsShape,
   samplingSettings: ['sweeps'],
@@ -17,10 +20,10 @@ export const binned: Generator<Settings, State> = {
   fit,
   fitPrivately: async (...parts) => (await import('./private-fit.js')).fitPrivately(...parts),
   load: (state, domains, { sweeps = state.sweeps }, task, contextDomains) =>
-    samplerOf(networkOf(state, domains, contextDomains), sweeps, task),
+    samplerOf(networkOf(state, domains, contextDomains), { sweeps, ruledOut: state.ruledOut }, task),
 };
 
 async function fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
-  const { network, curve } = await (await import('./training.js')).learn(data, settings, context);
-  return { state: stateOf(network, settings.sweeps ?? 0), curve };
+  const { network, curve, isTaught } = await (await import('./training.js')).learn(data, settings, context);
+  return { state: { ...stateOf(network, settings.sweeps ?? 0), ...(isTaught && { ruledOut: RULED_OUT }) }, curve };
 }

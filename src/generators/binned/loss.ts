@@ -47,7 +47,7 @@ export class MaskedLoss {
   constructor(
     readonly network: Network,
     readonly rows: number,
-    private readonly masking = AT_RANDOM,
+    readonly masking = AT_RANDOM,
   ) {
     this.turns = argsort(network.order);
     this.inputs = placeholders(network, rows, masking);

@@ -16,7 +16,7 @@ const LEAST_Z = 4;
 export async function losesRelations(network: Network, data: TrainingData, random: Random, task: TaskOptions) {
   const { columns } = network.layout;
   const context = data.context?.positions;
-  const sampler = await samplerOf(network, 0, task);
+  const sampler = await samplerOf(network, { sweeps: 0 }, task);
   const request = { rows: data.rows, random, context, independent: false, guidance: 0, bestGuess: false };
   const drawn = await sampler.draw(request).finally(sampler.release);
   const [real, synthetic] = [data.positions, drawn].map((cells) => designOf(columns, [...cells, ...(context ?? [])]));

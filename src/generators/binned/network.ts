@@ -27,6 +27,8 @@ export const stateShape = z.object({
   labelOrders: z.array(int32Shape.nullable()).optional(),
   /** The columns in the order of the first sweep. Absent where that is the order of entropy. */
   order: int32Shape.optional(),
+  /** Balancing never draws a token that has under this share of its usual chance. */
+  ruledOut: z.number().min(0).max(0.5).optional(),
   weights: savedWeightsShape,
   sweeps: z.int().min(0).max(20),
 });

@@ -46,7 +46,7 @@ const STUDENT_EFFORTS = {
   best: { steps: 3, work: 8e12, narrowest: 96 },
 };
 /** More columns have more relations, and more rows fix them more finely, so the steps grow with the root of the cells. */
-const STUDENT_STEPS = { least: 200, perRootCell: 7, most: 2000 };
+const STUDENT_STEPS = { least: 200, perRootCell: 9, most: 2000 };
 /** Each column needs about this many hidden units to carry its effects to the others. */
 const UNITS_PER_COLUMN = 2;
 /** The teacher's rows are each met about `passes` times, and their probabilities fill at most `mostChances` numbers. */

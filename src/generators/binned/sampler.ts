@@ -8,7 +8,7 @@ import { guide, MASKED } from '../shared/masking.js';
 import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { drawConstrained } from './conditions.js';
-import type { Network } from './network.js';
+import type { Network, State } from './network.js';
 import { drawCode, LEAST_PROBABILITY, type Prediction, predictorOf, type RowBlock, restrict } from './predictor.js';
 
 /** Balancing a handful of rows would make them unlike a sample. */
@@ -16,7 +16,11 @@ const LEAST_BALANCED_ROWS = 50;
 /** Wide tables get blocks of fewer rows, to bound their memory. */
 const BLOCK_CELLS = 2 ** 21;
 
-export async function samplerOf(network: Network, sweeps: number, task: TaskOptions): Promise<Sampler> {
+export async function samplerOf(
+  network: Network,
+  { sweeps, ruledOut }: Pick<State, 'sweeps' | 'ruledOut'>,
+  task: TaskOptions,
+): Promise<Sampler> {
   const { columns, order } = network;
   const predictor = await predictorOf(network, task);
   const classes = columns.map(classesOf);
@@ -69,6 +73,7 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
         guides?.set(row, index, MASKED);
       }
       const prediction = await predict(index, asked);
+      if (balanced && ruledOut) ruleOut(prediction, column, ruledOut);
       const tokens = balanced ? drawBalanced(prediction, index, block, classes, random) : undefined;
       for (let i = 0; i < asked.length; i++) {
         const code = drawCode(column, prediction, i, random, tokens?.[i]);
@@ -117,6 +122,14 @@ export async function samplerOf(network: Network, sweeps: number, task: TaskOpti
     draw,
     release: predictor.release,
   };
+}
+
+function ruleOut({ probabilities }: Prediction, { frequencies, size }: TokenColumn, share: number): void {
+  for (let start = 0; start < probabilities.length; start += size) {
+    for (let token = 0; token < size; token++) {
+      if (probabilities[start + token] < share * frequencies[token]) probabilities[start + token] = LEAST_PROBABILITY;
+    }
+  }
 }
 
 /** Gives the rows whose cell is left to draw. */

@@ -29,6 +29,7 @@ import { teach } from './teacher/index.js';
 interface Trained {
   readonly network: Network;
   readonly curve: LossCurve;
+  readonly isTaught?: boolean;
 }
 
 /**
@@ -36,6 +37,8 @@ interface Trained {
  * A teacher's work grows with the cells and with the square of the columns, which `cells` and `columns` bound.
  */
 const TAUGHT = { rows: { quick: 4000, standard: 12_000, best: 12_000 }, cells: 400_000, columns: 200 };
+/** A taught bin hides at most the variance of this many average rows, so that a small class in a tail has bins to be in. */
+const HIDDEN_ROWS = 8;
 const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
 /** Rows masked at random have no probabilities to learn from. At full weight, their noise would drown the weak effects. */
 const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.15, isTaught: true };
@@ -83,7 +86,7 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
   const { random, task, maxSeconds } = context;
   const started = performance.now();
   const elapsed = () => (performance.now() - started) / 1000;
-  const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)));
+  const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)), HIDDEN_ROWS / data.rows);
   const plan = studentPlanFor(data.rows, columns, settings, context.effort);
   const isLate = () => maxSeconds !== undefined && elapsed() > maxSeconds / 3;
   const taught = await teach(data, columns, plan.teacherRows, { random: random.fork(), task, isLate });
@@ -99,8 +102,11 @@ function domainsOf({ domains, context }: TrainingData) {
   return [...domains, ...(context?.domains ?? [])];
 }
 
-function columnsFor(data: TrainingData, numberBins: number) {
-  return shareTokensByBehaviour(data, cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data))));
+function columnsFor(data: TrainingData, numberBins: number, hiddenVariance?: number) {
+  return shareTokensByBehaviour(
+    data,
+    cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data)), hiddenVariance),
+  );
 }
 
 async function trainNetwork(
@@ -127,7 +133,7 @@ async function trainNetwork(
     },
     task,
   );
-  return { network, curve };
+  return { network, curve, isTaught: loss.masking.isTaught };
 }
 
 function maskedBatches(

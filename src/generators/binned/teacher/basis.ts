@@ -21,8 +21,8 @@ export interface Basis {
   readonly token?: number;
 }
 
-/** Numbers are clipped at this share from each end, so that a few rows cannot set a slope. */
-const CLIPPED = 0.01;
+/** Numbers in the outer `share` are clipped so that a few rows cannot set a slope, but never within so many `deviations`. */
+const CLIPPED = { share: 0.01, deviations: 4 };
 /** The normal scores at which a relation may bend. */
 const KNOTS = [-0.7, 0.7];
 /** Where a number and its normal score correlate less than this, the column is skewed and both are offered. */
@@ -111,10 +111,15 @@ function curvesOf({ values, scores, bins }: TokenColumn, counts: Float64Array): 
     const deviation = Math.sqrt(meanOf((code) => (term(code) - centre) ** 2));
     return counts.map((_, code) => (code < numbers.length && deviation > 0 ? (term(code) - centre) / deviation : 0));
   };
-  const [low, high] = [CLIPPED, 1 - CLIPPED].map((share) =>
+  const [low, high] = [CLIPPED.share, 1 - CLIPPED.share].map((share) =>
     domain.valueAt(domain.positionAt(share * domain.numberMass, 0, domain.numberPieces)),
   );
-  const value = standardised((code) => (low < high ? clamp(values[code], low, high) : values[code]));
+  const inner = (code: number) => (low < high ? clamp(values[code], low, high) : values[code]);
+  const middle = meanOf(inner);
+  const reach = CLIPPED.deviations * Math.sqrt(meanOf((code) => (inner(code) - middle) ** 2));
+  const value = standardised((code) =>
+    clamp(values[code], Math.min(low, middle - reach), Math.max(high, middle + reach)),
+  );
   const curves: Omit<Basis, 'column'>[] = [{ role: 'main', perCode: value }];
   if (bins.numberCount <= FEW_VALUES) return curves;
 

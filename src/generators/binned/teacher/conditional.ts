@@ -63,15 +63,15 @@ export async function fitConditional(
 
   const trendOf = trendFor(column, alone, design);
   const forest = new Forest(column, tokens, [...splits, ...trendOf(design)], groups, random);
-  regression.offsetWeights = forest.outOfBag.map(() => 0);
-  regression.fit(design, tokens, forest.outOfBag, blocks, CONVERGENCE.rough);
+  const outOfBag = forest.outOfBag();
+  regression.offsetWeights = outOfBag.map(() => 0);
+  regression.fit(design, tokens, outOfBag, blocks, CONVERGENCE.rough);
   const gain =
-    logLoss(alone.probabilities(design, []), tokens) -
-    logLoss(regression.probabilities(design, forest.outOfBag), tokens);
+    logLoss(alone.probabilities(design, []), tokens) - logLoss(regression.probabilities(design, outOfBag), tokens);
   const helps = sum(regression.offsetWeights) > 0;
   if (!helps || (gain * groups.count) / design.rows < FOREST_GAIN) return withoutForest;
 
-  await improve(forest.outOfBag, ROUNDS.after);
+  await improve(outOfBag, ROUNDS.after);
   return (rows, earlier, stream) => {
     const offsets = forest.predict([...earlier, ...trendOf(rows)], rows.rows, stream);
     return regression.probabilities(rows, offsets);

@@ -1,5 +1,5 @@
 import { countCodes, cumulative, indices } from '../../../math/arrays.js';
-import { addScaled } from '../../../math/lbfgs.js';
+import { addScaled, dot } from '../../../math/lbfgs.js';
 import { multiply } from '../../../math/long-vectors.js';
 import type { Random } from '../../../math/random.js';
 import { sortByKey } from '../../../math/sorting.js';
@@ -13,6 +13,7 @@ import type { PerToken } from './regression.js';
 
 /** Each pair of trees splits the people in halves between them, so every row has this many trees that never saw it. */
 const PAIRS = 12;
+const QUICK_PAIRS = 2;
 /** A leaf holds at least five people, and more in a large table, where so many leaves would only cost time. */
 const MOST_LEAVES = 300;
 const MOST_DEPTH = 20;
@@ -36,10 +37,8 @@ interface Member {
  * for. A person weighs 1 however many rows they have.
  */
 export class Forest {
-  /** Logits for the real rows, each from the trees that never saw its person. */
-  readonly outOfBag: PerToken[];
-  /** The share of those trees' votes that go to a row's own token. */
-  readonly accuracy: number;
+  /** For the real rows, each from the trees that never saw its person. */
+  readonly votes: PerToken;
   private readonly members: Member[] = [];
 
   constructor(
@@ -48,13 +47,14 @@ export class Forest {
     predictors: readonly BinnedColumn[],
     { ids, count }: Owners,
     random: Random,
+    private readonly pairs = PAIRS,
   ) {
     const minWeight = Math.max(COMMON_PEOPLE, count / 2 / MOST_LEAVES);
     const grower = new Grower(predictors, ids.length, { maxDepth: MOST_DEPTH, minWeight, minGain: 1e-6, penalty: 0 });
     const sizes = countCodes(ids, count);
-    const votes = this.noVotes(ids.length);
+    this.votes = this.noVotes(ids.length);
     const all = indices(ids.length);
-    for (let pair = 0; pair < PAIRS; pair++) {
+    for (let pair = 0; pair < this.pairs; pair++) {
       const places = random.choose(count);
       const halves = [0, 1].map((half) => all.filter((row) => places[ids[row]] % 2 === half));
       for (const [half, seen] of halves.entries()) {
@@ -67,18 +67,20 @@ export class Forest {
         const { tree, leaves } = grower.grow({ weights, values });
         const member = memberOf(tree, leaves, seen, tokens, weights, column.size);
         this.members.push(member);
-        vote(votes, member, leaves, halves[1 - half]);
+        vote(this.votes, member, leaves, halves[1 - half]);
       }
     }
-    this.outOfBag = this.logitsOf(votes);
-    this.accuracy = tokens.reduce((total, token, row) => total + votes[token][row], 0) / (PAIRS * tokens.length);
+  }
+
+  outOfBag(): PerToken[] {
+    return this.logitsOf(this.votes);
   }
 
   /** Logits for new rows. Each asks one tree of every pair, so that they are as noisy as those of the real rows. */
   predict(predictors: readonly BinnedColumn[], rows: number, random: Random): PerToken[] {
     const votes = this.noVotes(rows);
     const all = indices(rows);
-    for (let pair = 0; pair < PAIRS; pair++) {
+    for (let pair = 0; pair < this.pairs; pair++) {
       const member = this.members[2 * pair + random.integer(2)];
       vote(votes, member, leavesOf(member.tree, predictors, rows), all);
     }
@@ -97,13 +99,13 @@ export class Forest {
     const { column } = this;
     const typical = new Float64Array(votes[0].length);
     for (const [token, own] of votes.entries())
-      addScaled(typical, multiply(own, own), 1 / (PAIRS ** 2 * column.frequencies[token]));
+      addScaled(typical, multiply(own, own), 1 / (this.pairs ** 2 * column.frequencies[token]));
     const readings = votes.map((own, token) => {
       const near = [token - 1, token + 1].map((other) =>
         column.hasSteps(token) && other >= 0 && column.hasSteps(other) ? other : token,
       );
       const [below, above] = near.map((index) => votes[index]);
-      const [a, b, c] = [token, ...near].map((index) => 1 / (PAIRS * column.frequencies[index]));
+      const [a, b, c] = [token, ...near].map((index) => 1 / (this.pairs * column.frequencies[index]));
       const [logarithm, inOwn, inNear] = [0, 1, 2].map(() => new Float64Array(own.length));
       for (let row = 0; row < own.length; row++) {
         const odds = a * own[row];
@@ -117,6 +119,20 @@ export class Forest {
     });
     return readings[0].map((_, reading) => readings.map((ofToken) => ofToken[reading]));
   }
+}
+
+/** The share of the errors of guessing a token by its frequency that a few trees avoid, on people whom they never saw. */
+export function skillOf(
+  column: TokenColumn,
+  tokens: Int32Array,
+  predictors: readonly BinnedColumn[],
+  groups: Owners,
+  random: Random,
+): number {
+  const { votes } = new Forest(column, tokens, predictors, groups, random, QUICK_PAIRS);
+  const right = tokens.reduce((total, token, row) => total + votes[token][row], 0) / (QUICK_PAIRS * tokens.length);
+  const byChance = dot(column.frequencies, column.frequencies);
+  return (right - byChance) / (1 - byChance);
 }
 
 /** A column's cells as trees split them. Beyond the bins that a tree has, neighbouring tokens share one. */

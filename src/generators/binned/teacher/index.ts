@@ -9,14 +9,14 @@ import { MASKED } from '../../shared/masking.js';
 import { type NetworkColumns, type TokenColumn, tokenOf } from '../columns.js';
 import { type Basis, basesOf, Design, designOf, groupsOf } from './basis.js';
 import { type Conditional, drawCodes, fitConditional, type Run } from './conditional.js';
-import { Forest, predictorOf } from './forest.js';
+import { predictorOf, skillOf } from './forest.js';
 
 /** Rows are drawn so many at a time, which keeps their probabilities in the processor's cache. */
 const CHUNK_ROWS = 2048;
 /** Numbers with more entropy than this, in nats, keep the table's order, in which outcomes tend to follow their causes. */
 const FINE_ENTROPY = 2;
-/** Numbers decide a label if a forest gives the right one this share of its votes. */
-const DECIDED = 0.6;
+/** Numbers decide a label if trees on them avoid this share of the errors of guessing. */
+const DECIDED = 0.5;
 
 export interface TaughtRows {
   /** Laid out as `codesOf` does. The context is that of the real rows, in turn. */
@@ -89,7 +89,7 @@ export async function teach(
 
 /**
  * Labels come before numbers, since a number given a label is simpler to fit than the reverse, and coarse before fine.
- * But many labels that the numbers all but decide, as coordinates do a postcode, come last: a border is then learned
+ * But many labels that the numbers largely decide, as coordinates do a postcode, come last: a border is then learned
  * from the rows on both of its sides.
  */
 function teachingOrder(columns: readonly TokenColumn[], real: Design, groups: Owners, random: Random): Uint32Array {
@@ -97,8 +97,8 @@ function teachingOrder(columns: readonly TokenColumn[], real: Design, groups: Ow
   const places = columns.map((column, index) => {
     if (column.ordered) return Math.min(column.entropy, FINE_ENTROPY);
     const hasMany = column.entropy > FINE_ENTROPY && numbers.length > 0;
-    const forest = hasMany && new Forest(column, real.codes[index].map(tokenOf), numbers, groups, random);
-    return forest && forest.accuracy > DECIDED ? FINE_ENTROPY + column.entropy : -1 / column.entropy;
+    const isDecided = hasMany && skillOf(column, real.codes[index].map(tokenOf), numbers, groups, random) > DECIDED;
+    return isDecided ? FINE_ENTROPY + column.entropy : -1 / column.entropy;
   });
   return argsort(places);
 }
