@@ -56,8 +56,8 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   const searches = [
     () => findOneHots(sample, adopted),
     () => findElapsed(sample, adopted),
-    () => findFormulas(sample, adopted, options),
     () => findFunctions(sample, adopted),
+    () => findFormulas(sample, adopted, options),
     () => findBands(sample, adopted),
     () => findLookups(sample, adopted, keepRare),
     () => findEmpties(sample, adopted),

@@ -42,10 +42,13 @@ export async function findFormulas(sample: RuleSearchSample, adopted: AdoptedRul
   }
 
   const flags = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'oneHot' ? rule.columns : [])));
+  const ages = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'elapsed' ? rule.column : [])));
   const ranked = [...candidates.values()].sort(
     (a, b) => Number(b.isPlain) - Number(a.isPlain) || a.names.length - b.names.length || a.last - b.last,
   );
   for (const { names, drafts, isPlain } of ranked) {
+    // Years and months of the same period only seem to convert into each other.
+    if (!isPlain && names.every((name) => ages.has(name))) continue;
     const isRecombined =
       (!isPlain || names.some((name) => flags.has(name))) &&
       drafts[0].kind === 'sum' &&
@@ -57,6 +60,7 @@ export async function findFormulas(sample: RuleSearchSample, adopted: AdoptedRul
     const checked = isRecombined || isExtension || adopted.implies(names) ? undefined : fitFormula(sample, drafts);
     if (!checked) continue;
     const rule = completeFormula(withRareTerms(sample, checked, names, ranked), sample);
+    if (adopted.implies([rule.column, ...termsOf(rule).keys()])) continue;
     adopted.add(isMostlyZero(sample.column(rule.column)) ? { ...rule, sparse: true } : rule);
   }
 }

@@ -1,4 +1,5 @@
 import { quantile, sortedNumbers } from '../../math/sorting.js';
+import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { curveOf, FUNCTIONS, type FunctionRule } from '../kinds/function.js';
 import type { AdoptedRules } from './adopted.js';
 import { type Evidence, hasTooManyBreaches, isSignificant } from './evidence.js';
@@ -36,11 +37,12 @@ export function findFunctions(sample: RuleSearchSample, adopted: AdoptedRules): 
       .filter(([, y]) => !Number.isNaN(y));
     return fitFunction(sample, input, result, points) ?? [];
   });
-  // Of a function and its inverse, the exact one wins, and then the one whose result stands further right.
-  const place = ({ column }: FunctionRule) => sample.columns.findIndex(({ name }) => name === column);
-  found.sort(
-    (a, b) => Number(a.rounded ?? 0) - Number(b.rounded ?? 0) || complexity(a) - complexity(b) || place(b) - place(a),
-  );
+  // Of a function and its inverse, the one with the finer result is the stricter rule.
+  const coarseness = ({ column }: FunctionRule) => {
+    const { field, sorted } = sample.column(column);
+    return field.step(quantile(sorted, 0.5)) / (sorted[sorted.length - 1] - sorted[0]);
+  };
+  found.sort((a, b) => Number(a.rounded ?? 0) - Number(b.rounded ?? 0) || coarseness(a) - coarseness(b));
   for (const rule of found) {
     if (!adopted.decided.has(rule.column) && !adopted.areTied(rule.column, rule.from)) adopted.add(rule);
   }
@@ -71,7 +73,7 @@ function fitFunction(sample: RuleSearchSample, input: SampleColumn, result: Samp
   const base = { kind: 'function', column: result.name, from: input.name } as const;
   const [low, high] = [0.1, 0.9].map((level) => quantile(result.sorted, level));
   const slack = 1.5 * result.field.step(high) + LINE_SLACK * (high - low);
-  const drafts = shapesFor(points).flatMap((shape) => withLines({ ...base, ...shape }, points, slack));
+  const drafts = shapesFor(points, input).flatMap((shape) => withLines({ ...base, ...shape }, points, slack));
   drafts.sort((a, b) => complexity(a) - complexity(b));
   for (const rounded of [false, true]) {
     const fits = drafts.flatMap((draft) => {
@@ -90,7 +92,7 @@ function fitFunction(sample: RuleSearchSample, input: SampleColumn, result: Samp
 }
 
 /** The functions to try, with the shifts and parameters that the points suggest. */
-function shapesFor(points: readonly Point[]): Shape[] {
+function shapesFor(points: readonly Point[], { sorted }: SampleColumn): Shape[] {
   const shifted = (shape: Shape, shifts: readonly number[]) =>
     [...new Set(shifts)].filter(Number.isFinite).map((shift) => (shift === 0 ? shape : { ...shape, shift }));
   const slopeOf = (change: (point: Point) => Point) =>
@@ -111,6 +113,8 @@ function shapesFor(points: readonly Point[]): Shape[] {
   const chord = (from: number, to: number) => (points[to][1] - points[from][1]) / (points[to][0] - points[from][0]);
   const [first, last] = [chord(0, 2), chord(points.length - 3, points.length - 1)];
   const corner = (y1 - y0 + first * x0 - last * x1) / (first - last);
+  const isBend = (shift: number) =>
+    sorted[COMMON_PEOPLE] < -shift && -shift < sorted[sorted.length - 1 - COMMON_PEOPLE];
   const rate = slopeOf(([x, y]) => [x, Math.log(y)]);
   const power = slopeOf(([x, y]) => [Math.log(x), Math.log(y)]);
   const jump = Math.min(...points.slice(1).map(([, y], i) => Math.abs(y - points[i][1]) || Infinity));
@@ -126,7 +130,7 @@ function shapesFor(points: readonly Point[]): Shape[] {
       .map((parameter): Shape => ({ apply: 'power', parameter })),
     ...shifted({ apply: 'power', parameter: 2 }, forms(-vertex)),
     ...(['abs', 'positivePart', 'negativePart'] as const).flatMap((apply) =>
-      shifted({ apply }, [0, ...forms(-corner).slice(0, 4)]),
+      shifted({ apply }, [0, ...forms(-corner).slice(0, 4)].filter(isBend)),
     ),
     ...[...new Set([1, jump, ...forms(width).slice(0, 2)])]
       .filter(Number.isFinite)

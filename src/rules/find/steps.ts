@@ -26,14 +26,14 @@ export function findSteps(sample: RuleSearchSample, adopted: AdoptedRules): void
     if (values.length < LEAST_VALUES && isCommon.every(Boolean)) continue;
     const distinct = column.sorted.filter((value, i, sorted) => i === 0 || value !== sorted[i - 1]);
     const fits = draftsOf(column, distinct).flatMap((draft) => fitted(draft, column, distinct, sample) ?? []);
-    // The sparsest grid wins, and a plain step wins over the same grid written with several endings.
     const [best] = fits.sort((a, b) => spacingOf(b) - spacingOf(a));
     if (best) adopted.add(best);
   }
 }
 
+/** The mean distance between the points of a grid. The power breaks ties in favour of fewer endings. */
 function spacingOf({ step, endings = [0] }: Step): number {
-  return step / endings.length;
+  return step / endings.length ** 1.001;
 }
 
 function draftsOf({ name, field }: SampleColumn, distinct: Float64Array): Step[] {
@@ -70,7 +70,7 @@ function draftsOf({ name, field }: SampleColumn, distinct: Float64Array): Step[]
 /** The draft with the common values that are exempt from it, if the other values keep to it beyond chance. */
 function fitted(draft: Step, column: SampleColumn, distinct: Float64Array, sample: RuleSearchSample): Step | undefined {
   const { field, values, counts, isCommon, present } = column;
-  const isOnStep = stepTest(draft, (value) => field.step(value));
+  const isOnStep = stepTest(draft, field);
   // A heap such as 0 is on every step.
   const tolerated = toleratedBreaches(present - counts[argmax(counts)]);
   const except: number[] = [];

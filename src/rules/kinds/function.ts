@@ -74,6 +74,8 @@ export function curveOf(rule: FunctionRule, result: Field, input: Field) {
   const { parameter = 1, shift = 0, scale = 1, constant = 0, rounded } = rule;
   const [forward] = FUNCTIONS[rule.apply];
   const evaluate = (x: number) => scale * forward(x + shift, parameter) + constant;
+  // Rounding down leaves nothing further to round.
+  const rounding = (y: number) => (rule.apply === 'floor' ? 0 : result.step(y) / 2);
   const matches = (x: number, y: number) => {
     const exact = evaluate(x);
     const error = Math.abs(exact - y);
@@ -81,8 +83,7 @@ export function curveOf(rule: FunctionRule, result: Field, input: Field) {
     const half = input.step(x) / 2;
     const slack = rounded ? Math.max(...[x - half, x + half].map((near) => Math.abs(evaluate(near) - exact) || 0)) : 0;
     return (
-      error <=
-      result.step(y) / 2 + FLOAT_ERROR * (Math.abs(exact) + Math.abs(constant) + Math.abs(scale * shift)) + slack
+      error <= rounding(y) + FLOAT_ERROR * (Math.abs(exact) + Math.abs(constant) + Math.abs(scale * shift)) + slack
     );
   };
   return { evaluate, matches };

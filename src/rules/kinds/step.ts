@@ -1,4 +1,5 @@
 import type { RuleOf } from '../../schema/rule.js';
+import type { Field } from '../fields.js';
 import type { Resolver, RuleSolver } from '../solver.js';
 
 /** Numbers that are multiples of a step. Their field rounds to it, so drawn and computed values mostly fit already. */
@@ -6,7 +7,7 @@ export function stepSolver(rule: RuleOf<'step'>, { field, refuse }: Resolver): R
   const column = field(rule.column);
   if (!column.isNumber || column.clock) throw refuse(`"${column.name}" is not a number`);
   if (rule.endings?.some((ending) => ending >= rule.step)) throw refuse('its "endings" must be below its "step"');
-  const isOnStep = stepTest(rule, (value) => column.step(value));
+  const isOnStep = stepTest(rule, column);
   return {
     rule,
     members: [column],
@@ -20,12 +21,14 @@ export function stepSolver(rule: RuleOf<'step'>, { field, refuse }: Resolver): R
   };
 }
 
-/** Whether a number is on the step, up to half of the `unit` that it is written in. True for NaN. */
-export function stepTest({ step, endings = [0], except = [] }: RuleOf<'step'>, unit: (value: number) => number) {
+/** Whether a number is on the step, as far as the column can spell that. True for NaN. */
+export function stepTest({ step, endings = [0], except = [] }: RuleOf<'step'>, field: Field) {
   return (value: number): boolean =>
     except.includes(value) ||
     endings.some((ending) => {
-      const error = Math.abs(value - ending - Math.round((value - ending) / step) * step);
-      return error === 0 || !(error > 0.501 * unit(value) + 1e-9 * step);
+      const exact = Math.round((value - ending) / step) * step + ending;
+      // The margin allows for numbers that were stored as 32-bit floats.
+      const margin = Math.min(2e-7 * Math.abs(value), step / 1000);
+      return !(Math.abs(value - exact) > margin) || value === field.spellable(exact);
     });
 }
