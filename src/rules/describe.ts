@@ -47,7 +47,7 @@ function describeOrder({ low, high, strict, maxGap, exceptLow, exceptHigh }: Rul
 }
 
 function describeRegions({ columns, regions }: RuleOf<'never'>): string {
-  const [first] = regions.map((sets) => sets.map((set, i) => describeSet(columns[i], set)).join(' with '));
+  const [first] = regions.map((sets) => sets.map((set, i) => describeSet(columns[i] ?? '?', set)).join(' with '));
   const more = regions.length - 1;
   return `never ${first}${more === 0 ? '' : ` (+${more} more)`}`;
 }

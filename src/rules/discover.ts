@@ -19,7 +19,7 @@ import { completeJointLookup, findKeys } from './find/keys.js';
 import { completeLookup, findLookups, withoutPrivatePairs } from './find/lookups.js';
 import { findOneHots } from './find/one-hots.js';
 import { completeOrder, findOrders } from './find/orders.js';
-import { findRegions } from './find/regions.js';
+import { findRegions, withoutPrivateRegions } from './find/regions.js';
 import { RuleSearchSample } from './find/search-sample.js';
 import { findSteps } from './find/steps.js';
 import { resolverFor, solverFor } from './kinds/index.js';
@@ -81,10 +81,14 @@ function complete(rule: Rule, sample: RuleSearchSample, keepRare: boolean): Rule
   if (rule.kind === 'lookup') {
     // Without its pairs a look-up has no solver yet, so only its names are checked.
     for (const name of [rule.column, rule.from].flat()) field(name);
-    if (isJoint(rule)) return completeJointLookup(rule, sample, keepRare);
+    if (isJoint(rule)) {
+      const joint = completeJointLookup(rule, sample, keepRare);
+      return rule.pairs?.length && !joint.pairs?.length ? undefined : joint;
+    }
     return rule.pairs && !keepRare ? withoutPrivatePairs(rule, sample) : completeLookup(rule, sample, keepRare);
   }
   const { members } = solverFor(rule, sample.fields);
+  if (rule.kind === 'never' && !keepRare) return withoutPrivateRegions(rule, sample);
   if (rule.kind === 'order') return completeOrder(rule, sample);
   if (rule.kind !== 'sum' && rule.kind !== 'product') return rule;
   const worded = members.find(({ name, isNumber }) => !isNumber && sample.column(name).sorted.length === 0);

@@ -1,6 +1,6 @@
 import type { RepairColumn } from './repair-column.js';
 import { type BoundRule, countBreaches, type RowEditor } from './row-editor.js';
-import { type CellValue, valueAt } from './values.js';
+import type { CellValue } from './values.js';
 
 /** Other rows are tried until so many fit, and the best of those is taken. */
 const DONORS = { tried: 150, fitting: 8 };
@@ -87,11 +87,10 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
   return best !== undefined;
 }
 
-/** A known cell is a real one, so the value that the generator has for it is offered in its place. */
+/** Known cells are never passed on, and what stands in for them only fits together one at a time. */
 function offeredBy(donor: number, columns: readonly RepairColumn[]): CellValue[] | undefined {
   if (columns.every(({ fixed }) => !fixed[donor])) return columns.map(({ values }) => values[donor]);
-  const [{ generated }] = columns;
-  return columns.length === 1 && generated ? [valueAt(generated, donor)] : undefined;
+  return columns.length === 1 ? [columns[0].lent(donor)] : undefined;
 }
 
 function put(columns: readonly RepairColumn[], row: number, cells: readonly CellValue[]): void {
@@ -118,10 +117,8 @@ function setAndRepair({ members, solver, step }: BoundRule, row: number, editor:
     return fitting.some((value) => editor.trySetting(row, [column], [value]));
   };
   const candidatesFor = (column: RepairColumn) => {
-    const { generated, values, knownLabels, field } = column;
-    const drawn = Array.from({ length: DONORS.tried }, () =>
-      generated ? valueAt(generated, random.integer(values.length)) : null,
-    );
+    const { values, knownLabels, field } = column;
+    const drawn = Array.from({ length: DONORS.tried }, () => column.lent(random.integer(values.length)));
     const listed = random.shuffle([...(solver.fallbacks?.[members.indexOf(column)] ?? [])]);
     return [...drawn, ...listed, ...knownLabels].filter((value) => !field.isBlank(value));
   };

@@ -2,7 +2,7 @@ import type { Random } from '../math/random.js';
 import { countAtMost, sortedNumbers } from '../math/sorting.js';
 import type { Allowed, Feature } from '../schema/feature.js';
 import type { Field } from './fields.js';
-import { type CellValue, tester } from './values.js';
+import { type CellValue, countBelow, tester, valueAt } from './values.js';
 
 /** How many other rows are tried for a value to borrow. */
 const DONORS = 2000;
@@ -23,6 +23,7 @@ export class RepairColumn {
   /** Tests that a new value must pass for the sake of the columns that this one determines. */
   readonly guards: ((value: CellValue, row: number) => boolean)[] = [];
   readonly isRestricted: boolean;
+  readonly hasKnownCells: boolean;
   /** Rules would rather change another column than one that a look-up or a formula ties down. */
   isDependent = false;
   isInFormula = false;
@@ -43,6 +44,7 @@ export class RepairColumn {
     readonly generated?: Feature,
   ) {
     this.drawn = values.slice();
+    this.hasKnownCells = fixed.includes(KNOWN);
     this.isRestricted = allowed !== undefined;
     this.allows = allowed ? tester(allowed) : () => true;
   }
@@ -97,13 +99,18 @@ export class RepairColumn {
     return true;
   }
 
+  /** What a row may lend to another. A known cell is somebody's own, so the generator's value stands in for it. */
+  lent(row: number): CellValue {
+    return this.fixed[row] === KNOWN && this.generated ? valueAt(this.generated, row) : this.drawn[row];
+  }
+
   /** Gives a cell the value of some other row that passes a test, which keeps the column's distribution. */
   borrow(row: number, test: (value: CellValue) => boolean, random: Random): boolean {
     if (this.fixed[row]) return false;
     const { drawn } = this;
     const start = random.integer(drawn.length);
     for (let i = 0; i < Math.min(drawn.length, DONORS); i++) {
-      const value = drawn[(start + i) % drawn.length];
+      const value = this.lent((start + i) % drawn.length);
       if (test(value) && this.move(row, value)) return true;
     }
     return false;
@@ -116,13 +123,9 @@ export class RepairColumn {
   /** How much a change disturbs the column's distribution. */
   cost(from: number, to: number): number {
     const { sorted } = this;
-    const [belowFrom, throughFrom] = [this.countBelow(from), countAtMost(sorted, from)];
-    const [belowTo, throughTo] = [this.countBelow(to), countAtMost(sorted, to)];
+    const [belowFrom, throughFrom] = [countBelow(sorted, from), countAtMost(sorted, from)];
+    const [belowTo, throughTo] = [countBelow(sorted, to), countAtMost(sorted, to)];
     const distance = Math.abs(belowFrom + throughFrom - belowTo - throughTo) / (2 * sorted.length || 1);
     return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + FREQUENT_VALUE_COST : distance;
-  }
-
-  private countBelow(number: number): number {
-    return countAtMost(this.sorted, number - Math.max(Math.abs(number) * Number.EPSILON, Number.MIN_VALUE));
   }
 }

@@ -1,3 +1,4 @@
+import { countAtMost } from '../math/sorting.js';
 import { type Allowed, type Feature, featureLength, NO_LABEL } from '../schema/feature.js';
 
 /** A cell as rules see it: a number, a label or word, or `null` where it is missing. */
@@ -82,4 +83,9 @@ export function valueAt(feature: Feature, row: number): CellValue {
   const labelled = feature.kind === 'number' ? feature.words : feature;
   if (labelled && labelled.codes[row] !== NO_LABEL) return labelled.labels[labelled.codes[row]];
   return feature.kind === 'number' && !Number.isNaN(feature.values[row]) ? feature.values[row] : null;
+}
+
+/** How many of the ascending `sorted` are below `value`. */
+export function countBelow(sorted: Float64Array, value: number): number {
+  return countAtMost(sorted, value - Math.max(Math.abs(value) * Number.EPSILON, Number.MIN_VALUE));
 }

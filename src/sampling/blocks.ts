@@ -92,7 +92,7 @@ export async function blockSource(
       balance !== undefined && (await classesOf(balance, pilotSample(), (condition) => planFor([...where, condition])));
 
     const usedKeys = new UsedKeys((columns, count) => {
-      const key = columns.map((name) => `"${name}"`).join(' and ');
+      const key = new Intl.ListFormat('en-GB').format(columns.map((name) => `"${name}"`));
       options.onNote?.(
         `The key ${key} is unique for up to ${count.toLocaleString('en')} rows. More were asked for, so it repeats.`,
       );

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
+import { Random } from '../../src/math/random.js';
 import type { Rule } from '../../src/schema/rule.js';
+import type { SchemaInput } from '../../src/schema/schema.js';
 import { CASES } from './cases.js';
-import { learn, type Maker, type Row, simulate } from './support.js';
+import { REGION_CASES } from './region-cases.js';
+import { isoDay, learn, type Maker, type Row, simulate } from './support.js';
 
 const correlated: Maker = (random) => {
   const level = random.normal();
@@ -100,6 +103,71 @@ test('a look-up lists only the pairs that five people hold', async () => {
   expect(schema.rules).toEqual([{ kind: 'lookup', column: 'chain', from: 'shop', pairs }]);
 });
 
+test.each([...CASES, ...REGION_CASES])(
+  '$name gives no rule between columns once they are shuffled apart',
+  async ({ make }) => {
+    const rows = simulate(800, make);
+    const orders = Object.keys(rows[0]).map((name) => [name, new Random('shuffle', name).choose(rows.length)] as const);
+    const shuffled = rows.map((_, i) =>
+      Object.fromEntries(orders.map(([name, order]) => [name, rows[order[i]][name]])),
+    );
+    expect((await learn(shuffled)).schema.rules.filter(({ kind }) => kind !== 'step')).toEqual([]);
+  },
+);
+
+test('flags that exclude each other give no formula that only holds through rounding', async () => {
+  const rows = simulate(2000, (random) => {
+    const level = random.integer(5);
+    return { a: Number(level === 0), noise: random.normal().toFixed(3), b: Number(level > 1) };
+  });
+  expect((await learn(rows)).rules).toEqual(['never a = 1 with b = 1']);
+});
+
+test('a region does not show which combination a few people hold', async () => {
+  const rows = simulate(1500, REGION_CASES[0].make);
+  const planted = rows.map((row, i) => (i < 3 ? { ...row, school: 'type 0', track: 'track 7' } : row));
+  const { rules } = (await learn(planted)).schema;
+  expect(rules).toEqual((await learn(rows)).schema.rules);
+  expect(rules).toHaveLength(1);
+});
+
+test("a saved region that names one person's value is dropped once the people are known", async () => {
+  const rows = simulate(900, (random, row) => ({
+    person: row < 60 ? 'P0' : `P${1 + random.integer(300)}`,
+    shop: row < 60 ? 'Secret' : `shop ${random.integer(6)}`,
+    paid: row < 60 ? 'cash' : ['cash', 'card'][random.integer(2)],
+  }));
+  const saved: Rule = { kind: 'never', columns: ['shop', 'paid'], regions: [[{ is: ['Secret'] }, { is: ['card'] }]] };
+  const { rules, notes } = await learn(rows, { entity: 'person', rules: [saved] });
+  expect(rules).toEqual([]);
+  expect(notes.join()).toMatch(/left out/);
+});
+
+test('an age on a fixed day is found, and a placeholder stays off a step', async () => {
+  const rows = simulate(1000, (random) => {
+    const born = isoDay(random.integer(20_000) - 10_000);
+    const age = 2024 - +born.slice(0, 4) - Number(born.slice(5) > '06-30');
+    return { born, age, fee: random.uniform() < 0.1 ? -1 : 250 * (1 + random.integer(300)) };
+  });
+  const { rules, sample } = await learn(rows);
+  expect(rules).toEqual(['age = whole years from born to 2024-06-30', 'fee is a multiple of 250, or is -1']);
+  expect(sample(500).some(({ fee }) => fee === '-1')).toBe(true);
+});
+
+test('repairs keep the columns of a region, and the rare amounts of a sum, as they were drawn', async () => {
+  for (const { name, column } of [
+    { name: 'pairs that', column: 'track' },
+    { name: 'a sum of', column: 'repair' },
+  ]) {
+    const rows = simulate(1500, REGION_CASES.find((one) => one.name.startsWith(name))?.make ?? correlated);
+    const drawn = async (input?: SchemaInput) => (await learn(rows, input)).sample(2000).map((row) => row[column]);
+    const [repaired, raw] = [await drawn(), await drawn({ findRules: false })];
+    const surplus = (value: string) =>
+      repaired.filter((cell) => cell === value).length - raw.filter((cell) => cell === value).length;
+    expect(Math.max(...[...new Set(raw)].map((value) => Math.abs(surplus(value))))).toBeLessThanOrEqual(4);
+  }
+});
+
 const plain = simulate(200, (random) => ({
   a: random.integer(100),
   b: random.integer(100),
@@ -111,6 +179,28 @@ test('a declared rule is kept, with a note where the real rows break it', async 
   expect(rules).toEqual(['a <= b']);
   expect(notes.join()).toMatch(/% of the real rows break the rule "a <= b"/);
   expect(sample(300).filter((row) => +row.a > +row.b)).toEqual([]);
+});
+
+test('a look-up from two columns and a region of three can be declared', async () => {
+  const rows = simulate(1200, (random) => {
+    const [row, seat] = [random.integer(3), random.integer(4)];
+    return { row: `r${row}`, seat: `s${seat}`, fare: 10 * row * seat, day: isoDay(19_000 + random.integer(400)) };
+  });
+  const { schema, sample } = await learn(rows, {
+    findRules: false,
+    rules: [
+      { kind: 'lookup', column: 'fare', from: ['row', 'seat'] },
+      {
+        kind: 'never',
+        columns: ['row', 'seat', 'day'],
+        regions: [[{ is: ['r0'] }, { isNot: ['s1'] }, { below: '2022-06-01' }]],
+      },
+    ],
+  });
+  expect(schema.rules[0]).toMatchObject({ pairs: expect.arrayContaining([['r2', 's3', '60']]) });
+  const breaks = ({ row, seat, fare, day }: Row) =>
+    +fare !== 10 * +row[1] * +seat[1] || (row === 'r0' && seat !== 's1' && day < '2022-06-01');
+  expect(sample(1000).filter(breaks)).toEqual([]);
 });
 
 test('a rule deleted from a saved schema stays deleted, and a declared one is not found twice', async () => {
@@ -129,6 +219,11 @@ test.each<[Rule, RegExp]>([
   [{ kind: 'sum', column: 'a', add: ['b', 'k'] }, /"k" is not a number/],
   [{ kind: 'empty', column: 'a', when: 'k' }, /exactly one of/],
   [{ kind: 'bands', column: 'k', from: 'a', cuts: [5], values: ['k0'] }, /one more value/],
+  [{ kind: 'never', columns: ['a', 'k'], regions: [[{ below: 3 }, { below: 3 }]] }, /"k" is not a number/],
+  [{ kind: 'never', columns: ['a', 'k'], regions: [[{ below: 3 }]] }, /one set of cells for each/],
+  [{ kind: 'never', columns: ['a', 'k'], regions: [[{}, { is: ['k0'] }]] }, /needs "is", "isNot" or/],
+  [{ kind: 'elapsed', column: 'a', start: 'b', until: '2020-01-01', unit: 'years' }, /"b" is not a date/],
+  [{ kind: 'step', column: 'a', step: 5, endings: [7] }, /below its "step"/],
 ])('refuses the declared rule %j', async (rule, message) => {
   const learning = learn(plain, { rules: [rule] });
   await expect(learning).rejects.toThrow(InputError);

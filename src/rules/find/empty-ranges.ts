@@ -1,7 +1,8 @@
 import { countAtMost } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { countBelow } from '../values.js';
 import { EXCEPTION_SHARE, MOST_NATS_PER_ROW, type Proposal, proposalOf, type RegionSort, SORTS } from './proposals.js';
-import { type Bound, boundWithin, countBelow, type RowSet, rangeOf, type Tokens } from './row-sets.js';
+import { type Bound, boundWithin, type RowSet, rangeOf, type Tokens } from './row-sets.js';
 import type { SampleColumn } from './search-sample.js';
 
 /**

@@ -2,6 +2,7 @@ import { mean } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Arithmetic, type Formula } from '../kinds/arithmetic.js';
+import { countBelow } from '../values.js';
 import { type Evidence, hasTooManyBreaches, isSignificant, MIN_CHANCE_RATIO, toleratedBreaches } from './evidence.js';
 import { BLANK, type RuleSearchSample, type SampleColumn } from './search-sample.js';
 
@@ -185,5 +186,5 @@ function load(rule: Formula, members: readonly SampleColumn[], row: number, x: F
 }
 
 export function isMostlyZero({ sorted }: SampleColumn): boolean {
-  return countAtMost(sorted, 0) - countAtMost(sorted, -Number.MIN_VALUE) > sorted.length / 2;
+  return countAtMost(sorted, 0) - countBelow(sorted, 0) > sorted.length / 2;
 }

@@ -17,6 +17,8 @@ const MOST_TURNS = 3;
 const SCREENED_ROWS = 400;
 /** How far, as a share of the result's spread, the points may lie from a line before constants are tried. */
 const LINE_SLACK = 0.02;
+/** Points this close to a line, beyond their rounding, are straight. */
+const STRAIGHT_SHARE = 1e-4;
 const POWERS = [2, 3, 4, 0.5, 1 / 3, -1, -2];
 
 /** Adopts columns that are a logarithm, a power, an absolute value, a cap or a rounding down of another. */
@@ -73,7 +75,13 @@ function fitFunction(sample: RuleSearchSample, input: SampleColumn, result: Samp
   const base = { kind: 'function', column: result.name, from: input.name } as const;
   const [low, high] = [0.1, 0.9].map((level) => quantile(result.sorted, level));
   const slack = 1.5 * result.field.step(high) + LINE_SLACK * (high - low);
-  const drafts = shapesFor(points, input).flatMap((shape) => withLines({ ...base, ...shape }, points, slack));
+  // Any curve can be stretched until it fits a straight line, and those are left to sums. Steps may still be found.
+  const slope = robustSlope(points, true);
+  const rounding = result.field.step(high) + Math.abs(slope) * input.field.step(points[points.length - 1][0]);
+  const isStraight = spreadAround(points, slope, 0.03) <= 1.5 * rounding + STRAIGHT_SHARE * (high - low);
+  const drafts = shapesFor(points, input)
+    .filter(({ apply }) => !isStraight || apply === 'floor')
+    .flatMap((shape) => withLines({ ...base, ...shape }, points, slack));
   drafts.sort((a, b) => complexity(a) - complexity(b));
   for (const rounded of [false, true]) {
     const fits = drafts.flatMap((draft) => {
@@ -128,7 +136,10 @@ function shapesFor(points: readonly Point[], { sorted }: SampleColumn): Shape[] 
     ...[...new Set([...POWERS, ...forms(power).slice(0, 4)])]
       .filter((one) => one !== 1)
       .map((parameter): Shape => ({ apply: 'power', parameter })),
-    ...shifted({ apply: 'power', parameter: 2 }, forms(-vertex)),
+    ...shifted(
+      { apply: 'power', parameter: 2 },
+      forms(-vertex).filter((shift) => Math.abs(shift + (x0 + x1) / 2) < 3 * (x1 - x0)),
+    ),
     ...(['abs', 'positivePart', 'negativePart'] as const).flatMap((apply) =>
       shifted({ apply }, [0, ...forms(-corner).slice(0, 4)].filter(isBend)),
     ),
@@ -146,8 +157,7 @@ function withLines(draft: FunctionRule, points: readonly Point[], slack: number)
     .filter(([x]) => Number.isFinite(x));
   const slope = line.length >= 0.8 * points.length ? robustSlope(line, true) : Number.NaN;
   if (!Number.isFinite(slope) || slope === 0) return [];
-  const residuals = sortedNumbers(line.map(([x, y]) => y - slope * x));
-  if (quantile(residuals, 0.85) - quantile(residuals, 0.15) > slack) return [];
+  if (spreadAround(line, slope, 0.15) > slack) return [];
   return shortForms(slope).flatMap((scale) => {
     const scaled = scale === 1 ? draft : { ...draft, scale };
     const constants = shortForms(centre(line.map(([x, y]) => y - scale * x))).filter(
@@ -155,6 +165,12 @@ function withLines(draft: FunctionRule, points: readonly Point[], slack: number)
     );
     return [scaled, ...constants.map((constant) => ({ ...scaled, constant }))];
   });
+}
+
+/** How far apart the points lie around a line, leaving out a share at each side. */
+function spreadAround(points: readonly Point[], slope: number, trimmed: number): number {
+  const residuals = sortedNumbers(points.map(([x, y]) => y - slope * x));
+  return quantile(residuals, 1 - trimmed) - quantile(residuals, trimmed);
 }
 
 /** How many characters a rule's constants take. */

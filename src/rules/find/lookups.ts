@@ -105,8 +105,7 @@ export function commonPairs(key: SampleColumn, column: SampleColumn, people: Peo
 export function withoutPrivatePairs(rule: SingleLookup, sample: RuleSearchSample): SingleLookup | undefined {
   const { field } = sample.column(rule.from);
   if (rule.part || !sample.hasPersonKeys) return rule;
-  const key = new SampleColumn(field, sample.allCells(field), sample.allPeople);
-  const own = new Set(key.values.filter((_, code) => key.counts[code] >= COMMON_PEOPLE && !key.isCommon[code]));
+  const own = sample.ownValues(field);
   const keys = field.read(rule.pairs?.map(([text]) => text) ?? []);
   const pairs = rule.pairs?.filter((_, i) => !own.has(keys[i]));
   if (pairs?.length === keys.length) return rule;

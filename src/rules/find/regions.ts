@@ -1,7 +1,7 @@
 import { once } from '../../base/once.js';
 import { argmax, sum } from '../../math/arrays.js';
 import { peoplePerCode } from '../../schema/people/people.js';
-import type { RuleOf } from '../../schema/rule.js';
+import type { CellSet, RuleOf } from '../../schema/rule.js';
 import { breachOf } from '../breaches.js';
 import { solverFor } from '../kinds/index.js';
 import { allowedIn } from '../kinds/never.js';
@@ -12,7 +12,7 @@ import { emptyCorners, emptyEnds, emptyGaps } from './empty-ranges.js';
 import { independentShare, MARGIN_NATS } from './evidence.js';
 import { PairRules } from './pair-rules.js';
 import { EXCEPTION_SHARE, type Proposal } from './proposals.js';
-import { type RowSet, Tokens, tailsOf } from './row-sets.js';
+import { ROUND_DIGITS, type RowSet, Tokens, tailsOf } from './row-sets.js';
 import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 type Never = RuleOf<'never'>;
@@ -104,6 +104,19 @@ export function findRegions(sample: RuleSearchSample, adopted: AdoptedRules): vo
     const regions = cellsOf ? confirmedRegions(rule, sample, cellsOf) : rule.regions;
     if (regions.length > 0) adopted.add({ ...rule, regions });
   }
+}
+
+/** As with look-ups, a schema that was inferred without knowing the people may name their values. Those regions go. */
+export function withoutPrivateRegions(rule: Never, sample: RuleSearchSample): Never | undefined {
+  const fields = rule.columns.map((name) => sample.column(name).field);
+  const owns = fields.map((field) => sample.ownValues(field));
+  const isPrivate = ({ is = [], isNot = [], ...bounds }: CellSet, i: number) =>
+    [...is, ...isNot, ...Object.values(bounds)].some((cell) => {
+      if (typeof cell === 'number') return owns[i].has(cell) && Number(cell.toPrecision(ROUND_DIGITS)) !== cell;
+      return owns[i].has(fields[i].read([cell ?? null])[0]);
+    });
+  const regions = rule.regions.filter((sets) => !sets.some(isPrivate));
+  return regions.length > 0 ? { ...rule, regions } : undefined;
 }
 
 function prepare(column: SampleColumn, adopted: AdoptedRules, leastNats: number): Subject {

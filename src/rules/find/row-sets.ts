@@ -2,7 +2,7 @@ import { countCodes, sum } from '../../math/arrays.js';
 import { countAtMost, quantile } from '../../math/sorting.js';
 import { calendarDate, dayNumber } from '../../schema/kinds/calendar.js';
 import type { CellSet } from '../../schema/rule.js';
-import { compareValues } from '../values.js';
+import { compareValues, countBelow } from '../values.js';
 import { BLANK, type SampleColumn } from './search-sample.js';
 
 /** Some cells of one column, as one side of a region. */
@@ -29,7 +29,7 @@ const HEAP_SHARE = 0.04;
 const CUTS = [0.1, 0.2, 0.4, 0.6, 0.8, 0.9];
 const CUT_SLACK = 0.03;
 /** Digits of a number that counts as round, and so as nobody's own. */
-const ROUND_DIGITS = 3;
+export const ROUND_DIGITS = 3;
 
 /** A column's frequent values, followed by one token for empty cells and one for all other values. */
 export class Tokens {
@@ -134,10 +134,6 @@ export function tailsOf(column: SampleColumn): RowSet[] {
     if (isNew && tail.size > 0 && tail.size < 0.7 * sorted.length) kept.push(tail);
   }
   return kept;
-}
-
-export function countBelow(sorted: Float64Array, value: number): number {
-  return countAtMost(sorted, value - Math.max(Math.abs(value) * Number.EPSILON, Number.MIN_VALUE));
 }
 
 /** A number from `low` to `high` that a rule may store: a round one, or else one that five people hold. */

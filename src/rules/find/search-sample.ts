@@ -132,6 +132,13 @@ export class RuleSearchSample {
     return this.everyone;
   }
 
+  /** The values of a column that five rows of the whole table hold, but not five people. */
+  ownValues(field: Field): Set<CellValue> {
+    if (!this.hasPersonKeys) return new Set();
+    const { values, counts, isCommon } = new SampleColumn(field, this.allCells(field), this.allPeople);
+    return new Set(values.filter((_, code) => counts[code] >= COMMON_PEOPLE && !isCommon[code]));
+  }
+
   /** A column's cells in the whole table. */
   allCells(field: Field): CellValue[] {
     const column = this.sources.get(field);

@@ -40,22 +40,12 @@ export function elapsedSolver(rule: Elapsed, { field, refuse }: Resolver): RuleS
       const offers = (row: number) => {
         const [wanted, start, stop] = [counts.number(row), starts.number(row), stops?.number(row) ?? 0];
         const span = (computed(row) - wanted) * daysIn(rule.unit);
+        const newStart = dateNear(starts, row, span, rule, (date) => count(date, stop) === wanted, random);
+        const newStop = stops && dateNear(stops, row, -span, rule, (date) => count(start, date) === wanted, random);
         return [
           { cells: counts, bias: COSTS.count, value: computed(row) },
-          {
-            cells: starts,
-            bias: COSTS.start,
-            value: dateNear(starts, row, span, rule, (date) => count(date, stop) === wanted, random),
-          },
-          ...(stops
-            ? [
-                {
-                  cells: stops,
-                  bias: COSTS.end,
-                  value: dateNear(stops, row, -span, rule, (date) => count(start, date) === wanted, random),
-                },
-              ]
-            : []),
+          { cells: starts, bias: COSTS.start, value: newStart },
+          { cells: stops, bias: COSTS.end, value: newStop },
         ];
       };
       return {
@@ -69,12 +59,10 @@ export function elapsedSolver(rule: Elapsed, { field, refuse }: Resolver): RuleS
             return [{ cells, value, cost: cells.spans(value) ? cost : cost + COSTS.outside }];
           });
           const [best] = priced.sort((a, b) => a.cost - b.cost);
+          if (best?.cells.move(row, best.value)) return;
           // Where conditions leave no single change, the next sweep starts from other dates.
-          if (best) best.cells.move(row, best.value);
-          else
-            random
-              .shuffle([...columns])
-              .some((cells) => cells.borrow(row, (value) => typeof value === 'number', random));
+          const isNumber = (value: unknown) => typeof value === 'number';
+          random.shuffle([...columns]).some((cells) => cells.borrow(row, isNumber, random));
         },
       };
     },
@@ -125,8 +113,8 @@ function dateNear(
   const [target, reach] = [own + days * perDay, daysIn(unit) * perDay];
   const [first, end] = [countAtMost(sorted, target - reach), countAtMost(sorted, target + reach)];
   const works = (date: number) => fits(date) && cells.accepts(row, date);
-  // With few dates to choose from, the same ones would come up again and again.
-  for (let i = 0; i < TRIES && end - first >= TRIES; i++) {
+  // With few dates to choose from, the same ones would come up again and again. Known dates are people's own.
+  for (let i = 0; i < TRIES && end - first >= TRIES && !cells.hasKnownCells; i++) {
     const date = sorted[first + random.integer(end - first)];
     if (works(date)) return date;
   }
