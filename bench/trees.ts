@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { fitBoosted } from '../src/evaluate/learning/boosted.js';
-import { inputsOf, type LabelledData, rowsWhere, takeLesson } from '../src/evaluate/learning/labelled-data.js';
+import { inputsOf, type LabelledData, rowsWhere, takeLabelled } from '../src/evaluate/learning/labelled-data.js';
 import { macroAuc } from '../src/evaluate/learning/scoring.js';
 import { readTable } from '../src/io/read.js';
 import { indices } from '../src/math/arrays.js';
@@ -35,9 +35,10 @@ export async function run({ data, python, tables = CLASSIFICATION_TABLES }: Benc
   for (const name of tables) {
     const { train, test, info } = dataSet(data, name);
     const parts = [await readTable(train), await readTable(test)];
-    const lesson = lessonOf(Table.concat(parts), info);
+    const labelled = lessonOf(Table.concat(parts), info);
     const size = parts[0].rowCount;
-    const where = (holds: (row: number) => boolean) => takeLesson(lesson, rowsWhere(lesson.targets.length, holds));
+    const where = (holds: (row: number) => boolean) =>
+      takeLabelled(labelled, rowsWhere(labelled.targets.length, holds));
     const scored = where((row) => row >= size);
     const split = [where((row) => row < size && row % 10 > 0), where((row) => row < size && row % 10 === 0)] as const;
     const ours = await timed(async () => (await fitBoosted(logistic, split, ROUNDS, {})).model(scored));

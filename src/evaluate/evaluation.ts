@@ -3,6 +3,7 @@ import { keysOf, type People, peopleOf } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { METRIC_KEYS } from './catalogue.js';
+import { asPeople, type ComparedTables } from './compared-tables.js';
 import { measureDistributions } from './distributions/measure.js';
 import { fitEmbedding } from './embeddings/one-class.js';
 import type { Clouds } from './geometry/cloud.js';
@@ -20,7 +21,6 @@ import { measureAsPublished } from './samples/paper.js';
 import { probe, probeSize } from './samples/probe.js';
 import { rowScorer } from './samples/scores.js';
 import { measureSupports } from './samples/supports.js';
-import { asPeople, type Sides } from './sides.js';
 import { checkSizes, type TableOptions } from './table-options.js';
 import { judge } from './verdict.js';
 import { learnView, type View, type Viewed } from './view.js';
@@ -135,7 +135,7 @@ interface Seen {
   readonly holdout?: Viewed;
 }
 
-function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): Sides {
+function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): ComparedTables {
   const sides = shareWords([real, synthetic, holdout].flatMap((viewed) => (viewed ? [viewed.side] : [])));
   const sharedPeople = ({ ids, count }: People) => (count < ids.length ? new Uint32Array(ids) : undefined);
   return {
@@ -149,7 +149,7 @@ function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): Sides {
   };
 }
 
-async function measureColumnwise(sides: Sides, seen: Seen, { reader }: View, settings: EvaluationSettings) {
+async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: View, settings: EvaluationSettings) {
   const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
   const synthetic = {
     table: seen.synthetic.table,
@@ -159,7 +159,7 @@ async function measureColumnwise(sides: Sides, seen: Seen, { reader }: View, set
   return {
     ...distributions,
     rules,
-    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides) },
+    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides, reader.schema.public) },
     notes: [...distributions.notes, ...notes],
   };
 }
@@ -202,9 +202,10 @@ async function measureRowwise(plain: Clouds, isTabular: boolean, settings: Evalu
 
 function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics']): string[] {
   if (!holdout) {
-    const attacks = ', and the privacy attacks, which need people whom the generator never saw, were not run';
+    const references = 'References come from setting real rows against each other';
+    if (metrics.membershipAuc.value !== null) return [`${references}.`];
     return [
-      `There is no holdout. References come from setting real rows against each other${metrics.membershipAuc.value === null ? attacks : ''}.`,
+      `There is no holdout. ${references}, and the privacy attacks, which need people whom the generator never saw, were not run.`,
     ];
   }
   if (!isHoldoutShifted(metrics)) return [];

@@ -8,7 +8,7 @@ import { type People, peopleOf } from '../schema/people/people.js';
 import { learnPseudonyms, type Pseudonyms } from '../schema/pseudonyms.js';
 import type { Schema } from '../schema/schema.js';
 import { type Column, Table } from '../table/table.js';
-import { asPeople, type FeatureTable } from './sides.js';
+import { asPeople, type FeatureTable } from './compared-tables.js';
 
 /** One table, read by the real table's schema. */
 export interface Reading {

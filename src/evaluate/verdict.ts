@@ -19,11 +19,11 @@ const NOT_PROOF = 'Tests cannot prove that there is none.';
 /** Turns figures into grades, the two answers and next steps. It reads nothing but the figures. */
 export function judge(measurements: Measurements): OverallVerdict {
   const rank = (problem: Problem) => (isLeak(problem) ? 0 : problem.grade === 'poor' ? 1 : 2);
-  const problems = [
-    ...copyProblems(measurements),
-    ...differenceProblems(measurements),
-    ...figureProblems(measurements),
-  ].sort((a, b) => rank(a) - rank(b));
+  const problems = [...copyProblems(measurements), ...differenceProblems(measurements), ...figureProblems(measurements)]
+    .map((problem) =>
+      measurements.guarantee && !isAboutPeople(problem.aspect) ? { ...problem, remedy: REMEDIES.noise } : problem,
+    )
+    .sort((a, b) => rank(a) - rank(b));
   const aspects = Object.fromEntries(
     ASPECTS.map((aspect) => {
       // Copies are one problem, but the rows are then not new either.

@@ -2,14 +2,14 @@ import { InputError } from '../base/errors.js';
 import type { Feature, NumberFeature } from '../schema/feature.js';
 import type { InferOptions } from '../schema/infer/infer-schema.js';
 import type { Table } from '../table/table.js';
-import { loadFeatureNetwork } from './embeddings/network.js';
+import { asPeople, type FeatureTable } from './compared-tables.js';
+import { loadFeatureNetwork } from './embeddings/feature-network.js';
 import { groupSeries, hashSeries, MOST_STEPS, type Series, trainSeriesEmbedding } from './embeddings/series.js';
 import type { Cloud } from './geometry/cloud.js';
 import { hashRows } from './geometry/hashes.js';
 import { fitSpace } from './geometry/space.js';
 import type { MeasureOptions } from './metric.js';
 import { Reader, type Reading } from './reader.js';
-import { asPeople, type FeatureTable } from './sides.js';
 
 /** What kind of data the tables hold. With none of the three, each row is a record of mixed columns. */
 export interface DataOptions {

@@ -1,7 +1,7 @@
 import { MessageChannel } from 'node:worker_threads';
 import type { TaskOptions } from '../base/task.js';
 import { toOnnx } from './onnx.js';
-import { type Data, openSession, type Value } from './runtime.js';
+import { type Data, openSession, type TensorData } from './runtime.js';
 import { ANY, sizeOf } from './shape.js';
 import type { Tensor } from './tensor.js';
 import { Variable } from './weights.js';
@@ -40,7 +40,7 @@ export async function compile<Inputs extends Tensors, Outputs extends Tensors>(
   const session = await openSession(bytes, task);
   return {
     async run(given: Record<string, Data>) {
-      const values: Record<string, Value> = {};
+      const values: Record<string, TensorData> = {};
       for (const [name, tensor] of feeds) {
         const data = tensor instanceof Variable ? tensor.borrow() : given[inputKeys.get(tensor) ?? ''];
         if (!data) throw new Error(`The graph has an input of shape [${tensor.shape}] that was not fed`);

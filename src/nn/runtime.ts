@@ -7,7 +7,7 @@ import type { Shape } from './shape.js';
 
 export type Data = Float32Array | Int32Array;
 
-export interface Value {
+export interface TensorData {
   readonly data: Data;
   readonly shape: Shape;
 }
@@ -17,7 +17,7 @@ export interface Session {
   /** Each input's name and shape; a string stands for a length that may vary. */
   readonly inputs: readonly { readonly name: string; readonly shape: readonly (number | string)[] }[];
   readonly outputNames: readonly string[];
-  run(feeds: Readonly<Record<string, Value>>): Promise<Record<string, Value>>;
+  run(feeds: Readonly<Record<string, TensorData>>): Promise<Record<string, TensorData>>;
   release(): Promise<void>;
 }
 

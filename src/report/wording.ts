@@ -82,8 +82,9 @@ export function count(value: number): string {
   return value.toLocaleString('en');
 }
 
-export function describeRows({ rows, columns, replacedColumns, protocol }: Evaluation): string {
-  const holdout = rows.holdout === null ? 'none held out' : `${count(rows.holdout)} held out`;
+export function describeRows({ rows, columns, replacedColumns, protocol, metrics }: Evaluation): string {
+  const none = metrics.membershipAuc.value === null ? 'none held out' : 'each held out once for the attacks';
+  const holdout = rows.holdout === null ? none : `${count(rows.holdout)} held out`;
   const width = columns.length + replacedColumns.length;
   const sizes = `${count(rows.synthetic)} synthetic rows, ${count(rows.real)} real, ${holdout}`;
   const breadth = columns.length === 0 ? '' : `; ${count(width)} column${width === 1 ? '' : 's'}`;

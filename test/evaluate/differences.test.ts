@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { designEffect, proportionZ } from '../../src/evaluate/chance.js';
+import type { ComparedTables, FeatureTable } from '../../src/evaluate/compared-tables.js';
 import { measureDistributions } from '../../src/evaluate/distributions/measure.js';
 import { measureFindings } from '../../src/evaluate/findings/measure.js';
 import { measureDetection } from '../../src/evaluate/learning/detection.js';
-import type { FeatureTable, Sides } from '../../src/evaluate/sides.js';
 import { Random } from '../../src/math/random.js';
 import { categories, numbers } from './tables.js';
 
@@ -11,7 +11,7 @@ const seed = 1;
 const series = (count: number, at: (row: number) => number) => Array.from({ length: count }, (_, row) => at(row));
 const LABELS = series(40, (label) => label).map((label) => `label ${label}`);
 
-async function established(sides: Sides) {
+async function established(sides: ComparedTables) {
   const { columns, pairs, missingGroups } = await measureDistributions(sides, (_, values) => values.map(String), {
     seed,
   });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
+import { type FeatureTable, takeRows } from '../../src/evaluate/compared-tables.js';
 import { measureDetection } from '../../src/evaluate/learning/detection.js';
 import { measureInference } from '../../src/evaluate/learning/inference.js';
 import { fitLinear } from '../../src/evaluate/learning/linear.js';
 import { macroAuc, macroF1, toEstimate } from '../../src/evaluate/learning/scoring.js';
 import { measureUtility } from '../../src/evaluate/learning/utility.js';
-import { type FeatureTable, takeRows } from '../../src/evaluate/sides.js';
 import { indices, mean, variance } from '../../src/math/arrays.js';
 import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';

@@ -215,3 +215,13 @@ describe('things are not taken for people', () => {
     }
   });
 });
+
+it('the rare labels of a public column come out, and are no leak', async () => {
+  const random = new Random(7);
+  const titles = times(600, (row) => (row % 2 ? letters(random, 4) : pick(random, ['one', 'two'])));
+  const table = tableOf({ title: titles, cost: titles.map(() => VARYING.cost(random)) });
+  const { synthetic, leaks } = await synth(table, { ...BRIEF, public: ['title'] });
+  expect(synthetic.cells('title').filter((title) => !titles.includes(title))).toEqual([]);
+  expect(new Set(synthetic.cells('title')).size).toBeGreaterThan(150);
+  expect(leaks).toBe(false);
+});

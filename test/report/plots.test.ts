@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { asPeople } from '../../src/evaluate/compared-tables.js';
 import { plotColumn } from '../../src/evaluate/distributions/plots.js';
-import { asPeople } from '../../src/evaluate/sides.js';
 import type { Feature } from '../../src/schema/feature.js';
 
 type Counts = Record<string, number>;

@@ -1,7 +1,7 @@
 import { clamp, mean } from '../../math/arrays.js';
+import type { FeatureTable } from '../compared-tables.js';
 import { BATCHES, batched, mapEstimate } from '../intervals.js';
 import type { Estimate } from '../metric.js';
-import type { FeatureTable } from '../sides.js';
 
 /** Two tables to set against each other, each with its rows shuffled. */
 export type Contrast = readonly [real: FeatureTable, other: FeatureTable];

@@ -4,7 +4,7 @@ import type { Feature } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
 import { learnBins } from '../../trees/bins.js';
 import { designEffect } from '../chance.js';
-import { MISSING, NUMBER, statesOf } from '../sides.js';
+import { MISSING, NUMBER, statesOf } from '../compared-tables.js';
 
 type Both<Item> = readonly [real: Item, synthetic: Item];
 

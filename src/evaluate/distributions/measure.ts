@@ -2,10 +2,10 @@ import { reportProgress } from '../../base/task.js';
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { People } from '../../schema/people/people.js';
+import { asPeople, type ComparedTables, realPeople, rowCount, shuffleByPerson, takeRows } from '../compared-tables.js';
 import { around } from '../intervals.js';
 import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
 import type { ColumnResult, Evaluation } from '../result.js';
-import { asPeople, realPeople, rowCount, type Sides, shuffleByPerson, takeRows } from '../sides.js';
 import { findDifferences } from './differences.js';
 import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
 import { allPairs, pairMeasure } from './pairs.js';
@@ -19,7 +19,7 @@ const FEWEST_HELD_OUT = 16;
 
 /** How closely the synthetic table follows the real one, column by column and pair by pair. */
 export async function measureDistributions(
-  sides: Sides,
+  sides: ComparedTables,
   spell: (feature: number, values: readonly number[]) => string[],
   options: MeasureOptions,
 ): Promise<
@@ -105,7 +105,7 @@ export async function measureDistributions(
 }
 
 /** The real rows against the synthetic ones and, as a control, against held-out rows or else half against half. */
-function drawContrasts(sides: Sides, limit: number, seed: number) {
+function drawContrasts(sides: ComparedTables, limit: number, seed: number) {
   const random = new Random(seed, 'contrasts');
   const people = realPeople(sides);
   const order = shuffleByPerson(people, random);

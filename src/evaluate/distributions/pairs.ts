@@ -1,8 +1,8 @@
 import { mean } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature, NumberFeature } from '../../schema/feature.js';
+import { MISSING, NUMBER, rowCount, statesOf } from '../compared-tables.js';
 import { batchBounds } from '../intervals.js';
-import { MISSING, NUMBER, rowCount, statesOf } from '../sides.js';
 import type { Contrast } from './errors.js';
 
 export interface Levels {

@@ -3,8 +3,8 @@ import { countCodes, indices } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature, type NumberFeature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
+import { MISSING, NUMBER, statesOf } from '../compared-tables.js';
 import type { ColumnPlot } from '../result.js';
-import { MISSING, NUMBER, statesOf } from '../sides.js';
 import { shares } from './shapes.js';
 
 /** The commonest labels are always drawn. Labels that differ between the tables may bring the total to `MOST_LABELS`. */

@@ -2,9 +2,9 @@ import { once } from '../../base/once.js';
 import { countCodes } from '../../math/arrays.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
+import { MISSING, statesOf } from '../compared-tables.js';
 import { BATCHES, inBatch } from '../intervals.js';
 import type { ColumnResult } from '../result.js';
-import { MISSING, statesOf } from '../sides.js';
 import { type Contrast, type Errors, tabulate } from './errors.js';
 import { levelsOf } from './pairs.js';
 

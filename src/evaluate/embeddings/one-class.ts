@@ -9,11 +9,11 @@ import { ANY } from '../../nn/shape.js';
 import { constant, input, type Tensor } from '../../nn/tensor.js';
 import { train } from '../../nn/train.js';
 import { Weights } from '../../nn/weights.js';
+import { shuffleByPerson } from '../compared-tables.js';
 import type { Cloud } from '../geometry/cloud.js';
 import { centreOf, distancesFrom, mapPoints, type Points, readAll, takePoints } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
 import type { Supports } from '../samples/supports.js';
-import { shuffleByPerson } from '../sides.js';
 
 export const EMBEDDINGS = ['plain', 'one-class'] as const;
 

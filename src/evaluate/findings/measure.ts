@@ -5,10 +5,10 @@ import { mix32, Random } from '../../math/random.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { tQuantile } from '../../math/student-t.js';
 import { againstChance, criticalZ } from '../chance.js';
+import { type ComparedTables, type FeatureTable, realPeople, rowCount } from '../compared-tables.js';
 import { around, Z_95 } from '../intervals.js';
 import { beside, type Measured, type MeasureOptions, unmeasured, unmeasuredAll } from '../metric.js';
 import type { ChangedEffect, Findings } from '../result.js';
-import { type FeatureTable, realPeople, rowCount, type Sides } from '../sides.js';
 import { covariances, freeVariables, type Moments, momentsOf, type Regressions, regress } from './regression.js';
 import { type Regressor, regressorsOf } from './terms.js';
 
@@ -41,7 +41,7 @@ const MOST_CHANGES = 50;
 
 /** Regresses each column on all the others in both tables, and compares the coefficients. */
 export async function measureFindings(
-  sides: Sides,
+  sides: ComparedTables,
   options: MeasureOptions & { readonly target?: string },
 ): Promise<MeasuredFindings> {
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing findings', done: 0, total: 1 });

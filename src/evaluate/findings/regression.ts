@@ -1,5 +1,5 @@
 import { sweep } from '../../math/sweep.js';
-import type { FeatureTable } from '../sides.js';
+import type { FeatureTable } from '../compared-tables.js';
 import type { Regressor } from './terms.js';
 
 /** Sums of products over some rows, with a constant 1 as variable 0. Only the lower triangle is filled. */

@@ -3,8 +3,8 @@ import { countCodes, indices } from '../../math/arrays.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
+import { type FeatureTable, MISSING, NUMBER, statesOf } from '../compared-tables.js';
 import type { Term } from '../result.js';
-import { type FeatureTable, MISSING, NUMBER, statesOf } from '../sides.js';
 
 /** One variable of the regressions. */
 export interface Regressor {

@@ -1,7 +1,7 @@
 import { countCodes } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
-import { type FeatureTable, rowCount, statesOf } from '../sides.js';
+import { type FeatureTable, rowCount, statesOf } from '../compared-tables.js';
 
 /** A 53-bit hash of each row. Equal rows have equal hashes, on any side. */
 export function hashRows(side: FeatureTable): Float64Array {

@@ -2,7 +2,7 @@ import { clamp, countCodes, indices, mean, variance } from '../../math/arrays.js
 import { Random } from '../../math/random.js';
 import { argsort, sortedNumbers } from '../../math/sorting.js';
 import type { Feature, NumberFeature } from '../../schema/feature.js';
-import { type FeatureTable, rowCount, statesOf } from '../sides.js';
+import { type FeatureTable, rowCount, statesOf } from '../compared-tables.js';
 import type { Points } from './points.js';
 
 /** Places any side's rows in the space that was fitted to the real rows. */

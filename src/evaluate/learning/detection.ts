@@ -5,9 +5,9 @@ import { Random } from '../../math/random.js';
 import { importance, predict } from '../../trees/boosting.js';
 import { logistic } from '../../trees/objectives.js';
 import { designEffect } from '../chance.js';
+import { type ComparedTables, type FeatureTable, rowCount } from '../compared-tables.js';
 import { beside, type Estimate, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Detection } from '../result.js';
-import { type FeatureTable, rowCount, type Sides } from '../sides.js';
 import { boostBinned, QUICK_PACE } from './boosted.js';
 import { foldsOf } from './folds.js';
 import {
@@ -19,7 +19,7 @@ import {
   rowLimit,
   rowsWhere,
   stackInputs,
-  takeLesson,
+  takeLabelled,
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
 import { combinationCounts, relatedColumns } from './related-columns.js';
@@ -54,7 +54,7 @@ type Trainer = (samples: TwoSamples) => (training: Uint32Array, test: Uint32Arra
 
 /** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
 export async function measureDetection(
-  sides: Sides,
+  sides: ComparedTables,
   options: LearningOptions,
 ): Promise<Learned<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
   const real = { table: sides.real, people: sides.people };
@@ -104,7 +104,7 @@ export async function measureDetection(
   const linearSamples =
     options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
   const linear: Trainer = (data) => async (training, test) =>
-    (await fitLinear(logistic, takeLesson(data, training), options))(takeLesson(data, test))[0];
+    (await fitLinear(logistic, takeLabelled(data, training), options))(takeLabelled(data, test))[0];
   const logisticDetectionAuc = beside(
     await run(linearSamples, linear),
     control ? await run(control, linear) : noControl,

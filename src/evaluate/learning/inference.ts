@@ -5,10 +5,10 @@ import { sortByKey } from '../../math/sorting.js';
 import { type BinnedColumn, learnBins, MAX_BINS, toBins } from '../../trees/bins.js';
 import { growCart } from '../../trees/cart.js';
 import { leafCount, leavesOf } from '../../trees/tree.js';
+import { type ComparedTables, type FeatureTable, rowCount } from '../compared-tables.js';
 import { meanOf, share } from '../intervals.js';
 import { beside, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Inference } from '../result.js';
-import { type FeatureTable, rowCount, type Sides } from '../sides.js';
 import { binnerFor, inputsOf, type Learned, type LearningOptions, rowLimit, thinned } from './labelled-data.js';
 
 const MOST_SECRETS = 10;
@@ -26,7 +26,7 @@ const LEAF_ROWS = 12;
  * excess for people in the training data is a leak (Giomi et al. 2023).
  */
 export async function measureInference(
-  { real, synthetic, holdout, people, holdoutPeople }: Sides,
+  { real, synthetic, holdout, people, holdoutPeople }: ComparedTables,
   options: LearningOptions,
 ): Promise<Learned<'attributeInference', Inference>> {
   if (!holdout) return failure(NO_HOLDOUT);

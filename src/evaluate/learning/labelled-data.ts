@@ -5,9 +5,9 @@ import type { Labelled, NumberFeature } from '../../schema/feature.js';
 import { type BinnedColumn, learnBins, MAX_BINS, type Predictor, toBins } from '../../trees/bins.js';
 import type { Scores } from '../../trees/objectives.js';
 import type { MetricKey } from '../catalogue.js';
+import { type FeatureTable, takeRows } from '../compared-tables.js';
 import type { Metric } from '../metric.js';
 import type { Protocol } from '../result.js';
-import { type FeatureTable, takeRows } from '../sides.js';
 
 export interface LearningOptions extends TaskOptions {
   readonly seed: number;
@@ -70,7 +70,7 @@ export function stackInputs(top: readonly Input[], bottom: readonly Input[]): In
   });
 }
 
-export function takeLesson({ inputs, targets }: LabelledData, rows: ArrayLike<number>): LabelledData {
+export function takeLabelled({ inputs, targets }: LabelledData, rows: ArrayLike<number>): LabelledData {
   return {
     inputs: inputs.map((input) => ({ ...input, values: take(input.values, rows) })),
     targets: take(targets, rows),
@@ -85,7 +85,7 @@ export function rowsWhere(count: number, test: (row: number) => boolean): Uint32
 export function holdBack(data: LabelledData, share: number, random: Random): [kept: LabelledData, held: LabelledData] {
   const rows = random.choose(data.targets.length);
   const held = Math.max(1, Math.floor(share * rows.length));
-  return [takeLesson(data, rows.subarray(held)), takeLesson(data, rows.subarray(0, held))];
+  return [takeLabelled(data, rows.subarray(held)), takeLabelled(data, rows.subarray(0, held))];
 }
 
 /** Learns bins from `inputs` and returns what applies them. Wide tables get fewer, which bounds the search for splits. */

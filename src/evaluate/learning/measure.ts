@@ -3,9 +3,9 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '../../base/errors.js';
 import { startWorker } from '../../base/workers.js';
 import { featureLength } from '../../schema/feature.js';
+import type { ComparedTables } from '../compared-tables.js';
 import { measureFindings } from '../findings/measure.js';
 import { findCopies } from '../privacy/copies.js';
-import type { Sides } from '../sides.js';
 import { measureDetection } from './detection.js';
 import { measureInference } from './inference.js';
 import { checkUtilityColumns, measureUtility } from './utility.js';
@@ -14,7 +14,7 @@ type Settings = Parameters<typeof measureUtility>[1];
 
 /** What a worker is given. Detection and the attribute attack apply only to tables of records. */
 export interface LearningJob {
-  readonly sides: Sides;
+  readonly sides: ComparedTables;
   readonly isTabular: boolean;
   readonly settings: Settings;
 }

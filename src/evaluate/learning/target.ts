@@ -2,8 +2,8 @@ import { InputError } from '../../base/errors.js';
 import { clamp } from '../../math/arrays.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
 import { logistic, type Objective, softmax, squared } from '../../trees/objectives.js';
+import type { FeatureTable } from '../compared-tables.js';
 import type { Task } from '../result.js';
-import type { FeatureTable } from '../sides.js';
 import { plainValues } from './labelled-data.js';
 
 export interface Target {

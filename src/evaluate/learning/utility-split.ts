@@ -1,8 +1,15 @@
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import type { FeatureTable, Sides } from '../sides.js';
+import type { ComparedTables, FeatureTable } from '../compared-tables.js';
 import { foldsOf } from './folds.js';
-import { inputsOf, type LabelledData, type LearningOptions, rowLimit, rowsWhere, takeLesson } from './labelled-data.js';
+import {
+  inputsOf,
+  type LabelledData,
+  type LearningOptions,
+  rowLimit,
+  rowsWhere,
+  takeLabelled,
+} from './labelled-data.js';
 import type { Target } from './target.js';
 
 /** Two tables to learn from, each in random order, and the real rows on which both are tested. */
@@ -27,7 +34,7 @@ const NO_HOLDOUT_NOTE =
 
 /** Picks the rows that have a target, as many as time allows, or says why there are too few. */
 export function splitForUtility(
-  sides: Sides,
+  sides: ComparedTables,
   targetIndex: number,
   target: Target,
   options: LearningOptions,
@@ -53,15 +60,15 @@ export function splitForUtility(
     const folds = foldsOf({ ...real, people: sides.people }, synthetic, PARTS, true, random);
     const tested = rowsWhere(size, (row) => folds[row] === 0);
     split = {
-      real: takeLesson(
+      real: takeLabelled(
         real,
         rowsWhere(size, (row) => folds[row] !== 0),
       ),
-      synthetic: takeLesson(
+      synthetic: takeLabelled(
         synthetic,
         rowsWhere(synthetic.rows.length, (row) => folds[size + row] !== 0),
       ),
-      test: takeLesson(real, tested),
+      test: takeLabelled(real, tested),
       testRows: take(real.rows, tested),
       notes: [...notes, NO_HOLDOUT_NOTE],
     };

@@ -3,9 +3,9 @@ import { countCodes, indices, mean, take, variance } from '../../math/arrays.js'
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
+import { type ComparedTables, type FeatureTable, realPeople } from '../compared-tables.js';
 import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
 import type { Prediction, Utility, UtilityGroup, UtilityScore } from '../result.js';
-import { type FeatureTable, realPeople, type Sides } from '../sides.js';
 import { fitBoosted, fitBoostedGrid, fitSmallBoosted } from './boosted.js';
 import { groupingOf } from './groups.js';
 import {
@@ -16,7 +16,7 @@ import {
   type Model,
   plainValues,
   rowsWhere,
-  takeLesson,
+  takeLabelled,
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';
 import { macroAuc, macroF1, percentChange, rmse, type Score, toEstimate } from './scoring.js';
@@ -48,7 +48,7 @@ const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
  * has each column's R², by which a few are chosen.
  */
 export async function measureUtility(
-  sides: Sides,
+  sides: ComparedTables,
   options: LearningOptions,
   predictability: readonly number[] = [],
 ): Promise<Result> {
@@ -95,7 +95,7 @@ export function checkUtilityColumns(real: FeatureTable, { target, groupBy }: Lea
 
 /** `mleGap` is then the mean over the columns. */
 async function predictSeveral(
-  sides: Sides,
+  sides: ComparedTables,
   predictability: readonly number[],
   options: LearningOptions,
 ): Promise<Result> {
@@ -220,7 +220,7 @@ async function trainAndPredict(
   const real = await learnFrom(split.real, 1);
   const size = split.synthetic.targets.length;
   const matched =
-    size < 0.8 * split.real.targets.length ? await learnFrom(takeLesson(split.real, indices(size)), 2) : real;
+    size < 0.8 * split.real.targets.length ? await learnFrom(takeLabelled(split.real, indices(size)), 2) : real;
   return { synthetic, real, matched };
 }
 
@@ -250,7 +250,7 @@ function compare(predictions: Predictions, split: UtilitySplit, rows: Uint32Arra
 }
 
 function byGroup(
-  sides: Sides,
+  sides: ComparedTables,
   index: number,
   split: UtilitySplit,
   predictions: Predictions,

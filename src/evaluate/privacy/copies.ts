@@ -2,8 +2,8 @@ import { countCodes, mean } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
+import { asPeople, type ComparedTables, type FeatureTable, rowCount } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
-import { asPeople, type FeatureTable, rowCount, type Sides } from '../sides.js';
 import { LEAST_SCORE, type Link, RecordLinker } from './linkage.js';
 
 /** The real people whose rows a synthetic table copies. It holds counts and column names only. */
@@ -25,7 +25,7 @@ export interface Copies {
  * measured by linking real rows to other people's, and held-out rows if there are any, so no holdout is needed.
  * Where nothing is established, the counts are those of the kind of link that came nearest to it.
  */
-export async function findCopies(sides: Sides, options: MeasureOptions): Promise<Copies> {
+export async function findCopies(sides: ComparedTables, options: MeasureOptions): Promise<Copies> {
   const test = await CopyTest.calibrate(sides, options);
   return test.summarise(test.run(await test.linker.link(sides.synthetic), rowCount(sides.synthetic)));
 }
@@ -70,7 +70,7 @@ const LISTED_SHARE = 0.2;
 /** Knows how closely honest rows link to one real table, and tests other tables' links against that. */
 export class CopyTest {
   static async calibrate(
-    { real, holdout, people, holdoutPeople }: Omit<Sides, 'synthetic'>,
+    { real, holdout, people, holdoutPeople }: Omit<ComparedTables, 'synthetic'>,
     options: MeasureOptions,
   ): Promise<CopyTest> {
     const owners = asPeople(rowCount(real), people);

@@ -3,7 +3,7 @@ import { mix32 } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
 import { type People, peoplePerCode, peoplePerValue } from '../../schema/people/people.js';
-import { type FeatureTable, NUMBER, rowCount, statesOf } from '../sides.js';
+import { type FeatureTable, NUMBER, rowCount, statesOf } from '../compared-tables.js';
 
 /**
  * Each cell as the ranks `[low, high)` that its value takes in the real column, where a value counts once for each

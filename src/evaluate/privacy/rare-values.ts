@@ -1,14 +1,17 @@
 import { countCodes } from '../../math/arrays.js';
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import { peoplePerCode, peoplePerValue } from '../../schema/people/people.js';
+import { asPeople, type ComparedTables, rowCount, statesOf } from '../compared-tables.js';
 import { difference, mapEstimate, share } from '../intervals.js';
 import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
-import { asPeople, rowCount, type Sides, statesOf } from '../sides.js';
 
 const FEWEST_VALUES = 10;
 
 /** In points, how much more often a value that one person holds reappears if that person was trained on than if not. */
-export function rareValues({ real, synthetic, holdout, people, holdoutPeople }: Sides): Metric {
+export function rareValues(
+  { real, synthetic, holdout, people, holdoutPeople }: ComparedTables,
+  publicColumns: readonly string[] = [],
+): Metric {
   if (!holdout) return unmeasured(NO_HOLDOUT);
   const groups = [real, holdout].map((side, group) => ({
     side,
@@ -22,6 +25,7 @@ export function rareValues({ real, synthetic, holdout, people, holdoutPeople }: 
   };
 
   for (const [column, released] of synthetic.entries()) {
+    if (publicColumns.includes(released.name)) continue;
     const { codes, count } = statesOf(released);
     const shown = countCodes(codes, count);
     const holders = groups.map(({ side, people }) => peoplePerCode(statesOf(side[column]).codes, count, people));

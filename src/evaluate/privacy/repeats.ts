@@ -2,7 +2,7 @@ import { countCodes } from '../../math/arrays.js';
 import { firstEqualRows, keysOf, type People, type PersonKeys, peopleOf } from '../../schema/people/people.js';
 import { distinctCodes } from '../../table/distinct.js';
 import type { Table } from '../../table/table.js';
-import { asPeople } from '../sides.js';
+import { asPeople } from '../compared-tables.js';
 
 /** With fewer records that occur three times, nothing shows that repeats are more than the odd duplicate. */
 const FEWEST_TRIPLES = 3;

@@ -35,5 +35,7 @@ export const REMEDIES = {
     'Remove the column, or make the table with the synth command, which replaces identifiers, names and free text.',
   attack:
     'Fit again with `epsilon` for a guarantee, or with `effort: quick` and without `keepRare`. If a person has several rows, name their column with `entity`.',
+  noise:
+    'The noise of `epsilon` blurs this. Give a `publicSchema` with ranges, categories and rules, `drop` columns that you do not need, or choose a larger `epsilon`.',
   holdout: 'Evaluate again with a `holdout` that is a random part of the same data.',
 } as const;

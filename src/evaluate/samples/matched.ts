@@ -1,11 +1,11 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import { shuffleByPerson } from '../compared-tables.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
 import { K, NeighbourIndex } from '../geometry/neighbours.js';
 import { ballOf, centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
 import { meanOf, shareWhere } from '../intervals.js';
 import type { MeasureOptions } from '../metric.js';
-import { shuffleByPerson } from '../sides.js';
 import { betaRecall } from './curves.js';
 
 /** Some rows in random order, indexed, each with the distance to its `K`-th neighbour among other people's rows. */

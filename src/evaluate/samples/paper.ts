@@ -1,5 +1,6 @@
 import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import type { ComparedTables, FeatureTable } from '../compared-tables.js';
 import type { Clouds } from '../geometry/cloud.js';
 import { NeighbourIndex } from '../geometry/neighbours.js';
 import { centreOf, distancesFrom, type Points, type SquaredDistance, takePoints } from '../geometry/points.js';
@@ -7,7 +8,6 @@ import { fitSpace } from '../geometry/space.js';
 import { beside, type Measured, type MeasureOptions } from '../metric.js';
 import { closerToTraining } from '../privacy/distances.js';
 import type { Evaluation } from '../result.js';
-import type { FeatureTable, Sides } from '../sides.js';
 import { alphaPrecision, naiveBetaRecall } from './curves.js';
 import { probe } from './probe.js';
 import { curvesOf } from './supports.js';
@@ -22,7 +22,7 @@ const squaredManhattan: SquaredDistance = (a, i, b, j, width) => {
 
 /** The "naive" α-Precision and β-Recall, and the L1 closest-record share, as the TabSyn and TabDiff papers report them. */
 export async function measureAsPublished(
-  sides: Sides,
+  sides: ComparedTables,
   plain: Clouds,
   options: MeasureOptions,
 ): Promise<Measured<'alphaPrecision' | 'betaRecall' | 'dcrShare'> & Pick<Evaluation, 'curves'>> {

@@ -1,12 +1,12 @@
 import { reportProgress } from '../../base/task.js';
 import { clamp, sum } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import { asPeople, shuffleByPerson } from '../compared-tables.js';
 import { type Cloud, type Clouds, IndexedCloud, onePerPerson, type Proximity, takeCloud } from '../geometry/cloud.js';
 import { Distinct } from '../geometry/hashes.js';
 import type { SquaredDistance } from '../geometry/points.js';
 import type { MeasureOptions } from '../metric.js';
 import { repeatsAreChance } from '../privacy/repeats.js';
-import { asPeople, shuffleByPerson } from '../sides.js';
 
 /** Some rows of one table, and how near each lies to the real rows. */
 export interface Probed {

@@ -10,7 +10,7 @@ import { allowedIn, outside } from './never.js';
 type Empty = RuleOf<'empty'>;
 
 /** The cells of a column for which a rule is on, and those for which it is off. */
-interface Sides {
+interface ComparedTables {
   readonly on: Allowed;
   readonly off: Allowed;
 }
@@ -77,7 +77,7 @@ export function emptySolver(rule: Empty, { field, refuse }: Resolver): RuleSolve
   };
 }
 
-function sidesOf(field: Field, set: CellSet): Sides {
+function sidesOf(field: Field, set: CellSet): ComparedTables {
   const on = allowedIn(field, set);
   return { on, off: outside(field, on) };
 }

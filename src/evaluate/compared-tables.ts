@@ -12,7 +12,7 @@ export type FeatureTable = readonly Feature[];
  * The tables under comparison. Every table has the same features in the same order, of the same kind and with the same
  * `labels`. A number feature has `words` on every table or on none. There is at least one feature.
  */
-export interface Sides {
+export interface ComparedTables {
   /** The rows that the generator learned from. */
   readonly real: FeatureTable;
   readonly synthetic: FeatureTable;
@@ -49,7 +49,7 @@ const peopleWith = once(
 );
 
 /** Every kind of people of the real rows. A label may be named only if five of each kind hold it. */
-export function realPeople({ real, people, otherPeople }: Sides): People {
+export function realPeople({ real, people, otherPeople }: ComparedTables): People {
   return { ...asPeople(rowCount(real), people), others: otherPeople };
 }
 
