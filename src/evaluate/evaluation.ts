@@ -159,7 +159,7 @@ async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: 
   return {
     ...distributions,
     rules,
-    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides, reader.schema.public) },
+    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides) },
     notes: [...distributions.notes, ...notes],
   };
 }

@@ -1,7 +1,15 @@
 import { InputError } from '../base/errors.js';
+import { countCodes } from '../math/arrays.js';
 import type { Codec } from '../schema/codec.js';
 import { withoutColumns } from '../schema/drop.js';
-import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../schema/feature.js';
+import {
+  type CategoryFeature,
+  COMMON_PEOPLE,
+  type Feature,
+  type Labelled,
+  NO_LABEL,
+  type NumberFeature,
+} from '../schema/feature.js';
 import { type InferOptions, inferSchema } from '../schema/infer/infer-schema.js';
 import { codecFor } from '../schema/kinds/index.js';
 import { type People, peopleOf } from '../schema/people/people.js';
@@ -27,10 +35,13 @@ interface LearnedColumn {
   readonly book: { readonly labels: string[]; readonly places: Map<string, number> };
 }
 
+const RARE_LABELS = '(rare)';
+
 /** Reads any number of tables as the real one is read: same columns, same kinds and one code book. */
 export class Reader {
   readonly real: Reading;
   private readonly learned: LearnedColumn[];
+  private readonly commonPublic = new Map<string, Set<string>>();
 
   static async learn(real: Table, options: InferOptions): Promise<Reader> {
     const schema = await inferSchema(real, options);
@@ -79,12 +90,22 @@ export class Reader {
     return Array.from(codes, (code) => entries[code] ?? '');
   }
 
+  /** The rare labels of a public column may be released, so they count as one: finding them again is no leak. */
+  private pooledIfPublic({ name, labels, codes }: CategoryFeature): Labelled {
+    if (!this.schema.public?.includes(name)) return { labels, codes };
+    const counts = countCodes(codes, labels.length);
+    // The real table is the first to be read.
+    const common = this.commonPublic.get(name) ?? new Set(labels.filter((_, code) => counts[code] >= COMMON_PEOPLE));
+    this.commonPublic.set(name, common);
+    return { labels: labels.map((label) => (common.has(label) ? label : RARE_LABELS)), codes };
+  }
+
   private parse(table: Table, people: People): Reading {
     const { columns } = this.pseudonyms.apply(table);
     const side = this.learned.map(({ position, codec, book }): Feature => {
       const column = columns[position];
       const feature = codec.parse(column) ?? { kind: 'category', name: column.name, ...unlabelled(table.rowCount) };
-      if (feature.kind === 'category') return { ...feature, ...recode(feature, book) };
+      if (feature.kind === 'category') return { ...feature, ...recode(this.pooledIfPublic(feature), book) };
       return { ...feature, words: feature.words && recode(feature.words, book) };
     });
     return { table, side, people, replaced: table.columns.filter((_, position) => this.codecs[position].replaced) };

@@ -45,7 +45,7 @@ async function attack(fold: Fold, settings: EvaluationSettings) {
   return {
     membershipAuc: await membershipAttack(clouds, probed, settings),
     dcrShare: await closerToTraining(clouds, probed, settings),
-    rareValues: rareValues(sides, view.reader.schema.public),
+    rareValues: rareValues(sides),
     attributeInference: inference.metrics.attributeInference,
     inference,
   };

@@ -8,10 +8,7 @@ import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
 const FEWEST_VALUES = 10;
 
 /** In points, how much more often a value that one person holds reappears if that person was trained on than if not. */
-export function rareValues(
-  { real, synthetic, holdout, people, holdoutPeople }: ComparedTables,
-  publicColumns: readonly string[] = [],
-): Metric {
+export function rareValues({ real, synthetic, holdout, people, holdoutPeople }: ComparedTables): Metric {
   if (!holdout) return unmeasured(NO_HOLDOUT);
   const groups = [real, holdout].map((side, group) => ({
     side,
@@ -25,7 +22,6 @@ export function rareValues(
   };
 
   for (const [column, released] of synthetic.entries()) {
-    if (publicColumns.includes(released.name)) continue;
     const { codes, count } = statesOf(released);
     const shown = countCodes(codes, count);
     const holders = groups.map(({ side, people }) => peoplePerCode(statesOf(side[column]).codes, count, people));
