@@ -11,6 +11,7 @@ import { generatorNamed, type ModelName } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions, SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
+import { takeApart } from '../schema/compound/compound.js';
 import { splitByPerson } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
@@ -230,7 +231,7 @@ async function split(table: Table, options: CompareOptions, random: Random): Pro
   if (!options.models?.length) return { real: table, schema, notes: [] };
 
   const size = Math.min(HELD_OUT.most, Math.round(HELD_OUT.share * table.rowCount));
-  const { kept, heldOut } = splitByPerson(peopleToSplit(table, schema), size, random);
+  const { kept, heldOut } = splitByPerson(peopleToSplit(takeApart(table, schema.compounds), schema), size, random);
   if (kept.length < LEAST_ROWS || heldOut.length === 0) {
     throw new InputError(
       'option',

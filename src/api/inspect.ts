@@ -4,16 +4,19 @@ import { SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { FROM_PLAIN_MODEL } from '../model/private/options.js';
 import { understand } from '../model/understand.js';
 import type { Inspection, ModelInspection, Withheld } from '../report/inspection.js';
-import { withPublicFacts } from '../schema/public-facts.js';
+import { digestOf, withPublicFacts } from '../schema/public-facts.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Model } from './model.js';
 
 /** How each column of a table is understood, and why. */
 export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
   checkOptions(options, SCHEMA_RULES);
-  const { table, schema, features, domainOf } = await understand(toTable(input), options);
+  const real = toTable(input);
+  const { table, schema, features, domainOf } = await understand(real, options);
   const domains = features.map((_, index) => domainOf(index, 0).data);
-  return { rows: table.rowCount, schema: await withPublicFacts(table, schema), withheld: withheldIn(domains) };
+  // The digest is of the table as it was given, before it got parts and stand-ins.
+  const facts = { ...(await withPublicFacts(table, schema)), source: digestOf(real) };
+  return { rows: table.rowCount, schema: facts, withheld: withheldIn(domains) };
 }
 
 /** What a model holds. */

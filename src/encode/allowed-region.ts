@@ -18,7 +18,7 @@ export class AllowedRegion {
 
   constructor(
     private readonly domain: Domain,
-    { ranges, labels, missing }: Allowed,
+    { ranges, labels, missing, shares }: Allowed,
   ) {
     const { precision, lows, highs, weights, pool } = domain.data;
     this.ranges = ranges
@@ -33,9 +33,8 @@ export class AllowedRegion {
     }
     const named = new Set('only' in labels ? labels.only : labels.except);
     for (const [index, label] of domain.data.labels.entries()) {
-      this.shares[domain.numberPieces + index] = Number(
-        label === null ? missing : named.has(label) === 'only' in labels,
-      );
+      const isAllowed = label === null ? missing : named.has(label) === 'only' in labels;
+      this.shares[domain.numberPieces + index] = isAllowed ? (shares?.get(label ?? '') ?? 1) : 0;
     }
     if (pool) this.shares[domain.pieces - 1] = Number('except' in labels);
     this.masses = cumulative(this.shares.map((share, piece) => share * weights[piece]));

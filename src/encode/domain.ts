@@ -42,6 +42,9 @@ export type Positions = Float64Array;
 /** Keeps a position inside its piece. */
 export const LAST_FRACTION = 1 - 1e-9;
 
+/** Counts and ages change smoothly from one number to the next. Codes often `jump`, here by a factor of two. */
+const CODES = { few: 12, most: 100, jump: Math.LN2 };
+
 /** All that may be released about one feature: a list of pieces, each with its weight. */
 export class Domain {
   /** The weight before each piece, and then the total. */
@@ -61,6 +64,17 @@ export class Domain {
   /** False where every row is the same, so that there is nothing to learn. */
   get varies(): boolean {
     return this.pieces > 1 || this.data.lows[0] < this.data.highs[0];
+  }
+
+  /** Whether the numbers may be codes, whose mean means nothing: a few whole ones, or more with ragged weights. */
+  get mayBeCodes(): boolean {
+    const { lows, highs, weights } = this.data;
+    if (lows.length > CODES.most || !lows.every((low, piece) => low === highs[piece] && Number.isInteger(low)))
+      return false;
+    const jumps = lows
+      .subarray(1)
+      .filter((_, piece) => Math.abs(Math.log(weights[piece + 1] / weights[piece])) > CODES.jump);
+    return lows.length <= CODES.few || jumps.length > lows.length / 3;
   }
 
   get totalMass(): number {

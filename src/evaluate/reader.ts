@@ -1,6 +1,8 @@
 import { InputError } from '../base/errors.js';
 import { countCodes } from '../math/arrays.js';
 import type { Codec } from '../schema/codec.js';
+import { takeApart } from '../schema/compound/compound.js';
+import { inferWithParts } from '../schema/compound/infer-compounds.js';
 import { withoutColumns } from '../schema/drop.js';
 import {
   type CategoryFeature,
@@ -10,7 +12,7 @@ import {
   NO_LABEL,
   type NumberFeature,
 } from '../schema/feature.js';
-import { type InferOptions, inferSchema } from '../schema/infer/infer-schema.js';
+import type { InferOptions } from '../schema/infer/infer-schema.js';
 import { codecFor } from '../schema/kinds/index.js';
 import { type People, peopleOf } from '../schema/people/people.js';
 import { learnPseudonyms, type Pseudonyms } from '../schema/pseudonyms.js';
@@ -43,8 +45,8 @@ export class Reader {
   private readonly learned: LearnedColumn[];
   private readonly commonPublic = new Map<string, Set<string>>();
 
-  static async learn(real: Table, options: InferOptions): Promise<Reader> {
-    const schema = await inferSchema(real, options);
+  static async learn(whole: Table, options: InferOptions): Promise<Reader> {
+    const { table: real, schema } = await inferWithParts(whole, options);
     return new Reader(
       real,
       schema,
@@ -74,7 +76,8 @@ export class Reader {
   }
 
   /** The rows of a synthetic table are nobody's, so each counts as a person of its own. */
-  read(table: Table, role: 'synthetic' | 'holdout'): Reading {
+  read(whole: Table, role: 'synthetic' | 'holdout'): Reading {
+    const table = takeApart(whole, this.schema.compounds);
     const aligned = alignColumns(withoutColumns(table, this.schema.drop), this.real.table.names, role);
     return this.parse(aligned, role === 'holdout' ? peopleOf(table, this.schema) : asPeople(table.rowCount));
   }

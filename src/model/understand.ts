@@ -4,8 +4,8 @@ import { fitDomain } from '../encode/fit-domain.js';
 import { Random } from '../math/random.js';
 import { withRules } from '../rules/discover.js';
 import { featureMap } from '../rules/feature-map.js';
+import { inferWithParts } from '../schema/compound/infer-compounds.js';
 import type { Feature } from '../schema/feature.js';
-import { inferSchema } from '../schema/infer/infer-schema.js';
 import { type People, peopleOf } from '../schema/people/people.js';
 import { learnPseudonyms } from '../schema/pseudonyms.js';
 import type { Schema } from '../schema/schema.js';
@@ -36,15 +36,15 @@ export async function describeTable(real: Table, options: SchemaOptions): Promis
   if (real.rowCount < LEAST_ROWS) {
     throw new InputError('table', `The table has ${real.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
   }
-  const schema = await inferSchema(real, options);
-  const pseudonyms = await learnPseudonyms(real, schema);
+  const { table, schema } = await inferWithParts(real, options);
+  const pseudonyms = await learnPseudonyms(table, schema);
   if (pseudonyms.columns.length > 0) {
     const columns = new Intl.ListFormat('en-GB').format(pseudonyms.columns.map((name) => `"${name}"`));
     options.onNote?.(
       `Names and other personal details in ${columns} get stand-ins. \`public\` keeps a column as it is.`,
     );
   }
-  return { table: pseudonyms.apply(real), schema };
+  return { table: pseudonyms.apply(table), schema };
 }
 
 export async function understand(real: Table, options: SchemaOptions): Promise<Understood> {

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
 import type { Block, Condition } from '../schema/codec.js';
+import { type Compound, holdersOf, putTogether, takeApart } from '../schema/compound/compound.js';
 import type { Allowed, Feature, FeatureConstraint } from '../schema/feature.js';
 import type { Schema } from '../schema/schema.js';
 import { isMissingSpelling } from '../table/missing.js';
@@ -23,7 +24,7 @@ export interface Plan {
 
 export async function featureMap(schema: Schema): Promise<FeatureMap> {
   const fields = await fieldsOf(schema);
-  return new FeatureMap(fields, new RuleSet(schema.rules, fields));
+  return new FeatureMap(fields, new RuleSet(schema.rules, fields), schema.compounds);
 }
 
 /** The bridge between tables and the features that generators learn: the columns' own, then those that rules add. */
@@ -33,13 +34,14 @@ export class FeatureMap {
   constructor(
     private readonly fields: readonly Field[],
     private readonly rules: RuleSet,
+    private readonly compounds: readonly Compound[] = [],
   ) {
     this.learned = fields.filter((field) => !rules.derived.has(field));
   }
 
   /** The list of features depends on the schema alone, and may be empty. */
   encode(table: Table): Feature[] {
-    const columns = columnsFor(table, this.fields);
+    const columns = columnsFor(takeApart(table, this.compounds), this.fields);
     const columnFeatures: ColumnFeatures = new Map(
       this.fields.map((field, i) => [field, field.codec.parse(columns[i])]),
     );
@@ -59,18 +61,28 @@ export class FeatureMap {
     const allowed = this.rules.narrow(asked);
     const constraints: ColumnConstraints = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
     return this.plan(constraints, { allowed, evenOut: !independent }, (columnFeatures, block) => {
-      return new Table(this.fields.map((field) => field.codec.format(columnFeatures.get(field), block)));
+      const columns = this.fields.map((field) => field.codec.format(columnFeatures.get(field), block));
+      return putTogether(new Table(columns), this.compounds, block);
     });
   }
 
   /** For one block of a table with missing cells. `names` limits the columns filled; every other cell comes back as it was. */
-  imputing(table: Table, names?: readonly string[]): Plan {
+  imputing(given: Table, names?: readonly string[]): Plan {
+    const table = takeApart(given, this.compounds);
     const places = placesIn(table, this.fields);
-    this.checkColumns(table, places, names);
-    const found = this.fields.flatMap((field, i) => {
+    this.checkColumns(given, places, names);
+    const byColumn = this.fields.flatMap((field, i) => {
       return places[i] < 0
         ? []
         : [{ field, place: places[i], ...findMissingCells(field, table.columns[places[i]], names) }];
+    });
+    // A part is filled where its whole cell is missing. In any other cell, an empty part is known to be empty.
+    const found = byColumn.map((part): (typeof byColumn)[number] => {
+      const [holder] = holdersOf(part.field.name, this.compounds);
+      const whole = byColumn.find(({ field }) => field.name === holder);
+      if (!whole?.known) return part;
+      const known = part.known && { cells: part.known.cells, rows: whole.known.rows };
+      return { field: part.field, place: part.place, known, open: whole.open };
     });
     const constraints = this.rules.deduce(new Map(found.map((missing) => [missing.field, missing])), table.rowCount);
     const kept = new Map(
@@ -85,7 +97,13 @@ export class FeatureMap {
         if (open)
           columns[place] = fillMissingCells(columns[place], open, field.codec.format(columnFeatures.get(field), block));
       }
-      return new Table(columns, table.layout);
+      const joined = putTogether(new Table(columns), this.compounds, block).columns;
+      const filled = given.columns.map((column, place) => {
+        if (joined[place] === columns[place]) return columns[place];
+        const open = found.find((one) => one.place === place)?.open;
+        return open ? fillMissingCells(column, open, joined[place]) : column;
+      });
+      return new Table(filled, table.layout);
     });
   }
 
@@ -126,7 +144,9 @@ export class FeatureMap {
         const drawn: ColumnFeatures = new Map(
           learned.map((field) => [field, field.join(rest.splice(0, field.width), constraints.get(field)?.allowed)]),
         );
-        return write(rules.enforce(drawn, rest, block, { ...limits, usedKeys }), block);
+        const enforced = rules.enforce(drawn, rest, block, { ...limits, usedKeys });
+        const featureNamed = (name: string) => [...enforced].find(([field]) => field.name === name)?.[1];
+        return write(enforced, { ...block, featureNamed });
       },
     };
   }

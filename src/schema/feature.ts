@@ -42,6 +42,8 @@ export interface Allowed {
   readonly ranges: readonly (readonly [low: number, high: number])[];
   readonly labels: { readonly only: readonly string[] } | { readonly except: readonly string[] };
   readonly missing: boolean;
+  /** For labels of which only some rows meet the condition, the share that does. */
+  readonly shares?: ReadonlyMap<string, number>;
 }
 
 /** What is fixed about one feature before rows are drawn. With neither field it is free. */

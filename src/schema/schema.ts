@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { compoundsField } from './compound/compound.js';
 import { type ColumnSchema, columnShape, KINDS, type KindName } from './kinds/index.js';
 import { ruleFields } from './rule.js';
 
@@ -36,6 +37,7 @@ export const schemaShape = z.object({
   entity: z.string().optional(),
   ...peopleFields,
   drop: dropField,
+  compounds: compoundsField,
   ...ruleFields,
   source: sourceField,
 });
@@ -69,6 +71,7 @@ export const schemaInputShape = z.strictObject({
   entity: z.string().nullable().optional().describe('The column that says whose row it is; null for none.'),
   ...peopleFields,
   drop: dropField,
+  compounds: compoundsField,
   ...ruleFields,
   rules: ruleFields.rules.unwrap().optional(),
   source: sourceField,

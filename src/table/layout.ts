@@ -5,6 +5,8 @@ const cellStyleShape = z.object({
   quote: z.enum(['always', 'values']).optional(),
   /** A space comes before the cell. */
   spaced: z.boolean().optional(),
+  /** Spaces come after it: one, or as many as fill this width. */
+  padded: z.union([z.literal(true), z.int().positive().max(10_000)]).optional(),
 });
 
 /** How a table's file was laid out, so that output looks the same. It goes into model files, so it holds no cell. */

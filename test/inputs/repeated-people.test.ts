@@ -183,6 +183,7 @@ describe('things are not taken for people', () => {
     ['goods by their words', 60, (i) => ({ q: `${title()} ${GOODS[i % 8]}`, r: price() })],
     ['a zip code and its place', 90, (i) => ({ zip: `${98_001 + 3 * i}`, lat: price(), lon: price(), city: title() })],
     ['a route and its distance', 300, (i) => ({ q: `A${routes[i] % 40}`, r: `A${(routes[i] / 40) | 0}`, s: price() })],
+    ['a given name and its sex', 40, (i) => ({ first_name: title(), sex: 'FM'[i % 2] })],
     ['a day and its weather', 365, (i) => ({ q: day(19_000 + i), r: price(), s: pick(random, ['wet', 'dry']) })],
     ['a code and its chapter', 200, (i) => ({ q: `${'ABCDEFGHIJ'[(i / 20) | 0]}${10 + i}`, r: regions[(i / 20) | 0] })],
     ['a number and its square', 80, (i) => ({ q: `${i - 40}`, r: `${(i - 40) ** 2}` })],

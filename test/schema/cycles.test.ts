@@ -75,7 +75,12 @@ describe('the parts of the year and the month', async () => {
   it('keep to conditions', () => {
     const allowed = found.allow({ test: '>=', value: '2004-11-20' }, { test: '<', value: '2005-01-10' });
     const except = MONTHS.slice(1, 10).map((start) => `from ${start}`);
-    expect(parts.allow(allowed)[2]).toEqual({ ranges: [], labels: { except }, missing: false });
+    const { labels, shares } = parts.allow(allowed)[2] ?? {};
+    expect(labels).toEqual({ except });
+    // Eleven of November's days are asked for, all of December's and nine of January's.
+    for (const [start, share] of Object.entries({ '11-01': 11 / 30, '12-01': 1, '01-01': 9 / 31 })) {
+      expect(shares?.get(`from ${start}`)).toBeCloseTo(share);
+    }
     const joined = cellsOf(found.format(parts.join(drawn, allowed))) as string[];
     expect(joined.filter((cell) => cell < '2004-11-20' || cell >= '2005-01-10')).toEqual([]);
   });

@@ -173,7 +173,7 @@ function independentPositions(
   return positions;
 }
 
-/** The likeliest label or, where a number is likelier than any label, the expected number. */
+/** The likeliest label or code or, where a number is likelier than any label, the expected number. */
 function bestGuesses(
   column: TokenColumn,
   { probabilities, groupOf }: Prediction,
@@ -184,12 +184,14 @@ function bestGuesses(
   const { bins, size } = column;
   const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));
   const { weights } = bins.domain.data;
+  const { mayBeCodes } = bins.domain;
   const positions = new Float64Array(rows);
   for (const [i, row] of asked.entries()) {
     const odds = probabilities.subarray(groupOf[i] * size, (groupOf[i] + 1) * size);
     const ofNumbers = sum(odds.subarray(0, bins.numberCount));
-    const label = bins.numberCount + argmax(odds.subarray(bins.numberCount));
-    if (odds[label] > ofNumbers) {
+    const firstLabel = mayBeCodes ? 0 : bins.numberCount;
+    const label = firstLabel + argmax(odds.subarray(firstLabel));
+    if (mayBeCodes || odds[label] > ofNumbers) {
       const pieces = bins.piecesOf(label);
       positions[row] =
         region && pieces.length > 1 ? bins.positionIn(label, 0.5, region) : pieces[argmax(take(weights, pieces))];

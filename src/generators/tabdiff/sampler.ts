@@ -1,7 +1,7 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { Domain, Positions } from '../../encode/domain.js';
 import { type MixedRows, MixedView } from '../../encode/mixed.js';
-import { argmax } from '../../math/arrays.js';
+import { argmax, countCodes } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { Weights } from '../../nn/weights.js';
 import { blockRowsFor } from '../diffusion/recipe.js';
@@ -105,12 +105,17 @@ async function bestGuess(
 
   return view.parts.map(({ bins, number, category }) => {
     const { domain } = bins;
+    const { mayBeCodes } = domain;
     return Float64Array.from({ length: rows }, (_, row) => {
       const token =
         category === undefined ? 0 : argmax(chances, row * softmaxes.width + softmaxes.offsets[category], bins.count);
       if (number === undefined || token > 0) return bins.positionIn(token, random.uniform());
       const valueIn = ({ numbers }: Reversed) =>
         domain.valueAt(view.unscaled(domain, numbers[row * view.numberCount + number]));
+      if (mayBeCodes) {
+        const pieces = draws.map((one) => Math.floor(domain.positionOf(valueIn(one), 0.5)));
+        return argmax(countCodes(pieces, domain.pieces)) + 0.5;
+      }
       return domain.positionOf(draws.reduce((total, one) => total + valueIn(one), 0) / DRAWS, 0.5);
     });
   });

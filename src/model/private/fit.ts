@@ -11,6 +11,7 @@ import type { Ledger } from '../../privacy/ledger.js';
 import { guaranteeOf } from '../../privacy/ledger.js';
 import { featureMap } from '../../rules/feature-map.js';
 import { fieldsOf } from '../../rules/fields.js';
+import { holdersOf, takeApart } from '../../schema/compound/compound.js';
 import { droppedColumns, withoutColumns } from '../../schema/drop.js';
 import { takeFeature } from '../../schema/feature.js';
 import { nameSays } from '../../schema/name-hints.js';
@@ -53,10 +54,8 @@ export async function fitPrivately(input: Table, options: FitOptions, accountant
   }
   const settings = settingsFor(generator, name, options.settings, options.preset);
   const given = publicSchemaFor(input, options);
-  const whole = rowIndependent(
-    input,
-    given.columns?.map(({ name }) => name),
-  );
+  const listed = given.columns?.map(({ name }) => name).filter((name) => holdersOf(name, given.compounds).length === 0);
+  const whole = takeApart(rowIndependent(input, listed), given.compounds);
   const drop = droppedColumns(whole, given, options.drop);
   const table = withoutColumns(whole, drop);
   const contributors = contributorsOf(whole, given.entity ?? undefined, accountant.random);

@@ -20,6 +20,7 @@ import {
 } from '../schema.js';
 import { contextOf } from './conventions.js';
 import { type Decision, decideKind } from './infer-kind.js';
+import { relateColumns } from './relate-columns.js';
 
 export interface InferOptions extends TaskOptions {
   /** Overrides any decision; what it leaves out is inferred. */
@@ -32,7 +33,7 @@ export interface InferOptions extends TaskOptions {
   readonly drop?: readonly string[];
   /** Lets the schema hold formats and spellings that under five people use. */
   readonly keepRare?: boolean;
-  /** False keeps to the keys that are given, as for made-up cells. */
+  /** False keeps to the keys that are given and compares no columns, as for made-up cells. */
   readonly findPeople?: boolean;
 }
 
@@ -90,13 +91,17 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
     isSearched: entity !== null && options.findPeople !== false,
   });
   for (const note of notes) options.onNote?.(note);
-  const columns = keysOf(keys).length > 0 ? await describeAll(await profilesFor(keys), ids) : firstReading;
+  const byPeople = keysOf(keys).length > 0 ? await profilesFor(keys) : profiles;
+  const described = byPeople === profiles ? firstReading : await describeAll(byPeople, ids);
+  const columns = described.filter(({ name }) => !dropped.includes(name));
+  const kept = byPeople.filter(({ column }) => !dropped.includes(column.name));
   return withoutUndefined({
     version: SCHEMA_VERSION,
-    columns: columns.filter(({ name }) => !dropped.includes(name)),
+    columns: options.findPeople === false ? columns : await relateColumns(kept, columns),
     ...keys,
     public: released.length > 0 ? released : undefined,
     drop: dropped.length > 0 ? dropped : undefined,
+    compounds: input.compounds,
     rules: input.rules ?? [],
     findRules: input.findRules,
   });

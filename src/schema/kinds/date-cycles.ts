@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { once } from '../../base/once.js';
+import { countCodes } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Parts } from '../codec.js';
 import { type Allowed, type CategoryFeature, type Feature, NO_LABEL, roundTo } from '../feature.js';
 import { calendarDate, dayNumber, daysInMonth, weekdayOf } from './calendar.js';
-import { asNumbers, isWithin, type Timeline } from './date-parts.js';
+import { asNumbers, isWithin, moveWithin, type Timeline } from './date-parts.js';
 
 export const cycleFields = {
   seasons: z
@@ -62,6 +64,7 @@ export function withCycles(
   const dayOf = (value: number) => (heaps.has(value) ? Number.NaN : Math.floor(value / dayLength));
   const turnOf = remembered(year.length > 0 ? yearAround(period[0]) : monthAround);
   const onGrid = snap && remembered(snap);
+  const windowOf = once((allowed: Allowed) => conditionWindow(allowed, timeline, turnOf, onGrid));
 
   return {
     split: (whole) => [
@@ -78,9 +81,19 @@ export function withCycles(
       // A date that is missing, a word or a heap is in no part.
       const mayLackParts = missing || 'except' in labels || labels.only.length > 0;
       const days = allowed.ranges.map((range) => range.map((end) => Math.floor(end / dayLength)));
-      return [...sets, ...cycles.map((cycle) => allowParts(cycle, days, mayLackParts))];
+      const window = windowOf(allowed);
+      const wide = window && (inner?.allow(window.allowed) ?? [window.allowed])[0];
+      return [
+        ...(wide && sets[0] ? sets.with(0, { ...sets[0], ranges: wide.ranges }) : sets),
+        ...cycles.map((cycle) => ({
+          ...allowParts(cycle, days, mayLackParts),
+          ...(window && { shares: sharesOf(cycle, window) }),
+        })),
+      ];
     },
-    join(parts, allowed) {
+    join(parts, asked) {
+      const window = asked && windowOf(asked);
+      const allowed = window?.allowed ?? asked;
       const whole = asNumbers(inner?.join(parts.slice(0, -cycles.length), allowed) ?? parts[0]);
       const wanted = cycles.map((cycle, i) => drawnParts(cycle, parts[parts.length - cycles.length + i]));
       const values = whole.values.map((value, row) => {
@@ -107,9 +120,83 @@ export function withCycles(
           pick(1, 0, (other) => isIn(0, other) && isAlike(other));
         return moved === undefined ? value : valueOn(moved);
       });
-      return { ...whole, values };
+      if (!asked || !window) return { ...whole, values };
+      const narrow = narrowing(window, (day) => cycles.reduce((key, { partOf }) => key * YEAR_PLACES + partOf(day), 0));
+      const narrowed = values.map((value) => {
+        const day = dayOf(value);
+        if (Number.isNaN(day)) return value;
+        const moved = roundTo(value + (narrow(onGrid?.(day) ?? day) - day) * dayLength, precision);
+        return moveWithin(asked.ranges, moved, dayLength);
+      });
+      return { ...whole, values: narrowed };
     },
   };
+}
+
+/**
+ * A generator knows little of which weeks lie in which part. So under a condition it draws from whole years, or months,
+ * with each part weighted by how much of it the condition leaves, and the dates are then squeezed into the condition.
+ */
+interface Window {
+  /** The whole years or months that the condition touches. */
+  readonly allowed: Allowed;
+  readonly wideDays: readonly number[];
+  readonly askedDays: readonly number[];
+}
+
+/** Over more years than this, the parts of two that a condition cuts off make no difference. */
+const LONGEST_WINDOW_DAYS = 60 * 366;
+
+function conditionWindow(
+  asked: Allowed,
+  { period, dayLength, step }: Timeline,
+  turnOf: (day: number) => Days,
+  onGrid?: (day: number) => number,
+): Window | undefined {
+  const inPeriod = ([first, last]: readonly number[]): Days => [Math.max(first, period[0]), Math.min(last, period[1])];
+  const spans = asked.ranges
+    .map((range) => inPeriod(range.map((end) => Math.floor(end / dayLength))))
+    .filter(([first, last]) => first <= last);
+  if (spans.length === 0 || spans[spans.length - 1][1] - spans[0][0] > LONGEST_WINDOW_DAYS) return undefined;
+  const turns: Days[] = [];
+  for (const [from, to] of spans) {
+    const [first, last] = inPeriod([turnOf(from)[0], turnOf(to)[1]]);
+    const isJoined = turns.length > 0 && first <= turns[turns.length - 1][1] + 1;
+    turns.push([isJoined ? (turns.pop() as Days)[0] : first, last]);
+  }
+  const [wideDays, askedDays] = [turns, spans].map((all) =>
+    [...new Set(all.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i)))].filter(
+      (day) => (onGrid?.(day) ?? day) === day,
+    ),
+  );
+  if (askedDays.length === 0 || askedDays.length === wideDays.length) return undefined;
+  const ranges = turns.map(([first, last]) => [first * dayLength, (last + 1) * dayLength - step] as const);
+  return { allowed: { ...asked, ranges }, wideDays, askedDays };
+}
+
+function sharesOf({ labels, partOf }: Cycle, { wideDays, askedDays }: Window): Map<string, number> {
+  const [wide, asked] = [wideDays, askedDays].map((days) => countCodes(days.map(partOf), labels.length));
+  const shares = asked.map((count, part) => count / (wide[part] || 1));
+  const largest = Math.max(...shares);
+  return new Map(labels.map((label, part) => [label, shares[part] / largest]));
+}
+
+/** Gives the asked day in the same parts that has a wide day's rank among those, or the nearest on its weekday. */
+function narrowing({ wideDays, askedDays }: Window, partsOf: (day: number) => number): (day: number) => number {
+  const byParts = (days: readonly number[]) => {
+    const groups = new Map<number, number[]>();
+    for (const day of days) if (!groups.get(partsOf(day))?.push(day)) groups.set(partsOf(day), [day]);
+    return groups;
+  };
+  const [wide, asked] = [byParts(wideDays), byParts(askedDays)];
+  return remembered((day) => {
+    const to = asked.get(partsOf(day)) ?? askedDays;
+    const from = (to !== askedDays && wide.get(partsOf(day))) || wideDays;
+    const rank = Math.max(0, countAtMost(from, day) - 0.5) / from.length;
+    const alike = to.filter((other) => weekdayOf(other) === weekdayOf(day));
+    const days = alike.length > 0 ? alike : to;
+    return from.length === to.length ? day : days[Math.floor(rank * days.length)];
+  });
 }
 
 /** Nothing where there are not two parts. */

@@ -125,7 +125,7 @@ function withoutHeaps(
 }
 
 /** Moves by whole weeks if that can reach the ranges, so that weekday and time are kept; else by days; else at all. */
-function moveWithin(ranges: Allowed['ranges'], value: number, dayLength: number): number {
+export function moveWithin(ranges: Allowed['ranges'], value: number, dayLength: number): number {
   if (ranges.length === 0 || isWithin(ranges, value)) return value;
   const nearest = ranges
     .map(([low, high]) => clamp(value, low, high))

@@ -85,6 +85,8 @@ const NAMING_DETAILS = ['fullName', 'firstName', 'lastName', 'userName', 'email'
 export async function natureOf(units: Units, isSharedByPeople: boolean): Promise<Nature> {
   const { columns, labels, repeat } = units;
   const fine = columns.filter(isFine);
+  // Many people share a given name, and with it a sex.
+  if (fine.every(({ detail }) => detail === 'firstName') && columns.length <= 2) return 'things';
   if (labels.some(namesPeople) || (repeat.key.length > 1 && repeat.key.some(namesPeople))) return 'people';
   for (const label of labels) if (await holdsLogins(label)) return 'people';
   if (isFunctionOfKey(units) || isCrossing(units) || labels.some((label) => isCalendar(label, units))) return 'things';

@@ -31,12 +31,13 @@ async function* lines(
   // A reader that splits at another delimiter must not find a formula either.
   const needsQuotes = new RegExp(`["\\r\\n${escaped(delimiter)}]|^[ \\ufeff]| $|[,;\\t]=`);
   let defused = false;
-  const spell = (cell: string, wasText: boolean, { quote, spaced }: CellStyle) => {
+  const spell = (cell: string, wasText: boolean, { quote, spaced, padded }: CellStyle) => {
     const text = wasText && FORMULA.test(cell) ? `'${cell}` : cell;
     defused ||= text !== cell;
     const quoted = quote === 'always' || (quote && !BARE_MISSING.includes(text)) || needsQuotes.test(text);
     if (quoted) return `${spaced ? ' ' : ''}"${text.replaceAll('"', '""')}"`;
-    return spaced && text && !text.startsWith('=') ? ` ${text}` : text;
+    const bare = spaced && text && !text.startsWith('=') ? ` ${text}` : text;
+    return !padded || !text ? bare : padded === true ? `${bare} ` : bare.padEnd(padded);
   };
   // Bare delimiters would be read as a blank line, and the row lost.
   const emptyRow = `""${delimiter.repeat(names.length - 1)}`;

@@ -82,7 +82,7 @@ export function detectStyles(head: string, syntax: Syntax, { header, positions }
         syntax.delimiter,
       ),
     );
-    return all.some((style) => style.quote || style.spaced) ? all : undefined;
+    return all.some((style) => style.quote || style.spaced || style.padded) ? all : undefined;
   };
   const [names, data] = [split(header.names ? [header.names] : []), split(header.data)];
   const nameStyles = styles(names);
@@ -127,5 +127,13 @@ function styleOf(raw: readonly string[], delimiter: string): CellStyle {
     needless.length > bare.filter((cell) => !BARE_MISSING.includes(cell)).length ||
     (raw.length > 0 && bare.length === 0 && cells.includes('""'));
   const spaced = raw.some((cell) => cell) && raw.every((cell) => !cell || cell.startsWith(' '));
-  return { ...(quoted && { quote: bare.length === 0 ? 'always' : 'values' }), ...(spaced && { spaced }) };
+  const filled = raw.filter((cell) => cell.trim());
+  const trailing = filled.filter((cell) => cell.endsWith(' ')).length;
+  const hasOneWidth = filled.length > 1 && filled.every(({ length }) => length === filled[0].length);
+  const padded = trailing > 0 && (hasOneWidth ? filled[0].length : trailing === filled.length);
+  return {
+    ...(quoted && { quote: bare.length === 0 ? 'always' : 'values' }),
+    ...(spaced && { spaced }),
+    ...(padded && { padded }),
+  };
 }
