@@ -35,8 +35,9 @@ interface Trained {
 /**
  * Up to so many `rows`, a network that learns them directly overfits some columns before it has learned the others.
  * A teacher's work grows with the cells and with the square of the columns, which `cells` and `columns` bound.
+ * It holds several numbers for each row and token of one column, which `chances` bounds.
  */
-const TAUGHT = { rows: { quick: 4000, standard: 12_000, best: 12_000 }, cells: 400_000, columns: 200 };
+const TAUGHT = { rows: { quick: 4000, standard: 12_000, best: 12_000 }, cells: 400_000, columns: 200, chances: 5e6 };
 /** A taught bin hides at most the variance of this many average rows, so that a small class in a tail has bins to be in. */
 const HIDDEN_ROWS = 8;
 const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
@@ -49,8 +50,7 @@ const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 /** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a relation. */
 export async function learn(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { effort, maxSeconds, random, task } = context;
-  const columns = domainsOf(data).length;
-  const canTeach = columns <= TAUGHT.columns && data.rows * columns <= TAUGHT.cells;
+  const canTeach = isAffordable(data);
   if (settings.teacher ?? (canTeach && data.rows <= TAUGHT.rows[effort]))
     return learnFromTeacher(data, settings, context);
 
@@ -96,6 +96,14 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
   const batch = maskedBatches(loss, taught, indices(plan.teacherRows), random);
   const left = maxSeconds && Math.max(maxSeconds - elapsed(), maxSeconds / 4);
   return trainNetwork(loss, batch, plan, { ...context, maxSeconds: left });
+}
+
+function isAffordable(data: TrainingData): boolean {
+  const { rows } = data;
+  const domains = domainsOf(data);
+  const labels = Math.min(Math.max(...domains.map(({ data }) => data.labels.length)), labelBinsFor(rows, domains));
+  const tokens = Math.max(labels, taughtBinsFor(rows, domains));
+  return domains.length <= TAUGHT.columns && rows * domains.length <= TAUGHT.cells && rows * tokens <= TAUGHT.chances;
 }
 
 function domainsOf({ domains, context }: TrainingData) {
