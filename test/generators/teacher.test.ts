@@ -105,10 +105,19 @@ test('a strong pair among noise survives the whole fit', async () => {
   expect(Math.abs(slope(rows, 'x', 'y') / slope(real, 'x', 'y') - 1)).toBeLessThan(0.05);
 });
 
-test('a network that has lost a relation is told from one that has not', async () => {
-  const data = await encodedRows(simulatedRows());
+test('a network that has lost a rare class is told from one that has not', async () => {
+  const random = new Random(6);
+  const rows = Array.from({ length: 5000 }, (_, row) => {
+    const isFraud = row % 110 === 0;
+    return {
+      fraud: isFraud ? 'yes' : 'no',
+      abroad: isFraud || random.uniform() < 0.02 ? 'yes' : 'no',
+      ...noise(random, 1),
+    };
+  });
+  const data = await encodedRows(rows);
   const losesAfter = async (steps: number) => {
-    const settings = { steps, width: 32, teacher: false };
+    const settings = { steps, width: 32, bins: 4, teacher: false };
     const { state } = await binned.fit(data, settings, { random: new Random(1), effort: 'standard', task });
     return losesRelations(networkOf(state, data.domains), data, new Random(2), task);
   };

@@ -47,7 +47,7 @@ const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.1
 const ALLOWED_GAP = 0.5;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
-/** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a relation. */
+/** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a rare class. */
 export async function learn(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { effort, maxSeconds, random, task } = context;
   const canTeach = isAffordable(data);

@@ -143,7 +143,7 @@ export class Selection {
     for (const response of this.responses) {
       const { role } = response.basis;
       // A spread that differs between groups is how an interaction looks from the other variable's side.
-      const withMains = role === 'main' ? 'main' : role === 'square' && strong.length > 0 ? 'interaction' : 'shape';
+      const withMains = role === 'main' ? 'main' : role === 'square' ? 'interaction' : 'shape';
       offer(response, [], predictors, (predictor) => (predictor.role === 'main' ? withMains : 'shape'));
     }
 
