@@ -60,10 +60,11 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
     const donor = editor.random.integer(size);
     for (const [i, move] of moves.entries()) {
       const { columns, rules } = move;
+      if (!mayHelp(rule, columns, row, donor)) continue;
       const offered = offeredBy(donor, columns);
       if (!offered) continue;
       put(columns, row, offered);
-      let fits = rule.step.holds?.(row) === true && countBreaches(rules, row) < own[i].breaches;
+      let fits = countBreaches(rules, row) < own[i].breaches;
       put(columns, row, own[i].cells);
       if (fits && isTrade) {
         const before = countBreaches(rules, donor);
@@ -85,6 +86,18 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
   }
   best?.apply();
   return best !== undefined;
+}
+
+/** A quick test of a donor, on the one rule and its own columns. */
+function mayHelp({ members, step }: BoundRule, columns: readonly RepairColumn[], row: number, donor: number): boolean {
+  const moved = members.filter((column) => columns.includes(column));
+  const offered = offeredBy(donor, moved);
+  if (!offered) return false;
+  const own = moved.map(({ values }) => values[row]);
+  put(moved, row, offered);
+  const holds = step.holds?.(row) === true;
+  put(moved, row, own);
+  return holds;
 }
 
 /** Known cells are never passed on, and what stands in for them only fits together one at a time. */

@@ -24,7 +24,8 @@ export class PairRules {
     for (const rule of rules) {
       const { members, bind } = solverFor(rule, sample.fields);
       if (members.length !== 2 || rule.kind === 'copy' || rule.kind === 'unique') continue;
-      const [x, y] = members.map(({ name }) => sample.column(name));
+      const [x, y] = members.map((field) => sample.columns.find((column) => column.field === field));
+      if (!x || !y) continue;
       const [first, second] = members.map((field) => new RepairColumn(field, [null], Uint8Array.of(KNOWN)));
       const step = bind([first, second], { random: this.random });
       this.link(x, y, (row, other) => {

@@ -34,7 +34,12 @@ const MOST_RULES = 48;
 const MOST_EXAMINED = 400;
 /** A column is a category, also for ranges that it skips, if its tokens cover this share of the rows. */
 const DISCRETE_SHARE = 0.9;
+/** Rules are confirmed on this many rows, and so many columns of labels are searched in them if one has so many labels. */
 const CONFIRMING_ROWS = 100_000;
+const MOST_WIDENED = 12;
+const MANY_LABELS = 24;
+/** The most columns of a formula whose members still get empty ranges. */
+const MOST_TERMS = 4;
 
 /** What is prepared once for each column. */
 interface Subject {
@@ -51,13 +56,31 @@ interface Subject {
 
 /** Adopts regions of two columns that are empty although chance would have filled them, the clearest first. */
 export function findRegions(sample: RuleSearchSample, adopted: AdoptedRules): void {
+  // The cells of columns with many labels expect few rows each, so those columns are searched in more rows.
+  const labelled = sample.columns.filter(({ field, name }) => !field.isNumber && !adopted.derived.has(name));
+  const fine = labelled.filter(({ isCommon }) => isCommon.filter(Boolean).length > MANY_LABELS);
+  if (fine.length > 0 && !sample.isWhole) {
+    const chosen = [...new Set([...fine, ...labelled])].slice(0, MOST_WIDENED);
+    const isFine = ({ field }: SampleColumn) => fine.some((column) => column.field === field);
+    searchPairs(sample.widened(chosen, CONFIRMING_ROWS), adopted, isFine);
+  }
+  searchPairs(sample, adopted, () => true);
+}
+
+/** Searches the pairs of which at least one column `isWanted`. */
+function searchPairs(
+  sample: RuleSearchSample,
+  adopted: AdoptedRules,
+  isWanted: (column: SampleColumn) => boolean,
+): void {
   const columns = sample.columns.filter(
     ({ name, values, blanks }) => !adopted.derived.has(name) && values.length + Math.min(blanks, 1) > 1,
   );
   const pairs: [SampleColumn, SampleColumn][] = [];
   for (let span = 1; span < columns.length && pairs.length < MOST_PAIRS; span++) {
     for (let i = 0; i + span < columns.length; i++) {
-      if (!adopted.areTied(columns[i].name, columns[i + span].name)) pairs.push([columns[i], columns[i + span]]);
+      const [x, y] = [columns[i], columns[i + span]];
+      if ((isWanted(x) || isWanted(y)) && !adopted.areTied(x.name, y.name)) pairs.push([x, y]);
     }
   }
   const leastNats = Math.log(pairs.length * TRIALS_PER_PAIR) + MARGIN_NATS;
@@ -99,7 +122,7 @@ export function findRegions(sample: RuleSearchSample, adopted: AdoptedRules): vo
     );
     rules.set(pair, rule);
   }
-  const cellsOf = sample.moreRows(CONFIRMING_ROWS);
+  const cellsOf = sample.rows < CONFIRMING_ROWS ? sample.moreRows(CONFIRMING_ROWS) : undefined;
   for (const rule of rules.values()) {
     const regions = cellsOf ? confirmedRegions(rule, sample, cellsOf) : rule.regions;
     if (regions.length > 0) adopted.add({ ...rule, regions });
@@ -135,7 +158,9 @@ function prepare(column: SampleColumn, adopted: AdoptedRules, leastNats: number)
   const rests = [[blank], [top, blank]].filter(
     ([first]) => byToken.has(first) && counts[first] >= 0.05 * column.codes.length,
   );
-  const isOrdered = column.field.isNumber && column.values.length > 2 && column.sorted.length > 0;
+  // A term of a long formula cannot leave a range without shifting all the other terms.
+  const isTerm = adopted.formulas.some((names) => names.length > MOST_TERMS && names.includes(column.name));
+  const isOrdered = !isTerm && column.field.isNumber && column.values.length > 2 && column.sorted.length > 0;
   const anchors = [...byToken.values(), ...rests.map((rest) => tokens.allBut(rest))];
   return { column, tokens, skipped, byToken, anchors, tails: isOrdered ? tailsOf(column) : [], isOrdered };
 }

@@ -1,5 +1,5 @@
 import { once } from '../../base/once.js';
-import { countCodes, indices } from '../../math/arrays.js';
+import { clamp, countCodes, indices } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { countAtMost, sortByKey, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
@@ -103,19 +103,31 @@ export class RuleSearchSample {
     private readonly table: Table,
     readonly fields: readonly Field[],
     private readonly keys: PersonKeys,
+    wanted = clamp(Math.floor(SAMPLE.cells / fields.length), SAMPLE.least, SAMPLE.most),
+    only?: readonly Field[],
   ) {
-    const wanted = Math.min(SAMPLE.most, Math.max(SAMPLE.least, Math.floor(SAMPLE.cells / fields.length)));
     const rows = new Random('rules').choose(table.rowCount, wanted);
-    const sample = new Table(table.take(rows).columns.map(withOwnEntries));
+    const sample = only && wanted >= table.rowCount ? table : new Table(table.take(rows).columns.map(withOwnEntries));
     this.rows = rows.length;
     this.people = peopleOf(sample, keys);
     this.sources = new Map(columnsFor(table, fields).map((column, i) => [fields[i], column]));
     const names = fields.map(({ name }) => name);
     this.columns = columnsFor(sample, fields).flatMap((column, i) => {
-      const feature = fields[i].codec.parse(column);
+      const feature = (!only || only.includes(fields[i])) && fields[i].codec.parse(column);
       if (!feature || names.indexOf(column.name) !== names.lastIndexOf(column.name)) return [];
       return [new SampleColumn(fields[i], valuesOf(feature), this.people)];
     });
+  }
+
+  /** Some of the columns in more rows, which need not be in random order. */
+  widened(columns: readonly SampleColumn[], rows: number): RuleSearchSample {
+    return new RuleSearchSample(
+      this.table,
+      this.fields,
+      this.keys,
+      rows,
+      columns.map(({ field }) => field),
+    );
   }
 
   get isWhole(): boolean {
