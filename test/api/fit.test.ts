@@ -22,12 +22,16 @@ describe('the model file does not depend on', () => {
   const fileWith = async (column, change) => bytesOf(await fit(await patientsWith(column, change), BARELY));
 
   test.each([
-    ['cost', 2],
     ['systolic_bp', 0],
     ['bmi', 1],
   ])('the largest %s', async (column, decimals) => {
     const inflated = await fileWith(column, (cell) => (1000 * Number(cell)).toFixed(decimals));
     expect(inflated.equals(await fileWith(column, (cell) => cell))).toBe(true);
+  });
+
+  test('how far an outlier lies beyond a long tail, whose mean it would give away', async () => {
+    const fileAt = (factor) => fileWith('cost', (cell) => (factor * Number(cell)).toFixed(2));
+    expect((await fileAt(20)).equals(await fileAt(1000))).toBe(true);
   });
 
   test('the name of a category that one row holds', async () => {

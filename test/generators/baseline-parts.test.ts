@@ -109,7 +109,10 @@ describe("CART's counts", () => {
     const predictor = { ordered: true, size: 31, bins: new Uint8Array(400).map(() => 1 + random.integer(30)) };
     const response = predictor.bins.map((bin) => 1 + (bin >> 2) + random.integer(3) ** 2);
     const people = Int32Array.from(indices(400), (row) => Math.floor(row / rowsPerPerson));
-    const tree = countBins(growCart([predictor], { values: response }, { minLeaf: 5 }), [predictor], response, people);
+    const tree = countBins(growCart([predictor], { values: response }, { minLeaf: 5 }), [predictor], response, {
+      ids: people,
+      count: Math.ceil(400 / rowsPerPerson),
+    });
     return { predictor, response, tree };
   }
 
