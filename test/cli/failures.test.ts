@@ -68,7 +68,7 @@ describe('a runtime that cannot load', () => {
       import { loadModel } from './dist/index.js';
       import { blocksBetween } from './dist/sampling/block-pool.js';
       const { contents } = await loadModel(process.argv[1]);
-      await blocksBetween({ blockRows: 1000 }, contents, { rows: 1e6, seed: 1, threads: 2 }, 0, 1e6)
+      await blocksBetween({ blockRows: 1000, isSequential: () => false }, contents, { rows: 1e6, seed: 1, threads: 2 }, 0, 1e6)
         .next()
         .catch((error) => console.log(error.name, error.code, error.message));`;
     const { stdout } = packageWith(BROKEN)('--input-type=module', '-e', script, SAVED_MODEL);

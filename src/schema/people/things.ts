@@ -94,18 +94,19 @@ export async function natureOf(units: Units, isSharedByPeople: boolean): Promise
   if (isMeasurement(units)) return 'things';
 
   const values = fine.filter((column) => !column.isWords && !column.says('thing', 'codeList', 'ofThing', 'coordinate'));
+  const isPersonal = columns.some(isTrait) || labels.some(({ detail }) => detail !== undefined);
+  const isLabelled = labels.some(
+    (label) => label.isWords && !label.mostly(LOGIN) && !label.mostly(/\d.*\p{L}|\p{L}\d/u),
+  );
+  const isList = values.length === 0 && (isSharedByPeople || fine.some((column) => column.says('ofThing')));
+  if (!isPersonal && isLabelled && (isList || isHierarchy(units))) return 'things';
   for (const label of labels) {
     // A postcode may be one home's, so it vouches for nothing but what is known to describe places.
     if (label.says('codeList', 'personalThing')) {
       if (values.length === 0 && label.says('codeList')) return 'things';
     } else if ((await namesThings(label)) && !values.some(({ isDate }) => isDate)) return 'things';
   }
-  if (columns.some(isTrait) || labels.some(({ detail }) => detail !== undefined)) return 'people';
-  const isLabelled = labels.some(
-    (label) => label.isWords && !label.mostly(LOGIN) && !label.mostly(/\d.*\p{L}|\p{L}\d/u),
-  );
-  const isList = values.length === 0 && (isSharedByPeople || fine.some((column) => column.says('ofThing')));
-  return isLabelled && (isList || isHierarchy(units)) ? 'things' : 'unknown';
+  return isPersonal ? 'people' : 'unknown';
 }
 
 /** `kowalski`, `anna.berg` and `jsmith7`, but not `search_results`. */
