@@ -1,5 +1,6 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import { sweep } from '../../math/sweep.js';
 import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 /** A guess at a formula: a weighted sum of its columns, or of their logarithms, is nearly constant. */
@@ -240,18 +241,4 @@ function correlations(columns: readonly Float64Array[]) {
     }
   }
   return { matrix, deviations };
-}
-
-function sweep(matrix: Float64Array, size: number, k: number): void {
-  const pivot = matrix[k * size + k];
-  const line = matrix.slice(k * size, (k + 1) * size);
-  for (let i = 0; i < size; i++) {
-    const factor = line[i] / pivot;
-    for (let j = 0; j < size; j++) matrix[i * size + j] -= factor * line[j];
-  }
-  for (let i = 0; i < size; i++) {
-    matrix[i * size + k] = line[i] / pivot;
-    matrix[k * size + i] = line[i] / pivot;
-  }
-  matrix[k * size + k] = -1 / pivot;
 }
