@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.js';
 import { Domain } from '../encode/domain.js';
 import { writeAtomically } from '../io/atomic.js';
-import { readBytes } from '../io/files.js';
 import { damaged, packContainer } from '../io/model-container.js';
+import { readBytes } from '../io/paths.js';
 import { collapseNote } from '../model/collapse.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
 import { migrate } from '../model/migrations.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
 import { checkOutput } from '../io/atomic.js';
-import { readBytes } from '../io/files.js';
+import { readBytes } from '../io/paths.js';
 import type { SchemaInput } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import type { CommonFlags, ReadFlags, SchemaFlags } from './options.js';

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { TaskOptions } from '../base/task.js';
-import { fileError } from '../io/files.js';
+import { fileError } from '../io/paths.js';
 import { writeToStandardOutput } from '../io/standard-output.js';
 import { withFlags } from '../report/flags.js';
 import type { CommonFlags } from './options.js';

@@ -88,14 +88,15 @@ export class Bins {
   }
 
   /** The position that lies `fraction` of the way through a token's weight, or through its allowed part. */
-  positionIn(token: number, fraction: number, allowance?: AllowedRegion): number {
-    if (!allowance) return this.positionAt(this.massBefore(token) + fraction * this.weight(token), token, token + 1);
+  positionIn(token: number, fraction: number, allowedRegion?: AllowedRegion): number {
+    if (!allowedRegion)
+      return this.positionAt(this.massBefore(token) + fraction * this.weight(token), token, token + 1);
     const runs = this.runsOf(token);
-    if (runs.length === 1) return allowance.positionIn(...runs[0], fraction);
-    const masses = cumulative(runs.map((run) => allowance.massBetween(...run)));
+    if (runs.length === 1) return allowedRegion.positionIn(...runs[0], fraction);
+    const masses = cumulative(runs.map((run) => allowedRegion.massBetween(...run)));
     const mass = Math.min(fraction, LAST_FRACTION) * masses[runs.length];
     const run = Math.min(countAtMost(masses, mass), runs.length) - 1;
-    return allowance.positionIn(...runs[run], (mass - masses[run]) / (masses[run + 1] - masses[run] || 1));
+    return allowedRegion.positionIn(...runs[run], (mass - masses[run]) / (masses[run + 1] - masses[run] || 1));
   }
 
   /** The position with this weight before it, kept to the tokens from `first` up to but not including `end`. */
@@ -107,9 +108,9 @@ export class Bins {
   }
 
   /** How much of each token's weight is allowed, from 0 to 1. */
-  allowedShares(allowance: AllowedRegion): Float64Array {
+  allowedShares(allowedRegion: AllowedRegion): Float64Array {
     return Float64Array.from({ length: this.count }, (_, token) => {
-      return sum(this.runsOf(token).map((run) => allowance.massBetween(...run))) / this.weight(token);
+      return sum(this.runsOf(token).map((run) => allowedRegion.massBetween(...run))) / this.weight(token);
     });
   }
 

@@ -2,8 +2,8 @@ import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
 import type { Feature } from '../schema/feature.js';
 import type { People } from '../schema/people/people.js';
-import { locate } from './cells.js';
 import type { Domain, Positions } from './domain.js';
+import { locate } from './positions.js';
 
 /** Some features of a table, placed in their domains. */
 export interface EncodedFeatures {

@@ -97,5 +97,5 @@ export interface Constraint {
   /** NaN where the cell is to be drawn. */
   readonly known?: Positions;
   /** Where drawn cells must lie. Never empty. */
-  readonly allowance?: AllowedRegion;
+  readonly allowedRegion?: AllowedRegion;
 }

@@ -4,7 +4,7 @@ import { access, open, readlink, realpath, rename, rm, stat, writeFile } from 'n
 import { dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { findFormat } from './files/formats.js';
-import { errorCode, fileError, STANDARD_STREAM } from './files.js';
+import { errorCode, fileError, STANDARD_STREAM } from './paths.js';
 import { writeToStandardOutput } from './standard-output.js';
 
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;

@@ -4,8 +4,8 @@ import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
 import type { FitContext } from '../generators/generator.js';
 import { statIfAny, writeAtomically } from '../io/atomic.js';
-import { readBytes } from '../io/files.js';
 import { packContainer, unpackContainer } from '../io/model-container.js';
+import { readBytes } from '../io/paths.js';
 import { checkpointShape } from '../nn/train.js';
 import { checked } from './contents.js';
 

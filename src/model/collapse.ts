@@ -1,6 +1,6 @@
 import { Bins, UNKNOWN } from '../encode/bins.js';
-import { locate } from '../encode/cells.js';
 import { Domain } from '../encode/domain.js';
+import { locate } from '../encode/positions.js';
 import { DEFAULT_MODEL } from '../generators/registry.js';
 import { argmax, countCodes } from '../math/arrays.js';
 import { Random } from '../math/random.js';

@@ -3,8 +3,8 @@ import { InputError } from '../base/errors.js';
 import { checkedLater, type OptionRules, TASK_RULES } from '../base/options.js';
 import type { TaskOptions } from '../base/task.js';
 import { AllowedRegion } from '../encode/allowed-region.js';
-import { cellReader, locate } from '../encode/cells.js';
 import { Domain, type Positions } from '../encode/domain.js';
+import { cellReader, locate } from '../encode/positions.js';
 import { trainingData } from '../encode/training.js';
 import type { Constraint, Generator, Sampler } from '../generators/generator.js';
 import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
@@ -94,12 +94,12 @@ export class FeatureSampler {
     const constraints = requested.map((constraint, index) => encodeConstraint(domains[index], constraint, random));
     const learned = constraints.filter((_, index) => domains[index].varies);
     const request = { rows, random, bestGuess: false, ...mode, ...this.common };
-    const constrained = learned.some((constraint) => constraint.known || constraint.allowance);
+    const constrained = learned.some((constraint) => constraint.known || constraint.allowedRegion);
     const drawn = (await this.sampler?.draw({ ...request, constraints: constrained ? learned : undefined })) ?? [];
     let next = 0;
     return domains.map((domain, index) => {
       const positions = domain.varies ? drawn[next++] : Float64Array.from({ length: rows }, () => random.uniform());
-      return this.readers[index](positions, constraints[index].allowance);
+      return this.readers[index](positions, constraints[index].allowedRegion);
     });
   }
 
@@ -132,7 +132,7 @@ function encodeConstraint(domain: Domain, { known, allowed }: FeatureConstraint,
   return {
     known:
       known && locate(domain, known.cells, random).map((position, row) => (known.rows[row] ? position : Number.NaN)),
-    allowance: region?.isEmpty ? undefined : region,
+    allowedRegion: region?.isEmpty ? undefined : region,
   };
 }
 

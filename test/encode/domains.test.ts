@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { AllowedRegion } from '../../src/encode/allowed-region.js';
 import { Bins } from '../../src/encode/bins.js';
-import { cellReader, locate } from '../../src/encode/cells.js';
 import { type Domain, domainShape } from '../../src/encode/domain.js';
 import { fitDomain } from '../../src/encode/fit-domain.js';
+import { cellReader, locate } from '../../src/encode/positions.js';
 import { sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 
@@ -50,12 +50,12 @@ function domainOf(feature, { personOf = (row: number) => row, keepRare = false }
 }
 
 /** The cells at evenly spaced ranks. */
-function cellsOf(domain: Domain, allowance?: AllowedRegion) {
+function cellsOf(domain: Domain, allowedRegion?: AllowedRegion) {
   const positions = Float64Array.from({ length: 1000 }, (_, i) => {
     const level = (i + 0.5) / 1000;
-    return allowance?.positionIn(0, domain.pieces, level) ?? domain.positionAt(level * domain.totalMass);
+    return allowedRegion?.positionIn(0, domain.pieces, level) ?? domain.positionAt(level * domain.totalMass);
   });
-  const feature = cellReader(domain)(positions, allowance);
+  const feature = cellReader(domain)(positions, allowedRegion);
   return feature.kind === 'number' ? [...feature.values] : Array.from(feature.codes, (code) => feature.labels[code]);
 }
 
@@ -176,7 +176,7 @@ test('a domain of categories holds and gives exactly the labels of five people o
   });
 });
 
-describe('an allowance', () => {
+describe('an allowedRegion', () => {
   const only = (low: number, high: number) => ({ ranges: [[low, high]], labels: { only: [] }, missing: false });
 
   test('gives numbers within its range, and as much weight as the plain draws there have', () => {
@@ -186,10 +186,10 @@ describe('an allowance', () => {
       const plain = cellsOf(domain);
       const [low, high] = [plain[Math.min(a, b)], plain[Math.max(a, b)]];
       fc.pre(low <= high);
-      const allowance = new AllowedRegion(domain, only(low, high));
+      const allowedRegion = new AllowedRegion(domain, only(low, high));
       const isInside = (value) => value >= low && value <= high;
-      expect(cellsOf(domain, allowance).filter((value) => !isInside(value))).toEqual([]);
-      const share = allowance.massBetween(0, domain.pieces) / domain.totalMass;
+      expect(cellsOf(domain, allowedRegion).filter((value) => !isInside(value))).toEqual([]);
+      const share = allowedRegion.massBetween(0, domain.pieces) / domain.totalMass;
       expect(Math.abs(share - plain.filter(isInside).length / plain.length)).toBeLessThan(0.003);
     });
   });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { cellReader } from '../../src/encode/cells.js';
 import { fitDomain } from '../../src/encode/fit-domain.js';
 import { ModeView } from '../../src/encode/modes.js';
+import { cellReader } from '../../src/encode/positions.js';
 import { trainingData } from '../../src/encode/training.js';
 import { indices } from '../../src/math/arrays.js';
 import { fitMixture } from '../../src/math/mixture.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { AllowedRegion } from '../../src/encode/allowed-region.js';
-import { cellReader, locate } from '../../src/encode/cells.js';
+import { cellReader, locate } from '../../src/encode/positions.js';
 import { binned } from '../../src/generators/binned/index.js';
 import { MaskedLoss } from '../../src/generators/binned/loss.js';
 import { networkOf } from '../../src/generators/binned/network.js';
@@ -69,7 +69,7 @@ test('conditions and best guesses take the context into account', async () => {
   const constraints = [
     {},
     {},
-    { allowance: new AllowedRegion(data.domains[2], { ranges: [], labels: { only: ['yes'] }, missing: false }) },
+    { allowedRegion: new AllowedRegion(data.domains[2], { ranges: [], labels: { only: ['yes'] }, missing: false }) },
   ];
   const { ill, treated } = await draw(() => [0, 5], { constraints });
   expect(mean(treated)).toBe(1);

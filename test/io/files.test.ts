@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkOutput, writeAtomically } from '../../src/io/atomic.js';
-import { readBytes } from '../../src/io/files.js';
+import { readBytes } from '../../src/io/paths.js';
 import { readTable } from '../../src/io/read.js';
 import { writeTable } from '../../src/io/write.js';
 import { column, refusal, scratch, stream } from './support.js';

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { statIfAny, writeAtomically } from '../../io/atomic.js';
-import { STANDARD_STREAM } from '../../io/files.js';
+import { STANDARD_STREAM } from '../../io/paths.js';
 import { checkOutputs, readInput, schemaOptions } from '../inputs.js';
 import {
   type CommonFlags,

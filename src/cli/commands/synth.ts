@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors.js';
 import { writeAtomically } from '../../io/atomic.js';
-import { STANDARD_STREAM } from '../../io/files.js';
+import { STANDARD_STREAM } from '../../io/paths.js';
 import { type FitFlags, fitOptions, maySample, withFitOptions } from '../fit-options.js';
 import { checkOutputs, readInput } from '../inputs.js';
 import { failForLeak } from '../leak.js';

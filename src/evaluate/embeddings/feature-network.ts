@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
-import { readBytes } from '../../io/files.js';
+import { readBytes } from '../../io/paths.js';
 import { openSession, type Session } from '../../nn/runtime.js';
 import { sizeOf } from '../../nn/shape.js';
 import type { Points } from '../geometry/points.js';

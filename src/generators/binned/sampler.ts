@@ -45,7 +45,7 @@ export async function samplerOf(
     const block = startBlock(request);
     const open = columns.map((column, index) => revealKnown(block, column, index, constraints[index]?.known));
     const shares = new Map(
-      constraints.flatMap(({ allowance: region }, index) =>
+      constraints.flatMap(({ allowedRegion: region }, index) =>
         region ? [[index, columns[index].bins.allowedShares(region)]] : [],
       ),
     );
@@ -86,7 +86,7 @@ export async function samplerOf(
       const guesses: Positions[] = [];
       for (const [index, column] of columns.entries()) {
         guesses.push(
-          bestGuesses(column, await predict(index, open[index]), open[index], rows, constraints[index]?.allowance),
+          bestGuesses(column, await predict(index, open[index]), open[index], rows, constraints[index]?.allowedRegion),
         );
       }
       return guesses;
@@ -113,7 +113,7 @@ export async function samplerOf(
       const codes = new Int32Array(rows);
       for (let row = 0; row < rows; row++) codes[row] = block.get(row, index);
       if (balanced) return stratifiedPositions(column, codes, random);
-      return independentPositions(column, codes, random, constraints[index]?.allowance);
+      return independentPositions(column, codes, random, constraints[index]?.allowedRegion);
     });
   }
 

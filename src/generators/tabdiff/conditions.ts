@@ -32,11 +32,11 @@ export function conditioner(state: State, domains: readonly Domain[], task: Task
   return {
     async fixedCells(request) {
       const { rows, random, constraints = [] } = request;
-      const conditions = constraints.filter(({ known, allowance: region }) => region && !known).length;
+      const conditions = constraints.filter(({ known, allowedRegion: region }) => region && !known).length;
       const isAlone = conditions === 1 && constraints.every(({ known }) => !known);
       const joint = conditions > 0 && !isAlone ? await drawJointly(request) : undefined;
       return domains.map((domain, feature) => {
-        const { known, allowance: region } = constraints[feature] ?? {};
+        const { known, allowedRegion: region } = constraints[feature] ?? {};
         if (known || !region) return known ?? new Float64Array(rows).fill(Number.NaN);
         // A condition on one column alone follows that column's own frequencies exactly.
         const alone = () => region.positionIn(0, domain.pieces, random.uniform());

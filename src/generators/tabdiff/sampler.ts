@@ -76,7 +76,7 @@ export async function openSampler(
 function allowedShares(view: MixedView, softmaxes: Softmaxes, constraints?: readonly Constraint[]): Float64Array {
   const shares = new Float64Array(softmaxes.width).fill(1);
   for (const [feature, { bins, category }] of view.parts.entries()) {
-    const region = constraints?.[feature].allowance;
+    const region = constraints?.[feature].allowedRegion;
     if (region && category !== undefined) shares.set(bins.allowedShares(region), softmaxes.offsets[category]);
   }
   return shares;

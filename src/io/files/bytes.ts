@@ -5,7 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import { checkLimit } from '../../table/limits.js';
-import { errorCode, fileError, STANDARD_STREAM } from '../files.js';
+import { errorCode, fileError, STANDARD_STREAM } from '../paths.js';
 
 /** Small enough that a chunk's strings are freed in V8's young generation, which is cheap to collect. */
 const CHUNK_BYTES = 1 << 16;

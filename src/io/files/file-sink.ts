@@ -6,7 +6,7 @@ import { changeColumn } from '../../table/entries.js';
 import { distinctNames } from '../../table/row-values.js';
 import { Table } from '../../table/table.js';
 import { StagedFile } from '../atomic.js';
-import { STANDARD_STREAM } from '../files.js';
+import { STANDARD_STREAM } from '../paths.js';
 import type { Sink } from '../source-and-sink.js';
 import { CSV, FORMATS, type Format, findFormat, type Writer } from './formats.js';
 

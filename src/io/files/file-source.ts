@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../base/errors.js';
 import type { Table } from '../../table/table.js';
-import { extensionOf, STANDARD_STREAM } from '../files.js';
+import { extensionOf, STANDARD_STREAM } from '../paths.js';
 import type { ReadOptions, Source } from '../source-and-sink.js';
 import { CSV, findFormat } from './formats.js';
 

@@ -1,7 +1,7 @@
 import type { TaskOptions } from '../../base/task.js';
 import { checkExcelRows } from '../../table/limits.js';
 import type { Table } from '../../table/table.js';
-import { extensionOf } from '../files.js';
+import { extensionOf } from '../paths.js';
 import type { ReadOptions } from '../source-and-sink.js';
 
 export type Reader = (path: string, options: ReadOptions) => Promise<Table>;

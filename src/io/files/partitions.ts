@@ -3,7 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { InputError } from '../../base/errors.js';
-import { extensionOf, fileError } from '../files.js';
+import { extensionOf, fileError } from '../paths.js';
 import { findFormat } from './formats.js';
 
 export interface Part {

@@ -1,6 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { LIMITS } from '../../table/limits.js';
-import { errorCode } from '../files.js';
+import { errorCode } from '../paths.js';
 
 /** Many times what the slowest decoder takes per byte. */
 const MILLISECONDS_PER_BYTE = 0.0003;

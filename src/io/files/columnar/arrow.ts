@@ -7,7 +7,7 @@ import { typedStorage, typedValues } from '../../../table/cell-types.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
 import { type Storage, storageShape } from '../../../table/storage.js';
 import type { Column, Table } from '../../../table/table.js';
-import { extensionOf } from '../../files.js';
+import { extensionOf } from '../../paths.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { readWhole, withDecodeErrors } from '../bytes.js';
 import { CELL_BYTES, withWatchdog } from '../watchdog.js';

@@ -1,7 +1,7 @@
 import { withProvenance } from '../../../table/entries.js';
 import { LIMITS } from '../../../table/limits.js';
 import { Table } from '../../../table/table.js';
-import { isTsv } from '../../files.js';
+import { isTsv } from '../../paths.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { sourceName } from '../bytes.js';
 import { Grid } from '../grid/grid.js';

@@ -2,7 +2,7 @@ import type { TaskOptions } from '../../../base/task.js';
 import { mapCells } from '../../../table/cell-types.js';
 import type { CellStyle, Layout } from '../../../table/layout.js';
 import type { Table } from '../../../table/table.js';
-import { extensionOf, isTsv } from '../../files.js';
+import { extensionOf, isTsv } from '../../paths.js';
 import { encodeText } from '../text.js';
 import { BARE_MISSING } from './dialect.js';
 import { escaped } from './records.js';

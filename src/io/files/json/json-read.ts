@@ -4,7 +4,7 @@ import { entriesOf, withProvenance } from '../../../table/entries.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
 import { KeyedRows } from '../../../table/rows.js';
 import { Table } from '../../../table/table.js';
-import { isJsonLines } from '../../files.js';
+import { isJsonLines } from '../../paths.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows } from '../bytes.js';
 import { countLines, readText } from '../text.js';

@@ -2,7 +2,7 @@ import { mixedValues } from '../../../table/cell-types.js';
 import { compactJson } from '../../../table/nested.js';
 import type { Storage } from '../../../table/storage.js';
 import type { Table } from '../../../table/table.js';
-import { isJsonLines } from '../../files.js';
+import { isJsonLines } from '../../paths.js';
 
 /** A key with its colon, and the index of its column or the members of its object. */
 interface Member {
