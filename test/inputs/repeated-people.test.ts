@@ -140,6 +140,14 @@ describe('people are found', () => {
     expect(schema.columns[2].categories).toEqual(['x', 'y', 'z']);
   });
 
+  it('and the birth dates of a few get no seasons, which would multiply them', async () => {
+    const owners = times(2400, (row) => row % 40);
+    const born = spread(owners, OWN.born);
+    const salary = spread(owners, OWN.salary).map((text, row) => (born[row].slice(5) < '05' ? `${text}0` : text));
+    const { columns } = await inferSchema(tableOf({ born, salary, cost: owners.map(() => VARYING.cost(random)) }));
+    expect(columns[0].seasons).toBeUndefined();
+  });
+
   it('before a split, so that counted ids stay ids', async () => {
     const table = tableOf({ mrn: times(600, (row) => `${1001 + row}`), age: times(600, () => SHARED.size(random)) });
     const { synthetic } = await synth(table, BRIEF);

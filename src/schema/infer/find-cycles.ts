@@ -22,6 +22,8 @@ type Stretch = readonly [start: number, end: number];
 
 /** A stretch is compared with the rest only if both have this many days. */
 const LEAST_DAYS = 8;
+/** With under ten people's dates to a month, as for forty birth dates on many rows, most months would be rare. */
+const LEAST_PERSON_DAYS = 120;
 /** Squared z beyond what the best of all comparisons reaches by chance. About one table in a hundred passes falsely. */
 const MARGIN = 6;
 /** A stretch matters if it explains this share of a series' variance. */
@@ -54,6 +56,8 @@ export function findCycles(
   const distinct = sorted.filter((day, i) => day !== sorted[i - 1]);
   if (distinct.length < 2 * LEAST_DAYS) return {};
   const codes = Int32Array.from(days, (day) => (Number.isNaN(day) ? NO_LABEL : countAtMost(distinct, day) - 1));
+  const personDays = new Set(Array.from(codes, (code, row) => (code < 0 ? -1 : owners[row] * distinct.length + code)));
+  if (personDays.size < LEAST_PERSON_DAYS) return {};
   const means = outcomes.map((outcome) => dailyMeans(distinct, codes, outcome));
   const counts = isDaily ? dailyCounts(days, owners, sorted) : [];
   const isDense = counts.some((series) => (30 * sorted.length) / series.days.length >= DENSE_MONTH_ROWS);
