@@ -145,13 +145,17 @@ function effectProblems({ findings }: Measurements): Problem[] {
   return [{ ...common, grade, columns: findings.weakened, summary }, ...single];
 }
 
-function predictionProblems({ predictions }: Measurements): Problem[] {
+/** One outlier or a few rows of a class can spoil a model, so its loss is poor only where some other test agrees. */
+function predictionProblems(measurements: Measurements): Problem[] {
+  const { predictions, metrics } = measurements;
+  const others = [columnProblems, linkProblems, effectProblems, groupProblems].flatMap((find) => find(measurements));
+  const isDetected = (metrics.detectionAuc.interval?.[0] ?? 0) > 0.5;
   return predictions.flatMap(({ target, gap, skill, luck }): Problem[] => {
     const byGap = gradeShortfall(shortfall(gap, false), LIMITS.gap);
     const lost = (skill.reference ?? 0) - (skill.value ?? 0) - luck;
     if (!byGap || lost <= LIMITS.skill[0]) return [];
     const summary = `A model of "${target}" does ${gap.value?.toFixed(1)}% worse when it learns from the synthetic rows.`;
-    const grade = lost > LIMITS.skill[1] ? byGap : 'fair';
+    const grade = lost > LIMITS.skill[1] && (others.length > 0 || isDetected) ? byGap : 'fair';
     return [{ aspect: 'utility', grade, columns: [target], summary, remedy: REMEDIES.refit }];
   });
 }
