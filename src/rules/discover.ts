@@ -5,7 +5,7 @@ import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { breachOf } from './breaches.js';
 import { describeRule } from './describe.js';
-import { fieldsOf } from './fields.js';
+import { fieldsOf, UnknownColumnError } from './fields.js';
 import { AdoptedRules } from './find/adopted.js';
 import { findBands } from './find/bands.js';
 import { findCopies } from './find/copies.js';
@@ -40,7 +40,14 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
   const sample = new RuleSearchSample(table, await fieldsOf(schema), schema);
   const adopted = new AdoptedRules();
   for (const declared of schema.rules) {
-    const rule = complete(declared, sample, keepRare);
+    let rule: Rule | undefined;
+    try {
+      rule = complete(declared, sample, keepRare);
+    } catch (error) {
+      // A rule goes with the dropped column that it names.
+      if (error instanceof UnknownColumnError && schema.drop?.includes(error.column)) continue;
+      throw error;
+    }
     if (!rule) {
       options.onNote?.(`The rule "${describeRule(declared)}" is left out, since it lists people's own values.`);
       continue;

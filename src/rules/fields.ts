@@ -153,12 +153,21 @@ export function fieldsOf(schema: Schema): Promise<Field[]> {
   );
 }
 
+export class UnknownColumnError extends InputError {
+  constructor(
+    readonly column: string,
+    message: string,
+  ) {
+    super('table', message);
+  }
+}
+
 /** The one field with this name. `user` says who asks, for messages: `A condition`. */
 export function findField(fields: readonly Field[], name: string, user: string): Field {
   const index = fields.findIndex((field) => field.name === name);
   if (index < 0) {
     const names = fields.map((field) => field.name).join(', ');
-    throw new InputError('table', `${user} names "${name}", which is not a column. The columns are: ${names}.`);
+    throw new UnknownColumnError(name, `${user} names "${name}", which is not a column. The columns are: ${names}.`);
   }
   if (index !== fields.findLastIndex((field) => field.name === name)) {
     throw new InputError('table', `${user} names "${name}", but several columns have that name. Rename one of them.`);

@@ -31,6 +31,17 @@ describe('a dropped column', () => {
     expect((await audit(rows, synthetic, { schema })).kept.names).toEqual(['ward', 'cost']);
   });
 
+  test('takes the rules that name it along', async () => {
+    const schema = { rules: [{ kind: 'order', low: 'cost', high: 'seen' }], findRules: false };
+    expect((await inspect(rows, { schema, drop })).schema.rules).toEqual([]);
+    await expect(
+      inspect(
+        rows.map(({ cost }) => ({ cost })),
+        { schema },
+      ),
+    ).rejects.toThrow('names "seen"');
+  });
+
   test('can be the entity of a private fit', async () => {
     const model = await fit(rows, { ...BRIEF, drop, entity: 'patient_id', epsilon: 100 });
     expect((await model.sample()).names).toEqual(['ward', 'cost']);
