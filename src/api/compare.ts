@@ -11,13 +11,14 @@ import { generatorNamed, type ModelName } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions, SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
+import { LEAST_ROWS } from '../model/understand.js';
 import { takeApart } from '../schema/compound/compound.js';
 import { splitByPerson } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { evaluate } from './evaluate.js';
-import { fit as fitModel, LEAST_ROWS } from './fit.js';
+import { fit as fitModel } from './fit.js';
 import type { Model } from './model.js';
 import { onceEach } from './notes.js';
 

@@ -4,8 +4,6 @@ import { FIT_RULES, type FitOptions } from '../model/options.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Model } from './model.js';
 
-export { LEAST_ROWS } from '../model/understand.js';
-
 /** Learns a model of a table. */
 export async function fit<Row = unknown>(input: TableInput<Row>, options: FitOptions = {}): Promise<Model<Row>> {
   checkOptions(options, FIT_RULES);

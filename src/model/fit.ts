@@ -34,14 +34,9 @@ export async function fitContents(table: Table, options: FitOptions, accountant?
   checkPrivacyOptions(options);
   const { model: name = DEFAULT_MODEL, keepRare = false, epsilon } = options;
   const generator = await generatorNamed(name);
-  const parts: Parts =
-    epsilon === undefined
-      ? await fitPlainly(table, generator, options)
-      : await (await import('./private/fit.js')).fitPrivately(
-          table,
-          options,
-          accountant ?? (await accountantFor(epsilon, options)),
-        );
+  const parts = await (epsilon === undefined
+    ? fitPlainly(table, generator, options)
+    : fitWithGuarantee(table, epsilon, options, accountant));
   const { schema, layout, rows, domains, state, curve = [], ledger } = parts;
   return {
     schema,
@@ -55,8 +50,15 @@ export async function fitContents(table: Table, options: FitOptions, accountant?
   };
 }
 
-async function accountantFor(epsilon: number, { delta = DEFAULT_DELTA }: FitOptions): Promise<Accountant> {
-  return new (await import('../privacy/accountant.js')).Accountant(epsilon, delta);
+async function fitWithGuarantee(
+  table: Table,
+  epsilon: number,
+  options: FitOptions,
+  given?: Accountant,
+): Promise<Parts> {
+  const { Accountant } = await import('../privacy/accountant.js');
+  const { fitPrivately } = await import('./private/fit.js');
+  return fitPrivately(table, options, given ?? new Accountant(epsilon, options.delta ?? DEFAULT_DELTA));
 }
 
 async function fitPlainly(table: Table, generator: Generator, options: FitOptions): Promise<Parts> {
