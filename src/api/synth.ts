@@ -187,7 +187,7 @@ function guaranteeOf({ contents: { ledger, schema } }: Model): Provenance['guara
 /** Reads blocks until it has `rows` rows. `blocks` gives those again, and then the rest. */
 async function lookAhead(stream: AsyncIterator<Table>, rows: number) {
   const first: Table[] = [];
-  for (let read = 0; read < rows; ) {
+  for (let read = 0; read < rows;) {
     const { done, value } = await stream.next();
     if (done) break;
     first.push(value);

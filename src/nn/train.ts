@@ -91,7 +91,7 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
 
   let stable: Checkpoint = plan.resume ?? { step: 0, recoveries: 0, state: valuesOf(state), curve: [] };
   assign(state, stable.state);
-  for (let finished = stable.step >= steps; !finished; ) {
+  for (let finished = stable.step >= steps; !finished;) {
     let { step, average, best } = stable;
     let total = 0;
     do {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { AllowedRegion } from '../../src/encode/allowed-region.js';
 import { Bins } from '../../src/encode/bins.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hashRows } from '../../src/evaluate/geometry/hashes.js';
 import { NeighbourIndex } from '../../src/evaluate/geometry/neighbours.js';

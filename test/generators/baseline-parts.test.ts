@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Domain } from '../../src/encode/domain.js';
 import { binDrawer, countBins } from '../../src/generators/cart/counts.js';

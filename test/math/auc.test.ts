@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auc } from '../../src/math/auc.js';
 import { normalCdf } from '../../src/math/normal.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { argmax, countCodes, cumulative, indices, mean, variance } from '../../src/math/arrays.js';
 import { cheapestAssignment } from '../../src/math/assignment.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private/numbers.js';
 import { cellsLike, outliner } from '../../src/encode/private/outline.js';

@@ -1,5 +1,5 @@
 import { fakerAR, fakerDE, fakerEN, fakerJA, fakerKO, fakerRU, fakerZH_CN } from '@faker-js/faker';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { NAME_PARTS } from '../../src/schema/details/invented-names.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { argmax, countCodes, mean, sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';

@@ -35,7 +35,7 @@ export async function linkedCopies(
     // Identical rows are left to the rule for coarse tables, unless there are too many of them.
     const dropped = new Set(links.filter(({ score, differing }) => score > highestHonest && differing.length > 0));
     // Each round leaves fewer rows, among which fainter copies can stand out.
-    for (let before = -1; dropped.size > before && dropped.size < keptRows; ) {
+    for (let before = -1; dropped.size > before && dropped.size < keptRows;) {
       before = dropped.size;
       const left = links.filter((link) => !dropped.has(link));
       for (const excess of test.run(left, keptRows - dropped.size).flat())

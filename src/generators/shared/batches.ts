@@ -52,7 +52,7 @@ export function takeRows<Matrix extends Float32Array | Int32Array>(
 ): Matrix {
   const taken = new (matrix.constructor as new (length: number) => Matrix)(rows.length * width);
   for (let row = 0, to = 0; row < rows.length; row++) {
-    for (let from = rows[row] * width, end = from + width; from < end; ) taken[to++] = matrix[from++];
+    for (let from = rows[row] * width, end = from + width; from < end;) taken[to++] = matrix[from++];
   }
   return taken;
 }

@@ -70,7 +70,7 @@ export class AdoptedRules {
     if (!names.every((name) => this.isInFormula(name))) return false;
     return names.some((target) => {
       const known = new Set(names.filter((name) => name !== target));
-      for (let size = 0; size < known.size; ) {
+      for (let size = 0; size < known.size;) {
         size = known.size;
         for (const formula of this.formulas) {
           const unknown = formula.filter((name) => !known.has(name));

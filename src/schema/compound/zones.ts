@@ -100,7 +100,7 @@ function coveringZones(profile: Profile, stamps: readonly (DistinctValue & Stamp
     return isPossible ? [{ zone, fits: zoneTest(zone) }] : [];
   });
   const found: string[] = [];
-  for (let rest = stamps; ; ) {
+  for (let rest = stamps; ;) {
     const next = candidates.find(({ fits }) => {
       const seasons = profile.groups(rest.filter(fits), ({ offset }) => offset);
       const isSeasonal = ({ key, rows }: (typeof seasons)[number]) =>

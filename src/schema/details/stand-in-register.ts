@@ -93,7 +93,7 @@ export class StandIns {
 
   /** Once the given names are used up, surnames serve for them. */
   private next(detail: NewDetail, sex?: Sex): string {
-    for (const series = sex ?? detail.type; ; ) {
+    for (const series = sex ?? detail.type; ;) {
       const index = this.counts.get(series) ?? 0;
       this.counts.set(series, index + 1);
       const standIn = standInFor(detail.type, detail.text, index, sex);

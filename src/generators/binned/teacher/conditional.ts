@@ -105,7 +105,7 @@ export function drawCodes(column: TokenColumn, probabilities: PerToken, random: 
   const codes = new Int32Array(probabilities[0].length);
   for (let row = 0; row < codes.length; row++) {
     let token = 0;
-    for (let rest = random.uniform() - probabilities[0][row]; rest > 0 && token < size - 1; )
+    for (let rest = random.uniform() - probabilities[0][row]; rest > 0 && token < size - 1;)
       rest -= probabilities[++token][row];
     codes[row] = token * STEPS;
     if (!column.hasSteps(token)) continue;

@@ -127,7 +127,7 @@ export class Regression {
     const point = new Float64Array(start.length);
     // The tolerance is a share of the loss, which is a few nats a row.
     const steps = minimise(evaluate, point, scales, until.nats / (design.rows * Math.log(intercepts.length + 1)));
-    for (let iteration = 0; iteration < until.iterations && !steps.next().done; ) iteration++;
+    for (let iteration = 0; iteration < until.iterations && !steps.next().done;) iteration++;
     moveTo(point);
   }
 
