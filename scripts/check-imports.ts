@@ -3,11 +3,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 
 const LAYERS =
-  'base math privacy nn trees table schema rules encode io generators model sampling evaluate report api index.ts cli'.split(
+  'base math privacy nn trees table schema rules encode io generators model sampling related evaluate report api index.ts cli'.split(
     ' ',
   );
 /** The order allows it, but an evaluation must judge any generator's table alike. */
-const FORBIDDEN = [['evaluate', 'generators']];
+const FORBIDDEN = [
+  ['evaluate', 'generators'],
+  ['evaluate', 'related'],
+];
 
 const root = join(import.meta.dirname, '..', 'src');
 const layerOf = (path: string) => relative(root, path).split(sep)[0].replace(/\.js$/, '.ts');

@@ -1,0 +1,72 @@
+import { once } from '../../base/once.js';
+import type { Database } from '../../table/database.js';
+import { entriesOf } from '../../table/entries.js';
+import { isMissingSpelling } from '../../table/missing.js';
+import type { Column, Table } from '../../table/table.js';
+import type { Owners } from '../people/people.js';
+import { type Link, ownerOf, type Structure } from './structure.js';
+
+/** A row whose key is empty, and one whose key names no row. */
+export const EMPTY_KEY = -1;
+export const ORPHANED = -2;
+
+/** For each row of a table, the row of the parent that a link names. */
+export function parentRows(database: Database, name: string, link: Link): Int32Array {
+  const rowOf = new Map<string, number>();
+  for (const [row, key] of keyTexts(database.table(link.parent), link.references).entries()) {
+    if (key !== undefined) rowOf.getOrInsert(key, row);
+  }
+  return Int32Array.from(keyTexts(database.table(name), link.columns), (key) =>
+    key === undefined ? EMPTY_KEY : (rowOf.get(key) ?? ORPHANED),
+  );
+}
+
+/** For each row of a table that has an owner, its owner's row. */
+export function ownerRows(database: Database, structure: Structure, name: string): Int32Array {
+  const { rowCount } = database.table(name);
+  const owner = ownerOf(structure, name);
+  if (owner && !owner.isReversed) return parentRows(database, name, owner.link);
+  const rows = new Int32Array(rowCount).fill(EMPTY_KEY);
+  for (const [referring, row] of owner ? parentRows(database, owner.table, owner.link).entries() : []) {
+    if (row >= 0) rows[row] = referring;
+  }
+  return rows;
+}
+
+/**
+ * Whose each row is: the row at the top of its chain of owners. Rows without an owner are numbered after those, one
+ * for each orphaned key and one for each row whose key is empty. Some numbers may be unused.
+ */
+export function subjectsOf(database: Database, structure: Structure, name: string): Owners {
+  const owner = ownerOf(structure, name);
+  const above = owner ? subjectsOf(database, structure, owner.table) : { ids: new Int32Array(), count: 0 };
+  const rows = ownerRows(database, structure, name);
+  const keys = owner && rows.includes(ORPHANED) ? keyTexts(database.table(name), owner.link.columns) : [];
+  const orphans = new Map<string | undefined, number>();
+  let { count } = above;
+  const ids = rows.map((parent, row) => {
+    if (parent >= 0) return above.ids[parent];
+    return parent === ORPHANED ? orphans.getOrInsertComputed(keys[row], () => count++) : count++;
+  });
+  return { ids, count };
+}
+
+/** Each row's key as one text, which is the same however a file spells the numbers. Nothing where a part is missing. */
+export function keyTexts(table: Table, columns: readonly string[]): readonly (string | undefined)[] {
+  const [first, ...others] = columns.map((name) => columnKeys(table.column(name)));
+  if (others.length === 0) return first;
+  return first.map((key, row) => {
+    const parts = [key, ...others.map((keys) => keys[row])];
+    return parts.includes(undefined) ? undefined : parts.join('\0');
+  });
+}
+
+const columnKeys = once((column: Column): (string | undefined)[] => {
+  const entries = entriesOf(column);
+  const keys = Array.from({ length: entries.length }, (_, code) => {
+    const cell = entries.at(code) ?? null;
+    // pandas writes 12 as 12.0 in a column that has empty cells.
+    return isMissingSpelling(cell) ? undefined : cell?.trim().replace(/^(-?\d+)\.0+$/, '$1');
+  });
+  return Array.from(column.codes, (code) => keys[code]);
+});
