@@ -10,7 +10,8 @@ export { type CompareOptions, type CompareResult, compare, type ModelChoice } fr
 export { type EvaluateOptions, evaluate } from './api/evaluate.js';
 export { fit } from './api/fit.js';
 export { inspect, inspectModel } from './api/inspect.js';
-export { loadModel, Model } from './api/model.js';
+export { loadModel } from './api/load-model.js';
+export { Model } from './api/model.js';
 export { type Synthesis, type SynthOptions, synth, synthInto } from './api/synth.js';
 export { InputError, type InputErrorCode } from './base/errors.js';
 export type { Device, Progress, StageId, TaskOptions } from './base/task.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { type CompareOptions, compare } from '../../src/api/compare.js';
-import { loadModel } from '../../src/api/model.js';
+import { loadModel } from '../../src/api/load-model.js';
 import { register } from '../../src/cli/commands/compare.js';
 import { writeTable } from '../../src/io/write.js';
 import { Random } from '../../src/math/random.js';

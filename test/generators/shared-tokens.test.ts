@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fit } from '../../src/api/fit.js';
-import { loadModel } from '../../src/api/model.js';
+import { loadModel } from '../../src/api/load-model.js';
 import { cutColumns } from '../../src/generators/binned/columns.js';
 import { shareTokensByBehaviour } from '../../src/generators/binned/shared-tokens.js';
 import { mean } from '../../src/math/arrays.js';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { fit } from '../../src/api/fit.js';
-import { loadModel } from '../../src/api/model.js';
+import { loadModel } from '../../src/api/load-model.js';
 import { fitDomain } from '../../src/encode/fit-domain.js';
 import { encodeFeatures, trainingData } from '../../src/encode/training.js';
 import { mean } from '../../src/math/arrays.js';

@@ -48,7 +48,7 @@ export function register(program: Command): void {
       const { columns, draws, guidance, bestGuess, set: settings } = flags;
       const outputs = outputPaths(flags.output, draws);
       await checkOutputs(outputs, [modelPath, path]);
-      const { loadModel } = await import('../../api/model.js');
+      const { loadModel } = await import('../../api/load-model.js');
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       checkTableFormat(flags.output);
       const model = await loadModel(modelPath);

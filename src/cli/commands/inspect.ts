@@ -33,7 +33,7 @@ export function register(program: Command): void {
       const { inspect, inspectModel } = await import('../../api/inspect.js');
       const options = { ...task, ...(await schemaOptions(flags)), keepRare: flags.keepRare };
       const inspection = (await isModel(path))
-        ? inspectModel(await (await import('../../api/model.js')).loadModel(path))
+        ? inspectModel(await (await import('../../api/load-model.js')).loadModel(path))
         : await inspect(await readInput(path, flags, task, true), options);
       if (flags.output !== undefined)
         await writeAtomically(flags.output, `${JSON.stringify(inspection.schema, null, 2)}\n`);

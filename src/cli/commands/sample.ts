@@ -22,7 +22,7 @@ export function register(program: Command): void {
   withCommonOptions(withReadOptions(command)).action((path: string, flags: Flags) =>
     runTask(flags, async (task) => {
       await checkOutputs([flags.output], [path, flags.audit, flags.real]);
-      const { loadModel } = await import('../../api/model.js');
+      const { loadModel } = await import('../../api/load-model.js');
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       const model = await loadModel(path);
       checkTableFormat(flags.output, Math.ceil((flags.rows ?? model.contents.rows) / (flags.shard?.count ?? 1)));
