@@ -12,7 +12,9 @@ import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from '../model/private/option
 import { describeTable } from '../model/understand.js';
 import { conditionsOf } from '../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
+import { takeApart } from '../schema/compound/compound.js';
 import { kindOf } from '../schema/kinds/index.js';
+import { parseSchema } from '../schema/schema.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { fit } from './fit.js';
@@ -67,12 +69,13 @@ export async function synthInto<Row = unknown>(
 ): Promise<Synthesis> {
   checkOptions(given, SYNTH_RULES);
   const input = toTable(real);
-  const isPlain = checkColumns(input, given);
   const isPrivate = given.epsilon !== undefined;
   refuseAuditIfPrivate(isPrivate, given.audit);
   const onNote = onceEach(given.onNote);
   // Under a guarantee, nothing may be inferred from the rows, and one more row must not change which others are fitted.
   const described = isPrivate ? undefined : await describeTable(input, { ...given, onNote });
+  const declared = () => parseSchema(given.publicSchema ?? {}, 'the public schema').compounds;
+  const isPlain = checkColumns(described?.table ?? takeApart(input, declared()), given);
   const { training, holdout, folds } = described
     ? planHoldouts(described, new Random(given.seed ?? 0, 'holdout'))
     : { training: input, holdout: undefined, folds: [] };
@@ -132,7 +135,10 @@ export async function synthInto<Row = unknown>(
   }
 }
 
-/** Refuses a misspelt column now, not after fitting. Gives whether the rows asked for are a plain, whole sample. */
+/**
+ * Refuses a misspelt column now, not after fitting. `table` has the parts of its compound cells as columns. Gives
+ * whether the rows asked for are a plain, whole sample.
+ */
 function checkColumns(table: Table, { where, balance, target, shard }: SynthOptions): boolean {
   const conditioned = conditionsOf(where, table.names).map(({ column }) => column);
   const balanced = typeof balance === 'object' ? balance.column : balance;

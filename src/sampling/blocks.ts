@@ -7,6 +7,7 @@ import { parseCondition } from '../rules/condition.js';
 import type { Plan } from '../rules/feature-map.js';
 import { UsedKeys } from '../rules/kinds/unique.js';
 import type { Block, Condition } from '../schema/codec.js';
+import { takeApart } from '../schema/compound/compound.js';
 import { Table } from '../table/table.js';
 import { type Balance, classesOf, interleave, rowsOfClasses } from './balance.js';
 import { type DrawOptions, FeatureSampler } from './feature-sampler.js';
@@ -85,7 +86,8 @@ export async function blockSource(
     const pilotSample = async function* () {
       const rows = Math.min(Math.max(contents.rows, MIN_PILOT_ROWS), MAX_PILOT_ROWS);
       for (let firstRow = 0; firstRow < rows; firstRow += sampler.blockRows) {
-        yield await draw(unbalanced, { seed: 0, firstRow, rows: Math.min(sampler.blockRows, rows) });
+        const table = await draw(unbalanced, { seed: 0, firstRow, rows: Math.min(sampler.blockRows, rows) });
+        yield takeApart(table, contents.schema.compounds);
       }
     };
     const classes =

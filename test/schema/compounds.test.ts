@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
 import { fit } from '../../src/api/fit.js';
 import { inspect } from '../../src/api/inspect.js';
+import { synth } from '../../src/api/synth.js';
 import { Random } from '../../src/math/random.js';
 import { putTogether } from '../../src/schema/compound/compound.js';
 import { inferWithParts } from '../../src/schema/compound/infer-compounds.js';
@@ -118,6 +119,15 @@ describe('a model of such cells', async () => {
     const rows = await model.sample({ ...SEEDED, rows: 50, where: ['details.size=M', 'tags[red]=1'] });
     expect(rows.cells('details').every((cell) => cell?.includes('"M"'))).toBe(true);
     expect(rows.cells('tags').every((cell) => cell?.includes('red'))).toBe(true);
+  });
+
+  it('balances, conditions on and predicts parts in one call', async () => {
+    const asked = { where: 'tags[red]=1', balance: 'details.size', target: 'details.box.w' };
+    const { synthetic, evaluation } = await synth(real, { ...BRIEF, ...asked, rows: 60 });
+    expect(synthetic.cells('tags').every((cell) => cell?.includes('red'))).toBe(true);
+    expect(synthetic.cells('details').filter((cell) => cell?.includes('"M"'))).toHaveLength(20);
+    expect(evaluation.predictions.map(({ target }) => target)).toEqual(['details.box.w']);
+    await expect(synth(real, { target: 'details.sise' })).rejects.toThrow('There is no column "details.sise"');
   });
 
   it('fills whole cells, and leaves the others as they are', async () => {
