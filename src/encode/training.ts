@@ -21,7 +21,16 @@ export interface TrainingData extends EncodedFeatures {
   readonly people: People;
   /** Features of the same rows that are read and never drawn. Only for a generator that `takesContext`. */
   readonly context?: EncodedFeatures;
+  /** For each row, the one before it in its history, or −1. Like the next two, it goes with `context`. */
+  readonly previous?: Int32Array;
+  /** So many features are drawn before all others, in their order. */
+  readonly leading?: number;
+  /** For each feature, the rows in which it follows from the leading ones. It is read there, but not learned. */
+  readonly following?: readonly Uint32Array[];
 }
+
+/** How many of a history's rows a generator looks back on. */
+export const REMEMBERED_ROWS = 32;
 
 export function trainingData(
   features: readonly Feature[],

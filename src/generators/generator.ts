@@ -83,6 +83,13 @@ export interface DrawRequest {
   readonly constraints?: readonly Constraint[];
   /** The cells of each context feature, one for each row. NaN where a value is withheld. */
   readonly context?: readonly Positions[];
+  /**
+   * Where rows continue histories: the features of up to `REMEMBERED_ROWS` rows before each, the latest first. Each array
+   * starts with a cell for each row, and may go on.
+   */
+  readonly past?: readonly (readonly Positions[])[];
+  /** Gets the cells of the `leading` features once they are drawn, and gives the cells that are then known. */
+  readonly next?: { readonly leading: number; follow(drawn: readonly Positions[]): readonly Constraint[] };
   /** Rows must not depend on each other, even slightly. */
   readonly independent: boolean;
   /** The weight of classifier-free guidance. 0 gives calibrated draws. */
@@ -98,4 +105,6 @@ export interface Constraint {
   readonly known?: Positions;
   /** Where drawn cells must lie. Never empty. */
   readonly allowedRegion?: AllowedRegion;
+  /** For each row, the positions between which a number should lie, or NaN. Only for a generator that `takesContext`. */
+  readonly bounds?: { readonly low: Positions; readonly high: Positions };
 }

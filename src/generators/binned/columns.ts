@@ -1,7 +1,7 @@
 import { Bins } from '../../encode/bins.js';
 import type { Domain } from '../../encode/domain.js';
 import type { TrainingData } from '../../encode/training.js';
-import { clamp, mean } from '../../math/arrays.js';
+import { clamp, indices, mean } from '../../math/arrays.js';
 import { normalQuantile } from '../../math/normal.js';
 import { argsort } from '../../math/sorting.js';
 import { MASKED } from '../shared/masking.js';
@@ -74,6 +74,8 @@ export interface NetworkColumns {
   readonly context: readonly TokenColumn[];
   /** The order in which to draw them, if not `drawingOrder`. */
   readonly order?: Uint32Array;
+  /** Whether rows come in histories. */
+  readonly recalls?: boolean;
 }
 
 export function tokenOf(code: number): number {
@@ -83,6 +85,11 @@ export function tokenOf(code: number): number {
 /** The order of the first sweep. With low entropy first, many rows stay identical and share one run of the network. */
 export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
+}
+
+/** The order with the first `leading` columns moved to its front. */
+export function leadingFirst(order: Uint32Array, leading = 0): Uint32Array {
+  return Uint32Array.from([...indices(leading), ...order.filter((index) => index >= leading)]);
 }
 
 /** Codes row by row, [rows, columns], with the context's last. A cell whose real value is withheld is masked. */

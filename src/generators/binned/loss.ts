@@ -6,6 +6,7 @@ import { MASKED, maskCells } from '../shared/masking.js';
 import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { STEPS, tokenOf } from './columns.js';
 import { type Network, stepOddsOf } from './network.js';
+import { GATES } from './recall.js';
 
 /** The weight of the z-loss, the square of each softmax's log-normaliser. */
 const Z_LOSS = 1e-3;
@@ -33,6 +34,14 @@ export interface Masking {
 
 const AT_RANDOM: Masking = { inOrder: 0, nextWeight: 1, randomWeight: 1 };
 
+/** What else is known of a batch's rows. */
+export interface RowFacts {
+  readonly chances?: readonly Float32Array[];
+  /** [rows, columns] */
+  readonly isFollowing?: Int32Array;
+  writeEvidence?(into: readonly Float32Array[]): void;
+}
+
 type Inputs = ReturnType<typeof placeholders>;
 
 /** The masked-diffusion loss on a batch of fixed size, and the data that it needs. */
@@ -52,7 +61,8 @@ export class MaskedLoss {
     this.turns = argsort(network.order);
     this.inputs = placeholders(network, rows, masking);
     const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights } = this.inputs;
-    const { logits, gaussian } = network.predict(revealed);
+    const evidence = network.gateHead && this.inputs.evidence.split(Array(GATES).fill(rows), 0);
+    const { logits, gaussian } = network.predict(revealed, evidence);
     const bounded = (masking.isTaught ? logits.add(margins) : logits).guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
     // A narrow Gaussian centred between two tokens can push all of a column's logits below the bound. The constant then
     // dominates the sum, so the only gradient raises the true token's logit, which widens the Gaussian again.
@@ -77,22 +87,32 @@ export class MaskedLoss {
    *
    * `chances` gives, for each row, every token's probability given the columns before it in the drawing order. Where no
    * later column is revealed they replace the drawn token as the target, which has the same mean and far less noise.
+   * A cell with 1 in `isFollowing` carries no loss either.
    */
-  batch(codes: Int32Array, random: Random, chances?: readonly Float32Array[]): DataFor<Inputs> {
+  batch(codes: Int32Array, random: Random, { chances, isFollowing, writeEvidence }: RowFacts = {}): DataFor<Inputs> {
     const { columns, softmaxes, ordered, layout, order } = this.network;
-    const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights } = this.feeds;
+    const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights, evidence } = this.feeds;
     const { inOrder, nextWeight, randomWeight } = this.masking;
     const cellsPerRow = layout.columns.length;
     const rows = codes.length / cellsPerRow;
     // Most rows have few masks, as they do when a cell is imputed or masked again.
     const times = random.uniforms(rows).map((u) => LEAST_TIME + (1 - LEAST_TIME) * u * u);
-    const nextTurn = times.map(() => (random.uniform() < inOrder ? random.integer(columns.length) : -1));
+    const turnFor = (row: number): number => {
+      const turns = this.turns.filter((_, index) => !isFollowing?.[row * columns.length + index]);
+      return turns[random.integer(turns.length)];
+    };
+    const nextTurn = times.map((_, row) => {
+      if (random.uniform() >= inOrder) return -1;
+      return isFollowing ? turnFor(row) : random.integer(columns.length);
+    });
     const chance = (row: number, index: number) => {
       if (index >= columns.length) return 0;
       return nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
     };
     const seen = maskCells(codes, cellsPerRow, chance, random);
-    for (const array of [revealed, targets, margins, weights, stepWeights]) array.fill(0);
+    for (const array of [revealed, targets, margins, weights, stepWeights, evidence]) array.fill(0);
+    const perGate = evidence.length / GATES;
+    writeEvidence?.(Array.from({ length: GATES }, (_, gate) => evidence.subarray(gate * perGate)));
 
     for (let row = 0, cell = 0; row < rows; row++) {
       const rowWeight = nextTurn[row] < 0 ? randomWeight / Math.max(times[row], LEAST_WEIGHTED_TIME) : 1;
@@ -107,7 +127,7 @@ export class MaskedLoss {
           continue;
         }
         layout.mask(revealed, row, index);
-        if (code === MASKED) continue;
+        if (code === MASKED || isFollowing?.[row * columns.length + index]) continue;
         const token = tokenOf(code);
         const weight = this.turns[index] === nextTurn[row] ? nextWeight : rowWeight;
         weights[row * columns.length + index] = weight;
@@ -133,12 +153,13 @@ export class MaskedLoss {
   }
 }
 
-function placeholders({ layout, softmaxes, columns, ordered }: Network, rows: number, { isTaught }: Masking) {
+function placeholders({ layout, softmaxes, columns, ordered, gateHead }: Network, rows: number, { isTaught }: Masking) {
   return {
     revealed: input([rows, layout.width]),
     /** One-hot, times the cell's weight. */
     targets: input([rows, softmaxes.width]),
     margins: input([isTaught ? rows : 0, softmaxes.width]),
+    evidence: input([gateHead ? GATES * rows : 0, softmaxes.width]),
     weights: input([rows, columns.length]),
     stepScores: input([rows, STEPS, ordered.length]),
     trueScores: input([rows, 1, ordered.length]),

@@ -10,11 +10,14 @@ import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
+import { GATES } from './recall.js';
 
 const architectureShape = z.object({
   width: z.int().min(1).max(4096),
   innerWidth: z.int().min(1).max(4096),
   blocks: z.int().min(0).max(32),
+  /** Whether it has gates for the tokens of a history's earlier rows. */
+  recalls: z.boolean().optional(),
 });
 export type Architecture = z.infer<typeof architectureShape>;
 
@@ -63,6 +66,9 @@ export class Network {
   /** Three outputs for each ordered column: all centres, then all precisions, then all step precisions. */
   readonly gaussianHead: { readonly weight: Variable; readonly bias: Variable };
 
+  /** `GATES` outputs for each column: all first gates, then all second ones, and so on. */
+  readonly gateHead?: { readonly weight: Variable; readonly bias: Variable };
+
   constructor(
     readonly weights: Weights,
     readonly columns: readonly TokenColumn[],
@@ -89,6 +95,7 @@ export class Network {
     this.tokenHead = head('tokens', this.softmaxes.width);
     // Model files hold these weights under this name.
     this.gaussianHead = head('bells', 3 * this.ordered.length);
+    if (architecture.recalls) this.gateHead = head('gates', GATES * columns.length);
   }
 
   /** Complete once `predict` has been called. The Gaussian head of a table without numbers is empty and left out. */
@@ -112,12 +119,17 @@ export class Network {
     return normalise(h);
   }
 
-  /** All columns at once, for training. `logits` is [rows, tokens]. */
-  predict(inputs: Tensor): { logits: Tensor; gaussian?: GaussianHead } {
+  /** All columns at once, for training. `logits` is [rows, tokens], as is the `evidence` for each gate. */
+  predict(inputs: Tensor, evidence: readonly Tensor[] = []): { logits: Tensor; gaussian?: GaussianHead } {
     const hidden = this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
     const prior = constant(this.columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
     const plus = this.tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
-    const free = matmul(hidden, this.tokenHead.weight, { scale: OUTPUT_GAIN, plus });
+    let free = matmul(hidden, this.tokenHead.weight, { scale: OUTPUT_GAIN, plus });
+    if (this.gateHead) {
+      const gates = matmul(hidden, this.gateHead.weight, { plus: this.gateHead.bias });
+      for (const [gate, ofColumns] of gates.split(Array(GATES).fill(this.columns.length)).entries())
+        free = free.add(this.softmaxes.spread(ofColumns).mul(evidence[gate]));
+    }
     if (this.ordered.length === 0) return { logits: free };
 
     const gaussian = gaussianOf(matmul(hidden, this.gaussianHead.weight, { plus: this.gaussianHead.bias }));

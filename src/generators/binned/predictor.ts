@@ -1,12 +1,15 @@
 import type { TaskOptions } from '../../base/task.js';
+import { indices } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
+import { takeRows } from '../shared/batches.js';
 import { MASKED } from '../shared/masking.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { gaussianBasis, gaussianFactors, gaussianOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';
+import { GATES } from './recall.js';
 
 /** One column's distribution in each group of rows. */
 export interface Prediction {
@@ -17,6 +20,8 @@ export interface Prediction {
   readonly probabilities: Float32Array;
   /** [groups, 2]: the centre and the step precision. */
   readonly gaussians: Float32Array;
+  /** [groups, GATES], where the network recalls. */
+  readonly gates?: Float32Array;
 }
 
 export interface Predictor {
@@ -35,6 +40,7 @@ export const LEAST_PROBABILITY = 1e-20;
 /** The network for one column at a time. The column's share of the output layer is an input, so one program serves all. */
 export async function predictorOf(network: Network, task: TaskOptions): Promise<Predictor> {
   const { width } = network.architecture;
+  const gateCount = network.gateHead ? GATES : 0;
   const inputs = {
     embedded: input([ANY, width]),
     tokenWeight: input([width, ANY]),
@@ -42,6 +48,8 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
     gaussianWeight: input([width, 3]),
     gaussianBias: input([3]),
     basis: input([3, ANY]),
+    gateWeight: input([width, gateCount]),
+    gateBias: input([gateCount]),
   };
   const hidden = network.trunk(inputs.embedded);
   const gaussian = gaussianOf(matmul(hidden, inputs.gaussianWeight, { plus: inputs.gaussianBias }));
@@ -51,6 +59,7 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
       .softmax()
       .clip(LEAST_PROBABILITY, 1),
     gaussians: concat([gaussian.centre, gaussian.stepPrecision]),
+    ...(network.gateHead && { gates: matmul(hidden, inputs.gateWeight, { plus: inputs.gateBias }) }),
   };
   const program = await compile({ inputs, outputs, frozen: true }, task);
   const heads = network.columns.map((_, index) => headOf(network, index));
@@ -64,16 +73,18 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
       const { size } = network.columns[column];
       const probabilities = new Float32Array(representatives.length * size);
       const gaussians = new Float32Array(representatives.length * 2);
+      const gates = network.gateHead && new Float32Array(representatives.length * GATES);
       for (let first = 0; first < representatives.length; first += CHUNK_ROWS) {
         const chunk = representatives.subarray(first, first + CHUNK_ROWS);
         block.embed(chunk, buffer);
         const result = await program.run({ embedded: buffer.subarray(0, chunk.length * width), ...heads[column] });
         probabilities.set(result.probabilities, first * size);
         gaussians.set(result.gaussians, first * 2);
+        gates?.set(result.gates ?? [], first * GATES);
       }
       if (shares) restrict(probabilities, shares);
       task.signal?.throwIfAborted();
-      return { groupOf, groups: representatives.length, probabilities, gaussians };
+      return { groupOf, groups: representatives.length, probabilities, gaussians, gates };
     },
     release: program.release,
   };
@@ -83,6 +94,19 @@ export function restrict(probabilities: Float32Array, shares: Float64Array): voi
   for (let start = 0; start < probabilities.length; start += shares.length) {
     for (let token = 0; token < shares.length; token++) probabilities[start + token] *= shares[token];
   }
+}
+
+/** The same with a group for each row, so that each row's odds can be changed. */
+export function ungrouped({ groupOf, groups, probabilities, gaussians, gates }: Prediction): Prediction {
+  const each = (matrix: Float32Array) => takeRows(matrix, matrix.length / groups, groupOf);
+  if (groups === groupOf.length) return { groupOf, groups, probabilities, gaussians, gates };
+  return {
+    groupOf: indices(groupOf.length),
+    groups: groupOf.length,
+    probabilities: each(probabilities),
+    gaussians: each(gaussians),
+    gates: gates && each(gates),
+  };
 }
 
 const oddsOfSteps = new Float64Array(STEPS);
@@ -106,7 +130,7 @@ export function drawCode(
   return token * STEPS + random.weighted(oddsOfSteps);
 }
 
-function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead }: Network, index: number) {
+function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead, gateHead }: Network, index: number) {
   const column = columns[index];
   const tokens = Array.from(column.frequencies, (_, token) => softmaxes.offsets[index] + token);
   const gaussians = [0, 1, 2].map((part) => (column.ordered ? part * ordered.length + ordered.indexOf(index) : -1));
@@ -115,7 +139,10 @@ function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead }: Networ
       const output = outputs[i % outputs.length];
       return output < 0 ? 0 : value[Math.floor(i / outputs.length) * width + output];
     });
+  const gates = Array.from({ length: GATES }, (_, gate) => gate * columns.length + index);
   return {
+    gateWeight: gateHead ? pick(gateHead.weight, gates) : new Float32Array(),
+    gateBias: gateHead ? pick(gateHead.bias, gates) : new Float32Array(),
     tokenWeight: pick(tokenHead.weight, tokens),
     tokenBias: pick(tokenHead.bias, tokens).map(
       (bias, token) => OUTPUT_GAIN * bias + Math.log(column.frequencies[token]),

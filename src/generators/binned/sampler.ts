@@ -3,16 +3,29 @@ import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
 import { argmax, clamp, indices, sum, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import type { DrawRequest, Sampler } from '../generator.js';
+import type { Constraint, DrawRequest, Sampler } from '../generator.js';
 import { guide, MASKED } from '../shared/masking.js';
 import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { drawConstrained } from './conditions.js';
 import type { Network, State } from './network.js';
-import { drawCode, LEAST_PROBABILITY, type Prediction, predictorOf, type RowBlock, restrict } from './predictor.js';
+import {
+  drawCode,
+  LEAST_PROBABILITY,
+  type Prediction,
+  predictorOf,
+  type RowBlock,
+  restrict,
+  ungrouped,
+} from './predictor.js';
+import { GATES, recaller } from './recall.js';
+
+type Bounds = NonNullable<Constraint['bounds']>;
 
 /** Balancing a handful of rows would make them unlike a sample. */
 const LEAST_BALANCED_ROWS = 50;
+/** Bounds that meet in one number still leave its token possible. */
+const LEAST_SHARE = 1e-7;
 /** Wide tables get blocks of fewer rows, to bound their memory. */
 const BLOCK_CELLS = 2 ** 21;
 
@@ -24,6 +37,7 @@ export async function samplerOf(
   const { columns, order } = network;
   const predictor = await predictorOf(network, task);
   const classes = columns.map(classesOf);
+  const recallers = columns.map(recaller);
 
   /** A block in which only the context is revealed. */
   function startBlock({ rows, context = [] }: DrawRequest): RowBlock {
@@ -38,9 +52,10 @@ export async function samplerOf(
 
   /** Reveals one column at a time. Each sweep then masks and redraws every column given all the others. */
   async function draw(request: DrawRequest): Promise<Positions[]> {
-    const { rows, random, constraints = [], context = [], guidance } = request;
+    const { rows, random, context = [], past = [], next, guidance } = request;
+    const constraints = columns.map((_, index) => request.constraints?.[index] ?? {});
     // Balancing pulls towards the stored frequencies, which do not hold under constraints or a given context.
-    const isPlain = !request.constraints && context.length === 0;
+    const isPlain = !request.constraints && context.length === 0 && !next;
     const balanced = isPlain && !request.independent && rows >= LEAST_BALANCED_ROWS;
     const block = startBlock(request);
     const open = columns.map((column, index) => revealKnown(block, column, index, constraints[index]?.known));
@@ -49,7 +64,7 @@ export async function samplerOf(
         region ? [[index, columns[index].bins.allowedShares(region)]] : [],
       ),
     );
-    const conditioned = shares.size > 0 && constraints.every(({ known }) => !known);
+    const conditioned = shares.size > 0 && !next && constraints.every(({ known }) => !known);
     // The same rows without the cells that were given, to guide away from.
     const unguided = guidance > 0 && request.constraints ? startBlock(request) : undefined;
 
@@ -72,7 +87,15 @@ export async function samplerOf(
         block.set(row, index, MASKED);
         guides?.set(row, index, MASKED);
       }
-      const prediction = await predict(index, asked);
+      let prediction = await predict(index, asked);
+      const { bounds } = constraints[index];
+      if (bounds || past.length > 0) prediction = ungrouped(prediction);
+      const { probabilities, gates } = prediction;
+      if (gates && past.length > 0) {
+        const recall = recallers[index](past.map((cells) => cells[index]));
+        for (let i = 0; i < asked.length; i++) recall(asked[i], probabilities, i * column.size, gates, i * GATES);
+      }
+      if (bounds) confine(probabilities, column, bounds, asked);
       if (balanced && ruledOut) ruleOut(prediction, column, ruledOut);
       const tokens = balanced ? drawBalanced(prediction, index, block, classes, random) : undefined;
       for (let i = 0; i < asked.length; i++) {
@@ -97,6 +120,22 @@ export async function samplerOf(
     for (const [index, codes] of drawnFirst ?? []) {
       for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
     }
+    const positionsOf = (index: number) => {
+      const codes = new Int32Array(rows);
+      for (let row = 0; row < rows; row++) codes[row] = block.get(row, index);
+      if (balanced) return stratifiedPositions(columns[index], codes, random);
+      return independentPositions(columns[index], codes, random, constraints[index]);
+    };
+    const leading: Positions[] = [];
+    for (let index = 0; index < (next?.leading ?? 0); index++) {
+      await redraw(index, open[index]);
+      leading.push(positionsOf(index));
+      open[index] = new Uint32Array();
+    }
+    for (const [index, { known, bounds }] of next?.follow(leading).entries() ?? []) {
+      if (known) open[index] = revealKnown(block, columns[index], index, known);
+      if (bounds) constraints[index] = { ...constraints[index], bounds };
+    }
     for (const index of conditioned ? new Set([...shares.keys(), ...order]) : order) {
       if (!drawnFirst?.has(index)) await redraw(index, open[index]);
     }
@@ -109,12 +148,7 @@ export async function samplerOf(
           open[index].filter((row) => openCells[row] > 1),
         );
     }
-    return columns.map((column, index) => {
-      const codes = new Int32Array(rows);
-      for (let row = 0; row < rows; row++) codes[row] = block.get(row, index);
-      if (balanced) return stratifiedPositions(column, codes, random);
-      return independentPositions(column, codes, random, constraints[index]?.allowedRegion);
-    });
+    return columns.map((_, index) => leading[index] ?? positionsOf(index));
   }
 
   return {
@@ -128,6 +162,18 @@ function ruleOut({ probabilities }: Prediction, { frequencies, size }: TokenColu
   for (let start = 0; start < probabilities.length; start += size) {
     for (let token = 0; token < size; token++) {
       if (probabilities[start + token] < share * frequencies[token]) probabilities[start + token] = LEAST_PROBABILITY;
+    }
+  }
+}
+
+/** Scales each row's odds of each number token by how much of it lies within the row's bounds. */
+function confine(odds: Float32Array, { bins, size }: TokenColumn, { low, high }: Bounds, asked: Uint32Array): void {
+  for (const [i, row] of asked.entries()) {
+    if (Number.isNaN(low[row])) continue;
+    const [from, to] = [bins.domain.massAt(low[row]), bins.domain.massAt(high[row])];
+    for (let token = 0; token < bins.numberCount; token++) {
+      const inside = Math.min(to, bins.massBefore(token + 1)) - Math.max(from, bins.massBefore(token));
+      odds[i * size + token] *= inside < 0 ? 0 : Math.max(inside / bins.weight(token), LEAST_SHARE);
     }
   }
 }
@@ -162,13 +208,19 @@ function independentPositions(
   column: TokenColumn,
   codes: Int32Array,
   random: Random,
-  region?: AllowedRegion,
+  { allowedRegion, bounds }: Constraint,
 ): Positions {
+  const { bins } = column;
   const positions = new Float64Array(codes.length);
   for (let row = 0; row < codes.length; row++) {
     const token = tokenOf(codes[row]);
     const fraction = column.hasSteps(token) ? ((codes[row] % STEPS) + random.uniform()) / STEPS : random.uniform();
-    positions[row] = column.bins.positionIn(token, fraction, region);
+    positions[row] = bins.positionIn(token, fraction, allowedRegion);
+    if (!bounds || token >= bins.numberCount) continue;
+    if (!(positions[row] < bounds.low[row] || positions[row] > bounds.high[row])) continue;
+    const from = Math.max(bins.domain.massAt(bounds.low[row]), bins.massBefore(token));
+    const to = Math.min(bins.domain.massAt(bounds.high[row]), bins.massBefore(token + 1));
+    positions[row] = bins.positionAt(from + random.uniform() * (to - from), token, token + 1);
   }
   return positions;
 }

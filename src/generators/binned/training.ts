@@ -8,7 +8,7 @@ import { compile } from '../../nn/program.js';
 import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
 import type { FitContext } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
-import { codesOf, cutColumns } from './columns.js';
+import { codesOf, cutColumns, drawingOrder, leadingFirst } from './columns.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
 import type { Network } from './network.js';
@@ -23,6 +23,7 @@ import {
   studentPlanFor,
   taughtBinsFor,
 } from './plan.js';
+import { evidenceWriter, type WriteEvidence } from './recall.js';
 import { shareTokensByBehaviour } from './shared-tokens.js';
 import { teach } from './teacher/index.js';
 
@@ -57,7 +58,8 @@ export async function learn(data: TrainingData, settings: Settings, context: Fit
   const direct = await learnFromRows(data, settings, context);
   const isFixed =
     effort === 'quick' || [settings.teacher, settings.steps, maxSeconds].some((given) => given !== undefined);
-  if (!canTeach || isFixed || !(await losesRelations(direct.network, data, random.fork(), task))) return direct;
+  if (!canTeach || isFixed || data.previous || !(await losesRelations(direct.network, data, random.fork(), task)))
+    return direct;
   // The checkpoint stays that of the first run, from which a resumed fit comes to this same point.
   return learnFromTeacher(data, settings, { ...context, checkpoints: undefined });
 }
@@ -69,11 +71,12 @@ async function learnFromRows(data: TrainingData, settings: Settings, context: Fi
   const plan = planFor(data.rows, columns, settings, context.effort);
   const { kept, heldOut } = holdOut(data, random);
 
-  const network = await untrainedNetwork(columns, plan, random.fork(), task);
-  const codes = codesOf(network.layout.columns, data);
+  const order = leadingFirst(drawingOrder(columns.columns), data.leading);
+  const network = await untrainedNetwork({ ...columns, order }, plan, random.fork(), task);
+  const real = { codes: codesOf(network.layout.columns, data), ...historyFacts(network, data) };
   const loss = new MaskedLoss(network, plan.batch, REAL_MASKING);
-  const batch = maskedBatches(loss, { codes }, kept, random);
-  const { lossOn, release } = await scorerFor(network, codes, task);
+  const batch = maskedBatches(loss, real, kept, random);
+  const { lossOn, release } = await scorerFor(network, real, task);
   const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
   const penalty =
     plan.overfitPenalty > 0 ? await gapPenalty(plan.overfitPenalty, score, () => lossOn(kept)) : undefined;
@@ -93,7 +96,7 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
 
   const network = await untrainedNetwork({ ...columns, order: taught.order }, plan, random.fork(), task);
   const loss = new MaskedLoss(network, plan.batch, TAUGHT_MASKING);
-  const batch = maskedBatches(loss, taught, indices(plan.teacherRows), random);
+  const batch = maskedBatches(loss, { ...taught, ...historyFacts(network, data) }, indices(plan.teacherRows), random);
   const left = maxSeconds && Math.max(maxSeconds - elapsed(), maxSeconds / 4);
   return trainNetwork(loss, batch, plan, { ...context, maxSeconds: left });
 }
@@ -111,10 +114,28 @@ function domainsOf({ domains, context }: TrainingData) {
 }
 
 function columnsFor(data: TrainingData, numberBins: number, hiddenVariance?: number) {
-  return shareTokensByBehaviour(
-    data,
-    cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data)), hiddenVariance),
-  );
+  const columns = cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data)), hiddenVariance);
+  return { ...shareTokensByBehaviour(data, columns), recalls: data.previous !== undefined };
+}
+
+/** The rows that a network learns from. */
+interface Rows {
+  readonly codes: Int32Array;
+  readonly chances?: readonly Float32Array[];
+  /** Both are of the real rows, which a teacher's rows follow in turn. */
+  readonly isFollowing?: Int32Array;
+  readonly writeEvidence?: WriteEvidence;
+}
+
+function historyFacts({ columns, layout }: Network, data: TrainingData): Pick<Rows, 'isFollowing' | 'writeEvidence'> {
+  const { rows, previous, following } = data;
+  const writeEvidence = previous && evidenceWriter(columns, codesOf(layout.columns, data), previous);
+  if (!following) return { writeEvidence };
+  const isFollowing = new Int32Array(rows * columns.length);
+  for (const [index, cells] of following.entries()) {
+    for (const row of cells) isFollowing[row * columns.length + index] = 1;
+  }
+  return { isFollowing, writeEvidence };
 }
 
 async function trainNetwork(
@@ -146,7 +167,7 @@ async function trainNetwork(
 
 function maskedBatches(
   loss: MaskedLoss,
-  { codes, chances }: { codes: Int32Array; chances?: readonly Float32Array[] },
+  { codes, chances, isFollowing, writeEvidence }: Rows,
   from: Uint32Array,
   random: Random,
 ) {
@@ -154,7 +175,18 @@ function maskedBatches(
   return (key: BatchKey) => {
     const { rows, random: masks } = batchAt(key);
     const cells = takeRows(codes, loss.network.layout.columns.length, rows);
-    return loss.batch(cells, masks, chances && Array.from(rows, (row) => chances[row]));
+    const { length } = loss.network.columns;
+    return loss.batch(cells, masks, {
+      chances: chances && Array.from(rows, (row) => chances[row]),
+      isFollowing:
+        isFollowing &&
+        takeRows(
+          isFollowing,
+          length,
+          rows.map((row) => row % (isFollowing.length / length)),
+        ),
+      writeEvidence: writeEvidence && ((into) => writeEvidence(rows, into)),
+    });
   };
 }
 
@@ -165,11 +197,11 @@ async function gapPenalty(cost: number, heldOutLoss: () => Promise<number>, trai
 }
 
 /** The loss on the same rows under the same masks each time, so that scores can be compared. */
-async function scorerFor(network: Network, codes: Int32Array, task: TaskOptions) {
+async function scorerFor(network: Network, real: Rows, task: TaskOptions) {
   const loss = new MaskedLoss(network, VALIDATION.batch, REAL_MASKING);
   const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, task);
   const lossOn = async (rows: Uint32Array) => {
-    const batchAt = maskedBatches(loss, { codes }, rows, new Random('validation'));
+    const batchAt = maskedBatches(loss, real, rows, new Random('validation'));
     const losses: number[] = [];
     while (losses.length * VALIDATION.batch < Math.min(VALIDATION.repeats * rows.length, VALIDATION.mostRows)) {
       losses.push((await program.run(batchAt({ update: losses.length }))).loss[0]);

@@ -6,7 +6,7 @@ import { argsort } from '../../../math/sorting.js';
 import type { Owners } from '../../../schema/people/people.js';
 import type { BinnedColumn } from '../../../trees/bins.js';
 import { MASKED } from '../../shared/masking.js';
-import { type NetworkColumns, type TokenColumn, tokenOf } from '../columns.js';
+import { leadingFirst, type NetworkColumns, type TokenColumn, tokenOf } from '../columns.js';
 import { type Basis, basesOf, Design, designOf, groupsOf } from './basis.js';
 import { type Conditional, drawCodes, fitConditional, type Run } from './conditional.js';
 import { predictorOf, skillOf } from './forest.js';
@@ -37,7 +37,7 @@ export async function teach(
   const all = [...columns, ...context];
   const real = designOf(all, [...data.positions, ...(data.context?.positions ?? [])]);
   const groups = groupsOf(data);
-  const order = teachingOrder(columns, real, groups, random);
+  const order = leadingFirst(teachingOrder(columns, real, groups, random), data.leading);
   const turns = [...indices(all.length).subarray(columns.length), ...order];
 
   const conditionals: Conditional[] = [];
