@@ -97,6 +97,10 @@ const HINTS = {
   notes: words(`notes? comments? remarks? description text message feedback review narrative summary memo bemerkung\\S*
     kommentar commentaires? comentarios? комментарии 备注 備考 메모`),
   date: words('date dt day datum fecha data dob dos born \\S*date \\S*datum yymmdd ddmmyy mmddyy дата 日期 日付 날짜'),
+  /** Says when a row happened, or which of a person's rows it is. */
+  sequence:
+    words(`time t timestamp ts date year yr season quarter month week day hour minute period wave round cycle step
+    visit session trial occasion seq sequence term jahr monat woche annee mois ano anno mes jaar год месяц 年 月 년`),
   birth: words('birth\\S* dob born geburt\\S* naissance nacimiento рождения 出生 生年月日 생년월일'),
   /** Describes a person. */
   trait:

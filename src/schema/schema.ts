@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { compoundsField } from './compound/compound.js';
 import { type ColumnSchema, columnShape, KINDS, type KindName } from './kinds/index.js';
+import { historiesField } from './related/histories-shape.js';
 import { ruleFields } from './rule.js';
 
 export type { ColumnSchema, KindName };
@@ -36,6 +37,7 @@ export const schemaShape = z.object({
   columns: z.array(columnShape.check(checkCodecVersion)),
   entity: z.string().optional(),
   ...peopleFields,
+  histories: historiesField,
   drop: dropField,
   compounds: compoundsField,
   ...ruleFields,
@@ -70,6 +72,7 @@ export const schemaInputShape = z.strictObject({
   columns: z.array(columnInputShape.check(checkCodecVersion)).optional(),
   entity: z.string().nullable().optional().describe('The column that says whose row it is; null for none.'),
   ...peopleFields,
+  histories: historiesField,
   drop: dropField,
   compounds: compoundsField,
   ...ruleFields,

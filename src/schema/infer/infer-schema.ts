@@ -100,6 +100,7 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
     columns: options.findPeople === false ? columns : await relateColumns(kept, columns),
     ...keys,
     public: released.length > 0 ? released : undefined,
+    histories: input.histories,
     drop: dropped.length > 0 ? dropped : undefined,
     compounds: input.compounds,
     rules: input.rules ?? [],

@@ -209,7 +209,8 @@ export function firstEqualRows(columns: readonly ArrayLike<number>[]): Uint32Arr
   return firstEqual(hashes, (a, b) => columns.every((codes) => codes[a] === codes[b]));
 }
 
-function numbered(firstRows: Uint32Array): Owners {
+/** Numbers the groups that `firstEqualRows` gives. */
+export function numbered(firstRows: Uint32Array): Owners {
   const ids = new Int32Array(firstRows.length);
   let count = 0;
   for (let row = 0; row < ids.length; row++) ids[row] = firstRows[row] === row ? count++ : ids[firstRows[row]];
