@@ -6,7 +6,7 @@ import type { ReadOptions } from './source-and-sink.js';
 
 export type { ReadOptions };
 
-const READ_RULES: OptionRules<ReadOptions> = {
+export const READ_RULES: OptionRules<ReadOptions> = {
   ...TASK_RULES,
   encoding: z.string(),
   delimiter: z.string(),

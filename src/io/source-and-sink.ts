@@ -1,3 +1,4 @@
+import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
 import type { Table } from '../table/table.js';
 
@@ -30,4 +31,17 @@ export interface ReadOptions extends TaskOptions {
   readonly header?: boolean;
   /** With a seed, a table past the limits on size is sampled uniformly, with a note. Without one it is refused. */
   readonly sampleSeed?: number;
+}
+
+export interface TablesOptions extends Omit<ReadOptions, 'sheet' | 'sampleSeed'> {
+  /** The tables to read. By default all. */
+  readonly tables?: readonly string[];
+}
+
+/** Those of a source's tables that the user asked for. */
+export function chooseTables(source: string, names: readonly string[], wanted = names): string[] {
+  const missing = wanted.find((name) => !names.includes(name));
+  if (missing !== undefined)
+    throw new InputError('option', `${source} has no table "${missing}". Its tables are: ${names.join(', ')}.`);
+  return names.filter((name) => wanted.includes(name));
 }

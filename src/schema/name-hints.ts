@@ -116,6 +116,19 @@ const HINTS = {
   reference: words('ref reference who'),
   /** Says with yes or no which sex someone has. */
   sexFlag: words('female male woman man weiblich mannlich'),
+  /** People who work for whoever holds the data. */
+  staff: words(`${ROLES} employee emp staff worker agent seller provider operator mitarbeiter personal empleado employe
+    dipendente funcionario medewerker сотрудник\\S* 员工 社員 직원`),
+  /** Stands for people without being one. */
+  holding: words('account acct household'),
+  /** Another row of the same table, above this one. */
+  superior: words(`parent manager mgr supervisor boss reports_to referr?(?:er|ed_by) invited_by mentor reply_to previous
+    predecessor vorgesetzter? chef jefe padre responsable руководитель родитель 上司 上级 親`),
+  /** A number that places a row in time. */
+  period: words(`year yr season quarter month week day period wave round step seq sequence cycle time timestamp ts epoch
+    jahr monat woche annee mois semaine ano anno mes semana год месяц 年度 年份 연도`),
+  /** When a program last touched the row. */
+  bookkeeping: words('update updated modified changed edited deleted loaded geandert'),
   sex: words('sex gender geschlecht sexe sexo пол 性别 性別 성별'),
 };
 
@@ -143,7 +156,7 @@ export function ownerIn(name: string): string {
 }
 
 /** `patientID2` becomes ` patient id 2 `. */
-function spacedOut(name: string): string {
+export function spacedOut(name: string): string {
   const spaced = name
     .slice(0, 200)
     .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\d)|(?<=\p{Lo})(?=[a-zA-Z])/gu, ' ')

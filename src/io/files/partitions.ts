@@ -62,7 +62,7 @@ async function partsBelow(folder: string, partition: Part['partition']): Promise
 }
 
 /** The tables, folders and other files in a folder, in an order that is the same on every system. */
-async function list(folder: string): Promise<Record<'files' | 'folders' | 'others', string[]>> {
+export async function list(folder: string): Promise<Record<'files' | 'folders' | 'others', string[]>> {
   try {
     const [files, folders, others]: string[][] = [[], [], []];
     for (const name of (await readdir(folder)).sort().sort(inNaturalOrder)) {

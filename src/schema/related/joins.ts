@@ -12,13 +12,30 @@ export const ORPHANED = -2;
 
 /** For each row of a table, the row of the parent that a link names. */
 export function parentRows(database: Database, name: string, link: Link): Int32Array {
-  const rowOf = new Map<string, number>();
-  for (const [row, key] of keyTexts(database.table(link.parent), link.references).entries()) {
-    if (key !== undefined) rowOf.getOrInsert(key, row);
-  }
-  return Int32Array.from(keyTexts(database.table(name), link.columns), (key) =>
-    key === undefined ? EMPTY_KEY : (rowOf.get(key) ?? ORPHANED),
-  );
+  const rowOf = rowFinder(keyTexts(database.table(link.parent), link.references));
+  return Int32Array.from(keyTexts(database.table(name), link.columns), rowOf);
+}
+
+/** Finds a key among a parent's: as it is spelled, or else without its leading zeros and its case. */
+export function rowFinder(keys: readonly (string | undefined)[]): (key: string | undefined) => number {
+  const indexBy = (spell: (key: string) => string) => {
+    const rows = new Map<string, number>();
+    for (const [row, key] of keys.entries()) if (key !== undefined) rows.getOrInsert(spell(key), row);
+    return rows;
+  };
+  const exact = indexBy((key) => key);
+  let loose: Map<string, number> | undefined;
+  return (key) => {
+    if (key === undefined) return EMPTY_KEY;
+    const row = exact.get(key);
+    if (row !== undefined) return row;
+    loose ??= indexBy(loosely);
+    return loose.get(loosely(key)) ?? (key.split('\0').some(isMissingSpelling) ? EMPTY_KEY : ORPHANED);
+  };
+}
+
+function loosely(key: string): string {
+  return key.toLowerCase().replace(/(?<=^|\0)0+(?=\d+(?:$|\0))/g, '');
 }
 
 /** For each row of a table that has an owner, its owner's row. */
@@ -63,10 +80,13 @@ export function keyTexts(table: Table, columns: readonly string[]): readonly (st
 
 const columnKeys = once((column: Column): (string | undefined)[] => {
   const entries = entriesOf(column);
+  // Among letters `NA` is Namibia, and `ND` North Dakota.
+  const isLettered = entries.every((cell) => !/\d/.test(cell ?? ''));
   const keys = Array.from({ length: entries.length }, (_, code) => {
     const cell = entries.at(code) ?? null;
+    if (isMissingSpelling(cell) && !(isLettered && /^\p{L}+$/u.test(cell ?? ''))) return undefined;
     // pandas writes 12 as 12.0 in a column that has empty cells.
-    return isMissingSpelling(cell) ? undefined : cell?.trim().replace(/^(-?\d+)\.0+$/, '$1');
+    return cell?.trim().replace(/^(-?\d+)\.0+$/, '$1');
   });
   return Array.from(column.codes, (code) => keys[code]);
 });
