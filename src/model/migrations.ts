@@ -1,32 +1,18 @@
 import { z } from 'zod';
-import type { Generator } from '../generators/generator.js';
 import { generatorNamed, MODEL_NAMES } from '../generators/registry.js';
 import { damaged, FORMAT_VERSION, newer, unpackContainer } from '../io/model-container.js';
-import { KINDS, type KindName } from '../schema/kinds/index.js';
-import { SCHEMA_VERSION } from '../schema/schema.js';
+import { SCHEMA_PARTS, type SchemaParts, stepUp, type Versioned } from '../schema/migrations.js';
 import { checked } from './contents.js';
 
-/** A part of a model file: its current version, and the steps that lead there from each earlier one. */
-export type Versioned = Pick<Generator, 'version' | 'migrations'>;
-
 /** The parts whose versions go up independently. A name that this release lacks gives `undefined`. */
-export interface VersionedParts {
+export interface VersionedParts extends SchemaParts {
   readonly header: Versioned;
-  readonly schema: Versioned;
-  column(kind: string): Versioned | undefined;
   generator(name: string): Promise<Versioned | undefined>;
 }
 
-/** Steps for one column's entry in a schema, by its kind. */
-const COLUMN_MIGRATIONS: { readonly [Kind in KindName]?: Versioned['migrations'] } = {};
-
 export const CURRENT_PARTS: VersionedParts = {
   header: { version: FORMAT_VERSION },
-  schema: { version: SCHEMA_VERSION },
-  column: (kind) =>
-    Object.hasOwn(KINDS, kind)
-      ? { version: KINDS[kind as KindName].version, migrations: COLUMN_MIGRATIONS[kind as KindName] }
-      : undefined,
+  ...SCHEMA_PARTS,
   generator: async (name) => (MODEL_NAMES.some((known) => known === name) ? generatorNamed(name) : undefined),
 };
 
@@ -70,17 +56,7 @@ export async function migrate(bytes: Buffer, fileName: string, parts = CURRENT_P
 
 function upgraded(saved: unknown, savedVersion: number, part: Versioned, fileName: string): unknown {
   if (savedVersion > part.version) throw newer(fileName);
-  let value = saved;
-  // A generator that had nothing to learn saved no state.
-  for (let version = savedVersion; version < part.version && value !== undefined; version++) {
-    const step = part.migrations?.[version];
-    if (!step) throw damaged(fileName, `no release wrote version ${version} of one of its parts`);
-    try {
-      value = step(value);
-    } catch (cause) {
-      // A step is handed unchecked input, so a failure there means that the file is not what its version says.
-      throw Object.assign(damaged(fileName, `a part of it is not valid for version ${version}`), { cause });
-    }
-  }
-  return value;
+  return stepUp(saved, savedVersion, part, (version) =>
+    damaged(fileName, `a part of it is not valid for version ${version}`),
+  );
 }

@@ -2,12 +2,13 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { compoundsField } from './compound/compound.js';
 import { type ColumnSchema, columnShape, KINDS, type KindName } from './kinds/index.js';
+import { migrateSchemaFile, SCHEMA_PARTS } from './migrations.js';
 import { historiesField } from './related/histories-shape.js';
 import { ruleFields } from './rule.js';
 
 export type { ColumnSchema, KindName };
 
-export const SCHEMA_VERSION = 1;
+export const SCHEMA_VERSION = SCHEMA_PARTS.schema.version;
 
 const NEWER = 'was written by a newer release of Synthloom; upgrade to read it';
 const versionField = z.int().min(1).max(SCHEMA_VERSION, `the schema ${NEWER}`);
@@ -84,7 +85,11 @@ export type SchemaInput = z.infer<typeof schemaInputShape>;
 
 /** Checks a schema file's text, or the value parsed from it. */
 export function parseSchema(json: unknown, fileName = 'the schema'): SchemaInput {
-  const value = typeof json === 'string' ? parseJson(json, fileName) : json;
+  const value = migrateSchemaFile(
+    typeof json === 'string' ? parseJson(json, fileName) : json,
+    (version) =>
+      new InputError('schema', `In ${fileName}: a part is not valid for the version that it states, ${version}.`),
+  );
   const result = schemaInputShape.safeParse(value);
   if (result.success) return result.data;
   const { issues } = result.error;

@@ -3,6 +3,7 @@ import { MODEL_NAMES } from '../../src/generators/registry.js';
 import { packContainer } from '../../src/io/model-container.js';
 import { CURRENT_PARTS, migrate, type VersionedParts } from '../../src/model/migrations.js';
 import { KINDS } from '../../src/schema/kinds/index.js';
+import { migrateSchemaFile } from '../../src/schema/migrations.js';
 
 /** A later release: the header renamed a key, the schema another, and one codec and the generator changed units. */
 const LATER: VersionedParts = {
@@ -75,4 +76,13 @@ test('this release has a step from every earlier version of every part', async (
   for (const { version, migrations = {} } of parts) {
     expect(Object.keys(migrations).map(Number)).toEqual(Array.from({ length: version - 1 }, (_, index) => index + 1));
   }
+});
+
+test('a schema file takes the same steps, where it states its versions', () => {
+  const upgrade = (schema) => migrateSchemaFile(schema, (version) => new Error(`bad ${version}`), LATER);
+  const columns = [{ kind: 'date', version: 1, weeks: 2 }, { kind: 'date', days: 3 }, { name: 'a' }];
+  const current = [{ kind: 'date', version: 2, days: 14 }, ...columns.slice(1)];
+  expect(upgrade({ version: 1, fields: columns })).toEqual({ version: 2, columns: current });
+  expect(upgrade({ columns })).toEqual({ columns: current });
+  expect(upgrade({ version: 3 })).toEqual({ version: 3 });
 });
