@@ -57,3 +57,9 @@ export function countCodes(codes: Numbers, size: number): Float64Array {
   for (let i = 0; i < codes.length; i++) if (codes[i] >= 0) counts[codes[i]]++;
   return counts;
 }
+
+/** The chance that two different items have the same code, given how often each code occurs. */
+export function collisionChance(counts: Float64Array): number {
+  const total = sum(counts);
+  return sum(counts.map((count) => count * (count - 1))) / Math.max(1, total * (total - 1));
+}

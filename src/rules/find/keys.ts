@@ -1,10 +1,11 @@
-import { argmax, sum } from '../../math/arrays.js';
+import { argmax, collisionChance, sum } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
 import type { JointLookup } from '../../schema/rule.js';
 import { compareValues } from '../values.js';
 import type { AdoptedRules } from './adopted.js';
 import { isSignificant, toleratedBreaches } from './evidence.js';
+import { inOrderOfChange } from './key-order.js';
 import { commonPairs, determines } from './lookups.js';
 import { BLANK, type RuleSearchSample, SampleColumn } from './search-sample.js';
 import { TwinTable } from './twin-table.js';
@@ -24,7 +25,7 @@ export function findKeys(sample: RuleSearchSample, adopted: AdoptedRules, keepRa
   const columns = sample.columns.filter(
     ({ field, name, values }) => !field.codec.replaced && !adopted.derived.has(name) && values.length > 1,
   );
-  const collisions = new Map(columns.map((column) => [column, collisionOf(column)]));
+  const collisions = new Map(columns.map((column) => [column, collisionChance(column.counts)]));
   const targets = columns
     .filter(({ name, isCommon }) => !adopted.decided.has(name) && isCommon.filter(Boolean).length > 1)
     .map((column) => ({ column, top: argmax(column.counts) }));
@@ -46,10 +47,7 @@ export function findKeys(sample: RuleSearchSample, adopted: AdoptedRules, keepRa
       if (uniques.some((known) => known.every((name) => names.includes(name)))) continue;
       if (twins.length <= 4 && checks++ < MOST_CHECKS && isUnique(sample, key, collision)) {
         uniques.push(names);
-        adopted.add({
-          kind: 'unique',
-          columns: key.toSorted((a, b) => changeRank(a) - changeRank(b)).map(({ name }) => name),
-        });
+        adopted.add({ kind: 'unique', columns: inOrderOfChange(key, sample, adopted).map(({ name }) => name) });
       }
       for (const { column, top } of targets) {
         if (!mayDetermine(twins, column, top) || key.includes(column)) continue;
@@ -105,11 +103,6 @@ export function completeJointLookup(
   return { ...rule, pairs: share >= leastShare ? pairs : [], listedOnly };
 }
 
-/** The chance that two different rows agree in a column. */
-function collisionOf({ counts, present }: SampleColumn): number {
-  return sum(counts.map((count) => count * (count - 1))) / Math.max(1, present * (present - 1));
-}
-
 /** Every set of so many columns, those that stand closest together first. */
 function* nearestSets<Item>(items: readonly Item[], size: number): Generator<Item[]> {
   function* between(chosen: Item[], first: number, last: number): Generator<Item[]> {
@@ -152,11 +145,6 @@ function isUnique(sample: RuleSearchSample, key: readonly SampleColumn[], collis
   const repeats = (column: SampleColumn) =>
     column.values.length <= (column.field.isNumber && !column.field.clock ? 0.35 : 0.8) * column.present;
   return key.every(repeats) && isSignificant(sample, key, evidence);
-}
-
-/** The column to change comes last: a date or number if there is one, and the finest of those. */
-function changeRank({ field, values, codes }: SampleColumn): number {
-  return values.length + codes.length * (Number(field.isNumber) + Number(field.clock !== undefined));
 }
 
 /** Whether rows with the same key agree in a column far more often than those that share only a part of it. */

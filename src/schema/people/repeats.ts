@@ -1,4 +1,4 @@
-import { countCodes, indices, sum, take } from '../../math/arrays.js';
+import { collisionChance, countCodes, indices, sum, take } from '../../math/arrays.js';
 import { mix32, Random } from '../../math/random.js';
 import { firstEqualRows } from './people.js';
 
@@ -152,8 +152,7 @@ function variesBetween({ leaders }: Twins, { codes, counts, present }: CodedColu
 
 /** The chance that two of the cells are equal. */
 export function collisionOf(codes: Int32Array): number {
-  const counts = countCodes(firstEqualRows([codes]), codes.length);
-  return sum(counts.map((count) => count * (count - 1))) / (codes.length * (codes.length - 1));
+  return collisionChance(countCodes(firstEqualRows([codes]), codes.length));
 }
 
 /** The column that the twins agree on most often for what chance gives, if there is one beyond doubt. */
