@@ -33,7 +33,10 @@ export interface BlockSource {
    * order, and any that are skipped are drawn too. Otherwise they can be drawn in any order.
    */
   isSequential(): boolean;
-  block(index: number): Promise<Table>;
+  /** `most` cuts the block short, so that it takes no keys for rows that nobody wants. */
+  block(index: number, most?: number): Promise<Table>;
+  /** Lets later blocks have the unique keys of the rows that were `drawn` and not `kept`. */
+  giveBack(drawn: Table, kept: Table): void;
   release(): Promise<void>;
 }
 
@@ -100,9 +103,9 @@ export async function blockSource(
       );
     }, areKeysExhausted);
     const isSequential = () => usedKeys.areInUse && contents.schema.rules.some(({ kind }) => kind === 'unique');
-    const drawBlock = async (index: number) => {
+    const drawBlock = async (index: number, most = blockRows) => {
       let firstRow = index * blockRows;
-      const rows = firstRow < options.rows ? Math.min(blockRows, options.rows - firstRow) : blockRows;
+      const rows = Math.min(most, firstRow < options.rows ? options.rows - firstRow : most, blockRows);
       if (!classes) return draw(unbalanced, { seed, firstRow, rows }, usedKeys);
       const parts: Table[] = [];
       for (const [classIndex, count] of rowsOfClasses(classes, firstRow, rows).entries()) {
@@ -112,15 +115,17 @@ export async function blockSource(
       return interleave(Table.concat(parts), contents, new Random(seed, 'order', index).shuffle(indices(rows)));
     };
     let next = 0;
-    const block = async (index: number) => {
+    const block = async (index: number, most?: number) => {
       for (; isSequential() && next < index; next++) {
         await reportProgress(options);
         await drawBlock(next);
       }
       next = index + 1;
-      return drawBlock(index);
+      return drawBlock(index, most);
     };
-    return { blockRows, isSequential, block, release: () => sampler.release() };
+    const keysIn = (table: Table) => sampler.map.keysIn(takeApart(table, contents.schema.compounds));
+    const giveBack = (drawn: Table, kept: Table) => usedKeys.giveBack(keysIn(drawn), keysIn(kept));
+    return { blockRows, isSequential, block, giveBack, release: () => sampler.release() };
   } catch (error) {
     await sampler.release();
     throw error;

@@ -103,8 +103,9 @@ async function* audited(
         `Only ${passed} of ${seen} rows passed the audit, and ${rows} were asked for. Try another model.`,
       );
     }
-    const block = await source.block(index);
+    const block = await source.block(index, source.isSequential() ? rows - passed : undefined);
     const kept = await passing(block);
+    source.giveBack(block, kept);
     if (kept.rowCount > 0) yield sliceTable(kept, 0, rows - passed);
     seen += block.rowCount;
     passed += kept.rowCount;

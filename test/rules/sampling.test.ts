@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fit, type Model } from '../../src/index.js';
 import { findBreaches } from '../../src/rules/breaches.js';
+import { sampleBlocks } from '../../src/sampling/sample.js';
 import { BARELY } from '../api/support.js';
 import { REGION_CASES } from './region-cases.js';
 import { isoDay, punchHoles, type Row, rowsOf, simulate, tableOf } from './support.js';
@@ -62,6 +63,16 @@ describe('a key of two columns', () => {
     const rows = rowsOf(await model.sample({ ...common, rows: 900, where: 'store=store 3', onNote }));
     expect(rows.length - repeats(rows)).toBeGreaterThan(450);
     expect(notes).toEqual([expect.stringMatching(/"store" and "day" is unique for up to \d+ rows/)]);
+  });
+
+  test('is not used up by rows that an audit drops', async () => {
+    const notes: string[] = [];
+    const where = 'store in store 3, store 4, store 5';
+    const options = { ...common, rows: 1500, where, audit: real, onNote: notes.push.bind(notes) };
+    const halve = async (block) => block.take(Array.from({ length: (block.rowCount + 1) >> 1 }, (_, row) => row));
+    const rows = (await Array.fromAsync(sampleBlocks(model.contents, options, async () => halve))).flatMap(rowsOf);
+    expect([rows.length, repeats(rows)]).toEqual([1500, 0]);
+    expect(notes).toEqual([expect.stringMatching(/^The audit dropped 14\d\d /)]);
   });
 
   test('is unique in imputed rows, and its breaches are counted', async () => {
