@@ -47,6 +47,12 @@ export const storageShape = z.object({
   },
 });
 
+/** A storage with the sizes that it leaves out. */
+export function withDefaults(storage: Storage) {
+  const { bits = 64, precision = 38, scale = 0, unit = 'us' } = storage;
+  return { ...storage, bits, precision, scale, unit };
+}
+
 export type Storage = z.infer<typeof storageShape>;
 export type Meaning = z.infer<typeof meaningShape>;
 export type ValueType = z.infer<typeof valueType>;

@@ -22,6 +22,8 @@ const DATE = /^(?:19|20)\d\d(?:\D?[01]\d(?:\D?[0-3]\d)?|\D\d{2,4})$|^[0-3]\d\D[0
 const UNISSUED: readonly (readonly [form: RegExp, start: string])[] = [
   // Ids of 64 bits, which would not fit their type if they started with 9.
   [/^[1-8]\d{18}$/, '8'],
+  // Unsigned ones end at 18446744073709551615.
+  [/^1[0-8]\d{18}$/, '17'],
   // Payment cards: 9 is followed by a country's number, and no country has 999.
   [/^[1-9](?:[- ]?\d){13,18}$/, '9999'],
   // Social Security numbers in the United States, and National Insurance numbers in Britain.

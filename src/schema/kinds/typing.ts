@@ -50,6 +50,9 @@ function storageOf(column: TypedColumn, ordered: boolean, probes: readonly Cell[
   }
   const made = ordered ? labels.filter((word) => !word.endsWith('Infinity')) : [...probes, ...labels];
   if (storage.type === 'string' || made.length === 0) return storage;
+  // No other type holds the upper half of unsigned 64 bits.
+  if (storage.unsigned && (storage.bits ?? 64) === 64 && made.every((cell) => isUnsigned(cell, missing)))
+    return storage;
   const type = inferMeaning(made, missing)?.type;
   const isNumeric =
     (type === 'integer' || type === 'float') && (storage.type === 'float' || storage.type === 'decimal');
@@ -60,4 +63,8 @@ function storageOf(column: TypedColumn, ordered: boolean, probes: readonly Cell[
     ? 10 ** (storage.precision - (storage.scale ?? 0))
     : 2 ** ((storage.bits ?? 64) - (storage.unsigned ? 0 : 1));
   return probes.length === 0 && labels.every((label) => Math.abs(Number(label)) < limit) ? storage : { type };
+}
+
+function isUnsigned(cell: Cell, missing: readonly string[]): boolean {
+  return !cell || missing.includes(cell) || (/^(?:0|[1-9]\d*)$/.test(cell) && BigInt(cell) < 2n ** 64n);
 }

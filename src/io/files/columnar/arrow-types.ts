@@ -1,5 +1,5 @@
 import * as arrow from '@uwdata/flechette';
-import type { Storage, TimeUnit } from '../../../table/storage.js';
+import { type Storage, type TimeUnit, withDefaults } from '../../../table/storage.js';
 import { PANDAS_KEY } from './pandas-metadata.js';
 import { periodsOf } from './periods.js';
 
@@ -76,15 +76,8 @@ export function toArrowField(name: string, storage: Storage): arrow.Field {
   return arrow.field(name, members ? arrow.struct(members) : toArrowType(storage));
 }
 
-function toArrowType({
-  type,
-  bits = 64,
-  unsigned,
-  precision = 38,
-  scale = 0,
-  unit = 'us',
-  zone,
-}: Storage): arrow.DataType {
+function toArrowType(storage: Storage): arrow.DataType {
+  const { type, bits, unsigned, precision, scale, unit, zone } = withDefaults(storage);
   const unitCode = UNITS.indexOf(unit) as 0 | 1 | 2 | 3;
   switch (type) {
     case 'boolean':

@@ -1,7 +1,7 @@
 import type { SchemaElement, SchemaTree } from 'hyparquet';
 import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
 import type { SchemaElement as WrittenElement } from 'hyparquet-writer';
-import type { Storage, TimeUnit } from '../../../table/storage.js';
+import { type Storage, type TimeUnit, withDefaults } from '../../../table/storage.js';
 import { integerStorage, listStorage, mapStorage, structStorage } from './arrow-types.js';
 
 const UNITS = { MILLIS: 'ms', MICROS: 'us', NANOS: 'ns' } as const;
@@ -75,7 +75,8 @@ function fromLeaf(element: SchemaElement): Storage {
 
 /** The nearest type that Parquet has: no seconds, no 32-bit times here, and no negative scale. */
 export function parquetStorage(storage: Storage): Storage {
-  const { type, unit, scale = 0, precision = 38, item, fields, map } = storage;
+  const { type, unit, item, fields, map } = storage;
+  const { scale, precision } = withDefaults(storage);
   if (map) return { type, map: { ...map, value: parquetStorage(map.value) } };
   if (item) return { type, item: parquetStorage(item) };
   if (fields) return { type, fields: fields.map((field) => ({ ...field, storage: parquetStorage(field.storage) })) };
@@ -109,15 +110,8 @@ export function toParquetElements(name: string, storage: Storage): WrittenElemen
   return [{ ...optional, num_children: fields.length }, ...members];
 }
 
-function toParquetType({
-  type,
-  bits = 64,
-  unsigned,
-  precision = 38,
-  scale = 0,
-  unit = 'us',
-  zone,
-}: Storage): Omit<WrittenElement, 'name'> {
+function toParquetType(storage: Storage): Omit<WrittenElement, 'name'> {
+  const { type, bits, unsigned, precision, scale, unit, zone } = withDefaults(storage);
   const time = {
     isAdjustedToUTC: zone !== undefined,
     unit: unit === 'ns' ? 'NANOS' : unit === 'us' ? 'MICROS' : 'MILLIS',

@@ -5,7 +5,7 @@ import { TableBuilder } from '../../../table/builder.js';
 import { DAY_MILLISECONDS, spellDuration, spellTimestamp, trimFractions } from '../../../table/cell-times.js';
 import { changeColumn } from '../../../table/entries.js';
 import { compactJson, spellNested } from '../../../table/nested.js';
-import type { Storage } from '../../../table/storage.js';
+import { type Storage, withDefaults } from '../../../table/storage.js';
 import { type Cell, Table } from '../../../table/table.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows } from '../bytes.js';
@@ -66,7 +66,7 @@ export class StoredTable {
 }
 
 function speller(storage: Storage, dayLength: number): Speller {
-  const { type, bits, unit = 'us', scale = 0, zone, period } = storage;
+  const { type, bits, unit, scale, zone, period } = withDefaults(storage);
   const integer = (value: unknown) => (value instanceof Uint8Array ? fromBigEndian(value) : BigInt(value as bigint));
   const periods = period && periodsOf(period);
   if (periods) {

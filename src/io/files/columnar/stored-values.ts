@@ -2,7 +2,7 @@
 import { DAY_MILLISECONDS, durationTicks, timestampTicks, timeTicks } from '../../../table/cell-times.js';
 import { holds, typedValues, typeMismatch } from '../../../table/cell-types.js';
 import { parseNested, spellNested } from '../../../table/nested.js';
-import type { Storage } from '../../../table/storage.js';
+import { type Storage, withDefaults } from '../../../table/storage.js';
 import type { Column } from '../../../table/table.js';
 import { isJsonText } from './arrow-types.js';
 import { periodsOf } from './periods.js';
@@ -41,7 +41,7 @@ export function storedValues(column: Column, whole: Storage, adapt: Adapter = (v
 }
 
 function storedValue(cell: string, storage: Storage, column: Column): Stored {
-  const { type, bits = 64, unit = 'us', scale = 0, precision = 38, period } = storage;
+  const { type, bits, unit, scale, precision, period } = withDefaults(storage);
   const sized = (value: bigint) => {
     if ((storage.unsigned ? BigInt.asUintN : BigInt.asIntN)(bits, value) === value) return value;
     throw typeMismatch(column, cell, `${type} of ${bits} bits`);
