@@ -28,6 +28,7 @@ describe('finding histories', () => {
       direction: 'oldestFirst',
       groups: [],
       others: [],
+      contacts: [],
       sorted: { together: 0, column: 'patient_id', descending: false },
     });
     expect(describeHistories(histories)).toContain('in order of "day", with the same "born" and "sex".');
@@ -73,6 +74,23 @@ describe('finding histories', () => {
     });
     const { groups } = await found(without(orderLines(), 'order_id'));
     expect(groups).toMatchObject([{ key: ['placed'], order: 'placed', isId: false }]);
+  });
+
+  test("leaves the amounts that go to a person's own payees with the rows", async () => {
+    const rows = visits().map(({ patient_id, visit, day }, row) => {
+      const [payee, isPaid] = [2 * Number(patient_id.slice(1)) + (visit % 2), visit % 5 !== 0];
+      return {
+        patient_id,
+        day,
+        account_no: isPaid ? `GB${7_000_003 + 977 * payee}` : '',
+        amount: isPaid ? 500 + payee : row,
+      };
+    });
+    expect(await found(rows)).toMatchObject({
+      groups: [],
+      others: [],
+      contacts: [{ key: ['account_no'], steady: ['amount'] }],
+    });
   });
 
   test('finds none in a few accidents, in duplicates, or where the schema says so', async () => {

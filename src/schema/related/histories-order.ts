@@ -1,9 +1,9 @@
 import { indices, take } from '../../math/arrays.js';
-import type { Column } from '../../table/table.js';
+import type { Column, Table } from '../../table/table.js';
 import { codecFor, kindOf } from '../kinds/index.js';
 import { nameSays } from '../name-hints.js';
 import { type Owners, presentCodes } from '../people/people.js';
-import type { ColumnSchema } from '../schema.js';
+import type { ColumnSchema, Schema } from '../schema.js';
 import type { Histories, Sequence } from './histories-shape.js';
 import { firstRowsOf, membersOf } from './histories-units.js';
 
@@ -29,7 +29,19 @@ const MOST_FILE_DISORDER = 0.005;
 /** Units stand together if this share of the rows that could follow one of their own do. */
 const TOGETHER_SHARE = 0.9;
 
-export async function read(column: Column, schema: ColumnSchema): Promise<Reading> {
+/** The schema's columns. Where a name repeats it means the first, and the others stay with the rows. */
+export function readColumns(table: Table, { columns }: Pick<Schema, 'columns'>): Promise<Reading[]> {
+  const named = columns.filter(
+    ({ name }, place) => table.names.includes(name) && columns.findIndex((one) => one.name === name) === place,
+  );
+  return Promise.all(named.map((column) => read(table.column(column.name), column)));
+}
+
+export function namesOf(columns: readonly Reading[]): string[] {
+  return columns.map(({ name }) => name);
+}
+
+async function read(column: Column, schema: ColumnSchema): Promise<Reading> {
   const feature = kindOf(schema).ordered ? (await codecFor(schema)).parse(column) : undefined;
   const values = feature?.kind === 'number' ? feature.values : undefined;
   return { name: column.name, schema, codes: presentCodes(column), values };
@@ -114,15 +126,16 @@ function isDistinct(series: readonly Float64Array[]): boolean {
   return tied(series) < (1 - COUNTED_SHARE) * tied(mixed);
 }
 
-/** How the whole file is laid out. `ids` are columns without numbers that it may be sorted by, with their texts. */
+/** How the whole file is laid out, and by which of `columns` it is sorted. */
 export function findSorting(
   levels: readonly Owners[],
   columns: readonly Reading[],
   textOf: (column: Reading, row: number) => string,
 ): Histories['sorted'] {
-  const together = levels.findIndex(({ ids, count }) => {
-    const following = ids.reduce((rows, id, row) => rows + Number(id === ids[row - 1]), 0);
-    return following >= TOGETHER_SHARE * (ids.length - count);
+  const together = levels.findIndex(({ ids, count }, level) => {
+    // Long orders alone would make their customers' rows seem to stand together.
+    const inner = levels.slice(level + 1).find(standTogether);
+    return !inner || standTogether({ ids: take(ids, firstRowsOf(inner)), count });
   });
   const rows = firstRowsOf(levels[together]);
   const sorted = columns.flatMap((column) => {
@@ -142,6 +155,11 @@ export function findSorting(
   });
   const [finest] = sorted.sort((a, b) => b.changes - a.changes);
   return { together, ...(finest && { column: finest.column, descending: finest.descending }) };
+}
+
+export function standTogether({ ids, count }: Owners): boolean {
+  const following = ids.reduce((rows, id, row) => rows + Number(id === ids[row - 1]), 0);
+  return following >= TOGETHER_SHARE * (ids.length - count);
 }
 
 export const compareTexts = new Intl.Collator('en', { numeric: true }).compare;

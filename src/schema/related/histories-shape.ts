@@ -16,10 +16,15 @@ const sequenceShape = z.object({
 export const historiesShape = z.object({
   ...unitShape.shape,
   ...sequenceShape.shape,
-  /** What lies between a person and the rows, outermost first, such as orders. A key counts within its owner. */
-  groups: z.array(z.object({ ...unitShape.shape, ...sequenceShape.shape, isId: z.boolean() })),
+  /**
+   * What lies between a person and the rows, outermost first, such as orders. A key counts within its owner,
+   * and `isId` where no other owner has it. `isTogether` says that a group's rows follow each other in the file.
+   */
+  groups: z.array(z.object({ ...unitShape.shape, ...sequenceShape.shape, isId: z.boolean(), isTogether: z.boolean() })),
   /** Those who recur in different people's rows, such as clerks. `level` refers to them: see `Level`. */
   others: z.array(z.object({ ...unitShape.shape, level: z.int().min(0) })),
+  /** Ids that recur within one person's rows, such as payees. They have no table: `steady` tells them apart. */
+  contacts: z.array(unitShape),
   sorted: z.object({
     /** The outermost level whose rows stand together in the file. */
     together: z.int().min(0),

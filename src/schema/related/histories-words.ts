@@ -11,6 +11,7 @@ export function describeHistories(histories: Histories): string {
     `Rows with the same ${listed(key)} form a history${order === undefined ? '' : ` in order of "${order}"`}${sameIn(histories)}.`,
     ...groups.map((group) => `Within it, rows are grouped by ${listed(group.key)}${sameIn(group)}.`),
     ...others.map((other) => `Each ${listed(other.key)} recurs among different people${sameIn(other)}.`),
+    ...histories.contacts.map((contact) => `Each ${listed(contact.key)} recurs within a history${sameIn(contact)}.`),
     'Set "histories": false in a schema file for independent rows.',
   ].join(' ');
 }
