@@ -33,6 +33,11 @@ export class StagedFile {
     private readonly signal?: AbortSignal,
   ) {}
 
+  /** Where the content waits between `write` and `commit`. */
+  get temporary(): string | undefined {
+    return this.staged?.temporary;
+  }
+
   write(content: Content): Promise<void> {
     const { path, signal } = this;
     return this.withFileErrors(async () => {

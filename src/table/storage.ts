@@ -23,6 +23,8 @@ export const storageShape = z.object({
   /** Width of an integer or float; 64 if absent. */
   bits: z.literal([8, 16, 32, 64]).optional(),
   unsigned: z.boolean().optional(),
+  /** The most characters that a string may have. */
+  length: z.int().min(0).optional(),
   /** A decimal's digits in all, and after the point. */
   precision: z.int().min(1).max(76).optional(),
   scale: z.int().min(-76).max(76).optional(),
