@@ -1,7 +1,8 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../base/errors.js';
+import { withoutPassword } from './sql/location.js';
 
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = '-';
@@ -33,7 +34,11 @@ export function fileError(error: unknown, action: 'read' | 'write', path: string
   if (!(error instanceof Error) || !('syscall' in error)) return error;
   const { code = '', errno = 0 } = error as NodeJS.ErrnoException;
   const cause = CAUSES[code] ?? getSystemErrorMap().get(errno)?.[1] ?? code;
-  return new InputError('file', `Cannot ${action} ${path}: ${cause}.`, { cause: error });
+  return new InputError(
+    'file',
+    `Cannot ${action} ${withoutPassword(path)}: ${cause}.`,
+    isUrl(path) ? {} : { cause: error },
+  );
 }
 
 export function errorCode(error: unknown): string | undefined {
@@ -43,6 +48,19 @@ export function errorCode(error: unknown): string | undefined {
 /** In lower case, and looking past `.gz`. */
 export function extensionOf(path: string): string {
   return extname(path.toLowerCase().replace(/\.gz$/, ''));
+}
+
+export function isWorkbook(path: string): boolean {
+  return /\.xlsx$/i.test(path);
+}
+
+export function isUrl(location: string): boolean {
+  return /^[a-z][\w+.:-]+:\/\//i.test(location);
+}
+
+/** A path that cannot be opened is left for its reader to explain. */
+export async function isFolder(path: string): Promise<boolean> {
+  return path !== STANDARD_STREAM && ((await stat(path).catch(() => undefined))?.isDirectory() ?? false);
 }
 
 export function isTsv(path: string): boolean {

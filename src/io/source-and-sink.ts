@@ -27,13 +27,17 @@ export interface ReadOptions extends TaskOptions {
   readonly delimiter?: string;
   /** An Excel sheet's name, or its number from 1. */
   readonly sheet?: string;
+  /** One table of a database, a folder or a workbook. */
+  readonly table?: string;
+  /** A SELECT, whose result is read from a database. */
+  readonly query?: string;
   /** Whether a CSV file or a sheet has a row of names. By default it is detected. */
   readonly header?: boolean;
   /** With a seed, a table past the limits on size is sampled uniformly, with a note. Without one it is refused. */
   readonly sampleSeed?: number;
 }
 
-export interface TablesOptions extends Omit<ReadOptions, 'sheet' | 'sampleSeed'> {
+export interface TablesOptions extends Omit<ReadOptions, 'sheet' | 'table' | 'query' | 'sampleSeed'> {
   /** The tables to read. By default all. */
   readonly tables?: readonly string[];
 }

@@ -1,24 +1,38 @@
+import { z } from 'zod';
 import { InputError } from '../base/errors.js';
-import { checkOptions, TASK_RULES } from '../base/options.js';
+import { checkOptions, type OptionRules, TASK_RULES } from '../base/options.js';
 import { reportProgress, type TaskOptions } from '../base/task.js';
 import { withMeaning } from '../table/cell-types.js';
+import { Database } from '../table/database.js';
 import { changeColumn } from '../table/entries.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { fileSink } from './files/file-sink.js';
 import type { Sink } from './source-and-sink.js';
+import { isSqlLocation, writeSql } from './sql/index.js';
 
 /** Bounds what a sink holds at once, and how long it keeps Ctrl-C waiting. */
 const BLOCK_CELLS = 500_000;
 
-/** Writes a table, or a stream of its blocks, whole or not at all, in the format that the extension names. */
+export interface WriteOptions extends TaskOptions {
+  /** The table's name in a database. Defaults to `synthetic`. */
+  readonly table?: string;
+}
+
+const WRITE_RULES: OptionRules<WriteOptions> = { ...TASK_RULES, table: z.string().min(1) };
+
+/**
+ * Writes a table, or a stream of its blocks, whole or not at all: to a file in the format that the extension names, or
+ * to an empty database.
+ */
 export async function writeTable(
   path: string,
   rows: TableInput | AsyncIterable<Table>,
-  options: TaskOptions = {},
+  options: WriteOptions = {},
 ): Promise<void> {
-  checkOptions(options, TASK_RULES);
-  const sink = fileSink(path, options);
+  checkOptions(options, WRITE_RULES);
+  const { table = 'synthetic', ...task } = options;
+  const sink = isSqlLocation(path) ? sqlSink(path, table, task) : fileSink(path, task);
   try {
     await sink.write(toBlocks(isStream(rows) ? rows : [prepareWhole(toTable(rows), sink)], options));
     await sink.commit();
@@ -30,7 +44,21 @@ export async function writeTable(
 
 /** Refuses, before any work is done, an unknown extension or more rows than the format holds. */
 export function checkTableFormat(path: string, rows = 0): void {
-  fileSink(path, {}).checkRows(rows);
+  if (!isSqlLocation(path)) fileSink(path, {}).checkRows(rows);
+}
+
+/** The database commits, or undoes, the whole write by itself. */
+function sqlSink(location: string, name: string, task: TaskOptions): Sink {
+  async function* parts(blocks: AsyncIterable<Table>) {
+    for await (const block of blocks) yield new Database([[name, block]]);
+  }
+  return {
+    typed: true,
+    checkRows() {},
+    write: (blocks) => writeSql(location, parts(blocks), task),
+    async commit() {},
+    async abort() {},
+  };
 }
 
 function isStream(rows: TableInput | AsyncIterable<Table>): rows is AsyncIterable<Table> {
@@ -43,7 +71,10 @@ function prepareWhole(table: Table, sink: Sink): Table {
 }
 
 /** The tables in blocks of a bounded size: at least one, and only the first may be empty. */
-async function* toBlocks(tables: Iterable<Table> | AsyncIterable<Table>, task: TaskOptions): AsyncGenerator<Table> {
+export async function* toBlocks(
+  tables: Iterable<Table> | AsyncIterable<Table>,
+  task: TaskOptions,
+): AsyncGenerator<Table> {
   let names: string | undefined;
   for await (const table of tables) {
     if (table.columns.length === 0) break;

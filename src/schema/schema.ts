@@ -101,7 +101,7 @@ export function parseSchema(json: unknown, fileName = 'the schema'): SchemaInput
   throw new InputError('schema', `In ${[fileName, ...places].filter(Boolean).join(', ')}: ${message}.`);
 }
 
-function parseJson(text: string, fileName: string): unknown {
+export function parseJson(text: string, fileName: string): unknown {
   try {
     return JSON.parse(text.replace(/^\ufeff/, ''));
   } catch (error) {

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { strToU8, zipSync } from 'fflate';
 import { afterAll, expect } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
-import { packageParts, SHEET_PART, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
+import { packageParts, sheetPart, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
 import { type ReadOptions, readTable } from '../../src/io/read.js';
 import { writeTable } from '../../src/io/write.js';
 import type { TableInput } from '../../src/table/rows.js';
@@ -105,6 +105,6 @@ export function workbook(rows: SheetValue[][], merged: string[] = []): Uint8Arra
 
 export function zipWorkbook(sheet: string): Uint8Array {
   const styles = stylesPart(['yyyy-mm-dd hh:mm:ss', '[h]:mm:ss', 'h:mm']);
-  const parts = Object.entries({ ...packageParts, [SHEET_PART]: sheet, 'xl/styles.xml': styles });
+  const parts = Object.entries({ ...packageParts(['Sheet1']), [sheetPart(0)]: sheet, 'xl/styles.xml': styles });
   return zipSync(Object.fromEntries(parts.map(([name, xml]) => [name, strToU8(xml)])), { level: 0 });
 }

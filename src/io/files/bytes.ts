@@ -5,6 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import { checkLimit } from '../../table/limits.js';
+import { type Column, Table } from '../../table/table.js';
 import { errorCode, fileError, STANDARD_STREAM } from '../paths.js';
 
 /** Small enough that a chunk's strings are freed in V8's young generation, which is cheap to collect. */
@@ -71,10 +72,28 @@ export async function withDecodeErrors<Result>(
 }
 
 /** An empty part of a larger table is passed over. */
-export class NoRowsError extends InputError {}
+export class NoRowsError extends InputError {
+  constructor(
+    message: string,
+    /** Where a header names them. One of several tables may well have no rows. */
+    readonly columns?: readonly Column[],
+  ) {
+    super('file', message);
+  }
+}
 
-export function noRows(path: string, problem: string): InputError {
-  return new NoRowsError('file', `${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`);
+export function noRows(path: string, problem: string, columns?: readonly Column[]): InputError {
+  return new NoRowsError(`${sourceName(path)} ${problem}. At least 20 rows are needed to fit a model.`, columns);
+}
+
+/** One of several tables, which may have no rows. Nothing if it has no columns either. */
+export async function allowingNoRows(reading: Promise<Table>): Promise<Table | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (!(error instanceof NoRowsError)) throw error;
+    return error.columns && new Table(error.columns);
+  }
 }
 
 function damaged(cause: unknown, name: string, format: string): InputError {

@@ -6,8 +6,9 @@ import { changeColumn } from '../../table/entries.js';
 import { distinctNames } from '../../table/row-values.js';
 import { Table } from '../../table/table.js';
 import { StagedFile } from '../atomic.js';
-import { STANDARD_STREAM } from '../paths.js';
+import { isUrl, STANDARD_STREAM } from '../paths.js';
 import type { Sink } from '../source-and-sink.js';
+import { withoutPassword } from '../sql/location.js';
 import { CSV, FORMATS, type Format, findFormat, type Writer } from './formats.js';
 
 /** A file for one table, in the format that its extension names. */
@@ -28,6 +29,11 @@ export function fileSink(path: string, task: TaskOptions): Sink {
 }
 
 function outputFormat(path: string): Format {
+  if (isUrl(path))
+    throw new InputError(
+      'file',
+      `Cannot write ${withoutPassword(path)}: a URL must start with postgres:// or mysql://.`,
+    );
   const format = findFormat(path) ?? (path === STANDARD_STREAM || path.startsWith('/dev/') ? CSV : undefined);
   if (format) return format;
   const extensions = FORMATS.flatMap((known) => known.extensions).join(', ');

@@ -1,7 +1,6 @@
-import { stat } from 'node:fs/promises';
 import { InputError } from '../../base/errors.js';
 import type { Table } from '../../table/table.js';
-import { extensionOf, STANDARD_STREAM } from '../paths.js';
+import { extensionOf, isFolder } from '../paths.js';
 import type { ReadOptions, Source } from '../source-and-sink.js';
 import { CSV, findFormat } from './formats.js';
 
@@ -12,9 +11,7 @@ const UNSUPPORTED = '.xls .xlsb .xlsm .ods .numbers .sav .dta .sas7bdat .rds .pk
 export function fileSource(path: string, options: Omit<ReadOptions, 'sheet'>): Source {
   return {
     async read(sheet) {
-      // A path that cannot be opened is left for the file's reader to explain.
-      const isFolder = path !== STANDARD_STREAM && (await stat(path).catch(() => undefined))?.isDirectory();
-      if (!isFolder) return readFile(path, { ...options, sheet });
+      if (!(await isFolder(path))) return readFile(path, { ...options, sheet });
       const { readFolder } = await import('./folder-read.js');
       return readFolder(path, { ...options, sheet }, readFile);
     },

@@ -19,7 +19,7 @@ export async function readFolder(folder: string, options: ReadOptions, readFile:
   if (parts.length === 0) {
     throw new InputError(
       'file',
-      `Cannot read ${folder}: it is a folder, but not one table in partitions such as year=2024. Give the path of a file.`,
+      `Cannot read ${folder}: it is a folder, but not one table in partitions such as year=2024. Give the path of a file, or name one with \`table\`.`,
     );
   }
   const joined = new JoinedTable(folder, options);

@@ -1,10 +1,12 @@
 // Related tables as a folder, with a file for each, or a folder of partitions.
 import { basename, join } from 'node:path';
+import { unescape as decodePercents } from 'node:querystring';
 import { InputError } from '../../base/errors.js';
 import { Database } from '../../table/database.js';
 import type { Table } from '../../table/table.js';
 import { extensionOf } from '../paths.js';
 import { chooseTables, type TablesOptions } from '../source-and-sink.js';
+import { allowingNoRows } from './bytes.js';
 import { fileSource } from './file-source.js';
 import { findFormat } from './formats.js';
 import { findParts, list } from './partitions.js';
@@ -33,9 +35,27 @@ export async function readTableFiles(folder: string, options: TablesOptions): Pr
   }
   if (passed.length > 0 && !options.tables)
     options.onNote?.(`In ${folder}, these are not tables, and were passed over: ${passed.join(', ')}.`);
-  const tables: [string, Table][] = [];
-  for (const { name, file } of chosen) tables.push([name, await fileSource(join(folder, file), options).read()]);
-  return new Database(tables, { tables: chosen.map(({ name, extension }) => ({ name, extension })) });
+  const tables = new Map<string, Table>();
+  for (const { name, file } of chosen) {
+    const path = join(folder, file);
+    const table = await allowingNoRows(fileSource(path, options).read());
+    if (table) tables.set(name, table);
+    else options.onNote?.(`${path} has no rows, and was passed over.`);
+  }
+  if (tables.size === 0) throw new InputError('file', `Cannot read ${folder}: none of its tables has rows.`);
+  const read = chosen.filter(({ name }) => tables.has(name));
+  return new Database(tables, { tables: read.map(({ name, extension }) => ({ name, extension })) });
+}
+
+/** The path of one of a folder's tables. */
+export async function tablePath(folder: string, table: string): Promise<string> {
+  const { files } = await findTableFiles(folder);
+  chooseTables(
+    folder,
+    files.map(({ name }) => name),
+    [table],
+  );
+  return join(folder, files.filter(({ name }) => name === table)[0].file);
 }
 
 async function findTableFiles(folder: string): Promise<{ files: TableFile[]; passed: string[] }> {
@@ -53,5 +73,5 @@ async function findTableFiles(folder: string): Promise<{ files: TableFile[]; pas
 function tableFile(file: string, part: string): TableFile {
   const endOf = (name: string) =>
     findFormat(name) ? name.slice(-extensionOf(name).length - (/\.gz$/i.test(name) ? '.gz'.length : 0)) : '';
-  return { file, name: file.slice(0, file.length - endOf(file).length), extension: endOf(part) };
+  return { file, name: decodePercents(file.slice(0, file.length - endOf(file).length)), extension: endOf(part) };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { schemaInputShape } from '../schema.js';
+import { InputError } from '../../base/errors.js';
+import { parseJson, parseSchema, type SchemaInput, schemaInputShape } from '../schema.js';
 
 const columnsField = z.union([z.string(), z.array(z.string()).min(1)]);
 
@@ -26,9 +27,9 @@ const structureFields = {
     .describe('Whose rows these are: a linked table, or the column of a link; null for nobody.'),
 };
 
-const { $schema, version, ...flatFields } = schemaInputShape.shape;
+const { $schema, ...flatFields } = schemaInputShape.shape;
 
-const tableInputShape = z.strictObject({ ...structureFields, version, ...flatFields });
+const tableInputShape = z.strictObject({ ...structureFields, ...flatFields });
 
 /** The schema of related tables as users write it: whatever it leaves out is inferred. */
 export const relatedSchemaShape = z.strictObject({
@@ -38,5 +39,47 @@ export const relatedSchemaShape = z.strictObject({
   tables: z.record(z.string(), tableInputShape).optional(),
 });
 
+/** A schema file, of either sort. */
+export const schemaFileShape = z.union([schemaInputShape, relatedSchemaShape]);
+
 export type RelatedSchemaInput = z.infer<typeof relatedSchemaShape>;
 export type TableSchemaInput = z.infer<typeof tableInputShape>;
+
+/** Each table's flat fields are checked, and brought up to date, as a schema of their own. */
+const outlineShape = relatedSchemaShape.extend({
+  tables: z.record(z.string(), z.looseObject(structureFields)).optional(),
+});
+
+/** Whether a schema, or its text, is meant for related tables. */
+export function isRelatedSchema(json: unknown, fileName = 'the schema'): boolean {
+  const value = typeof json === 'string' ? parseJson(json, fileName) : json;
+  return ['subject', 'keep', 'tables'].some((field) => Object.hasOwn(Object(value), field));
+}
+
+/** Checks the text of a schema file for related tables, or the value parsed from it. */
+export function parseRelatedSchema(json: unknown, fileName = 'the schema'): RelatedSchemaInput {
+  const result = outlineShape.safeParse(typeof json === 'string' ? parseJson(json, fileName) : json);
+  if (!result.success) {
+    const [issue] = result.error.issues;
+    if (issue.code === 'unrecognized_keys' && issue.path.length === 0 && Object.hasOwn(flatFields, issue.keys[0])) {
+      throw new InputError(
+        'schema',
+        `In ${fileName}, "${issue.keys[0]}" is about one table, but there are several. Move it into { "tables": { "NAME": … } }.`,
+      );
+    }
+    const [field, table, ...rest] = issue.path;
+    const isInTable = field === 'tables' && table !== undefined;
+    const places = isInTable ? [`table "${String(table)}"`, z.core.toDotPath(rest)] : [z.core.toDotPath(issue.path)];
+    throw new InputError('schema', `In ${[fileName, ...places].filter(Boolean).join(', ')}: ${issue.message}.`);
+  }
+  const tables = Object.entries(result.data.tables ?? {}).map(([name, table]) => [
+    name,
+    { ...table, ...parseSchema(flatPartOf(table), `${fileName}, table "${name}"`) },
+  ]);
+  return { ...result.data, tables: Object.fromEntries(tables) };
+}
+
+/** What a table's entry says of the table alone. */
+export function flatPartOf({ key, links, unique, order, role, owner, ...flat }: TableSchemaInput): SchemaInput {
+  return flat;
+}

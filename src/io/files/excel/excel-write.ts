@@ -4,14 +4,21 @@ import { checkExcelRows, checkLimit, LIMITS } from '../../../table/limits.js';
 import type { Table } from '../../../table/table.js';
 import { columnLetters } from './addresses.js';
 import { excelCell, textCell } from './cell-xml.js';
-import { packageParts, SHEET_PART, sheetStart, stylesPart } from './workbook-xml.js';
+import { packageParts, sheetPart, sheetStart, stylesPart } from './workbook-xml.js';
 
-/** Streams one sheet into a workbook, with its strings inline, so that no row is held. */
-export async function* writeExcel(
-  first: Table,
-  blocks: AsyncIterable<Table>,
-  path: string,
-): AsyncGenerator<Uint8Array> {
+/** A table for a workbook. `blocks` starts with `first`. */
+export interface SheetContent {
+  readonly name: string;
+  readonly first: Table;
+  readonly blocks: Iterable<Table> | AsyncIterable<Table>;
+}
+
+export function writeExcel(first: Table, blocks: AsyncIterable<Table>, path: string): AsyncGenerator<Uint8Array> {
+  return writeWorkbook([{ name: 'Sheet1', first, blocks }], path);
+}
+
+/** Streams sheets into a workbook, with their strings inline, so that no row is held. */
+export async function* writeWorkbook(sheets: readonly SheetContent[], path: string): AsyncGenerator<Uint8Array> {
   const zipped: Uint8Array[] = [];
   const zip = new Zip((error, bytes) => {
     if (error) throw error;
@@ -24,30 +31,28 @@ export async function* writeExcel(
     zip.add(part);
     return part;
   };
-  for (const [name, xml] of Object.entries(packageParts)) open(name).push(strToU8(xml), true);
-  const sheet = open(SHEET_PART);
+  for (const [name, xml] of Object.entries(packageParts(sheets.map(({ name }) => name))))
+    open(name).push(strToU8(xml), true);
   const formats: string[] = [];
-  let size = 0;
-  for await (const xml of sheetXml(first, blocks, formats, path)) {
-    const bytes = Buffer.from(xml);
-    size += bytes.length;
-    checkLimit(size, LIMITS.binaryBytes, path, 'bytes unpacked', 'Write CSV or Parquet instead');
-    sheet.push(bytes);
-    yield Buffer.concat(zipped.splice(0));
+  for (const [index, content] of sheets.entries()) {
+    const sheet = open(sheetPart(index));
+    let size = 0;
+    for await (const xml of sheetXml(content, formats, path)) {
+      const bytes = Buffer.from(xml);
+      size += bytes.length;
+      checkLimit(size, LIMITS.binaryBytes, path, 'bytes unpacked', 'Write CSV or Parquet instead');
+      sheet.push(bytes);
+      yield Buffer.concat(zipped.splice(0));
+    }
+    sheet.push(new Uint8Array(), true);
   }
-  sheet.push(new Uint8Array(), true);
   open('xl/styles.xml').push(strToU8(stylesPart(formats)), true);
   zip.end();
   yield Buffer.concat(zipped);
 }
 
 /** Adds the number formats that it uses to `formats`. */
-async function* sheetXml(
-  first: Table,
-  blocks: AsyncIterable<Table>,
-  formats: string[],
-  path: string,
-): AsyncGenerator<string> {
+async function* sheetXml({ first, blocks }: SheetContent, formats: string[], path: string): AsyncGenerator<string> {
   const letters = first.names.map((_, index) => columnLetters(index));
   let rows = 0;
   const rowXml = (cellAt: (index: number) => string | null) => {

@@ -1,4 +1,4 @@
-// The fixed parts of a workbook with one sheet (ECMA-376).
+// The fixed parts of a workbook (ECMA-376).
 
 const XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = 'http://schemas.openxmlformats.org';
@@ -8,24 +8,35 @@ const CONTENT = 'application/vnd.openxmlformats-officedocument.spreadsheetml';
 /** Lower numbers are built-in formats. */
 const FIRST_CUSTOM_FORMAT = 164;
 
-export const SHEET_PART = 'xl/worksheets/sheet1.xml';
+export function sheetPart(index: number): string {
+  return `xl/worksheets/sheet${index + 1}.xml`;
+}
 
-export const packageParts = {
-  '[Content_Types].xml': [
-    `${XML}<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
-    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
-    '<Default Extension="xml" ContentType="application/xml"/>',
-    `<Override PartName="/xl/workbook.xml" ContentType="${CONTENT}.sheet.main+xml"/>`,
-    `<Override PartName="/${SHEET_PART}" ContentType="${CONTENT}.worksheet+xml"/>`,
-    `<Override PartName="/xl/styles.xml" ContentType="${CONTENT}.styles+xml"/></Types>`,
-  ].join(''),
-  '_rels/.rels': relationships({ officeDocument: 'xl/workbook.xml' }),
-  'xl/workbook.xml': [
-    `${XML}<workbook ${MAIN} xmlns:r="${RELATIONS}">`,
-    '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>',
-  ].join(''),
-  'xl/_rels/workbook.xml.rels': relationships({ worksheet: 'worksheets/sheet1.xml', styles: 'styles.xml' }),
-};
+export function packageParts(sheets: readonly string[]): Record<string, string> {
+  const tabs = sheets.map(
+    (name, index) => `<sheet name="${escapeXml(name)}" sheetId="${index + 1}" r:id="rId${index + 1}"/>`,
+  );
+  return {
+    '[Content_Types].xml': [
+      `${XML}<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
+      '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
+      '<Default Extension="xml" ContentType="application/xml"/>',
+      `<Override PartName="/xl/workbook.xml" ContentType="${CONTENT}.sheet.main+xml"/>`,
+      ...sheets.map((_, index) => `<Override PartName="/${sheetPart(index)}" ContentType="${CONTENT}.worksheet+xml"/>`),
+      `<Override PartName="/xl/styles.xml" ContentType="${CONTENT}.styles+xml"/></Types>`,
+    ].join(''),
+    '_rels/.rels': relationships([['officeDocument', 'xl/workbook.xml']]),
+    'xl/workbook.xml': `${XML}<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>${tabs.join('')}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': relationships([
+      ...sheets.map((_, index) => ['worksheet', sheetPart(index).slice('xl/'.length)] as const),
+      ['styles', 'styles.xml'],
+    ]),
+  };
+}
+
+function escapeXml(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
 
 export function sheetStart(widths: readonly number[]): string {
   const columns = widths.map(
@@ -62,8 +73,8 @@ export function stylesPart(formats: readonly string[]): string {
   ].join('');
 }
 
-function relationships(targets: Record<string, string>): string {
-  const items = Object.entries(targets).map(
+function relationships(targets: readonly (readonly [type: string, target: string])[]): string {
+  const items = targets.map(
     ([type, target], index) => `<Relationship Id="rId${index + 1}" Type="${RELATIONS}/${type}" Target="${target}"/>`,
   );
   return `${XML}<Relationships xmlns="${SCHEMAS}/package/2006/relationships">${items.join('')}</Relationships>`;

@@ -134,7 +134,7 @@ class Body {
     // Either the extra delimiter is harmless, or a cell holds a bare one and has pushed an empty last cell out.
     if (this.firstOverlongRow && this.endsEmpty) throw this.ragged(this.firstOverlongRow);
     const all = builder.finish();
-    if (all[0].codes.length === 0) throw noRows(this.source, 'has a header but no rows');
+    if (all[0].codes.length === 0) throw noRows(this.source, 'has a header but no rows', all);
     const positions = [...all.keys()].filter((index) => !this.spacers.has(index));
     this.noteSkipped(all.length - positions.length);
     const columns = positions.map((index) => all[index]);
