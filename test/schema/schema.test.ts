@@ -7,7 +7,8 @@ import { Random } from '../../src/math/random.js';
 import { inferSchema } from '../../src/schema/infer/infer-schema.js';
 import { codecFor, KINDS } from '../../src/schema/kinds/index.js';
 import { digestOf, withPublicFacts } from '../../src/schema/public-facts.js';
-import { type KindName, parseSchema, schemaInputShape, schemaShape } from '../../src/schema/schema.js';
+import { schemaFileShape } from '../../src/schema/related/schema.js';
+import { type KindName, parseSchema, schemaShape } from '../../src/schema/schema.js';
 import { Table } from '../../src/table/table.js';
 import { columnOf, tableOf, times, understand } from './support.js';
 
@@ -126,7 +127,7 @@ describe("a user's schema", () => {
 
   it('has a published JSON Schema that is current', () => {
     const published = JSON.parse(readFileSync(new URL('../../docs/schema.json', import.meta.url), 'utf8'));
-    expect(published).toEqual(z.toJSONSchema(schemaInputShape, { io: 'input' }));
+    expect(published).toEqual(z.toJSONSchema(schemaFileShape, { io: 'input' }));
   });
 });
 
