@@ -16,56 +16,55 @@ import type { ModelContents } from './contents.js';
 import type { FitOptions } from './options.js';
 import { checkPrivacyOptions, DEFAULT_DELTA } from './private/options.js';
 import { settingsFor } from './settings.js';
-import { understand } from './understand.js';
+import { type Understood, understand } from './understand.js';
 import { withheldNotes } from './withheld.js';
 
 /** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
 const LEAST_PEOPLE = 2 * COMMON_PEOPLE;
 
+/** A table that is understood, and a model of it whose generator has yet to learn. */
+export interface Prepared {
+  readonly understood: Understood;
+  readonly contents: ModelContents;
+  /** The same contents with what the generator learns. */
+  train(maxSeconds: number | undefined): Promise<ModelContents>;
+}
+
 /** What fitting finds, with a guarantee or without. */
 interface Parts extends Pick<ModelContents, 'schema' | 'layout' | 'rows' | 'ledger'> {
   readonly domains: readonly Domain[];
-  readonly state: unknown;
+  readonly state?: unknown;
   readonly curve?: ModelContents['curve'];
 }
 
-/** Learns a table, and puts together what its model holds. An audit of the guarantee brings its own `accountant`. */
+/** Learns a table's single rows, and puts together what its model holds. An audit of the guarantee brings its own `accountant`. */
 export async function fitContents(table: Table, options: FitOptions, accountant?: Accountant): Promise<ModelContents> {
+  if (options.epsilon === undefined) {
+    const secondsLeft = countdown(options.maxSeconds);
+    return (await prepareFit(table, options)).train(secondsLeft());
+  }
   checkPrivacyOptions(options);
-  const { model: name = DEFAULT_MODEL, keepRare = false, epsilon } = options;
-  const generator = await generatorNamed(name);
-  const parts = await (epsilon === undefined
-    ? fitPlainly(table, generator, options)
-    : fitWithGuarantee(table, epsilon, options, accountant));
-  const { schema, layout, rows, domains, state, curve = [], ledger } = parts;
-  return {
-    schema,
-    layout,
-    rows,
-    keepRare,
-    domains: domains.map(({ data }) => data),
-    generator: { name, version: generator.version, state },
-    curve,
-    ...(ledger && { ledger }),
-  };
-}
-
-async function fitWithGuarantee(
-  table: Table,
-  epsilon: number,
-  options: FitOptions,
-  given?: Accountant,
-): Promise<Parts> {
+  const generator = await generatorNamed(options.model ?? DEFAULT_MODEL);
   const { Accountant } = await import('../privacy/accountant.js');
   const { fitPrivately } = await import('./private/fit.js');
-  return fitPrivately(table, options, given ?? new Accountant(epsilon, options.delta ?? DEFAULT_DELTA));
+  const budget = accountant ?? new Accountant(options.epsilon, options.delta ?? DEFAULT_DELTA);
+  return contentsOf(await fitPrivately(table, options, budget), generator, options);
 }
 
-async function fitPlainly(table: Table, generator: Generator, options: FitOptions): Promise<Parts> {
+/** Gives the time that is left for training, which is a quarter at least however long understanding took. */
+export function countdown(maxSeconds: number | undefined): () => number | undefined {
   const started = performance.now();
+  return () => maxSeconds && Math.max(maxSeconds - (performance.now() - started) / 1000, maxSeconds / 4);
+}
+
+/** All of a fit without a guarantee that comes before training. */
+export async function prepareFit(table: Table, options: FitOptions): Promise<Prepared> {
+  checkPrivacyOptions(options);
   const { model: name = DEFAULT_MODEL, effort = 'standard', keepRare = false } = options;
+  const generator = await generatorNamed(name);
   const settings = settingsFor(generator, name, options.settings, options.preset);
-  const { schema, people, features, domainOf } = await understand(table, options);
+  const understood = await understand(table, options);
+  const { schema, people, features, domainOf } = understood;
   const [key] = keysOf(schema);
   if (key && people.count < LEAST_PEOPLE && !keepRare) {
     throw new InputError(
@@ -87,18 +86,34 @@ async function fitPlainly(table: Table, generator: Generator, options: FitOption
   }
   for (const note of withheldNotes(domains.map(({ data }) => data))) options.onNote?.(note);
 
-  const learned = domains.filter((domain) => domain.varies);
-  const random = new Random(seed, 'fit');
-  const data = trainingData(
-    features.filter((_, index) => domains[index].varies),
-    learned,
-    people,
-    random,
-  );
-  const maxSeconds =
-    options.maxSeconds && Math.max(options.maxSeconds - (performance.now() - started) / 1000, options.maxSeconds / 4);
-  const context = { random, effort, maxSeconds, checkpoints, task: options };
-  const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
-  const { layout } = withoutColumns(table, schema.drop);
-  return { schema, layout, rows: table.rowCount, domains, state: fitted?.state, curve: fitted?.curve };
+  const parts = { schema, layout: withoutColumns(table, schema.drop).layout, rows: table.rowCount, domains };
+  const train = async (maxSeconds: number | undefined) => {
+    const learned = domains.filter((domain) => domain.varies);
+    const random = new Random(seed, 'fit');
+    const data = trainingData(
+      features.filter((_, index) => domains[index].varies),
+      learned,
+      people,
+      random,
+    );
+    const context = { random, effort, maxSeconds, checkpoints, task: options };
+    const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
+    return contentsOf({ ...parts, state: fitted?.state, curve: fitted?.curve }, generator, options);
+  };
+  return { understood, contents: contentsOf(parts, generator, options), train };
+}
+
+function contentsOf(parts: Parts, { version }: Generator, options: FitOptions): ModelContents {
+  const { schema, layout, rows, domains, state, curve = [], ledger } = parts;
+  const { model: name = DEFAULT_MODEL, keepRare = false } = options;
+  return {
+    schema,
+    layout,
+    rows,
+    keepRare,
+    domains: domains.map(({ data }) => data),
+    generator: { name, version, state },
+    curve,
+    ...(ledger && { ledger }),
+  };
 }

@@ -1,4 +1,3 @@
-import { InputError } from '../base/errors.js';
 import { reportProgress } from '../base/task.js';
 import { indices } from '../math/arrays.js';
 import { Random } from '../math/random.js';
@@ -10,6 +9,7 @@ import type { Block, Condition } from '../schema/codec.js';
 import { takeApart } from '../schema/compound/compound.js';
 import { Table } from '../table/table.js';
 import { type Balance, classesOf, interleave, rowsOfClasses } from './balance.js';
+import { checkListedValues, feasiblePlan } from './feasible.js';
 import { type DrawOptions, FeatureSampler } from './feature-sampler.js';
 
 /** The options that decide which rows are drawn. */
@@ -40,34 +40,30 @@ export interface BlockSource {
   release(): Promise<void>;
 }
 
+/** A model's contents, with the source of its blocks where that is not its own generator. */
+export type Sampled = ModelContents & { readonly source?: BlockSource };
+
 /** The size of the pilot sample that shows which classes a column has: the fitted rows, within these bounds. */
 const MIN_PILOT_ROWS = 1000;
 const MAX_PILOT_ROWS = 100_000;
 
 /** `areKeysExhausted` is for a worker, which only draws blocks that no longer depend on earlier ones. */
 export async function blockSource(
-  contents: ModelContents,
+  contents: Sampled,
   options: BlockOptions,
   areKeysExhausted = false,
 ): Promise<BlockSource> {
+  if (contents.source) return contents.source;
   const { seed, balance } = options;
   const names = contents.schema.columns.map(({ name }) => name);
   const where = conditionsOf(options.where, names);
   const purpose = where.length > 0 || balance !== undefined ? 'sample under `where` or `balance`' : undefined;
   const sampler = await FeatureSampler.open(contents, options, purpose);
-  // Equal blocks, so that the last is not a handful of rows.
-  const blockRows = Math.ceil(options.rows / Math.ceil(options.rows / sampler.blockRows));
+  const blockRows = equalBlockRows(options.rows, sampler.blockRows);
 
-  const planFor = (conditions: readonly Condition[], description = 'the condition') => {
+  const planFor = (conditions: readonly Condition[]) => {
     const independent = options.independent === true || conditions.length > 0;
-    const plan = sampler.map.sampling(conditions, { independent });
-    const [infeasible] = sampler.infeasibleFeatures(plan.constraints);
-    if (infeasible === undefined) return { plan, independent };
-    throw new InputError(
-      'option',
-      `No value of "${sampler.domains[infeasible].data.name}" that the model holds meets ${description}. ` +
-        'Check the spelling; rare categories and extreme numbers are withheld unless it was fitted with `keepRare`.',
-    );
+    return { plan: feasiblePlan(sampler, conditions, independent), independent };
   };
   const draw = async (
     { plan, independent }: { plan: Plan; independent: boolean },
@@ -80,11 +76,7 @@ export async function blockSource(
   };
 
   try {
-    for (const condition of where) {
-      // One misspelt value in a list would otherwise go unnoticed.
-      if (condition.test === 'in')
-        for (const value of condition.values) planFor([{ ...condition, values: [value] }], `"${value}"`);
-    }
+    checkListedValues(sampler, where);
     const unbalanced = planFor(where);
     const pilotSample = async function* () {
       const rows = Math.min(Math.max(contents.rows, MIN_PILOT_ROWS), MAX_PILOT_ROWS);
@@ -134,4 +126,9 @@ export async function blockSource(
 
 export function conditionsOf(where: RowOptions['where'], names: readonly string[]): Condition[] {
   return [where ?? []].flat().flatMap((item) => (typeof item === 'string' ? parseCondition(item, names) : item));
+}
+
+/** Equal blocks, so that the last is not a handful of rows. */
+export function equalBlockRows(rows: number, most: number): number {
+  return Math.ceil(rows / Math.ceil(rows / most));
 }

@@ -28,13 +28,8 @@ export async function* imputations(
   draws: number,
   options: ImputeOptions,
 ): AsyncGenerator<Table> {
-  checkOptions(options, IMPUTE_RULES);
-  checkOptions({ draws }, { draws: z.int().min(1).max(1000) });
+  const table = checkImputing(input, draws, options);
   const { bestGuess = false, seed = freshSeed() } = options;
-  if (bestGuess && draws > 1)
-    throw new InputError('option', 'There is only one best guess. Leave out `bestGuess` or `draws`.');
-  const table = toTable(input);
-  if (table.rowCount === 0) throw new InputError('option', 'The table to fill has no rows.');
   const sampler = await FeatureSampler.open(contents, options, 'impute');
   try {
     for (let draw = 0; draw < draws; draw++) {
@@ -54,4 +49,15 @@ export async function* imputations(
   } finally {
     await sampler.release();
   }
+}
+
+/** Checks the options, and gives the table to fill. */
+export function checkImputing(input: TableInput, draws: number, options: ImputeOptions): Table {
+  checkOptions(options, IMPUTE_RULES);
+  checkOptions({ draws }, { draws: z.int().min(1).max(1000) });
+  if (options.bestGuess && draws > 1)
+    throw new InputError('option', 'There is only one best guess. Leave out `bestGuess` or `draws`.');
+  const table = toTable(input);
+  if (table.rowCount === 0) throw new InputError('option', 'The table to fill has no rows.');
+  return table;
 }

@@ -65,7 +65,7 @@ describe('the entity', () => {
       onNote: (note) => notes.push(note),
     });
     expect([schema.entity, schema.columns[0].kind]).toEqual([name, 'identifier']);
-    expect(notes.join()).toContain('drawn independently');
+    expect(notes.join()).toContain('counted, and rows held out, by person');
   });
 
   it.each(['product_id', 'zip', 'teamID', 'diagnosis_code', 'doctor_id', 'customer_type', 'number_of_patients'])(

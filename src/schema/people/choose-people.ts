@@ -58,7 +58,7 @@ export function describeKeys(keys: PersonKeys): string {
 function peopleNote(keys: PersonKeys): string {
   return (
     `Rows with the same ${describeKeys(keys)} are taken to be one person's: rare values are counted, and rows held ` +
-    "out, by person. Synthetic rows are drawn independently, so a person's rows do not stay together."
+    'out, by person.'
   );
 }
 
