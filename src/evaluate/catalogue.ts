@@ -18,6 +18,8 @@ export interface MetricInfo {
   readonly meaning: string;
   /** Shown in short summaries. */
   readonly headline?: true;
+  /** It applies only to related tables and histories. Reports show it wherever it was measured. */
+  readonly related?: true;
 }
 
 const CATALOGUE = {
@@ -65,6 +67,70 @@ const CATALOGUE = {
     unit: 'share',
     better: 'lower',
     meaning: 'The share of synthetic rows that break a rule of the real table, such as a total or an order of dates.',
+  },
+  brokenKeys: {
+    title: 'Broken keys',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'lower',
+    related: true,
+    meaning: 'The share of rows that repeat a key, or whose key names no row of its parent, where that is worst.',
+  },
+  brokenRules: {
+    title: 'Broken rules between rows',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'lower',
+    related: true,
+    meaning: 'The share of rows that break the worst-kept rule between rows, such as a total or a steady column.',
+  },
+  backwardsTime: {
+    title: 'Time running backwards',
+    aspect: 'fidelity',
+    unit: 'share',
+    better: 'lower',
+    related: true,
+    meaning: 'The share of rows that are dated before the row above them in the same history.',
+  },
+  cardinalityError: {
+    title: 'Children per parent error',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    related: true,
+    meaning: 'How far the distribution of the number of rows that a parent has is from the real one, on average.',
+  },
+  parentTrendError: {
+    title: 'Error across tables',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    related: true,
+    meaning: 'How far the link between a column and one of the row’s parent is from the real one, on average.',
+  },
+  lagTrendError: {
+    title: 'Error across time',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    related: true,
+    meaning: 'How far the link between a cell and the one before it in its history is from the real one, on average.',
+  },
+  historyDetectionAuc: {
+    title: 'Detection of whole histories',
+    aspect: 'fidelity',
+    unit: 'auc',
+    better: 'lower',
+    related: true,
+    meaning: 'How well a classifier tells a synthetic person from a real one, by a summary of all their rows.',
+  },
+  rowDetectionAuc: {
+    title: 'Detection of rows in context',
+    aspect: 'fidelity',
+    unit: 'auc',
+    better: 'lower',
+    related: true,
+    meaning: 'How well a classifier tells rows apart beside their parent and the row before, in the worst table.',
   },
   alphaPrecision: {
     title: 'α-Precision',
@@ -191,6 +257,14 @@ const CATALOGUE = {
     better: 'lower',
     headline: true,
     meaning: 'The share of synthetic rows that equal a real row in every learned column.',
+  },
+  copiedHistories: {
+    title: 'Copied histories',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    related: true,
+    meaning: 'The share of synthetic people who repeat a run of one real person’s rows that strangers seldom share.',
   },
   dcrShare: {
     title: 'Closer to training rows',

@@ -2,7 +2,7 @@ import { once } from '../base/once.js';
 import { indices } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
 import { sortByKey } from '../math/sorting.js';
-import { type Feature, featureLength, NO_LABEL, takeFeature } from '../schema/feature.js';
+import { type Feature, featureLength, NO_LABEL, type NumberFeature, takeFeature } from '../schema/feature.js';
 import type { People } from '../schema/people/people.js';
 
 /** One table as the metrics see it: a feature for each learned column. */
@@ -40,6 +40,11 @@ export function asPeople(rows: number, ids?: Uint32Array): People {
   return ids ? peopleWith(ids) : { ids: new Int32Array(indices(rows)), count: rows };
 }
 
+/** The other way round: nothing where each row is a person of its own. */
+export function sharedPeople({ ids, count }: People): Uint32Array | undefined {
+  return count < ids.length ? new Uint32Array(ids) : undefined;
+}
+
 /** One object for each list, so that what is cached about the people is found again. */
 const peopleWith = once(
   (ids: Uint32Array): People => ({
@@ -61,6 +66,19 @@ export function shuffleByPerson({ ids, count }: People, random: Random): Uint32A
     ids.map((id) => places[id]),
     count,
   );
+}
+
+/** Up to `limit` of `rows` rows in random order, person by person where they share people. */
+export function drawRows(rows: number, people: Uint32Array | undefined, limit: number, random: Random): Uint32Array {
+  return people ? shuffleByPerson(asPeople(rows, people), random).subarray(0, limit) : random.choose(rows, limit);
+}
+
+/** A column with few distinct numbers, such as a pixel near an image's edge, is read as categories. */
+export function asNumbers(feature: Feature): NumberFeature {
+  if (feature.kind === 'number') return feature;
+  const numbers = feature.labels.map((label) => (Number.isFinite(Number(label)) ? Number(label) : Number.NaN));
+  const values = new Float64Array(feature.codes).map((code) => numbers[code] ?? Number.NaN);
+  return { kind: 'number', name: feature.name, values, precision: {} };
 }
 
 export const MISSING = 0;

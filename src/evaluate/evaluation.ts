@@ -1,26 +1,18 @@
 import { InputError } from '../base/errors.js';
-import { keysOf, type People, peopleOf } from '../schema/people/people.js';
-import type { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
-import { METRIC_KEYS } from './catalogue.js';
-import { asPeople, type ComparedTables } from './compared-tables.js';
+import { METRIC_KEYS, METRICS } from './catalogue.js';
+import { type ComparedTables, sharedPeople } from './compared-tables.js';
 import { measureDistributions } from './distributions/measure.js';
-import { fitEmbedding } from './embeddings/one-class.js';
-import type { Clouds } from './geometry/cloud.js';
 import { measureImpossibleRows } from './impossible-rows.js';
 import { measureLearningBeside } from './learning/measure.js';
 import { type MeasureOptions, unmeasuredAll } from './metric.js';
-import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
-import { isHoldoutShifted } from './problems/figures.js';
 import { shareWords } from './reader.js';
+import { historiesOf, linkHistories, withHistories } from './related/histories.js';
 import type { Evaluation, Guarantee, Protocol } from './result.js';
-import { measureAuthenticity } from './samples/authenticity.js';
+import { holdoutNotes, measureRowwise } from './rowwise.js';
 import { measureAsPublished } from './samples/paper.js';
-import { probe, probeSize } from './samples/probe.js';
-import { rowScorer } from './samples/scores.js';
-import { measureSupports } from './samples/supports.js';
 import { checkSizes, type TableOptions } from './table-options.js';
 import { judge } from './verdict.js';
 import { learnView, type View, type Viewed } from './view.js';
@@ -45,9 +37,6 @@ export interface Provenance {
   };
 }
 
-// In a table of records, the tests of columns, links and groups see the small faults, and cost far less than more rows here.
-const TABULAR_SUPPORT_ROWS = 2000;
-
 export async function evaluateTables(
   real: Table,
   synthetic: Table,
@@ -65,7 +54,7 @@ export async function evaluateTables(
     synthetic: await view.see(synthetic, 'synthetic'),
     holdout: holdout && (await view.see(holdout, 'holdout')),
   };
-  const sides = sidesOf(seen, view.reader.schema);
+  const sides = sidesOf(seen);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
   const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published }] =
@@ -86,6 +75,10 @@ export async function evaluateTables(
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
+    ...unmeasuredAll(
+      METRIC_KEYS.filter((key) => METRICS[key].related),
+      'It applies to related tables, and to a table with several rows for each person.',
+    ),
     ...utility.metrics,
     ...columnwise?.metrics,
     ...findings?.metrics,
@@ -126,7 +119,12 @@ export async function evaluateTables(
     ],
     ...(rowwise.rowScores && { rowScores: rowwise.rowScores }),
   };
-  return { verdict: judge(measurements), ...measurements };
+  // A guarantee covers each row or person by itself, so a private model is not expected to keep histories.
+  const { schema } = view.reader;
+  const histories = view.isTabular && !provenance.guarantee && (await historiesOf(seen.real, schema));
+  const linked = histories && linkHistories(histories, schema, seen.real, seen.synthetic, seen.holdout);
+  const all = linked ? await withHistories(measurements, linked, settings) : measurements;
+  return { verdict: judge(all), ...all };
 }
 
 interface Seen {
@@ -135,9 +133,8 @@ interface Seen {
   readonly holdout?: Viewed;
 }
 
-function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): ComparedTables {
+function sidesOf({ real, synthetic, holdout }: Seen): ComparedTables {
   const sides = shareWords([real, synthetic, holdout].flatMap((viewed) => (viewed ? [viewed.side] : [])));
-  const sharedPeople = ({ ids, count }: People) => (count < ids.length ? new Uint32Array(ids) : undefined);
   return {
     real: sides[0],
     synthetic: sides[1],
@@ -145,71 +142,17 @@ function sidesOf({ real, synthetic, holdout }: Seen, schema: Schema): ComparedTa
     people: sharedPeople(real.people),
     otherPeople: real.people.others,
     holdoutPeople: holdout && sharedPeople(holdout.people),
-    syntheticPeople: keysOf(schema).length === 0 ? undefined : sharedPeople(peopleOf(synthetic.table, schema)),
+    syntheticPeople: sharedPeople(synthetic.people),
   };
 }
 
 async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: View, settings: EvaluationSettings) {
   const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
-  const synthetic = {
-    table: seen.synthetic.table,
-    people: asPeople(seen.synthetic.table.rowCount, sides.syntheticPeople),
-  };
-  const { metrics, rules, notes } = await measureImpossibleRows({ ...seen, synthetic }, reader.schema, settings);
+  const { metrics, rules, notes } = await measureImpossibleRows(seen, reader.schema, settings);
   return {
     ...distributions,
     rules,
-    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues(sides) },
+    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues([sides]) },
     notes: [...distributions.notes, ...notes],
   };
-}
-
-/** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */
-async function measureRowwise(plain: Clouds, isTabular: boolean, settings: EvaluationSettings) {
-  const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
-  const { apply } = embedding;
-  const clouds = apply
-    ? {
-        real: embedding.real,
-        synthetic: await apply(plain.synthetic),
-        holdout: plain.holdout && (await apply(plain.holdout)),
-      }
-    : plain;
-  const sampleLimit = isTabular ? (settings.sampleLimit ?? TABULAR_SUPPORT_ROWS) : settings.sampleLimit;
-  const supports = await measureSupports(clouds, embedding, { ...settings, sampleLimit });
-  const plainProbe = await probe(plain, settings);
-  const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
-  const searched = probeSize(plain, settings);
-  const sampling = `Near-copies were sought for ${searched.toLocaleString('en')} random rows among all the real ones; exact copies, for every row.`;
-  return {
-    metrics: {
-      ...supports.metrics,
-      ...measureAuthenticity(embeddedProbe),
-      exactCopies: exactCopies(plain, plainProbe.index),
-      dcrShare: await closerToTraining(plain, plainProbe, settings),
-      membershipAuc: await membershipAttack(plain, plainProbe, settings),
-    },
-    curves: supports.curves,
-    notes: [...embedding.notes, ...supports.notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
-    rowScores:
-      settings.rowScores &&
-      rowScorer(clouds.real.points, embedding)(
-        clouds.synthetic.points,
-        await embeddedProbe.index.proximity(clouds.synthetic),
-      ),
-  };
-}
-
-function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics']): string[] {
-  if (!holdout) {
-    const references = 'References come from setting real rows against each other';
-    if (metrics.membershipAuc.value !== null) return [`${references}.`];
-    return [
-      `There is no holdout. ${references}, and the privacy attacks, which need people whom the generator never saw, were not run.`,
-    ];
-  }
-  if (!isHoldoutShifted(metrics)) return [];
-  return [
-    'The held-out rows differ from the real ones, as after a split by date. References then flatter the synthetic table, and the attacks overstate leaks. Use a random split.',
-  ];
 }

@@ -12,6 +12,12 @@ import type { RuleResult } from './result.js';
 
 type Rows = Pick<Reading, 'table' | 'people'>;
 
+/** 1 for each row that breaks a rule, and whose each row is. */
+export interface Breaches {
+  readonly rows: Uint8Array;
+  readonly people: ArrayLike<number>;
+}
+
 /** Enough to show one impossible row in a thousand. */
 const MOST_ROWS = 10_000;
 
@@ -39,27 +45,36 @@ export async function measureImpossibleRows(
   const [real, synthetic] = [await check(tables.real), await check(tables.synthetic)];
   const honest = tables.holdout ? await check(tables.holdout) : real;
 
-  // Real tables have typing errors too, so only an excess over their own breaches counts.
-  const [n, m] = [real.people.length, synthetic.people.length];
-  const z = criticalZ(schema.rules.length);
+  const m = synthetic.people.length;
   const rules = synthetic.breaches.map(({ rule, columns, rows }, index): RuleResult => {
-    const [inReal, inSynthetic] = [sum(real.breaches[index].rows), sum(rows)];
-    const limit = z * Math.sqrt(designEffect((row) => rows[row], m, synthetic.people));
-    let byChance = Math.ceil((m * inReal) / n);
-    while (byChance < m && proportionZ([byChance + 1, m], [inReal, n]) <= limit) byChance++;
-    const excess = (count: number) => 100 * Math.max(0, count / m - inReal / n);
-    return {
-      rule: describeRule(rule),
-      columns,
-      real: inReal / n,
-      synthetic: inSynthetic / m,
-      difference: againstChance(excess(inSynthetic), excess(byChance)),
-    };
+    const inReal = { rows: real.breaches[index].rows, people: real.people };
+    const shares = compareBreaches(inReal, { rows, people: synthetic.people }, schema.rules.length);
+    return { rule: describeRule(rule), columns, ...shares };
   });
   const isSampled = m < tables.synthetic.table.rowCount;
   return {
     metrics: { impossibleRows: beside(synthetic.anyRule, honest.anyRule) },
     rules: rules.sort((a, b) => b.difference.size - a.difference.size),
     notes: isSampled ? [`Rules were checked on ${m.toLocaleString('en')} random rows of each table.`] : [],
+  };
+}
+
+/** Real tables have typing errors too, so only an excess over their own breaches counts, as one of `tests` tests. */
+export function compareBreaches(
+  real: Breaches,
+  synthetic: Breaches,
+  tests: number,
+): Omit<RuleResult, 'rule' | 'columns'> {
+  const [n, m] = [real.rows.length, synthetic.rows.length];
+  const [inReal, inSynthetic] = [sum(real.rows), sum(synthetic.rows)];
+  const effects = [real, synthetic].map(({ rows, people }) => designEffect((row) => rows[row], rows.length, people));
+  const limit = criticalZ(tests) * Math.sqrt(Math.max(...effects));
+  let byChance = Math.ceil((m * inReal) / n);
+  while (byChance < m && proportionZ([byChance + 1, m], [inReal, n]) <= limit) byChance++;
+  const excess = (count: number) => 100 * Math.max(0, count / m - inReal / n);
+  return {
+    real: inReal / n,
+    synthetic: inSynthetic / m,
+    difference: againstChance(excess(inSynthetic), excess(byChance)),
   };
 }

@@ -14,7 +14,7 @@ import {
 } from '../schema/feature.js';
 import type { InferOptions } from '../schema/infer/infer-schema.js';
 import { codecFor } from '../schema/kinds/index.js';
-import { type People, peopleOf } from '../schema/people/people.js';
+import { keysOf, type People, peopleOf } from '../schema/people/people.js';
 import { learnPseudonyms, type Pseudonyms } from '../schema/pseudonyms.js';
 import type { Schema } from '../schema/schema.js';
 import { type Column, Table } from '../table/table.js';
@@ -38,6 +38,8 @@ interface LearnedColumn {
 }
 
 const RARE_LABELS = '(rare)';
+/** Made-up people may have this many times the rows of real ones. */
+const LONGEST_HISTORIES = 3;
 
 /** Reads any number of tables as the real one is read: same columns, same kinds and one code book. */
 export class Reader {
@@ -65,21 +67,21 @@ export class Reader {
     this.learned = codecs.flatMap((codec, position) =>
       codec.replaced ? [] : [{ position, codec, book: { labels: [], places: new Map() } }],
     );
-    if (this.learned.length === 0) {
-      throw new InputError(
-        'table',
-        'Every column holds identifiers, names or free text, so there is nothing to compare. ' +
-          'If that is wrong, set the columns’ kinds with `schema`.',
-      );
-    }
     this.real = this.parse(withoutColumns(table, schema.drop), peopleOf(table, schema));
   }
 
-  /** The rows of a synthetic table are nobody's, so each counts as a person of its own. */
-  read(whole: Table, role: 'synthetic' | 'holdout'): Reading {
+  /** `title` is what a message calls the table. */
+  read(whole: Table, role: 'synthetic' | 'holdout', title = `${role} table`): Reading {
     const table = takeApart(whole, this.schema.compounds);
-    const aligned = alignColumns(withoutColumns(table, this.schema.drop), this.real.table.names, role);
-    return this.parse(aligned, role === 'holdout' ? peopleOf(table, this.schema) : asPeople(table.rowCount));
+    const aligned = alignColumns(withoutColumns(table, this.schema.drop), this.real.table.names, title);
+    return this.parse(aligned, role === 'holdout' ? peopleOf(table, this.schema) : this.madeUpPeople(table));
+  }
+
+  /** A synthetic table's own people, by the schema's keys. A key with far too few values is no more than a label. */
+  private madeUpPeople(table: Table): People {
+    const { ids, count } = keysOf(this.schema).length > 0 ? peopleOf(table, this.schema) : asPeople(table.rowCount);
+    const isLabel = table.rowCount / count > (LONGEST_HISTORIES * this.real.table.rowCount) / this.real.people.count;
+    return isLabel ? asPeople(table.rowCount) : { ids, count };
   }
 
   /** Numbers as the real table would spell them in the column of one feature. */
@@ -139,7 +141,7 @@ function recode({ labels, codes }: Labelled, book: LearnedColumn['book']): Label
 }
 
 /** Columns with one name are paired in order. */
-function alignColumns(table: Table, names: readonly string[], role: string): Table {
+function alignColumns(table: Table, names: readonly string[], title: string): Table {
   const spare = [...table.columns];
   const lacking: string[] = [];
   const columns = names.flatMap((name) => {
@@ -154,7 +156,7 @@ function alignColumns(table: Table, names: readonly string[], role: string): Tab
   if (faults.length > 0) {
     throw new InputError(
       'table',
-      `The ${role} table ${faults.join(', and ')}. Both need the same columns, in any order; \`drop\` leaves one out.`,
+      `The ${title} ${faults.join(', and ')}. Both need the same columns, in any order; \`drop\` leaves one out.`,
     );
   }
   return new Table(columns, table.layout);

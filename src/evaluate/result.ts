@@ -1,11 +1,17 @@
 import type { Aspect, MetricKey } from './catalogue.js';
 import type { Metric } from './metric.js';
 import type { Copies } from './privacy/copies.js';
+import type { CopySearch, Related } from './related/result.js';
 
+import type { ColumnResult, Detection, Difference, RuleResult } from './result-parts.js';
+
+export type * from './related/result.js';
+export type * from './result-parts.js';
 export type { Copies };
 
 /** What `evaluate` returns and `--json` prints. It holds no real row, rare category or extreme value. */
 export interface Evaluation {
+  /** For related tables these count subjects, and every column is named `TABLE.COLUMN`. */
   readonly rows: { readonly real: number; readonly synthetic: number; readonly holdout: number | null };
   readonly protocol: Protocol;
   readonly verdict: OverallVerdict;
@@ -25,7 +31,7 @@ export interface Evaluation {
   /** Whether regressions find the same effects in both tables. `null` where `metrics.findingsKept` says why not. */
   readonly findings: Findings | null;
   /** `null` for vectors, images and series. */
-  readonly copies: Copies | null;
+  readonly copies: Copies | CopySearch | null;
   /** `null` where the tables are too small. */
   readonly curves: { readonly alphaPrecision: Curve; readonly betaRecall: Curve } | null;
   /** These two are `null` where their metrics are. */
@@ -35,6 +41,8 @@ export interface Evaluation {
   readonly utility: Utility | null;
   /** The columns behind `metrics.mleGap`: `target`, or else a few that can be predicted. */
   readonly predictions: readonly Prediction[];
+  /** Only for related tables, and for one table with several rows for each person. */
+  readonly related?: Related;
   /** What was sampled, left out or could not be worked out. */
   readonly notes: readonly string[];
   /** Only on request. */
@@ -89,41 +97,6 @@ export interface Guarantee {
   readonly entity?: string;
 }
 
-/** A difference between the tables, set against sampling noise. */
-export interface Difference {
-  readonly size: number;
-  /** The largest `size` that chance gives, allowing for how many were looked at and for rows that share a person. */
-  readonly chance: number;
-  /** `size` − `chance`. Above 0, the difference is established. It orders the worst first. */
-  readonly beyondChance: number;
-}
-
-export interface ColumnResult {
-  readonly name: string;
-  readonly kind: 'number' | 'category';
-  /** In %: Kolmogorov–Smirnov for numbers, total variation for categories. */
-  readonly shapeError: Metric;
-  /** In % of rows, counting missing cells too. `null` where the tables are too small. */
-  readonly difference: Difference | null;
-  /** These four run from 0 to 1, but `wasserstein`, in real ranges, may exceed it. `null` where they do not apply. */
-  readonly ks: number | null;
-  readonly totalVariation: number | null;
-  readonly hellinger: number | null;
-  readonly wasserstein: number | null;
-  readonly missing: { readonly real: number; readonly synthetic: number };
-  /** `null` where nothing can be shown without giving a person away. */
-  readonly plot: ColumnPlot | null;
-}
-
-/** Shares of each table's rows, one for each label. Rare categories are pooled and the outer bins are open-ended. */
-export interface ColumnPlot {
-  /** A histogram's bars are in ascending order, followed by those for words and missing cells. */
-  readonly kind: 'histogram' | 'categories';
-  readonly labels: readonly string[];
-  readonly real: readonly number[];
-  readonly synthetic: readonly number[];
-}
-
 export interface ReplacedColumnResult {
   readonly name: string;
   /** The share of synthetic rows that carry one of the column's rare real values, beyond chance. */
@@ -149,17 +122,6 @@ export interface MissingGroup {
   /** Shares of each table's rows. */
   readonly real: number;
   readonly synthetic: number;
-}
-
-export interface RuleResult {
-  /** In words, such as `total = fee + extras`. */
-  readonly rule: string;
-  readonly columns: readonly string[];
-  /** The shares of each table's rows that break it. */
-  readonly real: number;
-  readonly synthetic: number;
-  /** In % of rows. */
-  readonly difference: Difference;
 }
 
 /** Each column is regressed on all the others, in both tables. */
@@ -196,17 +158,6 @@ export interface Curve {
   readonly levels: readonly number[];
   readonly values: readonly number[];
   readonly reference: readonly number[] | null;
-}
-
-export interface Detection {
-  /** The real rows that the synthetic ones were told from. */
-  readonly against: 'holdout' | 'real';
-  /** From each table. */
-  readonly rows: number;
-  /** The columns that the trees leaned on most, with their shares of the gain. Empty if they only guessed. */
-  readonly giveaways: readonly { readonly name: string; readonly share: number }[];
-  /** Small groups of related columns, each tested by itself. Highest AUC first. */
-  readonly groups: readonly { readonly columns: readonly string[]; readonly auc: Metric }[];
 }
 
 export interface Prediction {

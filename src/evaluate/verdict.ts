@@ -2,7 +2,8 @@ import { ASPECTS, type Aspect, isAboutPeople } from './catalogue.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
 import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
-import { list, percent, quoted, REMEDIES } from './problems/wording.js';
+import { relatedProblems } from './problems/related.js';
+import { list, percent, quoted, RELATED_REMEDIES, REMEDIES, unitOf } from './problems/wording.js';
 import type { Difference, Grade, Measurements, OverallVerdict, Problem, Sharing, Verdict } from './result.js';
 
 /** With fewer rows than this in either table, even the loss of a strong link can pass for chance. */
@@ -19,7 +20,10 @@ const NOT_PROOF = 'Tests cannot prove that there is none.';
 /** Turns figures into grades, the two answers and next steps. It reads nothing but the figures. */
 export function judge(measurements: Measurements): OverallVerdict {
   const rank = (problem: Problem) => (isLeak(problem) ? 0 : problem.grade === 'poor' ? 1 : 2);
-  const problems = [...copyProblems(measurements), ...differenceProblems(measurements), ...figureProblems(measurements)]
+  const remedies = measurements.related ? RELATED_REMEDIES[measurements.related.kind] : {};
+  const problems = [copyProblems, relatedProblems, differenceProblems, figureProblems]
+    .flatMap((find) => find(measurements))
+    .map((problem) => ({ ...problem, remedy: remedies[problem.remedy] ?? problem.remedy }))
     .map((problem) =>
       measurements.guarantee && !isAboutPeople(problem.aspect) ? { ...problem, remedy: REMEDIES.noise } : problem,
     )
@@ -37,7 +41,7 @@ export function judge(measurements: Measurements): OverallVerdict {
   const grade = problems[0]?.grade ?? (hasEnoughRows(measurements) ? 'good' : 'inconclusive');
   return {
     grade,
-    summary: summarise(grade, aspects),
+    summary: summarise(grade, aspects, nounOf(measurements)),
     sharing: sharingOf(problems, aspects.privacy, measurements),
     use: { summary: useOf(problems, measurements) },
     problems,
@@ -53,7 +57,7 @@ function hasEnoughRows({ rows }: Measurements): boolean {
   return Math.min(rows.real, rows.synthetic) >= FEWEST_ROWS;
 }
 
-function copyProblems({ copies }: Measurements): Problem[] {
+function copyProblems({ copies, related }: Measurements): Problem[] {
   if (!copies?.established) return [];
   const { people, exact, chance } = copies;
   const columns = copies.columns.map(({ name }) => name);
@@ -61,7 +65,11 @@ function copyProblems({ copies }: Measurements): Problem[] {
   const how =
     exact === people ? 'exactly' : exact === 0 ? nearly : `exactly (${exact.toLocaleString('en')}) or ${nearly}`;
   const expected = chance < 0.5 ? 'none' : `about ${Math.round(chance).toLocaleString('en')}`;
-  const summary = `The rows of ${people.toLocaleString('en')} real people are copied ${how}; chance would match ${expected}.`;
+  const search = 'by' in copies ? copies : undefined;
+  const table = related?.kind === 'tables' && search && search.by !== 'subjects' ? `"${search.table}" ` : '';
+  const what = search?.by === 'runs' ? `Runs of the ${table}rows` : `The ${table}rows`;
+  const dates = search?.by === 'runs' ? ', their dates aside' : '';
+  const summary = `${what} of ${people.toLocaleString('en')} real people are copied ${how}${dates}; chance would match ${expected}.`;
   return [{ aspect: 'privacy', grade: 'poor', columns, summary, remedy: REMEDIES.copies }];
 }
 
@@ -85,11 +93,12 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
     ),
   authenticity(measurements) {
     const { copiedShare } = measurements.metrics;
+    const unit = unitOf(measurements);
     const most = percent(copiedShare.interval?.[1] ?? 1);
     return ifJudged(
       measurements,
       copiedShare,
-      `The rows are new: beyond chance, at most ${most} of them lie very near a real row.`,
+      `The ${unit} are new: beyond chance, at most ${most} of them lie very near a real ${unit.slice(0, -1)}.`,
     );
   },
   utility(measurements) {
@@ -127,7 +136,7 @@ function ifJudged(measurements: Measurements, { value, reason = '' }: Metric, su
   if (hasEnoughRows(measurements)) return { grade: 'good', summary };
   return {
     grade: 'inconclusive',
-    summary: `No fault was found, but under ${FEWEST_ROWS} rows a large one can pass for chance.`,
+    summary: `No fault was found, but under ${FEWEST_ROWS} ${unitOf(measurements)} a large one can pass for chance.`,
   };
 }
 
@@ -143,32 +152,37 @@ function typicalChance(items: readonly { difference: Difference | null }[]): num
   return chances[chances.length >> 1];
 }
 
-function summarise(grade: Grade, aspects: OverallVerdict['aspects']): string {
+function nounOf({ related }: Measurements) {
+  return related?.kind === 'tables' ? 'database' : 'table';
+}
+
+function summarise(grade: Grade, aspects: OverallVerdict['aspects'], table: string): string {
   const graded = (wanted: Grade) =>
     new Intl.ListFormat('en-GB').format(ASPECTS.filter((aspect) => aspects[aspect].grade === wanted));
   const sentences = [
-    graded('poor') && `Do not rely on this table as it is: it is poor in ${graded('poor')}.`,
+    graded('poor') && `Do not rely on this ${table} as it is: it is poor in ${graded('poor')}.`,
     graded('fair') &&
-      `${grade === 'poor' ? 'It' : 'The table'} falls somewhat short of real rows in ${graded('fair')}.`,
-    grade === 'good' && graded('good') && `The table does about as well as real rows in ${graded('good')}.`,
+      `${grade === 'poor' ? 'It' : `The ${table}`} falls somewhat short of real rows in ${graded('fair')}.`,
+    grade === 'good' && graded('good') && `The ${table} does about as well as real rows in ${graded('good')}.`,
     graded('inconclusive') && `There are too few rows to judge its ${graded('inconclusive')}.`,
     graded('unmeasured') && `Not measured: ${graded('unmeasured')}.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }
 
-function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }: Measurements): Sharing {
+function sharingOf(problems: readonly Problem[], privacy: Verdict, measurements: Measurements): Sharing {
+  const [{ guarantee }, table] = [measurements, nounOf(measurements)];
   const worst = problems.find(({ aspect }) => isAboutPeople(aspect));
   const promise = guarantee
     ? ` The model is differentially private for each ${guarantee.entity === undefined ? 'row' : `"${guarantee.entity}"`}, ` +
       `with ε = ${guarantee.epsilon} and δ = ${guarantee.delta.toExponential()}.`
     : '';
   const answer = (answer: Sharing['answer'], summary: string): Sharing => ({ answer, summary: summary + promise });
-  if (worst?.grade === 'poor') return answer('leaks', `Do not share this table: it leaks. ${worst.summary}`);
+  if (worst?.grade === 'poor') return answer('leaks', `Do not share this ${table}: it leaks. ${worst.summary}`);
   if (worst)
     return answer(
       'unknown',
-      `Whether this table may be shared is unclear: there is a weak sign of a leak. ${worst.summary}`,
+      `Whether this ${table} may be shared is unclear: there is a weak sign of a leak. ${worst.summary}`,
     );
   if (privacy.grade === 'good') {
     return answer(
@@ -177,14 +191,14 @@ function sharingOf(problems: readonly Problem[], privacy: Verdict, { guarantee }
     );
   }
   if (guarantee && guarantee.epsilon <= LARGEST_USEFUL_EPSILON) return answer('no-leak-found', 'No leak was found.');
-  return answer('unknown', `Whether this table may be shared is not known. ${privacy.summary}`);
+  return answer('unknown', `Whether this ${table} may be shared is not known. ${privacy.summary}`);
 }
 
 function useOf(problems: readonly Problem[], measurements: Measurements): string {
   const faults = problems.filter((problem) => !isAboutPeople(problem.aspect));
   if (faults.length === 0) {
     if (!hasEnoughRows(measurements))
-      return 'It will do for testing software; there are too few rows to vouch for an analysis.';
+      return `It will do for testing software; there are too few ${unitOf(measurements)} to vouch for an analysis.`;
     const { findings, predictions, columns } = measurements;
     const uses = [
       columns.length > 0 ? 'describing the data' : 'exploring the data',

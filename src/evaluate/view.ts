@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.js';
-import type { Feature, NumberFeature } from '../schema/feature.js';
+import type { NumberFeature } from '../schema/feature.js';
 import type { InferOptions } from '../schema/infer/infer-schema.js';
 import type { Table } from '../table/table.js';
-import { asPeople, type FeatureTable } from './compared-tables.js';
+import { asNumbers, asPeople, type FeatureTable } from './compared-tables.js';
 import { loadFeatureNetwork } from './embeddings/feature-network.js';
 import { groupSeries, hashSeries, MOST_STEPS, type Series, trainSeriesEmbedding } from './embeddings/series.js';
 import type { Cloud } from './geometry/cloud.js';
@@ -51,6 +51,13 @@ export async function learnView(real: Table, options: Options): Promise<View> {
   if (series && (vectors || network))
     throw new InputError('option', '`series` cannot be combined with `vectors` or `network`.');
   const reader = await Reader.learn(real, series ? { ...options, entity: real.column(series.id).name } : options);
+  if (reader.real.side.length === 0) {
+    throw new InputError(
+      'table',
+      'Every column holds identifiers, names or free text, so there is nothing to compare. ' +
+        'If that is wrong, set the columns’ kinds with `schema`.',
+    );
+  }
   const { place, notes } = series
     ? await placeSeries(reader.real, series, options)
     : vectors || network
@@ -129,14 +136,6 @@ async function placeSeries(
       return { points: await embed(space(steps), series), hashes: hashSeries(series, hashRows(steps)), series };
     },
   };
-}
-
-/** A column with few distinct numbers, such as a pixel near an image's edge, is read as categories. */
-function asNumbers(feature: Feature): NumberFeature {
-  if (feature.kind === 'number') return feature;
-  const numbers = feature.labels.map((label) => (Number.isFinite(Number(label)) ? Number(label) : Number.NaN));
-  const values = new Float64Array(feature.codes).map((code) => numbers[code] ?? Number.NaN);
-  return { kind: 'number', name: feature.name, values, precision: {} };
 }
 
 function complete(feature: NumberFeature, role: string): NumberFeature {

@@ -1,18 +1,22 @@
 import { InputError } from '../../base/errors.js';
 import { reportProgress } from '../../base/task.js';
-import { indices, take } from '../../math/arrays.js';
+import { countCodes, indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import type { People } from '../../schema/people/people.js';
 import type { Table } from '../../table/table.js';
+import { sharedPeople } from '../compared-tables.js';
 import { fitEmbedding } from '../embeddings/one-class.js';
 import { type Cloud, IndexedCloud, type Proximity, takeCloud } from '../geometry/cloud.js';
 import type { MeasureOptions } from '../metric.js';
+import { copiedSubjects } from '../related/copied-subjects.js';
+import { historiesOf, linkHistories, ROWS } from '../related/histories.js';
 import type { RowScores } from '../result.js';
 import { rowScorer } from '../samples/scores.js';
 import { checkSizes, type TableOptions } from '../table-options.js';
 import { learnView } from '../view.js';
 import { CalibratedRule, COARSE, type Evidence } from './calibrated-rule.js';
-import { identifierCheck, numberCheck } from './cell-checks.js';
-import { linkedCopies } from './linked-copies.js';
+import { type CellCheck, identifierCheck, numberCheck } from './cell-checks.js';
+import { findingOf, linkedCopies } from './linked-copies.js';
 
 export const AUDIT_RULES = ['calibrated', 'paper'] as const;
 export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;
@@ -69,7 +73,15 @@ export async function prepareAudit(
   const random = new Random(settings.seed, 'audit');
   const calibrated =
     rule === 'calibrated' ? new CalibratedRule(await honestEvidence(index, heldOut, random), random) : undefined;
-  const findLinked = calibrated && view.isTabular && (await linkedCopies(view.real, seenHoldout, settings));
+  const { schema } = view.reader;
+  const histories = view.isTabular && (await historiesOf(view.real, schema));
+  const owned = {
+    people: sharedPeople(view.real.people),
+    holdoutPeople: seenHoldout && sharedPeople(seenHoldout.people),
+  };
+  const rowsEach = histories ? real.rowCount / view.real.people.count : undefined;
+  const sides = { real: view.real.side, holdout: seenHoldout?.side, ...owned };
+  const findLinked = calibrated && view.isTabular && (await linkedCopies(sides, settings, rowsEach));
   for (const note of [...view.notes, ...embedding.notes]) settings.onNote?.(note);
   if (calibrated && calibrated.chanceOfMatch >= COARSE) {
     settings.onNote?.(
@@ -87,7 +99,7 @@ export async function prepareAudit(
 
     const cellFaults = cellChecks.map((check) => check(seen));
     const pointOfRow = indices(table.rowCount);
-    const findings = reasons.map((reason, point): Finding | null => {
+    const found = reasons.map((reason, point): Finding | null => {
       const rows = seen.series?.[point] ?? [point];
       let inCell: Finding | undefined;
       for (const row of rows) {
@@ -96,9 +108,18 @@ export async function prepareAudit(
       }
       return reason && (reason !== 'outlier' || !inCell) ? { reason } : (inCell ?? null);
     });
+    const linked = histories && linkHistories(histories, schema, view.real, seen, seenHoldout);
+    const people = linked ? linked.synthetic[ROWS].subjects : undefined;
+    const findings = people ? byMajority(found, people, cellFaults) : found;
     const isKept = findings.map((finding) => finding === null);
-    for (const { row, differing } of findLinked ? await findLinked(seen, isKept) : [])
-      findings[row] = { reason: differing.length === 0 ? 'copy' : 'near-copy' };
+    for (const link of findLinked ? await findLinked(seen.side, isKept) : []) findings[link.row] = findingOf(link);
+    if (linked && people) {
+      const copied = new Map<number, Finding>();
+      for (const [person, { reason }] of calibrated ? await copiedSubjects(linked, settings) : [])
+        copied.set(person, { reason });
+      for (const [row, finding] of findings.entries()) if (finding) copied.getOrInsert(people.ids[row], finding);
+      for (const [row, person] of people.ids.entries()) findings[row] = copied.get(person) ?? null;
+    }
     const byRow = <Value>(values: readonly Value[]) => Array.from(pointOfRow, (point) => values[point]);
     const rowFindings = byRow(findings);
     const count = (reason: Reason) => rowFindings.filter((finding) => finding?.reason === reason).length;
@@ -114,6 +135,28 @@ export async function prepareAudit(
       dropped: Object.fromEntries(REASONS.map((reason) => [reason, count(reason)])) as Audit['dropped'],
     };
   };
+}
+
+/**
+ * A history is kept or dropped whole. Some honest rows look too near or too far, so a long history is sure to have one:
+ * that counts only where most of a person's rows do. A fault in a single cell always counts.
+ */
+function byMajority(
+  findings: readonly (Finding | null)[],
+  { ids, count }: People,
+  cellFaults: readonly ReturnType<CellCheck>[],
+) {
+  const faulty = countCodes(
+    ids.filter((_, row) => findings[row]),
+    count,
+  );
+  const sizes = countCodes(ids, count);
+  const inCell = (row: number) =>
+    cellFaults
+      .values()
+      .map((faultIn) => faultIn(row))
+      .find(Boolean) ?? null;
+  return findings.map((finding, row) => (2 * faulty[ids[row]] > sizes[ids[row]] ? finding : finding && inCell(row)));
 }
 
 /** From the holdout if it is large enough, else from real rows, each held out in turn. */

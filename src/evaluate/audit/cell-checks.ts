@@ -14,13 +14,13 @@ export interface CellFinding {
 export type CellCheck = (table: Reading) => (row: number) => CellFinding | undefined;
 
 /** Finds rare real identifiers, names and texts, in the columns where a made-up value seldom equals one. */
-export function identifierCheck(real: Reading): CellCheck {
+export function identifierCheck(real: Pick<Reading, 'replaced' | 'people'>) {
   const guarded = real.replaced
     .map((column, position) => ({ position, column: column.name, rare: new RareTexts(column, real.people) }))
     .filter(({ rare }) => rare.chance.value < COARSE);
-  return ({ replaced }) => {
+  return ({ replaced }: Pick<Reading, 'replaced'>) => {
     const tests = guarded.map(({ position, column, rare }) => ({ column, holds: rare.heldIn(replaced[position]) }));
-    return (row) => {
+    return (row: number): CellFinding | undefined => {
       const hit = tests.find(({ holds }) => holds(row));
       return hit && { reason: 'identifier', column: hit.column };
     };

@@ -1,8 +1,8 @@
-import type { People } from '../../schema/people/people.js';
+import type { ComparedTables, FeatureTable } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
-import { CopyTest } from '../privacy/copies.js';
+import { CopyTest, isExact } from '../privacy/copies.js';
 import type { Link } from '../privacy/linkage.js';
-import type { Reading } from '../reader.js';
+import { COARSE } from './calibrated-rule.js';
 
 /** The share of honest rows that may be dropped for a link that is merely unusually close. */
 const LINK_LOSS = 0.005;
@@ -12,28 +12,22 @@ const LINK_LOSS = 0.005;
  * Distances miss them when a column has been replaced. What it leaves would pass the evaluation's test for copies.
  */
 export async function linkedCopies(
-  real: Reading,
-  holdout: Reading | undefined,
+  sides: Omit<ComparedTables, 'synthetic'>,
   options: MeasureOptions,
-): Promise<(table: Reading, isKept: readonly boolean[]) => Promise<Link[]>> {
-  const idsOf = ({ ids }: People) => new Uint32Array(ids);
-  const test = await CopyTest.calibrate(
-    {
-      real: real.side,
-      people: idsOf(real.people),
-      holdout: holdout?.side,
-      holdoutPeople: holdout && idsOf(holdout.people),
-    },
-    options,
-  );
+  /** Where a link drops all of a person's rows, how many that is on average. Identical rows are then judged here too. */
+  rowsEach?: number,
+): Promise<(table: FeatureTable, isKept: readonly boolean[]) => Promise<Link[]>> {
+  const test = await CopyTest.calibrate(sides, options);
   const honestScores = test.honestLinks.map(({ score }) => score).sort((a, b) => b - a);
-  const highestHonest = honestScores[Math.floor(LINK_LOSS * test.honestRows)] ?? 0;
+  const highestHonest = honestScores[Math.floor((LINK_LOSS * test.honestRows) / (rowsEach ?? 1))] ?? 0;
+  const dropsIdentical =
+    rowsEach !== undefined && rowsEach * test.honestLinks.filter(isExact).length < COARSE * test.honestRows;
 
-  return async ({ side }, isKept) => {
-    const links = (await test.linker.link(side)).filter(({ row }) => isKept[row]);
+  return async (table, isKept) => {
+    const links = (await test.linker.link(table)).filter(({ row }) => isKept[row]);
     const keptRows = isKept.filter(Boolean).length;
-    // Identical rows are left to the rule for coarse tables, unless there are too many of them.
-    const dropped = new Set(links.filter(({ score, differing }) => score > highestHonest && differing.length > 0));
+    // Otherwise identical rows are left to the rule for coarse tables, unless there are too many of them.
+    const dropped = new Set(links.filter((link) => (isExact(link) ? dropsIdentical : link.score > highestHonest)));
     // Each round leaves fewer rows, among which fainter copies can stand out.
     for (let before = -1; dropped.size > before && dropped.size < keptRows;) {
       before = dropped.size;
@@ -43,4 +37,8 @@ export async function linkedCopies(
     }
     return [...dropped];
   };
+}
+
+export function findingOf(link: Link) {
+  return { reason: isExact(link) ? 'copy' : 'near-copy' } as const;
 }

@@ -1,6 +1,6 @@
 import { clamp, indices } from '../../math/arrays.js';
 import { takeFeature } from '../../schema/feature.js';
-import type { People } from '../../schema/people/people.js';
+import type { Owners, People } from '../../schema/people/people.js';
 import { againstChance, criticalExcess, criticalZ, strongest } from '../chance.js';
 import { rowCount } from '../compared-tables.js';
 import type { Difference, MissingGroup } from '../result.js';
@@ -14,6 +14,8 @@ import type { Pair } from './pairs.js';
 export interface Sampled {
   readonly contrast: Contrast;
   readonly people: People;
+  /** Further groups of real rows that vary together, such as those of one shop. */
+  readonly clusters?: readonly Owners[];
 }
 
 const FEWEST_ROWS = 20;
@@ -30,7 +32,9 @@ export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: r
   if (rows < FEWEST_ROWS) return { columns: [], pairs: [], missingGroups: [] };
   const fine = cut(forColumns, clamp(Math.floor(rows / FINE.rowsPerRange), COARSE.ranges, FINE.ranges), FINE.labels);
   const coarse = cut(forPairs, COARSE.ranges, COARSE.labels);
-  const effects = clustering(coarse, forPairs.people);
+  const effects = [forPairs.people, ...(forPairs.clusters ?? [])]
+    .map((groups) => clustering(coarse, groups))
+    .reduce((largest, own) => largest.map((effect, column) => Math.max(effect, own[column])));
 
   const groups = fine.flatMap((levels, column) =>
     levels.ranges > 0

@@ -2,7 +2,15 @@ import { reportProgress } from '../../base/task.js';
 import { take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { People } from '../../schema/people/people.js';
-import { asPeople, type ComparedTables, realPeople, rowCount, shuffleByPerson, takeRows } from '../compared-tables.js';
+import {
+  asPeople,
+  type ComparedTables,
+  drawRows,
+  realPeople,
+  rowCount,
+  shuffleByPerson,
+  takeRows,
+} from '../compared-tables.js';
 import { around } from '../intervals.js';
 import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
 import type { ColumnResult, Evaluation } from '../result.js';
@@ -105,13 +113,14 @@ export async function measureDistributions(
 }
 
 /** The real rows against the synthetic ones and, as a control, against held-out rows or else half against half. */
-function drawContrasts(sides: ComparedTables, limit: number, seed: number) {
+export function drawContrasts(sides: ComparedTables, limit: number, seed: number) {
   const random = new Random(seed, 'contrasts');
   const people = realPeople(sides);
   const order = shuffleByPerson(people, random);
   const realRows = order.subarray(0, limit);
   const real = takeRows(sides.real, realRows);
-  const synthetic = takeRows(sides.synthetic, random.choose(rowCount(sides.synthetic), limit));
+  const syntheticRows = drawRows(rowCount(sides.synthetic), sides.syntheticPeople, limit, random);
+  const synthetic = takeRows(sides.synthetic, syntheticRows);
   const half = Math.min(limit, Math.ceil(order.length / 2));
   const { holdout } = sides;
   const control: Contrast =

@@ -22,6 +22,12 @@ export function hashRows(side: FeatureTable): Float64Array {
   return new Float64Array(low).map((lane, row) => (high[row] >>> 11) * 2 ** 32 + lane);
 }
 
+/** The hash of one hash followed by another. */
+export function chainHashes(first: number, second: number): number {
+  const lane = (shift: number) => mix32(mix32((first / shift) >>> 0) + ((second / shift) >>> 0));
+  return (lane(2 ** 21) >>> 11) * 2 ** 32 + lane(1);
+}
+
 /** The distinct hashes of some rows, numbered in order of first appearance. */
 export class Distinct {
   /** Each row's hash, as its number. */

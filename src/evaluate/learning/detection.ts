@@ -55,7 +55,7 @@ type Trainer = (samples: TwoSamples) => (training: Uint32Array, test: Uint32Arra
 /** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
 export async function measureDetection(
   sides: ComparedTables,
-  options: LearningOptions,
+  options: LearningOptions & { readonly treesOnly?: boolean },
 ): Promise<Learned<'detectionAuc' | 'logisticDetectionAuc', Detection>> {
   const real = { table: sides.real, people: sides.people };
   const synthetic = { table: sides.synthetic, people: sides.syntheticPeople };
@@ -90,7 +90,7 @@ export async function measureDetection(
       id: 'evaluating',
       stage: 'Telling the tables apart',
       done: done++,
-      total: control ? 4 : 2,
+      total: (control ? 2 : 1) * (options.treesOnly ? 1 : 2),
     });
     const results: Auc[] = [];
     for (const each of draws) results.push(await crossValidate(each, train));
@@ -105,13 +105,13 @@ export async function measureDetection(
     options.protocol === 'paper' ? [draw(real, synthetic, Number.POSITIVE_INFINITY, false, random)] : samples;
   const linear: Trainer = (data) => async (training, test) =>
     (await fitLinear(logistic, takeLabelled(data, training), options))(takeLabelled(data, test))[0];
-  const logisticDetectionAuc = beside(
-    await run(linearSamples, linear),
-    control ? await run(control, linear) : noControl,
-  );
+  const logisticDetectionAuc = options.treesOnly
+    ? unmeasured('It applies to one table at a time.')
+    : beside(await run(linearSamples, linear), control ? await run(control, linear) : noControl);
 
   // The best of several groups is lucky too, so it takes over only where it is surely better.
-  const groups = await detectInGroups(real, synthetic, Math.min(available, limit, GROUPS.rows), random, options);
+  const groupRows = Math.min(available, limit, GROUPS.rows);
+  const groups = options.treesOnly ? [] : await detectInGroups(real, synthetic, groupRows, random, options);
   const best = groups.find(({ estimate }) => 2 * estimate.interval[0] - estimate.value > whole.value);
   const giveaways = best?.giveaways ?? (whole.interval[0] > 0.5 ? byGain(sides.real, gains) : []);
   return {

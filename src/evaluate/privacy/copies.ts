@@ -50,9 +50,9 @@ const KINDS: readonly ((link: Link) => boolean)[] = [
 ];
 const LEAST_SCORES = [1, 1.5, 2, 3, 4, 6, 9, 14, 20, 30, 50].map((factor) => factor * LEAST_SCORE);
 /** For each of those counts. They overlap, so that an honest table fails one of them far less often than their sum. */
-const SIGNIFICANCE = 1e-4;
+export const SIGNIFICANCE = 1e-4;
 /** A good generator is a little closer to its training rows than fresh rows are, without copying any. */
-const LEAST_RATIO = 3;
+export const LEAST_RATIO = 3;
 /**
  * A handful of links can never be significant by their count, but each can be by its odds, which must exceed the number
  * of rows tried by the factor `odds`. Related columns inflate the odds, so chance is taken from honest links with as
@@ -168,7 +168,7 @@ function fullestCount(counts: readonly Excess[]): Excess {
   return counts[netPeople.findIndex((net) => net >= most - STRAY_PEOPLE)];
 }
 
-function isExact({ differing }: Link): boolean {
+export function isExact({ differing }: Link): boolean {
   return differing.length === 0;
 }
 

@@ -1,8 +1,10 @@
 import { mean } from '../../math/arrays.js';
 import type { Table } from '../../table/table.js';
+import type { ComparedTables } from '../compared-tables.js';
 import type { EvaluationSettings, Provenance } from '../evaluation.js';
+import type { Clouds } from '../geometry/cloud.js';
 import { measureInference } from '../learning/inference.js';
-import { beside, type Estimate, type Interval, type Metric } from '../metric.js';
+import { beside, type Estimate, type Interval, type MeasureOptions, type Metric } from '../metric.js';
 import { shareWords } from '../reader.js';
 import type { Inference } from '../result.js';
 import { probe } from '../samples/probe.js';
@@ -17,15 +19,26 @@ export interface Fold {
   readonly holdout: Table;
 }
 
+export type Attacks = NonNullable<Provenance['attacks']>;
+export type Attacked = Awaited<ReturnType<typeof attack>>;
+
 const ATTACKS = ['membershipAuc', 'dcrShare', 'rareValues', 'attributeInference'] as const;
 
 /** Runs the attacks that need a holdout on every fold, and averages them. */
-export async function attackFolds(
-  folds: readonly Fold[],
-  settings: EvaluationSettings,
-): Promise<NonNullable<Provenance['attacks']>> {
-  const results: Awaited<ReturnType<typeof attack>>[] = [];
-  for (const fold of folds) results.push(await attack(fold, settings));
+export async function attackFolds(folds: readonly Fold[], settings: EvaluationSettings): Promise<Attacks> {
+  const results: Attacked[] = [];
+  for (const fold of folds) {
+    const view = await learnView(fold.training, settings);
+    const seen = [view.real, await view.see(fold.synthetic, 'synthetic'), await view.see(fold.holdout, 'holdout')];
+    const [real, synthetic, holdout] = shareWords(seen.map(({ side }) => side));
+    const [people, , holdoutPeople] = seen.map((each) => new Uint32Array(each.people.ids));
+    const clouds = { real: seen[0].cloud, synthetic: seen[1].cloud, holdout: seen[2].cloud };
+    results.push(await attack({ real, synthetic, holdout, people, holdoutPeople }, clouds, settings));
+  }
+  return averageAttacks(results);
+}
+
+export function averageAttacks(results: readonly Attacked[]): Attacks {
   return {
     metrics: Object.fromEntries(ATTACKS.map((key) => [key, averaged(results.map((result) => result[key]))])),
     inference: averagedInference(results.flatMap(({ inference }) => inference.details ?? [])),
@@ -33,19 +46,13 @@ export async function attackFolds(
   };
 }
 
-async function attack(fold: Fold, settings: EvaluationSettings) {
-  const view = await learnView(fold.training, settings);
-  const seen = [view.real, await view.see(fold.synthetic, 'synthetic'), await view.see(fold.holdout, 'holdout')];
-  const [real, synthetic, holdout] = shareWords(seen.map(({ side }) => side));
-  const [people, , holdoutPeople] = seen.map((each) => new Uint32Array(each.people.ids));
-  const sides = { real, synthetic, holdout, people, holdoutPeople };
-  const clouds = { real: seen[0].cloud, synthetic: seen[1].cloud, holdout: seen[2].cloud };
+export async function attack(sides: ComparedTables, clouds: Clouds, settings: MeasureOptions) {
   const probed = await probe(clouds, settings);
   const inference = await measureInference(sides, settings);
   return {
     membershipAuc: await membershipAttack(clouds, probed, settings),
     dcrShare: await closerToTraining(clouds, probed, settings),
-    rareValues: rareValues(sides),
+    rareValues: rareValues([sides]),
     attributeInference: inference.metrics.attributeInference,
     inference,
   };

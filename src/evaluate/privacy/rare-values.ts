@@ -8,19 +8,37 @@ import { beside, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
 const FEWEST_VALUES = 10;
 
 /** In points, how much more often a value that one person holds reappears if that person was trained on than if not. */
-export function rareValues({ real, synthetic, holdout, people, holdoutPeople }: ComparedTables): Metric {
-  if (!holdout) return unmeasured(NO_HOLDOUT);
+export function rareValues(tables: readonly ComparedTables[]): Metric {
+  if (!tables.some(({ holdout }) => holdout)) return unmeasured(NO_HOLDOUT);
+  const groups = [0, 1].map(() => ({ values: 0, hits: 0 }));
+  for (const sides of tables) {
+    tallyValues(sides, (group, reappears) => {
+      groups[group].values++;
+      groups[group].hits += Number(reappears);
+    });
+  }
+  if (groups.some(({ values }) => values < FEWEST_VALUES)) {
+    return unmeasured(
+      `It needs ${FEWEST_VALUES} values that one person alone holds, in the real and in the held-out rows.`,
+    );
+  }
+  const [members, outsiders] = groups.map(({ hits, values }) => share(hits, values));
+  return beside(
+    mapEstimate(difference(members, outsiders), (excess) => 100 * excess),
+    { value: 0 },
+  );
+}
+
+/** Calls `tally` for each value that one person holds, with 0 for a real person and 1 for a held-out one. */
+function tallyValues(
+  { real, synthetic, holdout, people, holdoutPeople }: ComparedTables,
+  tally: (group: number, reappears: boolean) => void,
+): void {
+  if (!holdout) return;
   const groups = [real, holdout].map((side, group) => ({
     side,
     people: asPeople(rowCount(side), [people, holdoutPeople][group]),
-    values: 0,
-    hits: 0,
   }));
-  const tally = (group: number, reappears: boolean) => {
-    groups[group].values++;
-    groups[group].hits += Number(reappears);
-  };
-
   for (const [column, released] of synthetic.entries()) {
     const { codes, count } = statesOf(released);
     const shown = countCodes(codes, count);
@@ -38,17 +56,6 @@ export function rareValues({ real, synthetic, holdout, people, holdoutPeople }: 
       }
     }
   }
-
-  if (groups.some(({ values }) => values < FEWEST_VALUES)) {
-    return unmeasured(
-      `It needs ${FEWEST_VALUES} values that one person alone holds, in the real and in the held-out rows.`,
-    );
-  }
-  const [members, outsiders] = groups.map(({ hits, values }) => share(hits, values));
-  return beside(
-    mapEstimate(difference(members, outsiders), (excess) => 100 * excess),
-    { value: 0 },
-  );
 }
 
 function holds(sorted: Float64Array, value: number): boolean {

@@ -3,7 +3,7 @@ import { gradeShortfall, type Limits, shortfall } from './figures.js';
 import { list, percent, quoted, REMEDIES, termName } from './wording.js';
 
 /** What is large enough to matter. Columns, groups and rules are in % of rows; links and effects, like correlations. */
-const LIMITS = {
+export const LIMITS = {
   column: [3, 10],
   link: [0.1, 0.25],
   group: [0.5, 3],
@@ -31,15 +31,15 @@ const LISTED = 3;
 /** The columns, links, groups, rules, effects and predictions that differ beyond chance, and enough to matter. */
 export function differenceProblems(measurements: Measurements): Problem[] {
   const kinds = [ruleProblems, groupProblems, columnProblems, linkProblems, effectProblems, predictionProblems];
-  return kinds.flatMap((find) =>
-    find(measurements)
-      .sort((a, b) => Number(b.grade === 'poor') - Number(a.grade === 'poor'))
-      .slice(0, LISTED),
-  );
+  return kinds.flatMap((find) => worstFew(find(measurements)));
+}
+
+export function worstFew(problems: Problem[]): Problem[] {
+  return problems.sort((a, b) => Number(b.grade === 'poor') - Number(a.grade === 'poor')).slice(0, LISTED);
 }
 
 /** The items whose difference counts, worst first. */
-function graded<Item extends { difference: Difference | null }>(items: readonly Item[], [fair, poor]: Limits) {
+export function graded<Item extends { difference: Difference | null }>(items: readonly Item[], [fair, poor]: Limits) {
   return items
     .flatMap((item) => {
       const { size = 0, chance = 0, beyondChance = 0 } = item.difference ?? {};

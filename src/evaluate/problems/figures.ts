@@ -2,7 +2,7 @@ import { isAboutPeople, METRICS, type MetricKey } from '../catalogue.js';
 import { difference } from '../intervals.js';
 import type { Estimate, Metric } from '../metric.js';
 import type { Measurements, Problem } from '../result.js';
-import { percent, quoted, REMEDIES } from './wording.js';
+import { percent, quoted, REMEDIES, unitOf } from './wording.js';
 
 /** Shortfalls beyond these are fair and poor. */
 export type Limits = readonly [fair: number, poor: number];
@@ -18,7 +18,7 @@ interface Check {
   readonly remedy: string;
   columns?(value: number, measurements: Measurements): readonly string[];
   /** `names` are the columns, in words. */
-  summary(value: number, names: string): string;
+  summary(value: number, names: string, unit: 'rows' | 'subjects'): string;
 }
 
 const CHECKS: readonly Check[] = [
@@ -29,8 +29,8 @@ const CHECKS: readonly Check[] = [
     ideal: ({ detection }) => (detection?.against === 'real' ? 0.5 : undefined),
     remedy: REMEDIES.refit,
     columns: (_, { detection }) => (detection?.giveaways ?? []).slice(0, 3).map(({ name }) => name),
-    summary: (auc, names) =>
-      `A classifier tells synthetic rows from real ones (AUC ${auc.toFixed(2)})${names && `, mostly by ${names}`}.`,
+    summary: (auc, names, unit) =>
+      `A classifier tells synthetic ${unit} from real ones (AUC ${auc.toFixed(2)})${names && `, mostly by ${names}`}.`,
   },
   {
     key: 'shapeError',
@@ -45,16 +45,29 @@ const CHECKS: readonly Check[] = [
     summary: (error) => `Links between columns are off by ${error.toFixed(1)}% on average.`,
   },
   {
+    key: 'parentTrendError',
+    limits: [3, 8],
+    remedy: REMEDIES.related,
+    summary: (error) => `Links between rows and their parents are off by ${error.toFixed(1)}% on average.`,
+  },
+  {
+    key: 'lagTrendError',
+    limits: [3, 8],
+    remedy: REMEDIES.related,
+    summary: (error) => `Links between one row and the next are off by ${error.toFixed(1)}% on average.`,
+  },
+  {
     key: 'alphaPrecision',
     limits: [0.08, 0.25],
     remedy: REMEDIES.refit,
-    summary: (score) => `Typical and unusual rows are out of proportion (α-Precision ${score.toFixed(2)}).`,
+    summary: (score, _, unit) => `Typical and unusual ${unit} are out of proportion (α-Precision ${score.toFixed(2)}).`,
   },
   {
     key: 'betaRecall',
     limits: [0.08, 0.2],
     remedy: REMEDIES.refit,
-    summary: (score) => `Some kinds of real rows have no synthetic counterpart (β-Recall ${score.toFixed(2)}).`,
+    summary: (score, _, unit) =>
+      `Some kinds of real ${unit} have no synthetic counterpart (β-Recall ${score.toFixed(2)}).`,
   },
   {
     key: 'copiedShare',
@@ -62,14 +75,15 @@ const CHECKS: readonly Check[] = [
     ideal: 0,
     needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
-    summary: (share) => `About ${percent(share)} of the rows are copies or near-copies of real rows.`,
+    summary: (share, _, unit) => `About ${percent(share)} of the ${unit} are copies or near-copies of real ${unit}.`,
   },
   {
     key: 'exactCopies',
     limits: [0.001, 0.05],
     needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
-    summary: (share) => `${percent(share)} of the rows equal a real row, more than chance explains.`,
+    summary: (share, _, unit) =>
+      `${percent(share)} of the ${unit} equal a real ${unit.slice(0, -1)}, more than chance explains.`,
   },
   {
     key: 'copiedIdentifiers',
@@ -131,7 +145,7 @@ export function figureProblems(measurements: Measurements): Problem[] {
     const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits, isAboutPeople(aspect));
     if (!grade || metric.value === null) return [];
     const columns = check.columns?.(metric.value, measurements) ?? [];
-    const summary = check.summary(metric.value, quoted(columns));
+    const summary = check.summary(metric.value, quoted(columns), unitOf(measurements));
     if (!check.needsAlikeHoldout || !isHoldoutShifted(measurements.metrics))
       return [{ aspect, grade, columns, summary, remedy }];
     const doubt = 'But the held-out rows differ from the real ones, which has the same effect.';

@@ -1,4 +1,4 @@
-import type { Term } from '../result.js';
+import type { Related, Term } from '../result.js';
 
 /** Sentences name this many columns or effects, and count the rest. */
 const NAMED = 3;
@@ -15,6 +15,11 @@ export function quoted(names: readonly string[]): string {
 
 export function percent(share: number): string {
   return `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+}
+
+/** What the measures of whole rows see as one. */
+export function unitOf({ related }: { readonly related?: Related }): 'rows' | 'subjects' {
+  return related?.kind === 'tables' ? 'subjects' : 'rows';
 }
 
 export function termName({ column, label }: Term): string {
@@ -38,4 +43,29 @@ export const REMEDIES = {
   noise:
     'The noise of `epsilon` blurs this. Give a `publicSchema` with ranges, categories and rules, `drop` columns that you do not need, or choose a larger `epsilon`.',
   holdout: 'Evaluate again with a `holdout` that is a random part of the same data.',
+  keys: 'Make all the tables together with the synth command, which keeps every key valid. If a key was misread, see the inspect command and correct it with `schema`.',
+  related:
+    'Make all the tables together with the synth command, which draws each row beside its parent and the rows before it. If it made these, check the keys and orders with the inspect command and fit again with `effort: best`.',
 } as const;
+
+/** What takes the place of a remedy where rows are related. Several tables have no `entity`, `epsilon` or `where`. */
+export const RELATED_REMEDIES: Readonly<Record<Related['kind'], Readonly<Record<string, string>>>> = {
+  tables: {
+    [REMEDIES.refit]: 'Fit again with `effort: best`.',
+    [REMEDIES.group]: 'Fit again with `effort: best`.',
+    [REMEDIES.effects]: 'Check any finding on the real tables, and fit again with `effort: best`.',
+    [REMEDIES.copies]:
+      'Drop the copied subjects with the audit command, or make the tables with the synth command. Check that `subject` names the table of people.',
+    [REMEDIES.identifiers]:
+      'Make the tables with the synth command, which gives new keys and replaces identifiers, names and free text.',
+    [REMEDIES.attack]:
+      'Fit again with `effort: quick` and without `keepRare`. Check that `subject` names the table of people.',
+    [REMEDIES.holdout]:
+      'Evaluate again with a `holdout` that has a random part of the same subjects, with all that they own.',
+  },
+  histories: {
+    [REMEDIES.related]:
+      'Make the table with the synth command, which keeps each person’s rows together and in order. If it made this one, fit again with `effort: best`. If rows are meant to be independent, put "histories": false in `schema`.',
+    [REMEDIES.copies]: 'Drop the copied people with the audit command, or fit again with `epsilon`.',
+  },
+};

@@ -1,6 +1,6 @@
 import { clamp, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { shuffleByPerson } from '../compared-tables.js';
+import { drawRows, sharedPeople, shuffleByPerson } from '../compared-tables.js';
 import type { Cloud, Clouds } from '../geometry/cloud.js';
 import { K, NeighbourIndex } from '../geometry/neighbours.js';
 import { ballOf, centreOf, distancesFrom, type Points, storedPoints } from '../geometry/points.js';
@@ -67,7 +67,10 @@ export async function drawMatched(
   const heldOut = holdout ? shuffleByPerson(holdout.people, random).subarray(0, size) : new Uint32Array();
   return {
     real: await sample([real, realRows]),
-    synthetic: await sample([synthetic, random.choose(synthetic.points.count, size)]),
+    synthetic: await sample([
+      synthetic,
+      drawRows(synthetic.points.count, sharedPeople(synthetic.people), size, random),
+    ]),
     fresh: await sample([holdout ?? real, heldOut], [real, pool.subarray(size, 2 * size - heldOut.length)]),
   };
 }

@@ -1,0 +1,187 @@
+import { InputError } from '../../base/errors.js';
+import { ownerOf, type Structure } from '../../schema/related/structure.js';
+import type { Database } from '../../table/database.js';
+import { METRIC_KEYS } from '../catalogue.js';
+import type { Provenance } from '../evaluation.js';
+import { measureFindings } from '../findings/measure.js';
+import { measureInference } from '../learning/inference.js';
+import { checkUtilityColumns, measureUtility } from '../learning/utility.js';
+import { unmeasured, unmeasuredAll } from '../metric.js';
+import { findCopies } from '../privacy/copies.js';
+import { type Attacked, type Attacks, attack, averageAttacks } from '../privacy/fold-attacks.js';
+import { copiedIdentifiers } from '../privacy/identifiers.js';
+import { rareValues } from '../privacy/rare-values.js';
+import { percent, quoted } from '../problems/wording.js';
+import type { Evaluation, Measurements } from '../result.js';
+import { holdoutNotes, measureRowwise } from '../rowwise.js';
+import { judge } from '../verdict.js';
+import { guardedColumns } from './identifiers.js';
+import { keyChecks } from './keys.js';
+import { compare, compareOwn, isList, isPersonal, lookUp } from './linked-tables.js';
+import { cloudsOf, measureBetweenRows, worstFirst } from './measure.js';
+import { worstOf } from './pooled.js';
+import { columnIn, type ReadSettings, type ReadTables, readRelated } from './read.js';
+import type { CopySearch } from './result.js';
+import { compareSubjects } from './summary.js';
+import { measureTables } from './tables.js';
+
+/** Columns are named `TABLE.COLUMN`. */
+export interface RelatedSettings extends ReadSettings {
+  /** The column that utility models predict, from its own row and its owner's. */
+  readonly target?: string;
+  /** Utility is also measured within each group of this column, of the same table or its owner. */
+  readonly groupBy?: string;
+}
+
+/** Measures related tables. Subjects take the place that rows have in the evaluation of one table. */
+export async function evaluateRelated(
+  real: Database,
+  synthetic: Database,
+  holdout: Database | undefined,
+  structure: Structure,
+  settings: RelatedSettings,
+  provenance: Provenance = {},
+): Promise<Evaluation> {
+  const [target, groupBy] = [settings.target, settings.groupBy].map((name) => name && columnIn(real, name));
+  const tables = await readRelated([real, synthetic, holdout], structure, settings);
+  const analysis = await measureAnalysis(tables, target || undefined, groupBy || undefined, settings);
+  const own = await measureTables(tables, settings);
+  const { brief, related, ...between } = await measureBetweenRows(tables, keyChecks(tables), settings);
+  const clouds = brief && cloudsOf(brief);
+  const rowwise = clouds && (await measureRowwise(clouds, true, settings));
+  const inference = brief && (await measureInference(brief, settings));
+  const copies = worstFirst([...related.copies, ...(await findCopiedRows(tables, settings))]);
+  const identifiers = guardedColumns(tables).flatMap(
+    (one) => copiedIdentifiers(one.real, one.people, one.synthetic, one.holdout).columns,
+  );
+
+  const metrics = {
+    ...unmeasuredAll(METRIC_KEYS, 'It needs more subjects, with learned columns or rows of their own.'),
+    logisticDetectionAuc: unmeasured('It applies to one table at a time.'),
+    ...own.metrics,
+    ...between.metrics,
+    ...analysis?.findings.metrics,
+    ...analysis?.utility.metrics,
+    ...rowwise?.metrics,
+    ...inference?.metrics,
+    detectionAuc: between.metrics.historyDetectionAuc,
+    historyDetectionAuc: unmeasured('For related tables it is detectionAuc.'),
+    rareValues: rareValuesIn(tables),
+    copiedIdentifiers: worstOf(
+      identifiers.map(({ copied }) => copied),
+      'The tables have no keys, identifiers, names or free text but for row numbers.',
+    ),
+    ...provenance.attacks?.metrics,
+  };
+  const measurements: Measurements = {
+    rows: related.subjects,
+    protocol: 'default',
+    guarantee: provenance.guarantee ?? null,
+    metrics,
+    missingGroups: own.missingGroups,
+    impossibleRows: own.impossibleRows,
+    findings: analysis?.findings.details ?? null,
+    copies: copies[0] ?? null,
+    predictions: analysis?.utility.predictions ?? [],
+    columns: own.columns,
+    replacedColumns: identifiers,
+    pairs: own.pairs,
+    curves: rowwise?.curves ?? null,
+    detection: related.detection,
+    utility: analysis?.utility.details ?? null,
+    inference: provenance.attacks?.inference ?? inference?.details ?? null,
+    related: {
+      subject: structure.subject,
+      ...related,
+      tables: related.tables.map((table) => ({
+        ...table,
+        columns: own.positions.get(table.name) ?? [],
+        realRows: tables.realRows.get(table.name) ?? null,
+      })),
+      copies,
+    },
+    notes: [
+      ...tables.notes,
+      ...copiedTableNotes(tables),
+      ...(clouds ? holdoutNotes(clouds, metrics) : []),
+      ...(provenance.attacks?.notes ?? []),
+      `Measures of whole rows, and the attacks, see each row of "${structure.subject}" with a summary of all that it owns.`,
+      ...[own, analysis, inference, rowwise].flatMap((part) => part?.notes ?? []),
+    ],
+  };
+  return { verdict: judge(measurements), ...measurements };
+}
+
+/** Runs the attacks that need held-out subjects on each model's training tables, sample and holdout, and averages them. */
+export async function attackRelatedFolds(
+  folds: readonly Readonly<Record<'training' | 'synthetic' | 'holdout', Database>>[],
+  structure: Structure,
+  settings: RelatedSettings,
+): Promise<Attacks | undefined> {
+  const results: Attacked[] = [];
+  for (const { training, synthetic, holdout } of folds) {
+    const tables = await readRelated([training, synthetic, holdout], structure, settings);
+    const brief = compareSubjects(tables, 'brief');
+    if (brief) results.push({ ...(await attack(brief, cloudsOf(brief), settings)), rareValues: rareValuesIn(tables) });
+  }
+  return results.length > 0 ? averageAttacks(results) : undefined;
+}
+
+type Named = ReturnType<typeof columnIn>;
+
+/** Regressions and models of one table beside its owner: the target's, or else the one with the most learned columns. */
+async function measureAnalysis(
+  tables: ReadTables,
+  target: Named | undefined,
+  groupBy: Named | undefined,
+  settings: RelatedSettings,
+) {
+  const { structure, real } = tables;
+  const widths = (name: string) => real[name].features.length;
+  const [widest] = structure.tables.filter(isPersonal).sort((a, b) => widths(b.name) - widths(a.name));
+  const name = target?.table ?? widest.name;
+  const owner = ownerOf(structure, name)?.table;
+  const sides = compare(tables, name, (side) => ({
+    features: [
+      ...side[name].features,
+      ...(owner === undefined ? [] : side[owner].features).map((feature) => lookUp(feature, side[name].owners)),
+    ],
+    people: side[name].subjects,
+  }));
+  if (!sides && target)
+    throw new InputError('option', `"${name}" has too few learned columns or rows for a \`target\`.`);
+  if (!sides) return undefined;
+  const qualified = (one?: Named) => one && `${one.table}.${one.column}`;
+  const options = { ...settings, target: qualified(target), groupBy: qualified(groupBy) };
+  checkUtilityColumns(sides.real, options);
+  const findings = await measureFindings(sides, options);
+  const utility = await measureUtility(sides, options, findings.predictability);
+  const scope = `Findings and utility were measured on "${name}"${owner === undefined ? '' : ` beside "${owner}"`}.`;
+  return { findings, utility, notes: [scope, ...findings.notes, ...utility.notes] };
+}
+
+async function findCopiedRows(tables: ReadTables, settings: RelatedSettings): Promise<CopySearch[]> {
+  const searches: CopySearch[] = [];
+  for (const { name } of tables.structure.tables.filter(isPersonal)) {
+    const sides = compareOwn(tables, name);
+    if (sides) searches.push({ table: name, by: 'rows', ...(await findCopies(sides, settings)) });
+  }
+  return searches;
+}
+
+function rareValuesIn(tables: ReadTables) {
+  return rareValues(tables.structure.tables.filter(isPersonal).flatMap(({ name }) => compareOwn(tables, name) ?? []));
+}
+
+function copiedTableNotes(tables: ReadTables): string[] {
+  const lists = [...tables.copied].filter((name) => isList(tables, name));
+  const others = [...tables.realRows].filter(([name, share]) => share > 0 && !lists.includes(name));
+  return [
+    ...(lists.length > 0 ? [`Code lists and kept tables are copies by design, and no leak: ${quoted(lists)}.`] : []),
+    ...others.map(
+      ([name, share]) =>
+        `${percent(share)} of the rows of "${name}" are real ones. They belong to no subject, so only names and contact ` +
+        'details in them count as a leak. If they are people, evaluate again with that table as the `subject`.',
+    ),
+  ];
+}

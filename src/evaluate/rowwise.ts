@@ -1,0 +1,68 @@
+import { type EmbeddingName, fitEmbedding } from './embeddings/one-class.js';
+import type { Clouds } from './geometry/cloud.js';
+import type { MeasureOptions } from './metric.js';
+import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
+import { isHoldoutShifted } from './problems/figures.js';
+import type { Evaluation } from './result.js';
+import { measureAuthenticity } from './samples/authenticity.js';
+import { probe, probeSize } from './samples/probe.js';
+import { rowScorer } from './samples/scores.js';
+import { measureSupports } from './samples/supports.js';
+
+interface Settings extends MeasureOptions {
+  readonly embedding?: EmbeddingName;
+  readonly rowScores?: boolean;
+}
+
+// In a table of records, the tests of columns, links and groups see the small faults, and cost far less than more rows here.
+const TABULAR_SUPPORT_ROWS = 2000;
+
+/** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */
+export async function measureRowwise(plain: Clouds, isTabular: boolean, settings: Settings) {
+  const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
+  const { apply } = embedding;
+  const clouds = apply
+    ? {
+        real: embedding.real,
+        synthetic: await apply(plain.synthetic),
+        holdout: plain.holdout && (await apply(plain.holdout)),
+      }
+    : plain;
+  const sampleLimit = isTabular ? (settings.sampleLimit ?? TABULAR_SUPPORT_ROWS) : settings.sampleLimit;
+  const supports = await measureSupports(clouds, embedding, { ...settings, sampleLimit });
+  const plainProbe = await probe(plain, settings);
+  const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
+  const searched = probeSize(plain, settings);
+  const sampling = `Near-copies were sought for ${searched.toLocaleString('en')} random rows among all the real ones; exact copies, for every row.`;
+  return {
+    metrics: {
+      ...supports.metrics,
+      ...measureAuthenticity(embeddedProbe),
+      exactCopies: exactCopies(plain, plainProbe.index),
+      dcrShare: await closerToTraining(plain, plainProbe, settings),
+      membershipAuc: await membershipAttack(plain, plainProbe, settings),
+    },
+    curves: supports.curves,
+    notes: [...embedding.notes, ...supports.notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
+    rowScores:
+      settings.rowScores &&
+      rowScorer(clouds.real.points, embedding)(
+        clouds.synthetic.points,
+        await embeddedProbe.index.proximity(clouds.synthetic),
+      ),
+  };
+}
+
+export function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics']): string[] {
+  if (!holdout) {
+    const references = 'References come from setting real rows against each other';
+    if (metrics.membershipAuc.value !== null) return [`${references}.`];
+    return [
+      `There is no holdout. ${references}, and the privacy attacks, which need people whom the generator never saw, were not run.`,
+    ];
+  }
+  if (!isHoldoutShifted(metrics)) return [];
+  return [
+    'The held-out rows differ from the real ones, as after a split by date. References then flatter the synthetic table, and the attacks overstate leaks. Use a random split.',
+  ];
+}
