@@ -4,6 +4,7 @@ import { withFlagsIn } from './flags.js';
 import { aligned, paragraphs, titledRows, wrapped } from './layout.js';
 import { copyListings, detectionListings, differenceListings, type Listing, utilityListings } from './listings.js';
 import { checkReportOptions, type ReportOptions } from './options.js';
+import { betweenRowsListings, structureListings } from './related.js';
 import {
   ASPECT_TITLES,
   afterProblems,
@@ -30,9 +31,14 @@ export function formatEvaluation(result: Evaluation, options: ReportOptions = {}
   checkReportOptions(options);
   const evaluation = withFlagsIn(result);
   const { verdict, notes } = evaluation;
-  const listings = [copyListings, differenceListings, detectionListings, utilityListings].flatMap((listingsOf) =>
-    listingsOf(evaluation),
-  );
+  const listings = [
+    copyListings,
+    structureListings,
+    betweenRowsListings,
+    differenceListings,
+    detectionListings,
+    utilityListings,
+  ].flatMap((listingsOf) => listingsOf(evaluation));
   return paragraphs(
     options.label ? wrapped('', harmless(options.label)) : [],
     hanging([

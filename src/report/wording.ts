@@ -1,6 +1,7 @@
 import { type Aspect, METRICS, type MetricInfo, type MetricKey } from '../evaluate/catalogue.js';
 import type { Interval } from '../evaluate/metric.js';
 import type { Evaluation, Grade, OverallVerdict, Problem, Sharing, UtilityScore } from '../evaluate/result.js';
+import { sum } from '../math/arrays.js';
 
 export type Unit = MetricInfo['unit'];
 
@@ -82,13 +83,23 @@ export function count(value: number): string {
   return value.toLocaleString('en');
 }
 
-export function describeRows({ rows, columns, replacedColumns, protocol, metrics }: Evaluation): string {
+export function describeRows({ rows, columns, replacedColumns, protocol, metrics, related }: Evaluation): string {
   const none = metrics.membershipAuc.value === null ? 'none held out' : 'each held out once for the attacks';
   const holdout = rows.holdout === null ? none : `${count(rows.holdout)} held out`;
+  if (related?.kind === 'tables') {
+    const [synthetic, real] = (['synthetic', 'real'] as const).map((side) =>
+      count(sum(related.tables.map((table) => table.rows[side]))),
+    );
+    const subjects = `${count(rows.synthetic)} synthetic subjects in ${nameOf(related.subject)}, ${count(rows.real)} real, ${holdout}`;
+    return `${subjects}; ${synthetic} synthetic rows and ${real} real in ${related.tables.length} tables.`;
+  }
   const width = columns.length + replacedColumns.length;
   const sizes = `${count(rows.synthetic)} synthetic rows, ${count(rows.real)} real, ${holdout}`;
   const breadth = columns.length === 0 ? '' : `; ${count(width)} column${width === 1 ? '' : 's'}`;
-  return `${sizes}${breadth}${protocol === 'paper' ? '; the papers’ protocol' : ''}.`;
+  const people = related
+    ? `; ${count(related.subjects.synthetic)} synthetic people, ${count(related.subjects.real)} real`
+    : '';
+  return `${sizes}${people}${breadth}${protocol === 'paper' ? '; the papers’ protocol' : ''}.`;
 }
 
 export function scoreTitle({ model, measure }: UtilityScore): string {
@@ -101,7 +112,12 @@ export function scoreUnit({ measure }: UtilityScore): Unit {
 
 /** The figures of a short report: those that rank candidates, and those that an analyst asks for first. */
 export function isInSummary(key: MetricKey): boolean {
-  return METRICS[key].headline === true || key === 'impossibleRows' || key === 'findingsKept';
+  return (
+    METRICS[key].headline === true ||
+    METRICS[key].related === true ||
+    key === 'impossibleRows' ||
+    key === 'findingsKept'
+  );
 }
 
 /** Each remedy with the problems that it mends, in the order of their worst. */

@@ -2,12 +2,14 @@ import { ASPECTS, METRICS } from '../../evaluate/catalogue.js';
 import type { Evaluation, Guarantee } from '../../evaluate/result.js';
 import { attackListings, copyListings, detectionListings, differenceListings, utilityListings } from '../listings.js';
 import type { ReportOptions } from '../options.js';
+import { copySearchListings } from '../related.js';
 import { describeRows, figure, NOT_ANONYMOUS, referenceTitle } from '../wording.js';
 import { curveChart } from './charts.js';
 import { columnsSection, MANY_COLUMNS } from './columns.js';
 import { html } from './markup.js';
 import { noteList, page, type Section } from './page.js';
 import { pairsSection } from './pairs.js';
+import { betweenRowsSection, childrenSection, tableSections, tablesSection } from './related.js';
 import { legend, listingGrid, metricTable } from './tables.js';
 import { answers, aspectCards, problemList } from './verdict.js';
 
@@ -15,16 +17,21 @@ const INTERVALS = 'A range under a figure is its 95% interval.';
 
 export function evaluationPage(evaluation: Evaluation, options: ReportOptions): string {
   const { verdict, guarantee, columns } = evaluation;
-  const rest = [pairsSection, rowsSection, utilitySection, privacySection, figuresSection];
+  const isDatabase = evaluation.related?.kind === 'tables';
+  const rest = [rowsSection, utilitySection, privacySection, figuresSection];
   // Pages of plots must not bury utility and privacy.
-  const body = columns.length > MANY_COLUMNS ? [...rest, columnsSection] : [columnsSection, ...rest];
+  const [before, after] = isDatabase
+    ? [[tablesSection, childrenSection, betweenRowsSection, differencesSection], [tableSections]]
+    : columns.length > MANY_COLUMNS
+      ? [[differencesSection, childrenSection, betweenRowsSection, pairsSection], [columnsSection]]
+      : [[differencesSection, childrenSection, betweenRowsSection, columnsSection, pairsSection], []];
   return page(
     {
       title: 'Synthetic data report',
       warning: guarantee ? outsideGuarantee(guarantee) : undefined,
       rows: describeRows(evaluation),
       summary: html`${answers(verdict)}${problemList(evaluation)}${aspectCards(verdict, true)}`,
-      sections: [differencesSection, ...body].flatMap((section) => section(evaluation) ?? []),
+      sections: [...before, ...rest, ...after].flatMap((section) => section(evaluation) ?? []),
     },
     options,
   );
@@ -59,7 +66,7 @@ function rowsSection(evaluation: Evaluation): Section | undefined {
   };
   return {
     id: 'rows',
-    title: 'Whole rows',
+    title: evaluation.related?.kind === 'tables' ? 'Whole subjects' : 'Whole rows',
     lead: 'Each curve goes from the most typical rows out to all of them. The dashed diagonal is ideal, and real rows show how near to it one can come.',
     body: html`${legend({ synthetic: 'Synthetic', real: curves.alphaPrecision.reference !== null && referenceTitle(evaluation) })}
       <div class="grid">
@@ -87,7 +94,7 @@ function privacySection(evaluation: Evaluation): Section {
     id: 'privacy',
     title: 'Privacy',
     lead: `${control} ${NOT_ANONYMOUS}`,
-    body: html`${listingGrid(copyListings(evaluation))}${metricTable('privacy', evaluation)}${listingGrid(attackListings(evaluation))}`,
+    body: html`${listingGrid([...copyListings(evaluation), ...copySearchListings(evaluation)])}${metricTable('privacy', evaluation)}${listingGrid(attackListings(evaluation))}`,
   };
 }
 

@@ -14,13 +14,14 @@ const FAINTEST = 0.2;
 const WIDTHS = { names: 160, cell: 36 };
 
 /** A heat map as a table, so that each pair's figure is there to be read. */
-export function pairsSection(evaluation: Evaluation): Section | undefined {
-  const { columns, pairs } = evaluation;
+export function pairsSection(evaluation: Evaluation, positions = [...evaluation.columns.keys()]): Section | undefined {
+  const isAmong = new Set(positions);
+  const pairs = evaluation.pairs.filter(({ first }) => isAmong.has(first));
   if (pairs.length === 0) return undefined;
   const worst = beyondChance(pairs).map((index) => pairs[index]);
   const inWorst = new Set<number>();
   for (const { first, second } of worst) inWorst.add(first).add(second);
-  const shown = [...new Set([...inWorst, ...columns.keys()])].slice(0, MANY_COLUMNS).sort((a, b) => a - b);
+  const shown = [...new Set([...inWorst, ...positions])].slice(0, MANY_COLUMNS).sort((a, b) => a - b);
   const places = new Map(shown.map((index, place) => [index, place]));
   const grid = shown.map((): (PairResult | undefined)[] => []);
   for (const pair of pairs) {
@@ -45,8 +46,8 @@ export function pairsSection(evaluation: Evaluation): Section | undefined {
   };
   const errors = map('Pair error, %', ({ error }) => error.toFixed(1));
   const selection =
-    shown.length < columns.length
-      ? ` These are ${shown.length} of the ${count(columns.length)} columns: those in the worst pairs, then the first. Every column’s plot names its own worst pair, if that is beyond chance.`
+    shown.length < positions.length
+      ? ` These are ${shown.length} of the ${count(positions.length)} columns: those in the worst pairs, then the first. Every column’s plot names its own worst pair, if that is beyond chance.`
       : '';
   return {
     id: 'pairs',

@@ -157,6 +157,20 @@ polyline.synthetic { stroke: var(--synthetic); stroke-width: 2; }
 .track u { top: 3px; width: 8px; height: 8px; margin-left: -4px; border-radius: 4px; }
 `;
 
+const DIAGRAM = `
+.diagram { max-width: 760px; margin: 0; padding: 0; list-style: none; }
+.diagram li { position: relative; padding: 0 0 8px var(--lanes); break-inside: avoid; }
+.diagram svg { position: absolute; left: 0; top: 0; width: var(--lanes); height: 100%; border: 0; background: none; fill: none; stroke: var(--muted); stroke-width: 1.5; }
+.diagram circle { fill: var(--paper); stroke: var(--synthetic); stroke-width: 2; }
+.diagram circle.owner { fill: var(--synthetic); }
+.box { display: flex; flex-wrap: wrap; align-content: center; justify-content: space-between; gap: 0 16px; min-height: 52px; padding: 5px 12px; border: 1px solid var(--grade, var(--line)); border-radius: 8px; background: var(--card); }
+.box p { margin: 0; }
+.box b { margin-right: 4px; }
+.box.subject { border-width: 2px; border-color: var(--grade, var(--synthetic)); }
+.box:is(.codes, .kept) { border-style: dashed; background: none; }
+.keys { display: flex; flex-wrap: wrap; gap: 0 16px; width: 100%; }
+`;
+
 const MEDIA = `
 @media screen {
   details:not([open]) + .fold { display: none; }
@@ -198,4 +212,4 @@ const MEDIA = `
 }
 `;
 
-export const STYLE = BASE + VERDICT + TABLES + CHARTS + MEDIA;
+export const STYLE = BASE + VERDICT + TABLES + CHARTS + DIAGRAM + MEDIA;

@@ -1,4 +1,4 @@
-import { type Aspect, METRIC_KEYS, METRICS } from '../../evaluate/catalogue.js';
+import { type Aspect, METRIC_KEYS, METRICS, type MetricKey } from '../../evaluate/catalogue.js';
 import type { Evaluation } from '../../evaluate/result.js';
 import { type Cell, type Listing, type ListingRow, MOST_LISTED, pairOf } from '../listings.js';
 import { ASPECT_TITLES, count, referenceTitle } from '../wording.js';
@@ -34,7 +34,8 @@ export function fold(title: string, content: Content): Markup {
 
 /** An aspect's figures beside their references. One that is missing says why. */
 export function metricTable(aspect: Aspect, evaluation: Evaluation): Markup {
-  const rows = METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect).map((key) => {
+  const applies = (key: MetricKey) => !METRICS[key].related || evaluation.metrics[key].value !== null;
+  const rows = METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && applies(key)).map((key) => {
     const [{ title, meaning, better, unit }, metric] = [METRICS[key], evaluation.metrics[key]];
     const reason = metric.value === null && html`<small><em>Not measured. ${sentence(metric.reason)}</em></small>`;
     return html`<th>${title}<small>${meaning} ${DIRECTIONS[better]}</small>${reason}${pairOf(metric, unit).map(cell)}`;
