@@ -47,6 +47,11 @@ export function encodeFeatures(
   random: Random,
 ): EncodedFeatures {
   const positions = domains.map((domain, index) => locate(domain, features[index], random));
+  return fillWithheld(domains, positions, random);
+}
+
+/** Replaces each NaN, in place, by a draw from its domain. */
+export function fillWithheld(domains: readonly Domain[], positions: Positions[], random: Random): EncodedFeatures {
   const madeUp = positions.map((cells) => indices(cells.length).filter((row) => Number.isNaN(cells[row])));
   for (const [index, domain] of domains.entries()) {
     for (const row of madeUp[index]) positions[index][row] = domain.positionAt(random.uniform() * domain.totalMass);

@@ -84,8 +84,7 @@ export interface DrawRequest {
   /** The cells of each context feature, one for each row. NaN where a value is withheld. */
   readonly context?: readonly Positions[];
   /**
-   * Where rows continue histories: the features of up to `REMEMBERED_ROWS` rows before each, the latest first. Each array
-   * starts with a cell for each row, and may go on.
+   * Where rows continue histories: the features of up to `REMEMBERED_ROWS` rows before each, the latest first.
    */
   readonly past?: readonly (readonly Positions[])[];
   /** Gets the cells of the `leading` features once they are drawn, and gives the cells that are then known. */

@@ -36,7 +36,12 @@ const schemaShape = z.looseObject({
 export async function migrate(bytes: Buffer, fileName: string, parts = CURRENT_PARTS) {
   const saved = unpackContainer(bytes, fileName);
   const formatVersion = bytes.readUInt32LE(FORMAT_VERSION_OFFSET);
-  const header = checked(headerShape, upgraded(saved, formatVersion, parts.header, fileName), fileName);
+  return migrateParts(upgraded(saved, formatVersion, parts.header, fileName), fileName, parts);
+}
+
+/** The same for whatever holds one table's schema and generator. */
+export async function migrateParts(saved: unknown, fileName: string, parts = CURRENT_PARTS) {
+  const header = checked(headerShape, saved, fileName);
   const schema = checked(schemaShape, upgraded(header.schema, header.schema.version, parts.schema, fileName), fileName);
   const columns = schema.columns.map((column) => {
     const kind = parts.column(column.kind);

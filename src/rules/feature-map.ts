@@ -22,9 +22,10 @@ export interface Plan {
   decode(features: Feature[], block: Block, usedKeys?: UsedKeys): Table;
 }
 
-export async function featureMap(schema: Schema): Promise<FeatureMap> {
+/** The `given` columns are not learned. Whoever draws rows has their cells, and rules may name them. */
+export async function featureMap(schema: Schema, given: readonly string[] = []): Promise<FeatureMap> {
   const fields = await fieldsOf(schema);
-  return new FeatureMap(fields, new RuleSet(schema.rules, fields), schema.compounds);
+  return new FeatureMap(fields, new RuleSet(schema.rules, fields), schema.compounds, given);
 }
 
 /** The bridge between tables and the features that generators learn: the columns' own, then those that rules add. */
@@ -32,38 +33,67 @@ export class FeatureMap {
   private readonly learned: Field[];
 
   constructor(
-    private readonly fields: readonly Field[],
-    private readonly rules: RuleSet,
+    readonly fields: readonly Field[],
+    readonly rules: RuleSet,
     private readonly compounds: readonly Compound[] = [],
+    given: readonly string[] = [],
   ) {
-    this.learned = fields.filter((field) => !rules.derived.has(field));
+    this.learned = fields.filter((field) => !rules.derived.has(field) && !given.includes(field.name));
   }
 
   /** The list of features depends on the schema alone, and may be empty. */
   encode(table: Table): Feature[] {
     const columns = columnsFor(takeApart(table, this.compounds), this.fields);
-    const columnFeatures: ColumnFeatures = new Map(
-      this.fields.map((field, i) => [field, field.codec.parse(columns[i])]),
-    );
+    return this.split(new Map(this.fields.map((field, i) => [field, field.codec.parse(columns[i])])));
+  }
+
+  /** The same from columns that are read already. */
+  split(columnFeatures: ColumnFeatures): Feature[] {
     return [
       ...this.learned.flatMap((field) => field.split(columnFeatures.get(field))),
       ...this.rules.extraFeatures(columnFeatures),
     ];
   }
 
-  /** Plain sampling is `sampling([])`. The plan serves any number of blocks. */
-  sampling(conditions: readonly Condition[], { independent }: SamplingOptions = {}): Plan {
+  /** The inverse, before any rule is enforced. `extras` are the features that rules added. */
+  join(features: readonly Feature[], constraints: ColumnConstraints): { drawn: ColumnFeatures; extras: Feature[] } {
+    const extras = [...features];
+    const drawn: ColumnFeatures = new Map(
+      this.learned.map((field) => [field, field.join(extras.splice(0, field.width), constraints.get(field)?.allowed)]),
+    );
+    return { drawn, extras };
+  }
+
+  /** What is asked of each column, as what is asked of each feature. */
+  constrain(constraints: ColumnConstraints): FeatureConstraint[] {
+    return [
+      ...this.learned.flatMap((field) => field.constrain(constraints.get(field) ?? {})),
+      ...this.rules.extraConstraints(constraints),
+    ];
+  }
+
+  /** The cells of each column that meet the conditions, with what the rules make of them. */
+  allowedBy(conditions: readonly Condition[]): Map<Field, Allowed> {
     const asked = new Map<Field, Allowed>();
     for (const { column } of conditions) {
       const field = findField(this.fields, column, 'A condition');
       asked.set(field, field.codec.allow(conditions.filter((condition) => condition.column === column)));
     }
-    const allowed = this.rules.narrow(asked);
+    return this.rules.narrow(asked);
+  }
+
+  /** Spells finished columns as the real table did, and makes up the stand-ins. */
+  spell(columnFeatures: ColumnFeatures, block: Block, fields = this.fields): Table {
+    const beside = withFeatures(block, columnFeatures);
+    const columns = fields.map((field) => field.codec.format(columnFeatures.get(field), beside));
+    return putTogether(new Table(columns), this.compounds, beside);
+  }
+
+  /** Plain sampling is `sampling([])`. The plan serves any number of blocks. */
+  sampling(conditions: readonly Condition[], { independent }: SamplingOptions = {}): Plan {
+    const allowed = this.allowedBy(conditions);
     const constraints: ColumnConstraints = new Map([...allowed].map(([field, set]) => [field, { allowed: set }]));
-    return this.plan(constraints, { allowed, evenOut: !independent }, (columnFeatures, block) => {
-      const columns = this.fields.map((field) => field.codec.format(columnFeatures.get(field), block));
-      return putTogether(new Table(columns), this.compounds, block);
-    });
+    return this.plan(constraints, { allowed, evenOut: !independent }, (...drawn) => this.spell(...drawn));
   }
 
   /** For one block of a table with missing cells. `names` limits the columns filled; every other cell comes back as it was. */
@@ -91,7 +121,8 @@ export class FeatureMap {
         return [[field, { cells: known.cells, rows: open ? known.rows : known.rows.map(() => 1) }] as const];
       }),
     );
-    return this.plan(constraints, { kept }, (columnFeatures, block) => {
+    return this.plan(constraints, { kept }, (columnFeatures, rows) => {
+      const block = withFeatures(rows, columnFeatures);
       const columns = [...table.columns];
       for (const { field, place, open } of found) {
         if (open)
@@ -133,23 +164,18 @@ export class FeatureMap {
     limits: RepairLimits,
     write: (columnFeatures: ColumnFeatures, block: Block) => Table,
   ): Plan {
-    const { learned, rules } = this;
     return {
-      constraints: [
-        ...learned.flatMap((field) => field.constrain(constraints.get(field) ?? {})),
-        ...rules.extraConstraints(constraints),
-      ],
-      decode(features, block, usedKeys) {
-        const rest = [...features];
-        const drawn: ColumnFeatures = new Map(
-          learned.map((field) => [field, field.join(rest.splice(0, field.width), constraints.get(field)?.allowed)]),
-        );
-        const enforced = rules.enforce(drawn, rest, block, { ...limits, usedKeys });
-        const featureNamed = (name: string) => [...enforced].find(([field]) => field.name === name)?.[1];
-        return write(enforced, { ...block, featureNamed });
+      constraints: this.constrain(constraints),
+      decode: (features, block, usedKeys) => {
+        const { drawn, extras } = this.join(features, constraints);
+        return write(this.rules.enforce(drawn, extras, block, { ...limits, usedKeys }), block);
       },
     };
   }
+}
+
+function withFeatures(block: Block, columnFeatures: ColumnFeatures): Block {
+  return { ...block, featureNamed: (name) => [...columnFeatures].find(([field]) => field.name === name)?.[1] };
 }
 
 /** What is known of one column of a table to impute. */

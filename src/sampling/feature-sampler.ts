@@ -127,7 +127,7 @@ async function loadSampler(
   }
 }
 
-function encodeConstraint(domain: Domain, { known, allowed }: FeatureConstraint, random: Random): Constraint {
+export function encodeConstraint(domain: Domain, { known, allowed }: FeatureConstraint, random: Random): Constraint {
   const region = allowed && new AllowedRegion(domain, allowed);
   return {
     known:

@@ -1,4 +1,3 @@
-import { once } from '../../base/once.js';
 import type { Positions } from '../../encode/domain.js';
 import { REMEMBERED_ROWS } from '../../encode/training.js';
 import { type TokenColumn, tokenOf } from './columns.js';
@@ -12,7 +11,7 @@ export const GATES = 5;
 const FADING = 0.7;
 
 /** What a history says for each of one column's tokens. One instance serves row after row. */
-export class Evidence {
+class Evidence {
   /** The tokens that the history holds, and `GATES` numbers for each. */
   count = 0;
   readonly tokens = new Int32Array(REMEMBERED_ROWS);
@@ -93,22 +92,16 @@ export function evidenceWriter(
 }
 
 /** Scales one row's odds by its gates. `past` holds the column's cells in the rows before, the latest first. */
-export function recaller(column: TokenColumn) {
+export function recaller(column: TokenColumn, past: readonly Positions[]) {
   const evidence = new Evidence(column);
-  // A history's rows are asked about at each of its later steps.
-  const tokensOf = once((cells: Positions) => column.bins.tokensAt(cells));
-  return (past: readonly Positions[]) => {
-    const earlier = past.map(tokensOf);
-    return (row: number, odds: Float32Array, start: number, gates: Float32Array, firstGate: number): void => {
-      evidence.start();
-      for (const tokens of earlier) evidence.add(tokens[row]);
-      evidence.finish();
-      for (let place = 0; place < evidence.count; place++) {
-        let logit = 0;
-        for (let gate = 0; gate < GATES; gate++)
-          logit += gates[firstGate + gate] * evidence.values[place * GATES + gate];
-        odds[start + evidence.tokens[place]] *= Math.exp(Math.min(logit, 60));
-      }
-    };
+  return (row: number, odds: Float32Array, start: number, gates: Float32Array, firstGate: number): void => {
+    evidence.start();
+    for (const cells of past) evidence.add(column.bins.tokenAt(cells[row]));
+    evidence.finish();
+    for (let place = 0; place < evidence.count; place++) {
+      let logit = 0;
+      for (let gate = 0; gate < GATES; gate++) logit += gates[firstGate + gate] * evidence.values[place * GATES + gate];
+      odds[start + evidence.tokens[place]] *= Math.exp(Math.min(logit, 60));
+    }
   };
 }

@@ -37,7 +37,6 @@ export async function samplerOf(
   const { columns, order } = network;
   const predictor = await predictorOf(network, task);
   const classes = columns.map(classesOf);
-  const recallers = columns.map(recaller);
 
   /** A block in which only the context is revealed. */
   function startBlock({ rows, context = [] }: DrawRequest): RowBlock {
@@ -92,7 +91,10 @@ export async function samplerOf(
       if (bounds || past.length > 0) prediction = ungrouped(prediction);
       const { probabilities, gates } = prediction;
       if (gates && past.length > 0) {
-        const recall = recallers[index](past.map((cells) => cells[index]));
+        const recall = recaller(
+          column,
+          past.map((cells) => cells[index]),
+        );
         for (let i = 0; i < asked.length; i++) recall(asked[i], probabilities, i * column.size, gates, i * GATES);
       }
       if (bounds) confine(probabilities, column, bounds, asked);
@@ -136,7 +138,7 @@ export async function samplerOf(
       if (known) open[index] = revealKnown(block, columns[index], index, known);
       if (bounds) constraints[index] = { ...constraints[index], bounds };
     }
-    for (const index of conditioned ? new Set([...shares.keys(), ...order]) : order) {
+    for (const index of conditioned || next ? new Set([...shares.keys(), ...order]) : order) {
       if (!drawnFirst?.has(index)) await redraw(index, open[index]);
     }
     const openCells = new Uint16Array(rows);

@@ -1,0 +1,107 @@
+import type { DomainData } from '../encode/domain.js';
+import { LEAST_ROWS } from '../model/understand.js';
+import { ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
+import type { Schema } from '../schema/schema.js';
+import type { Database } from '../table/database.js';
+import { type Balance, type FarColumn, OWNER, type Path, type TablePlan, type Total } from './contents.js';
+import { SUBJECT } from './plan/read.js';
+import { planRelated, type RelatedOptions } from './understand.js';
+
+/** What is shown of one of several related tables. */
+export interface TableDescription {
+  readonly name: string;
+  readonly rows: number;
+  /** Can be edited and given back. Its rules may name columns of parents and of the row before. */
+  readonly schema: Schema;
+  /** Of its own columns, with the share of each that is withheld. */
+  readonly domains: readonly DomainData[];
+  /** Sentences on what is kept across tables and over time. */
+  readonly facts: readonly string[];
+}
+
+/** How each table is understood, without training anything. */
+export async function understandRelated(
+  database: Database,
+  given: Structure,
+  options: RelatedOptions = {},
+): Promise<TableDescription[]> {
+  const { structure, tables } = await planRelated(database, given, options, 0);
+  return describeRelated({ structure, tables: tables.map(({ frame }) => frame.plan) });
+}
+
+/** The same from a model's contents. */
+export function describeRelated({
+  structure,
+  tables,
+}: {
+  structure: Structure;
+  tables: readonly TablePlan[];
+}): TableDescription[] {
+  return tables.map((plan) => {
+    const { entity, drop = [], columns, ...rest } = plan.schema;
+    const dropped = drop.filter((name) => name !== SUBJECT);
+    return {
+      name: plan.name,
+      rows: plan.rows,
+      schema: {
+        ...rest,
+        columns: columns.filter(({ name }) => !plan.given.some((given) => given.name === name)),
+        ...(entity !== undefined && entity !== SUBJECT && { entity }),
+        ...(dropped.length > 0 && { drop: dropped }),
+      },
+      domains: plan.domains.slice(plan.leading, plan.leading + plan.own),
+      facts: factsOf(structure, plan),
+    };
+  });
+}
+
+function factsOf(structure: Structure, plan: TablePlan): string[] {
+  const { role, links } = tableIn(structure, plan.name);
+  const and = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names.map((name) => `"${name}"`));
+  const tableAt = (path: Path, from = plan.name) =>
+    path.reduce(
+      (name, step) =>
+        step === OWNER ? (ownerOf(structure, name)?.table ?? name) : tableIn(structure, name).links[step].parent,
+      from,
+    );
+  const far = ({ path, column }: FarColumn) => `${tableAt(path)}.${column}`;
+  const { time } = plan;
+  if (plan.cells)
+    return [
+      role === 'kept'
+        ? 'It is copied whole.'
+        : 'Its rows that five subjects refer to are copied, and the rest get stand-ins.',
+    ];
+  return [
+    plan.rows > 0 && plan.rows < LEAST_ROWS && 'It has too few rows to learn from, so each column is drawn on its own.',
+    time && plan.hasHistories && `"${time.column}" runs forward with real gaps.`,
+    time && time.after.length > 0 && `"${time.column}" is never before ${and(time.after)}.`,
+    time && time.before.length > 0 && `"${time.column}" is never after ${and(time.before)}.`,
+    plan.slow.length > 0 && `Learned as a change from the row before: ${and(plan.slow.map(({ column }) => column))}.`,
+    plan.recurring.length > 0 && `Exact values recur in ${and(plan.recurring)}.`,
+    ...plan.balances.map(describeBalance),
+    ...plan.totals.map(describeTotal),
+    ...plan.inherited.map(({ name, from }) => `"${name}" repeats "${far(from)}".`),
+    ...plan.references.flatMap(({ link, isLate, paths }) =>
+      isLate
+        ? []
+        : paths
+            .slice(0, 1)
+            .map(
+              (path) =>
+                `${and(links[link].columns)} agrees with "${tableAt(path.slice(0, -1).length > 0 ? path.slice(0, -1) : path)}" as often as in the real rows.`,
+            ),
+    ),
+  ].filter((fact) => typeof fact === 'string');
+}
+
+function describeBalance({ column, terms, turn }: Balance): string {
+  const sum = terms.map((term) => `${term.sign > 0 ? '+' : '−'} "${term.column}"`).join(' ');
+  return `"${column}" is that of the row before ${sum}${turn ? `, with the sign that "${turn.column}" gives` : ''}.`;
+}
+
+function describeTotal({ column, table, how, factors }: Total): string {
+  if (how === 'count') return `"${column}" counts its rows in "${table}".`;
+  const word = { sum: 'sum', mean: 'mean', min: 'least', max: 'greatest', last: 'last' }[how];
+  return `"${column}" is the ${word} of ${factors.map((name) => `"${name}"`).join(' × ')} over its rows in "${table}".`;
+}

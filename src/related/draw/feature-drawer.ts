@@ -1,0 +1,95 @@
+import type { TaskOptions } from '../../base/task.js';
+import type { Positions } from '../../encode/domain.js';
+import { REMEMBERED_ROWS } from '../../encode/training.js';
+import type { Constraint, Sampler } from '../../generators/generator.js';
+import { generatorNamed } from '../../generators/registry.js';
+import type { Random } from '../../math/random.js';
+import { type Settings, samplingSettingsFor } from '../../model/settings.js';
+import { type ContextFeature, varying } from '../context.js';
+import { type Frame, positionsAt, type Rows } from '../frame.js';
+
+/** What is asked of one step's rows. Lists have an entry for each of the table's features. */
+export interface StepRequest {
+  /** They have the same place in their histories. */
+  readonly rows: Rows;
+  readonly context: readonly ContextFeature[];
+  readonly constraints: readonly Constraint[];
+  /** Gets the features with only the leading ones drawn, and gives what is then known. */
+  readonly follow?: (drawn: readonly Positions[]) => readonly Constraint[];
+  readonly independent: boolean;
+  readonly random: Random;
+}
+
+/** A table's generator, with the features that it does not learn drawn beside it. */
+export class FeatureDrawer {
+  private constructor(private readonly sampler?: Sampler) {}
+
+  static async open(frame: Frame, context: readonly ContextFeature[], options: TaskOptions & { settings?: Settings }) {
+    const { name, state } = frame.plan.generator;
+    if (state === undefined) return new FeatureDrawer();
+    const generator = await generatorNamed(name);
+    const settings = samplingSettingsFor(generator, name, options.settings);
+    const domains = varying(frame).map((index) => frame.domains[index]);
+    return new FeatureDrawer(
+      await generator.load(
+        state,
+        domains,
+        settings,
+        options,
+        context.map(({ domain }) => domain),
+      ),
+    );
+  }
+
+  async draw(
+    frame: Frame,
+    { rows, context, constraints, follow, independent, random }: StepRequest,
+  ): Promise<Positions[]> {
+    const learned = this.sampler ? varying(frame) : [];
+    const drawn = frame.domains.map((domain, index): Positions => {
+      const { known, allowedRegion } = constraints[index];
+      return new Float64Array(learned.includes(index) ? 0 : rows.length).map((_, i) => {
+        if (known && !Number.isNaN(known[i])) return known[i];
+        return (
+          allowedRegion?.positionIn(0, domain.pieces, random.uniform()) ??
+          domain.positionAt(random.uniform() * domain.totalMass)
+        );
+      });
+    });
+    if (!this.sampler) {
+      follow?.(drawn);
+      return drawn;
+    }
+    const fill = (positions: readonly Positions[]) => {
+      for (const [place, cells] of positions.entries()) drawn[learned[place]] = cells;
+      return drawn;
+    };
+    const ofLearned = (all: readonly Constraint[]) => learned.map((index) => all[index]);
+    const depth = frame.plan.hasHistories ? Math.min(frame.places[rows[0]], REMEMBERED_ROWS) : 0;
+    const past = Array.from({ length: depth }, (_, back) => {
+      const earlier = frame.before(rows, back + 1);
+      return learned.map((index) => positionsAt(frame.positions[index], earlier));
+    });
+    const isConstrained = constraints.some(({ known, allowedRegion }) => known || allowedRegion);
+    return fill(
+      await this.sampler.draw({
+        rows: rows.length,
+        random,
+        independent,
+        guidance: 0,
+        bestGuess: false,
+        constraints: isConstrained ? ofLearned(constraints) : undefined,
+        context: context.map(({ at }) => at(rows)),
+        past,
+        next: follow && {
+          leading: learned.filter((index) => index < frame.plan.leading).length,
+          follow: (leading) => ofLearned(follow(fill(leading))),
+        },
+      }),
+    );
+  }
+
+  async release(): Promise<void> {
+    await this.sampler?.release();
+  }
+}

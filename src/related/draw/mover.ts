@@ -1,0 +1,122 @@
+import type { Domain, Positions } from '../../encode/domain.js';
+import type { Constraint } from '../../generators/generator.js';
+import { clamp, indices } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
+import type { Move } from '../contents.js';
+import type { Frame, Rows } from '../frame.js';
+import { basesOf, changeName, givenAs, NO_BASE } from '../moves.js';
+import type { Calendar } from './calendar.js';
+
+/** A time is chosen among so many, whose gaps lie within this share of all gaps of the one that was drawn. */
+const CANDIDATES = { count: 12, reach: 1 / 96 };
+
+/** One moving column in one step: the offsets that its rows may draw, and the values that those give. */
+export class Mover {
+  private readonly parts: { index: number; domain: Domain; bases: Float64Array }[];
+  private readonly lows: Float64Array;
+  private readonly highs: Float64Array;
+
+  constructor(
+    private readonly frame: Frame,
+    readonly move: Move,
+    private readonly calendar: Calendar,
+    private readonly rows: Rows,
+  ) {
+    this.parts = basesOf(frame, move, rows).map(({ feature, bases }) => {
+      const index = frame.feature(feature);
+      return { index, domain: frame.domains[index], bases };
+    });
+    const field = frame.field(move.column);
+    const bound = (edge: number, names: readonly string[], side: 'max' | 'min') =>
+      names
+        .map((name) => givenAs(frame, field, name, rows))
+        .reduce(
+          (bounds, given) => bounds.map((value, i) => (Number.isNaN(given[i]) ? value : Math[side](value, given[i]))),
+          new Float64Array(rows.length).fill(edge),
+        );
+    // The rows still to come need room for their smallest steps.
+    const least = Math.max(frame.domains[frame.feature(changeName(move))].data.lows[0] ?? 0, 0);
+    const [, { bases: before }] = this.parts;
+    const onlyRises = this.isTime || least > 0;
+    this.lows = bound(move.window[0], move.after, 'max').map((low, i) =>
+      onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i] + least) : low,
+    );
+    this.highs = bound(move.window[1], move.before, 'min').map((high, i) =>
+      Math.max(high - least * frame.left[rows[i]], this.lows[i]),
+    );
+  }
+
+  get isTime(): boolean {
+    return this.move === this.frame.plan.time;
+  }
+
+  /** What is asked of each of its features. */
+  constraints(): [feature: number, Constraint][] {
+    return this.parts.map(({ index, domain, bases }) => {
+      const noBase = domain.data.labels.indexOf(NO_BASE);
+      const known = bases.map((base) =>
+        Number.isNaN(base) && noBase >= 0 ? domain.numberPieces + noBase : Number.NaN,
+      );
+      const at = (edges: Float64Array, tie: number) =>
+        bases.map((base, i) => (Number.isNaN(base) ? Number.NaN : domain.positionOf(edges[i] - base, tie)));
+      return [
+        index,
+        { known, ...(domain.numberPieces > 0 && { bounds: { low: at(this.lows, 0), high: at(this.highs, 1) } }) },
+      ];
+    });
+  }
+
+  /** The values that drawn offsets give, or NaN where the column is left to be drawn as it is. */
+  values(drawn: readonly Positions[], random: Random): Float64Array {
+    const values = new Float64Array(this.rows.length).fill(Number.NaN);
+    const tries = this.isTime ? CANDIDATES.count : 1;
+    for (const { index, domain, bases } of this.parts) {
+      const counted = indices(bases.length).filter(
+        (i) => !Number.isNaN(bases[i]) && drawn[index][i] < domain.numberPieces,
+      );
+      const candidates = new Float64Array(counted.length * tries);
+      for (const [place, i] of counted.entries()) {
+        for (let turn = 0; turn < tries; turn++) {
+          const position = turn === 0 ? drawn[index][i] : nearby(domain, drawn[index][i], random);
+          candidates[place * tries + turn] = clamp(bases[i] + domain.valueAt(position), this.lows[i], this.highs[i]);
+        }
+      }
+      const snapped = this.calendar.snap(candidates);
+      const weights = this.calendar.weigh(snapped);
+      for (const [place, i] of counted.entries())
+        values[i] = snapped[place * tries + random.weighted(weights, place * tries, tries)];
+    }
+    return values;
+  }
+
+  /** Whether each row's finished value is one that no real row could have. `moved` is what `values` gave. */
+  faults(moved: Float64Array): Uint8Array {
+    const values = this.frame.numbersAt(this.move.column, this.rows);
+    const weights = this.calendar.weigh(values);
+    const slack = this.frame.field(this.move.column).step(this.move.window[1]);
+    return Uint8Array.from(values, (value, i) => {
+      if (Number.isNaN(value)) return 0;
+      const isUncounted = this.parts.some(({ domain, bases }) => domain.numberPieces > 0 && !Number.isNaN(bases[i]));
+      if (Number.isNaN(moved[i]) && isUncounted) return 1;
+      return Number(
+        weights[i] === 0 || (this.isTime && !(value > this.lows[i] - slack && value < this.highs[i] + slack)),
+      );
+    });
+  }
+
+  /** The last resort for a time that was drawn as it is. */
+  confine(values: Float64Array): Float64Array {
+    const field = this.frame.field(this.move.column);
+    return values.map((value, i) => (value < this.lows[i] ? field.inward(this.lows[i], 1) : value));
+  }
+}
+
+/** A gap that many rows have exactly, such as 0 or 7 days, stays as it is. */
+function nearby(domain: Domain, position: number, random: Random): number {
+  const { lows, highs, weights } = domain.data;
+  const reach = CANDIDATES.reach * domain.numberMass;
+  const isHeap = (piece: number) => lows[piece] === highs[piece] && weights[piece] > reach / 2;
+  if (isHeap(Math.floor(position))) return position;
+  const other = domain.positionAt(domain.massAt(position) + (2 * random.uniform() - 1) * reach, 0, domain.numberPieces);
+  return isHeap(Math.floor(other)) ? position : other;
+}

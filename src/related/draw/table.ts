@@ -1,0 +1,216 @@
+import { reportProgress, type TaskOptions } from '../../base/task.js';
+import { Domain } from '../../encode/domain.js';
+import { cellReader } from '../../encode/positions.js';
+import { countCodes, cumulative, indices, take } from '../../math/arrays.js';
+import { Random } from '../../math/random.js';
+import { sortByKey } from '../../math/sorting.js';
+import type { Settings } from '../../model/settings.js';
+import type { FeatureMap } from '../../rules/feature-map.js';
+import { UsedKeys } from '../../rules/kinds/unique.js';
+import type { ColumnFeatures } from '../../rules/rule-set.js';
+import { featureOf } from '../../rules/values.js';
+import type { Condition } from '../../schema/codec.js';
+import type { Structure } from '../../schema/related/structure.js';
+import { columnFeaturesAt, mapOf } from '../columns.js';
+import type { Reference, TablePlan } from '../contents.js';
+import { contextOf } from '../context.js';
+import { Frame } from '../frame.js';
+import { movesOf } from '../moves.js';
+import { totalsOf } from '../totals.js';
+import { type Calendar, calendarOf } from './calendar.js';
+import { FeatureDrawer } from './feature-drawer.js';
+import { ParentChooser } from './parents.js';
+import { type Drawing, drawStep, enforceRules } from './step.js';
+import { UniqueRows } from './unique-rows.js';
+
+export interface World {
+  readonly structure: Structure;
+  readonly frames: Map<string, Frame>;
+}
+
+export interface TableOptions extends TaskOptions {
+  readonly seed: number;
+  readonly settings?: Settings;
+  readonly independent?: boolean;
+}
+
+/** A step draws at most so many rows at once, which bounds the generator's memory. */
+const STEP_ROWS = 16_384;
+/** How often a faulty row is drawn again before it is let through, and one whose key repeats before it is dropped. */
+const TRIES = { faulty: 4, repeated: 24 };
+
+/** Draws one table's rows, frame after frame. It keeps what must hold across them: keys, and parents with room left. */
+export class TableDrawer {
+  /** The number of the next frame's first row, from which stand-ins count. */
+  private nextRow = 0;
+  private readonly domains: Domain[];
+  private readonly readers: Drawing['readers'];
+  private readonly allowed: Drawing['allowed'];
+  private readonly usedKeys = new UsedKeys();
+  private readonly unique = new UniqueRows();
+  private readonly models: ColumnFeatures = new Map();
+  private readonly choosers = new WeakMap<Frame, Map<Reference, ParentChooser>>();
+  private readonly firstRows = new WeakMap<Frame, number>();
+  private calendars?: Calendar[];
+  private drawer?: FeatureDrawer;
+  private drawing?: Drawing;
+
+  private constructor(
+    readonly plan: TablePlan,
+    private readonly map: FeatureMap,
+    where: readonly Condition[],
+    private readonly options: TableOptions,
+  ) {
+    this.domains = plan.domains.map((data) => new Domain(data));
+    this.readers = this.domains.map(cellReader);
+    this.allowed = map.allowedBy(where);
+  }
+
+  static async open(plan: TablePlan, where: readonly Condition[], options: TableOptions): Promise<TableDrawer> {
+    return new TableDrawer(plan, await mapOf(plan), where, options);
+  }
+
+  /** Adds a frame to the world, with a row for each of `owners`. */
+  async draw(world: World, owners: Int32Array, random: Random): Promise<Frame> {
+    const { plan, map, options, readers, allowed, usedKeys, models } = this;
+    let frame = this.emptyFrame(world, owners);
+    if (plan.rows === 0) return frame;
+    const context = contextOf(frame);
+    this.drawer ??= await FeatureDrawer.open(frame, context, options);
+    this.calendars ??= movesOf(plan).map((move) => calendarOf(frame, move));
+    const choosers = plan.references.flatMap((reference) =>
+      reference.isLate ? [] : this.chooser(frame, reference, random),
+    );
+    const independent = options.independent === true || allowed.size > 0;
+    const { drawer, calendars } = this;
+    const drawing = {
+      frame,
+      map,
+      drawer,
+      context,
+      readers,
+      calendars,
+      choosers,
+      allowed,
+      usedKeys,
+      models,
+      independent,
+      random,
+    };
+
+    const repeated = new Set<number>();
+    for (let rows of stepsThrough(frame)) {
+      for (let turn = 0; rows.length > 0; turn++) {
+        await reportProgress(options);
+        const faults = await drawStep(drawing, rows);
+        const isDone = (i: number) => turn >= TRIES.faulty || !faults[i];
+        rows = rows.filter((row, i) => !isDone(i) || !this.unique.add(frame, row));
+        if (turn < TRIES.repeated) continue;
+        for (const row of rows) repeated.add(row);
+        break;
+      }
+    }
+    if (repeated.size > 0) frame = this.without(world, frame, repeated);
+    this.drawing = { ...drawing, frame };
+    this.firstRows.set(frame, this.nextRow);
+    this.nextRow += frame.rowCount;
+    this.spell(frame);
+    return frame;
+  }
+
+  /** Fills the links whose parents were drawn later. */
+  chooseLate(frame: Frame, random: Random): void {
+    for (const reference of this.plan.references)
+      if (reference.isLate) this.chooser(frame, reference, random).chooseLate(frame, random);
+  }
+
+  /** Sets the columns that sum up children in the frame that was drawn last, and mends the rules that name them. */
+  addUp(frame: Frame): void {
+    const { totals } = this.plan;
+    if (totals.length === 0 || !this.drawing) return;
+    for (const total of totals) {
+      const field = frame.field(total.column);
+      const values = frame.values.get(total.column) ?? [];
+      for (const [row, sum] of totalsOf(frame, frame.world.frames.get(total.table) as Frame, total).entries()) {
+        if (!Number.isNaN(sum)) values[row] = field.spellable(sum);
+        else if (total.zeroIfNone) values[row] = 0;
+      }
+    }
+    const columns = totals.map(({ column }) => column);
+    if (columns.some((name) => this.map.rules.has(frame.field(name)))) {
+      const rows = indices(frame.rowCount);
+      const all = columnFeaturesAt(frame, rows);
+      const drawn = new Map([...all].filter(([field]) => this.models.has(field)));
+      const again = { ...this.drawing, usedKeys: new UsedKeys(), independent: true };
+      enforceRules(again, rows, { drawn, extras: this.map.rules.extraFeatures(all) }, [
+        this.plan.time?.column,
+        ...columns,
+      ]);
+    }
+    this.spell(frame);
+  }
+
+  firstRowOf(frame: Frame): number {
+    return this.firstRows.get(frame) ?? 0;
+  }
+
+  async release(): Promise<void> {
+    await this.drawer?.release();
+  }
+
+  private emptyFrame(world: World, owners: Int32Array): Frame {
+    const frame = new Frame(this.plan, this.map.fields, this.domains, owners, world);
+    frame.positions = this.domains.map(() => new Float64Array(owners.length));
+    for (const { name, model } of this.ownFields)
+      if (model) frame.values.set(name, new Array(owners.length).fill(null));
+    world.frames.set(this.plan.name, frame);
+    return frame;
+  }
+
+  private get ownFields() {
+    return this.map.fields.filter(({ name }) => !this.plan.given.some((given) => given.name === name));
+  }
+
+  private without(world: World, frame: Frame, dropped: ReadonlySet<number>): Frame {
+    const rows = indices(frame.rowCount).filter((row) => !dropped.has(row));
+    const kept = this.emptyFrame(world, take(frame.owners, rows));
+    kept.positions = frame.positions.map((positions) => take(positions, rows));
+    for (const [link, parents] of frame.links.entries()) kept.links[link].set(take(parents, rows));
+    for (const name of frame.values.keys()) kept.values.set(name, frame.valuesAt(name, rows));
+    return kept;
+  }
+
+  private chooser(frame: Frame, reference: Reference, random: Random): ParentChooser {
+    const parent = frame.beyond(reference.link) as Frame;
+    return this.choosers
+      .getOrInsert(parent, new Map())
+      .getOrInsertComputed(reference, () => new ParentChooser(frame, reference, parent, random));
+  }
+
+  private spell(frame: Frame): void {
+    const features: ColumnFeatures = new Map(
+      this.ownFields.map((field) => {
+        const model = this.models.get(field) ?? field.model;
+        return [field, model && featureOf(model, frame.values.get(field.name) ?? [])];
+      }),
+    );
+    // Two tables with a column of the same name must not get the same stand-ins.
+    const seed = new Random(this.options.seed, this.plan.name).bits() >>> 0;
+    const block = { seed, firstRow: this.firstRowOf(frame), rows: frame.rowCount };
+    for (const column of this.map.spell(features, block, this.ownFields).columns)
+      frame.columns.set(column.name, column);
+  }
+}
+
+/** A frame's rows in groups that can be drawn at once: the first of every history, then the second, and so on. */
+function* stepsThrough({ places, rowCount }: Frame): Generator<Uint32Array> {
+  const longest = places.reduce((most, place) => Math.max(most, place + 1), 0);
+  const rows = sortByKey(indices(rowCount), places, longest);
+  const sizes = countCodes(places, longest);
+  const starts = cumulative(sizes);
+  for (const [place, size] of sizes.entries()) {
+    const each = Math.ceil(size / Math.ceil(size / STEP_ROWS));
+    for (let first = starts[place]; first < starts[place + 1]; first += each)
+      yield rows.subarray(first, Math.min(first + each, starts[place + 1]));
+  }
+}

@@ -1,0 +1,53 @@
+import type { Random } from '../../math/random.js';
+
+/** A parent is the best of so many that still have room for a child. */
+const LOOKED_AT = 48;
+
+/** Parents to choose from, each as often as it drew children. Once all have theirs, the urn is filled again. */
+export class Urn {
+  private slots: number[] = [];
+  private readonly unused: number[];
+
+  constructor(
+    private readonly parents: readonly number[],
+    private readonly counts: ArrayLike<number>,
+  ) {
+    this.unused = parents.filter((parent) => !(counts[parent] > 0));
+    this.fill();
+  }
+
+  /** Takes the parent with the least `cost` among a few. One with an infinite cost is taken only if all have one. */
+  take(random: Random, cost?: (parent: number) => number): number {
+    // Where each parent has one child at most, those that drew none are still free.
+    if (this.slots.length === 0 && this.parents.every((parent) => !(this.counts[parent] > 1)))
+      this.slots = this.unused.splice(0);
+    if (this.slots.length === 0) this.fill();
+    let best = this.bestSlot(random, cost);
+    if (cost?.(this.slots[best]) === Number.POSITIVE_INFINITY) {
+      const start = random.integer(this.parents.length);
+      const isFree = (parent: number) => cost(parent) < Number.POSITIVE_INFINITY;
+      const free = this.parents.slice(start).find(isFree) ?? this.parents.find(isFree);
+      if (free !== undefined) best = this.slots.push(free) - 1;
+    }
+    const parent = this.slots[best];
+    this.slots[best] = this.slots[this.slots.length - 1];
+    this.slots.pop();
+    return parent;
+  }
+
+  private bestSlot(random: Random, cost?: (parent: number) => number): number {
+    let best = random.integer(this.slots.length);
+    let least = cost?.(this.slots[best]) ?? 0;
+    for (let turn = 1; cost && least > 0 && turn < LOOKED_AT; turn++) {
+      const slot = random.integer(this.slots.length);
+      const own = cost(this.slots[slot]);
+      if (own < least) [best, least] = [slot, own];
+    }
+    return best;
+  }
+
+  private fill(): void {
+    for (const parent of this.parents) for (let turn = 0; turn < this.counts[parent]; turn++) this.slots.push(parent);
+    if (this.slots.length === 0) this.slots = [...this.parents];
+  }
+}

@@ -1,0 +1,52 @@
+import type { Field } from '../rules/fields.js';
+import { calendarDate } from '../schema/kinds/calendar.js';
+import type { Balance, Move, TablePlan } from './contents.js';
+import type { Frame, Rows } from './frame.js';
+
+/** The cell of a start or a change in a row that has nothing to count it from. */
+export const NO_BASE = 'none';
+export const RECURS = { yes: 'again', no: 'new' };
+
+export const changeName = ({ column }: Move) => `${column} (change)`;
+export const startName = ({ column }: Pick<Move, 'column'>) => `${column} (start)`;
+export const recursName = (column: string) => `${column} (recurs)`;
+
+export function movesOf({ time, slow }: TablePlan): Move[] {
+  return time ? [time, ...slow] : slow;
+}
+
+/** A move's two features, and what each is counted from in some rows: NaN where it does not apply. */
+export function basesOf(frame: Frame, move: Move, rows: Rows): { feature: string; bases: Float64Array }[] {
+  const field = frame.field(move.column);
+  // A date with no anchor is drawn by its parts, which keep the calendar better than one number does.
+  const anchors = move.anchor
+    ? givenAs(frame, field, move.anchor, rows)
+    : new Float64Array(rows.length).fill(field.isDate ? Number.NaN : 0);
+  return [
+    {
+      feature: startName(move),
+      bases: anchors.map((anchor, i) => (frame.places[rows[i]] === 0 ? anchor : Number.NaN)),
+    },
+    { feature: changeName(move), bases: frame.numbersAt(move.column, frame.before(rows)) },
+  ];
+}
+
+/** A given column in a field's own unit. Beside a plain number, a date counts as its year. */
+export function givenAs(frame: Frame, field: Field, given: string, rows: Rows): Float64Array {
+  const { isDate, unit } = frame.field(given);
+  const values = frame.numbersAt(given, rows);
+  if (!isDate || (field.isDate && unit === field.unit)) return values;
+  if (!field.isDate) return values.map((value) => calendarDate(Math.floor(value * unit)).year);
+  return values.map((value) => (unit === 1 ? Math.round(value / field.unit) : Math.floor(value * unit)));
+}
+
+/** What some rows add to a balance. An empty term counts as zero. */
+export function stepsOf(frame: Frame, { terms, turn }: Pick<Balance, 'terms' | 'turn'>, rows: Rows): Float64Array {
+  const steps = new Float64Array(rows.length);
+  for (const { column, sign } of terms) {
+    for (const [i, amount] of frame.numbersAt(column, rows).entries()) steps[i] += sign * (amount || 0);
+  }
+  if (!turn) return steps;
+  const labels = frame.valuesAt(turn.column, rows);
+  return steps.map((step, i) => (turn.labels.includes(labels[i] === null ? null : String(labels[i])) ? -step : step));
+}
