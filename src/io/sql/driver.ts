@@ -3,6 +3,11 @@ import type { ColumnDefinition, Constraint, Dialect, SchemaObject, TableDefiniti
 
 export const DIALECT_NAMES: Record<Dialect, string> = { sqlite: 'SQLite', postgres: 'PostgreSQL', mysql: 'MySQL' };
 
+/** How many rows are read at a time. */
+export const BATCH_ROWS = 2000;
+/** How long a server may take to answer a new connection. */
+export const CONNECT_MILLISECONDS = 20_000;
+
 /** A table of a database, whose columns and constraints are therefore known. */
 export type SqlTable = TableDefinition & { columns: ColumnDefinition[]; constraints: Constraint[] };
 
@@ -43,6 +48,4 @@ export interface Driver {
   openSnapshot(location: string, task: TaskOptions): Promise<Snapshot>;
   /** Refuses a database that holds anything, or that cannot be written. */
   openDestination(location: string, task: TaskOptions): Promise<Destination>;
-  /** Whether an error is the database's or the connection's, and not a fault in this program. */
-  isDatabaseError(error: unknown): error is Error;
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.js';
+import { errorCode } from '../paths.js';
 import { withoutPassword } from './location.js';
 
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
@@ -17,9 +18,30 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
   [/is locked/, 'Try again when the other program has finished writing'],
 ];
 
-/** A driver's error as an `InputError`. It has no `cause`, since a driver's error may hold the password. */
+/** What a server or the connection to it reported. It keeps only the text, as a driver's error may hold the password. */
+export class ServerError extends Error {
+  constructor(
+    error: Error,
+    /** The server turned the statement down, and can take another. */
+    readonly isRefusal = false,
+    place?: string,
+  ) {
+    super((error instanceof AggregateError ? error.errors[0] : error).message + (place ? ` (${place})` : ''));
+  }
+
+  /** Why a statement was turned down. Any other error is thrown on. */
+  static refusalOf(error: unknown): string {
+    if (error instanceof ServerError && error.isRefusal) return error.message.replace(/\.$/, '');
+    throw error;
+  }
+}
+
+export function isDatabaseError(error: unknown): error is Error {
+  return error instanceof ServerError || errorCode(error) === 'ERR_SQLITE_ERROR';
+}
+
 export function databaseError(error: Error, action: 'read' | 'write', location: string): InputError {
-  const cause = (error instanceof AggregateError ? error.errors[0] : error).message.replace(/\.$/, '');
+  const cause = error.message.replace(/\.$/, '');
   const remedy = REMEDIES.find(([pattern]) => pattern.test(cause))?.[1];
   return new InputError(
     'file',

@@ -55,9 +55,10 @@ export function createObject(
   const isKind = take(...object.kind.split(' '));
   take('if', 'not', 'exists');
   // Only PostgreSQL's schemas lie inside the database.
-  if (dialect === 'postgres' && is(rest[1], '.')) rest.splice(0, 2);
-  const isNamed = rest[0]?.value.toLowerCase() === bareName(object).toLowerCase() && !is(rest[1], '.');
-  if (!isCreate || !isKind || !isNamed) throw alteredDefinition(object.statement);
+  const schema = dialect === 'postgres' && is(rest[1], '.') ? rest.splice(0, 2)[0].value : 'public';
+  const isNamed = rest[0]?.value === bareName(object) && !is(rest[1], '.');
+  if (!isCreate || !isKind || !isNamed || schema !== (object.schema ?? 'public'))
+    throw alteredDefinition(object.statement);
   return textOf(tokens);
 }
 

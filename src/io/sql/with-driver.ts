@@ -3,13 +3,13 @@ import type { TaskOptions } from '../../base/task.js';
 import type { Dialect } from '../../table/catalogue.js';
 import { fileError } from '../paths.js';
 import type { Driver } from './driver.js';
-import { databaseError } from './errors.js';
+import { databaseError, isDatabaseError } from './errors.js';
 import { dialectOf, withoutPassword } from './location.js';
 
 const DRIVERS: Record<Dialect, () => Promise<Driver>> = {
   sqlite: () => import('./sqlite/driver.js'),
-  postgres: () => import('./sqlite/driver.js'),
-  mysql: () => import('./sqlite/driver.js'),
+  postgres: () => import('./postgres/driver.js'),
+  mysql: () => import('./mysql/driver.js'),
 };
 
 /** Runs `work` with the location's driver, and turns the database's errors into messages. */
@@ -33,7 +33,7 @@ export async function withDriver<Result>(
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof InputError) throw error;
-    throw driver.isDatabaseError(error)
+    throw isDatabaseError(error)
       ? databaseError(error, action, location)
       : fileError(error, action, withoutPassword(location));
   }

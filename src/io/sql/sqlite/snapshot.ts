@@ -4,13 +4,12 @@ import { pathToFileURL } from 'node:url';
 import { InputError } from '../../../base/errors.js';
 import type { SchemaObject } from '../../../table/catalogue.js';
 import { statIfAny } from '../../atomic.js';
-import type { Definitions, Snapshot, SqlTable, SqlValue } from '../driver.js';
+import { BATCH_ROWS, type Definitions, type Snapshot, type SqlTable, type SqlValue } from '../driver.js';
 import { parseIndex } from '../syntax/parse-constraints.js';
 import { parseTable } from '../syntax/parse-table.js';
 import { named, textOf, tokenise } from '../syntax/tokens.js';
 import { describeType } from '../types.js';
 
-const BATCH_ROWS = 2000;
 const BUSY_MILLISECONDS = 5000;
 /** The byte of the file's header that is 2 in WAL mode. */
 const READ_VERSION_OFFSET = 19;

@@ -1,0 +1,2 @@
+export { openDestination } from './destination.js';
+export { openSnapshot } from './snapshot.js';
