@@ -21,7 +21,7 @@ const PAIR_PULL = 1;
  * Scales each token's probabilities, in place, so that the block's expected counts are about the stored frequencies.
  * Gives the share of rows by which each token still falls short.
  */
-function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Float64Array): Float64Array {
+export function balance({ probabilities, groupOf, groups }: Prediction, frequencies: Float64Array): Float64Array {
   const size = frequencies.length;
   const members = countCodes(groupOf, groups);
   const weights = new Float64Array(size).fill(1);

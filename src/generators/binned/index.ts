@@ -10,7 +10,7 @@ const RULED_OUT = 0.005;
 /** TabDiff's masked diffusion and re-masking sampler (Shi et al. 2025), on every column, with numbers cut into bins. */
 export const binned: Generator<Settings, State> = {
   version: 2,
-  // Version 2 added `order`, `labelOrders` and `ruledOut`. A state without them means what it did.
+  // Version 2 added `order`, `labelOrders`, `ruledOut` and `tilts`. A state without them means what it did.
   migrations: { 1: (state) => state },
   settings: settingsShape,
   samplingSettings: ['sweeps'],
@@ -20,10 +20,19 @@ export const binned: Generator<Settings, State> = {
   fit,
   fitPrivately: async (...parts) => (await import('./private-fit.js')).fitPrivately(...parts),
   load: (state, domains, { sweeps = state.sweeps }, task, contextDomains) =>
-    samplerOf(networkOf(state, domains, contextDomains), { sweeps, ruledOut: state.ruledOut }, task),
+    samplerOf(networkOf(state, domains, contextDomains), { ...state, sweeps }, task),
 };
 
 async function fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>> {
+  const { random, effort, maxSeconds = Number.POSITIVE_INFINITY, task } = context;
+  const started = performance.now();
   const { network, curve, isTaught } = await (await import('./training.js')).learn(data, settings, context);
-  return { state: { ...stateOf(network, settings.sweeps ?? 0), ...(isTaught && { ruledOut: RULED_OUT }) }, curve };
+  const state = { ...stateOf(network, settings.sweeps ?? 0), ...(isTaught && { ruledOut: RULED_OUT }) };
+
+  const isLate = () => performance.now() - started > 1000 * maxSeconds;
+  // Calibration draws rows freely, which those of a related table are not.
+  const isTied = data.context || data.previous || data.following;
+  if (!(settings.calibrate ?? effort !== 'quick') || isTied || isLate()) return { state, curve };
+  const { calibrate } = await import('./calibration.js');
+  return { state: { ...state, tilts: await calibrate(network, data, { random: random.fork(), task, isLate }) }, curve };
 }

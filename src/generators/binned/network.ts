@@ -11,6 +11,7 @@ import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } fr
 import { Softmaxes } from '../shared/softmaxes.js';
 import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
 import { GATES } from './recall.js';
+import { tiltsShape } from './tilts.js';
 
 const architectureShape = z.object({
   width: z.int().min(1).max(4096),
@@ -32,6 +33,8 @@ export const stateShape = z.object({
   order: int32Shape.optional(),
   /** Balancing never draws a token that has under this share of its usual chance. */
   ruledOut: z.number().min(0).max(0.5).optional(),
+  /** Corrections that give effects their real size. */
+  tilts: tiltsShape.optional(),
   weights: savedWeightsShape,
   sweeps: z.int().min(0).max(20),
 });

@@ -18,6 +18,8 @@ export const settingsShape = z
     decay: z.number().min(0),
     /** Whether the network learns from a statistical model's rows, or from the real ones. */
     teacher: z.boolean(),
+    /** Whether the trained network is corrected so that clear effects have their real size. */
+    calibrate: z.boolean(),
     /** Passes of re-masking after the first draw. It can also be set when sampling. */
     sweeps: z.int().min(0).max(20),
   })
@@ -80,7 +82,7 @@ const STEP_LIMITS = { least: 100, epochs: 400, extra: 500 };
 /** A column gets a bin for each `rowsEach` rows, while all columns together stay within `shared`. */
 const NUMBER_BINS = { rowsEach: 60, shared: 1300, least: 8, most: 32 };
 
-export interface Sizes extends Required<Omit<Settings, 'bins' | 'teacher' | 'sweeps'>> {
+export interface Sizes extends Required<Omit<Settings, 'bins' | 'teacher' | 'calibrate' | 'sweeps'>> {
   /** Steps between points of the loss curve, checkpoints and validations. */
   readonly interval: number;
 }

@@ -10,6 +10,7 @@ import { MASKED } from '../shared/masking.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { gaussianBasis, gaussianFactors, gaussianOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';
 import { GATES } from './recall.js';
+import { type Tilt, tilterOf } from './tilts.js';
 
 /** One column's distribution in each group of rows. */
 export interface Prediction {
@@ -38,7 +39,12 @@ const CHUNK_ROWS = 384;
 export const LEAST_PROBABILITY = 1e-20;
 
 /** The network for one column at a time. The column's share of the output layer is an input, so one program serves all. */
-export async function predictorOf(network: Network, task: TaskOptions): Promise<Predictor> {
+export async function predictorOf(
+  network: Network,
+  task: TaskOptions,
+  tilts: readonly Tilt[] = [],
+): Promise<Predictor> {
+  const tilt = tilterOf(network.layout.columns, tilts);
   const { width } = network.architecture;
   const gateCount = network.gateHead ? GATES : 0;
   const inputs = {
@@ -82,6 +88,7 @@ export async function predictorOf(network: Network, task: TaskOptions): Promise<
         gaussians.set(result.gaussians, first * 2);
         gates?.set(result.gates ?? [], first * GATES);
       }
+      tilt(column, probabilities, block.codes, representatives);
       if (shares) restrict(probabilities, shares);
       task.signal?.throwIfAborted();
       return { groupOf, groups: representatives.length, probabilities, gaussians, gates };

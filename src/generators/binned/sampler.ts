@@ -31,11 +31,11 @@ const BLOCK_CELLS = 2 ** 21;
 
 export async function samplerOf(
   network: Network,
-  { sweeps, ruledOut }: Pick<State, 'sweeps' | 'ruledOut'>,
+  { sweeps, ruledOut, tilts }: Pick<State, 'sweeps' | 'ruledOut' | 'tilts'>,
   task: TaskOptions,
 ): Promise<Sampler> {
   const { columns, order } = network;
-  const predictor = await predictorOf(network, task);
+  const predictor = await predictorOf(network, task, tilts);
   const classes = columns.map(classesOf);
 
   /** A block in which only the context is revealed. */

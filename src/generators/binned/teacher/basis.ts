@@ -39,7 +39,7 @@ const FLAGS = { most: 24, leastPeople: 2 * COMMON_PEOPLE };
 /** The functions through which a column predicts and is predicted. `codes` are its real cells. */
 export function basesOf(column: TokenColumn, index: number, codes: Int32Array, people: People): Basis[] {
   const counts = countCodes(codes, column.size * STEPS);
-  const functions = column.ordered ? curvesOf(column, counts) : [];
+  const functions = column.ordered ? curvesOf(column) : [];
   const flags = flaggedTokens(column, codes, people).map((token) => {
     const isHeap = column.ordered && token < column.bins.numberCount && column.bins.numberCount > FEW_VALUES;
     const share = sum(counts.subarray(token * STEPS, (token + 1) * STEPS)) / codes.length;
@@ -89,7 +89,7 @@ export function designOf(columns: readonly TokenColumn[], positions: readonly Po
 }
 
 /** The units of evidence: people, joined with those whom they share rows with while that leaves ten groups or more. */
-export function groupsOf({ people, rows }: TrainingData): Owners {
+export function groupsOf({ people, rows }: Pick<TrainingData, 'people' | 'rows'>): Owners {
   return linkedGroups(people, rows / 10);
 }
 
@@ -100,8 +100,10 @@ export function groupVariance(a: Float64Array, b: Float64Array, { ids, count }: 
   return dot(totals, totals);
 }
 
-function curvesOf({ values, scores, bins }: TokenColumn, counts: Float64Array): Omit<Basis, 'column'>[] {
+/** These follow from the domain alone, so a model may hold them. */
+function curvesOf({ values, scores, bins, frequencies }: TokenColumn): Omit<Basis, 'column'>[] {
   const { domain } = bins;
+  const counts = values.map((_, code) => frequencies[tokenOf(code)]);
   const numbers = counts.subarray(0, bins.numberCount * STEPS);
   const meanOf = (term: (code: number) => number) =>
     sum(numbers.map((count, code) => count * term(code))) / sum(numbers);

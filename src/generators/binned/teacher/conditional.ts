@@ -15,7 +15,7 @@ export type Conditional = (design: Design, splits: readonly BinnedColumn[], rand
 export interface Run {
   readonly random: Random;
   readonly task: TaskOptions;
-  /** Whether the user's time limit is running out. The remaining columns then get one round and no forest. */
+  /** Whether the user's time limit is running out. A teacher's remaining columns then get one round and no forest. */
   isLate(): boolean;
 }
 
