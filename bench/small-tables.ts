@@ -19,27 +19,28 @@ const FIGURES = ['effectSize', 'effectError', 'findingsKept', 'findingsInvented'
 export async function run(options: BenchOptions) {
   const data = join(options.data, 'small');
   const scoring = { ...options, judge: join(dirname(options.judge), 'effects.py') };
-  const [saved, synthetic] = [resultPath('small.loom'), resultPath('small.csv')];
   for (const model of options.models ?? ['tabdiff-binned']) {
     const names = options.tables ?? readdirSync(data);
-    const results: Figures[] = [];
-    for (const name of names) {
-      const { folder, train } = dataSet(data, name);
-      const runs: Figures[] = [];
-      for (let seed = 1; seed <= options.seeds; seed++) {
+    const runs = names.map((): Figures[] => []);
+    // Seed by seed, so that the log of a run that is stopped early covers every table.
+    for (let seed = 1; seed <= options.seeds; seed++) {
+      for (const [index, name] of names.entries()) {
+        const { folder, train } = dataSet(data, name);
         const flags = ['--seed', seed, ...commonFlags(options)];
         const recipe = ['--model', model, '--effort', options.effort ?? 'standard'];
-        const { seconds } = timeCommand('fit', train, '-o', saved, ...recipe, ...flags);
+        const [saved, synthetic] = ['loom', 'csv'].map((extension) => resultPath(`small-${name}.${extension}`));
+        const { cpuSeconds } = timeCommand('fit', train, '-o', saved, ...recipe, ...flags);
         timeCommand('sample', saved, '-o', synthetic, ...flags);
         const figures = await judge(scoring, folder, synthetic);
-        runs.push({
+        runs[index].push({
           rows: figures.rows,
-          'fit s': seconds,
+          'fit CPU s': cpuSeconds,
           ...Object.fromEntries(FIGURES.map((key) => [key, figures[key]])),
         });
+        console.error(name, `seed ${seed}`, JSON.stringify(runs[index].at(-1)));
       }
-      results.push(meanFigures(runs));
     }
+    const results = runs.map(meanFigures);
     // `mleGap` has no bound, so one table could decide its mean.
     const mleGap = quantile(sortedNumbers(results.map((figures) => figures.mleGap)), 0.5);
     printTable([

@@ -35,7 +35,8 @@ export type Figures = Record<string, number>;
 export const SEVEN_TABLES = ['adult', 'default', 'shoppers', 'magic', 'beijing', 'news', 'diabetes'];
 
 const COMMAND = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error("\\n"+process.resourceUsage().maxRSS))';
+const REPORT_USAGE =
+  'data:text/javascript,process.on("exit",()=>console.error("\\n"+JSON.stringify(process.resourceUsage())))';
 
 /** A path in the folder for benchmark output, which git ignores. */
 export function resultPath(name: string): string {
@@ -62,9 +63,9 @@ export async function judge(options: BenchOptions, folder: string, synthetic: Ta
 }
 
 /** Runs the built command, and measures it from start to exit. */
-export function timeCommand(...args: (string | number)[]): { seconds: number; megabytes: number; output: string } {
+export function timeCommand(...args: (string | number)[]) {
   const started = performance.now();
-  const words = [process.execPath, '--import', REPORT_MEMORY, COMMAND, ...args.map(String)];
+  const words = [process.execPath, '--import', REPORT_USAGE, COMMAND, ...args.map(String)];
   // Through a shell, because a direct child would start with this process's peak memory as its own.
   const run = spawnSync('sh', ['-c', '"$@"; exit $?', 'sh', ...words], {
     encoding: 'utf8',
@@ -72,7 +73,9 @@ export function timeCommand(...args: (string | number)[]): { seconds: number; me
   });
   const seconds = (performance.now() - started) / 1000;
   if (run.status !== 0) throw new Error(`synthloom ${args.join(' ')} failed:\n${run.stderr}`);
-  return { seconds, megabytes: Number(run.stderr.trim().split('\n').at(-1)) / 1024, output: run.stdout };
+  const usage: NodeJS.ResourceUsage = JSON.parse(run.stderr.trim().split('\n').at(-1) ?? '');
+  const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
+  return { seconds, cpuSeconds, megabytes: usage.maxRSS / 1024, output: run.stdout };
 }
 
 export async function timed<Result>(work: () => Promise<Result>): Promise<{ result: Result; seconds: number }> {
