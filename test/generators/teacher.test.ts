@@ -4,6 +4,7 @@ import { codesOf, cutColumns, tokenOf } from '../../src/generators/binned/column
 import { binned } from '../../src/generators/binned/index.js';
 import { losesRelations } from '../../src/generators/binned/lost-relations.js';
 import { networkOf } from '../../src/generators/binned/network.js';
+import { studentPlanFor } from '../../src/generators/binned/plan.js';
 import { teach } from '../../src/generators/binned/teacher/index.js';
 import { mean, sum, variance } from '../../src/math/arrays.js';
 import { Cholesky } from '../../src/math/cholesky.js';
@@ -152,4 +153,15 @@ test('a Cholesky factor solves its system', () => {
   factor.solveLower(x);
   factor.solveUpper(x);
   expect([...x]).toEqual([1, 2]);
+});
+
+test('the best effort trains a taught network longer only where the table is too wide for the standard one', async () => {
+  const { columns } = cutColumns(await encodedRows(simulatedRows(1000)), 24, 128);
+  const plansFor = (copies: number) =>
+    ['standard', 'best'].map((effort) =>
+      studentPlanFor(1000, { columns: Array(copies).fill(columns).flat(), context: [] }, {}, effort),
+    );
+  const [narrow, wide] = [5, 24].map(plansFor);
+  expect(narrow[1]).toEqual(narrow[0]);
+  expect(wide[1].steps).toBeGreaterThan(wide[0].steps);
 });

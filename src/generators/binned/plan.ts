@@ -41,11 +41,14 @@ const EFFORTS = {
   best: { work: 4e13, gain: 0.003, patience: 30, widest: 320 },
 };
 
-/** On a teacher's rows nothing can be overfitted, so effort buys a closer copy: it scales the steps, and caps the work. */
+/**
+ * Effort scales the steps on a teacher's rows, and caps the work. A closer copy than the standard one is lost in the noise
+ * of a small table, so `best` only lifts the cap, which holds wide tables back.
+ */
 const STUDENT_EFFORTS = {
-  quick: { steps: 0.3, work: 2e11, narrowest: 64 },
-  standard: { steps: 1, work: 1.2e12, narrowest: 64 },
-  best: { steps: 3, work: 8e12, narrowest: 96 },
+  quick: { steps: 0.3, work: 2e11 },
+  standard: { steps: 1, work: 1.2e12 },
+  best: { steps: 1, work: 8e12 },
 };
 /** More columns have more relations, and more rows fix them more finely, so the steps grow with the root of the cells. */
 const STUDENT_STEPS = { least: 200, perRootCell: 9, most: 2000 };
@@ -152,11 +155,11 @@ export function studentPlanFor(
   settings: Settings,
   effort: Effort,
 ): Sizes & { readonly teacherRows: number } {
-  const { steps: scale, work, narrowest } = STUDENT_EFFORTS[effort];
+  const { steps: scale, work } = STUDENT_EFFORTS[effort];
   const read = [...columns, ...context];
   const usualWidth = WIDTH.step * Math.round((UNITS_PER_COLUMN * read.length) / WIDTH.step);
   const {
-    width = clamp(usualWidth, narrowest, EFFORTS[effort].widest),
+    width = clamp(usualWidth, WIDTH.least, EFFORTS[effort].widest),
     blocks = 3,
     rate = clamp(0.07 / Math.sqrt(columns.length), 0.004, 0.012),
     batch = 256,
