@@ -3,10 +3,11 @@ import type { Database } from '../../table/database.js';
 import type { Table } from '../../table/table.js';
 import { contextOf } from '../infer/conventions.js';
 import { type Decision, decideKind } from '../infer/infer-kind.js';
-import { type Hint, nameSays } from '../name-hints.js';
+import type { Hint } from '../name-hints.js';
 import { peopleOf } from '../people/people.js';
 import { Profile } from '../profile.js';
 import { keyTexts } from './joins.js';
+import { says } from './names.js';
 
 /** Distinct values enough to tell a column's kind. */
 const SAMPLED_VALUES = 300;
@@ -112,7 +113,7 @@ export class SurveyedColumn {
   }
 
   says(...hints: Hint[]): boolean {
-    return hints.some((hint) => nameSays(this.name, hint));
+    return says(this.name, ...hints);
   }
 }
 

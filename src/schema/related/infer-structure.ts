@@ -11,7 +11,7 @@ import { inferOrder } from './order.js';
 import { assignOwned, assignSharedOwners } from './owners.js';
 import type { RelatedSchemaInput } from './schema.js';
 import { type Structure, type TableStructure, tableIn } from './structure.js';
-import { chooseSubject } from './subject.js';
+import { chooseSubject, descendants } from './subject.js';
 
 export interface StructureOptions extends TaskOptions {
   /** Overrides any decision; what it leaves out is inferred. */
@@ -55,6 +55,12 @@ export async function inferStructure(database: Database, options: StructureOptio
   assignCodes(database, structure, lists, given);
   assignSharedOwners(database, structure, given);
   checkRoles(structure, given);
+  const unlinked = tables.filter(({ name, links }) => links.length === 0 && descendants(tables, name).size === 1);
+  if (tables.length > 1 && unlinked.length > 0) {
+    options.onNote?.(
+      `No link was found to or from ${quoted(unlinked.map(({ name }) => name))}. A schema's "links" can add one.`,
+    );
+  }
 
   for (const table of tables) {
     const own = tableIn(structure, table.name);

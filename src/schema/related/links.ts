@@ -18,6 +18,9 @@ const LEAST_COUNTED = 101;
 /** With fewer values, the rarest pattern could be chance. */
 const LEAST_VALUES = 5;
 
+/** This is the weakest reason, and is none where it holds for two tables. */
+const BY_RANGE = 'its values cover just the range of that key';
+
 /** A table's columns that could each be its key, the likeliest first. */
 export type Candidates = ReadonlyMap<string, readonly SurveyedColumn[]>;
 
@@ -50,28 +53,29 @@ export function inferLinks(
     ...claim(key),
   ];
 
+  const keys = [...candidates.values()].flat();
   const best: Proposal[] = [];
   for (const column of table.columns.filter(({ couldBeKey }) => couldBeKey)) {
     const proposals: Proposal[] = [];
     let missed: SurveyedColumn | undefined;
-    for (const key of [...candidates.values()].flat()) {
-      if (key === column) continue;
+    // Two tables that were numbered in step have much the same keys.
+    const needsName = byNameOnly || (isMain(column) && isNamesake(column));
+    for (const key of keys.filter((one) => one !== column)) {
       const isSelf = key.tableName === table.name;
       const named = matchName(column.name, key.tableName, key.name);
       const match = isSelf && named !== 'close' && column.says('superior') ? 'akin' : named;
-      const isPlain = match === 'same' || match === 'close';
-      // Two tables that were numbered in step have much the same keys.
-      const isOwnKey = isMain(column) && isNamesake(column);
-      if ((byNameOnly || !isMain(key) || isOwnKey) && !isPlain) continue;
+      if ((needsName || !isMain(key)) && match !== 'same' && match !== 'close') continue;
       const isRival = column.namesRows && (isMain(column) || isSameName(column.name, key.name));
       if (isRival && (isSelf || (!namesParent(column, key) && compare(claim(column), claim(key)) > 0))) continue;
-      const found = shareFound(column, key);
-      const reason = found >= LEAST_FOUND[match] ? reasonFor(column, key, match, found, isMain(column)) : undefined;
+      // Looking values up is the slow part, and is in vain where even a full match would not do.
+      if (!reasonFor(column, key, match, 1, isMain(column))) continue;
+      const found = shareFound(column, key, LEAST_FOUND[match]);
+      const reason = found > 0 ? reasonFor(column, key, match, found, isMain(column)) : undefined;
       if (reason) proposals.push({ column, key, match, found, reason });
       else if (match === 'same' && isMain(key)) missed = key;
     }
-    const [first] = proposals.toSorted((a, b) => compare(rank(b), rank(a)));
-    if (first) best.push(first);
+    const [first, second] = proposals.toSorted((a, b) => compare(rank(b), rank(a)));
+    if (first && !(first.reason === BY_RANGE && second?.reason === BY_RANGE)) best.push(first);
     else if (missed) {
       onNote?.(
         `Column "${column.name}" of "${table.name}" is named like the key of "${missed.tableName}", but few of its values are there, so the two are not linked. A schema's "links" can join them.`,
@@ -107,14 +111,18 @@ function compare(a: readonly number[], b: readonly number[]): number {
 
 const finderOf = once(({ values }: SurveyedColumn) => rowFinder(values));
 
-function shareFound({ values }: SurveyedColumn, key: SurveyedColumn): number {
+/** The share of a column's values that are keys, or 0 as soon as it cannot reach `least`. */
+function shareFound({ values }: SurveyedColumn, key: SurveyedColumn, least: number): number {
   const step = Math.ceil(values.length / SAMPLED_VALUES);
-  // Programs write 0 or −1 for no parent.
-  const rows = values.flatMap((value, place) => {
-    const row = place % step === 0 ? finderOf(key)(value) : EMPTY_KEY;
-    return row === EMPTY_KEY || (row === ORPHANED && /^(?:0|-1)$/.test(value)) ? [] : row;
-  });
-  return rows.filter((row) => row >= 0).length / (rows.length || 1);
+  let [found, orphaned] = [0, 0];
+  for (let place = 0; place < values.length; place += step) {
+    const row = finderOf(key)(values[place]);
+    if (row >= 0) found++;
+    // Programs write 0 or −1 for no parent.
+    else if (row === ORPHANED && !/^(?:0|-1)$/.test(values[place])) orphaned++;
+    if (orphaned > (1 - least) * Math.ceil(values.length / step)) return 0;
+  }
+  return found > 0 && found >= least * (found + orphaned) ? found / (found + orphaned) : 0;
 }
 
 /** Why a column whose values are among a table's keys refers to it, if it does. */
@@ -137,7 +145,7 @@ function reasonFor(
   if (match === 'akin' && (isSpread || isSelf || headSays(key.tableName, 'staff')))
     return 'its name suits that table, and its values match';
   if (isSelf) return found === 1 && namesEarlierRows(column, key) ? 'each value names an earlier row' : undefined;
-  return fillsRange(column, key) ? 'its values cover just the range of that key' : undefined;
+  return fillsRange(column, key) ? BY_RANGE : undefined;
 }
 
 /** Codes match only if they are the same things. Numbers do so by chance, as far as the keys fill their range. */
@@ -148,10 +156,14 @@ function isBeyondChance(column: SurveyedColumn, key: SurveyedColumn, found: numb
   const [low, high] = [integers[0], integers[integers.length - 1]];
   const keysWithin = countAtMost(key.integers, high) - countAtMost(key.integers, low - 1);
   // Departments are numbered 10, 20, 30, and so are round amounts.
-  const step = integers.reduce((divisor, value) => greatestDivisor(divisor, value - low), 0) || 1;
-  const density = keysWithin / ((high - low) / step + 1);
+  const density = keysWithin / ((high - low) / stepOf(integers) + 1);
   return density <= found / 2 && found * values.length * -Math.log(density) >= LEAST_SURPRISE;
 }
+
+const stepOf = once(
+  (integers: Float64Array) =>
+    integers.reduce((divisor, value) => greatestDivisor(divisor, value - integers[0]), 0) || 1,
+);
 
 function greatestDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestDivisor(b, a % b);

@@ -3,6 +3,7 @@ import { type Hint, nameSays, spacedOut } from '../name-hints.js';
 
 const PLAIN_ID = 'id|uuid|guid|key|fk|pk|sk|ref|code|cod|codigo|kod|ид|код|コード|代码|코드';
 const NUMBER = 'no|nr|nbr|num|number|nummer|numero|номер|编号|編號|番号|번호';
+const PLAIN_ID_WORD = new RegExp(`^(?:${PLAIN_ID})$`);
 const ID_WORD = new RegExp(`^(?:${PLAIN_ID}|${NUMBER})$`);
 /** As in `customerid`, `Kundennummer` and `顧客番号`. */
 const FUSED_ID = /^(.{3,}?|\p{Lo}{2,}?)(id|key|code|nr|nummer|コード|代码|코드|编号|編號|番号|번호)$/u;
@@ -23,9 +24,17 @@ interface Stem {
   /** The word that was left out, and whether it came first, as in `id_cliente`. */
   readonly id?: string;
   readonly isIdFirst: boolean;
+  /** The whole name, without its case and its separators. */
+  readonly plain: string;
 }
 
-function stemOf(name: string): Stem {
+/** Every column is compared with every key, so what is worked out from one name is kept. */
+function remembering<Result>(compute: (name: string) => Result): (name: string) => Result {
+  const known = new Map<string, Result>();
+  return (name) => known.getOrInsertComputed(name, compute);
+}
+
+const stemOf = remembering((name): Stem => {
   const all = spacedOut(name).trim().split(' ');
   const fused = all.some((word) => ID_WORD.test(word)) ? null : FUSED_ID.exec(all.at(-1) ?? '');
   if (fused) all.splice(-1, 1, fused[1], fused[2]);
@@ -33,14 +42,21 @@ function stemOf(name: string): Stem {
     words: all.filter((word) => word !== '' && !ID_WORD.test(word) && !FILLER.test(word)),
     id: all.findLast((word) => ID_WORD.test(word)),
     isIdFirst: ID_WORD.test(all[0]),
+    plain: all.join(''),
   };
+});
+
+const hintsOf = remembering((name) => remembering((hint) => nameSays(name, hint as Hint)));
+
+export function says(name: string, ...hints: Hint[]): boolean {
+  return hints.some((hint) => hintsOf(name)(hint));
 }
 
 /** A word, and what its singular might be. */
-function formsOf(word: string): string[] {
+const formsOf = remembering((word) => {
   const singulars = PLURALS.map(([ending, singular]) => word.replace(ending, singular));
   return [word, ...singulars.filter((form) => form.length >= 3)];
-}
+});
 
 function isSameWord(a: string, b: string): boolean {
   return a !== '' && formsOf(a).some((form) => formsOf(b).includes(form));
@@ -48,7 +64,10 @@ function isSameWord(a: string, b: string): boolean {
 
 /** `cust` or `dept`: some of a word's letters in their order, from its first two. */
 function abbreviates(short: string, word: string): boolean {
-  return short.length >= 3 && new RegExp(`^${short.slice(0, 2)}.*?${[...short.slice(2)].join('.*?')}`).test(word);
+  if (short.length < 3 || !word.startsWith(short.slice(0, 2))) return false;
+  let matched = 0;
+  for (const letter of word) if (short.startsWith(letter, matched)) matched += letter.length;
+  return matched === short.length;
 }
 
 /** The name whole, and without each of its first words, as schemas and prefixes add them. */
@@ -69,17 +88,17 @@ export function namesOwnTable(column: string, table: string): boolean {
 /** Says `id`, `code` or the like, unlike `number`, which may count. */
 export function saysKey(column: string): boolean {
   const { id } = stemOf(column);
-  return id !== undefined && new RegExp(`^(?:${PLAIN_ID})$`).test(id);
+  return id !== undefined && PLAIN_ID_WORD.test(id);
 }
 
 export function isSameName(a: string, b: string): boolean {
-  return spacedOut(a).replaceAll(' ', '') === spacedOut(b).replaceAll(' ', '');
+  return stemOf(a).plain === stemOf(b).plain;
 }
 
 /** Whether the last word of a name, in the singular, has this meaning: `dim_customers` names subjects. */
 export function headSays(name: string, ...hints: Hint[]): boolean {
   const head = stemOf(name).words.at(-1) ?? '';
-  return formsOf(head).some((form) => hints.some((hint) => nameSays(form, hint)));
+  return formsOf(head).some((form) => says(form, ...hints));
 }
 
 /**
@@ -93,10 +112,10 @@ export type NameMatch = 'same' | 'close' | 'akin' | 'none';
 export function matchName(column: string, table: string, key: string): NameMatch {
   const { words, id, isIdFirst } = stemOf(column);
   const keyWords = stemOf(key).words;
-  const isTelling = keyWords.length > 0 && !nameSays(key, 'rowPosition') && !nameSays(key, 'bareName');
+  const isTelling = keyWords.length > 0 && !says(key, 'rowPosition', 'bareName');
   if (isTelling && isSameName(column, key)) return 'same';
   // `orders` and `num_orders` count them.
-  if (nameSays(column, 'count') && !saysKey(column)) return 'none';
+  if (says(column, 'count') && !saysKey(column)) return 'none';
   if (id === undefined && /[^su]s$/.test(words.at(-1) ?? '')) return 'none';
 
   const tableWords = stemOf(table).words;

@@ -1,9 +1,10 @@
 import { InputError } from '../../base/errors.js';
 import type { Database } from '../../table/database.js';
-import { EMPTY_KEY, parentRows } from './joins.js';
+import { EMPTY_KEY, parentRows, subjectsOf } from './joins.js';
+import { headSays } from './names.js';
 import type { RelatedSchemaInput } from './schema.js';
 import { type Link, ownerOf, type Structure, type TableStructure, tableIn } from './structure.js';
-import { LEAST_OWNERS } from './subject.js';
+import { descendants, LEAST_OWNERS } from './subject.js';
 
 type Given = NonNullable<RelatedSchemaInput['tables']>;
 
@@ -40,7 +41,10 @@ export function assignSharedOwners(database: Database, structure: Structure, giv
   }
 }
 
-/** The link that is seldom empty and divides the rows most finely: a payment is its rental's, and so its customer's. */
+/**
+ * The link that is seldom empty and divides the rows most finely: a payment is its rental's, and so its customer's.
+ * But a comment is its writer's, and not the post's, whose writer is someone else.
+ */
 function chooseOwner(
   database: Database,
   structure: Structure,
@@ -62,11 +66,21 @@ function chooseOwner(
       `Table "${name}" cannot have the "owner" ${JSON.stringify(wanted)}, with "${structure.subject}" as the subject. ${choices ? `Give ${choices}, or leave` : 'Leave'} it out.`,
     );
   }
+  const direct = possible.find(({ parent, columns }) => parent === structure.subject && !headSays(columns[0], 'staff'));
+  const isSomeoneElses = (link: Link) => {
+    if (!direct || link.parent === structure.subject) return false;
+    const [own, { ids }] = [parentRows(database, name, direct), subjectsOf(database, structure, link.parent)];
+    const others = parentRows(database, name, link).filter(
+      (parent, row) => parent >= 0 && own[row] >= 0 && ids[parent] !== own[row],
+    );
+    return others.length > (1 - COVERED_SHARE) * own.length;
+  };
   const measured = (wanted === undefined ? possible : named).map((link) => {
     const rows = parentRows(database, name, link).filter((row) => row >= 0);
     // Tenths, so that a few stray keys decide nothing.
     const filled = Math.round((10 * rows.length) / (database.table(name).rowCount || 1));
-    return { link, filled, depth: chainOf(link.parent).length, owners: new Set(rows).size };
+    const depth = isSomeoneElses(link) ? 0 : chainOf(link.parent).length;
+    return { link, filled, depth, owners: new Set(rows).size };
   });
   const [best] = measured
     .filter(({ owners }) => wanted !== undefined || owners >= leastOwners)
@@ -92,11 +106,13 @@ function soleReferrer(
       link.parent === name ? { table: table.name, link: place, rows: rowsBy(table.name, link) } : [],
     ),
   );
+  const hasOwnedBelow = (table: string) => [...descendants(tables, table)].some(isOwned);
   const found = referrers.find(({ table, rows }) => {
     const covered = new Set(rows);
     if (!isOwned(table) || covered.size < rows.length) return false;
     if (wanted !== undefined) return table === wanted;
     // Shops have addresses too, and are not made any customer's by that.
+    if (referrers.some((one) => !isOwned(one.table) && hasOwnedBelow(one.table))) return false;
     const isTheirs = (others: Int32Array) =>
       others.filter((row) => covered.has(row)).length >= COVERED_SHARE * others.length;
     return (

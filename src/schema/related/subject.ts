@@ -10,7 +10,7 @@ export const LEAST_OWNERS = 20;
 
 /** Of the tables that are most plainly of people, the one that most rows hang from. */
 export function chooseSubject(tables: readonly LinkedTable[], candidates: readonly LinkedTable[]): LinkedTable {
-  const below = new Map(tables.map((table) => [table, descendants(table, tables)]));
+  const below = new Map(tables.map((table) => [table, descendants(tables, table.name)]));
   const isLinked = (table: LinkedTable) => below.get(table)?.size !== 1 || table.links.length > 0;
   // Every visit has a doctor as well as a patient, and every row may have the user who entered it.
   const servesOthers = (table: LinkedTable) =>
@@ -31,15 +31,17 @@ export function chooseSubject(tables: readonly LinkedTable[], candidates: readon
     if (isOfPeople(table)) return 4;
     return below.get(table)?.size === 1 ? 2 : 3;
   };
-  const rowsBelow = (table: LinkedTable) => sum([...(below.get(table) ?? [])].map((one) => one.table.rowCount));
-  return candidates.toSorted((a, b) => standing(b) - standing(a) || rowsBelow(b) - rowsBelow(a))[0];
+  const rowsBelow = (top: LinkedTable) =>
+    sum(tables.map(({ name, table }) => (below.get(top)?.has(name) ? table.rowCount : 0)));
+  const ranked = candidates.map((table) => ({ table, standing: standing(table), rows: rowsBelow(table) }));
+  return ranked.sort((a, b) => b.standing - a.standing || b.rows - a.rows)[0].table;
 }
 
 /** A table, and all that refer to it at any depth. */
-function descendants(top: LinkedTable, tables: readonly LinkedTable[]): Set<LinkedTable> {
+export function descendants(tables: readonly Pick<LinkedTable, 'name' | 'links'>[], top: string): Set<string> {
   const found = new Set([top]);
-  for (const { name } of found) {
-    for (const table of tables) if (table.links.some(({ parent }) => parent === name)) found.add(table);
+  for (const above of found) {
+    for (const { name, links } of tables) if (links.some(({ parent }) => parent === above)) found.add(name);
   }
   return found;
 }
