@@ -15,6 +15,7 @@ import { LEAST_ROWS } from '../model/understand.js';
 import { takeApart } from '../schema/compound/compound.js';
 import { splitByPerson } from '../schema/people/people.js';
 import type { Schema } from '../schema/schema.js';
+import { isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { evaluate } from './evaluate.js';
@@ -91,6 +92,12 @@ export async function compare(input: TableInput, options: CompareOptions): Promi
       'option',
       'A comparison cannot take `epsilon`: it fits the same people several times and picks a winner on the real rows, ' +
         'so no model would have that guarantee. Compare on public data, then fit once.',
+    );
+  }
+  if (isDatabaseInput(input)) {
+    throw new InputError(
+      'table',
+      'A comparison takes one table. Choose one with `table`, or evaluate each set of related tables in turn.',
     );
   }
   checkOptions(options, COMPARE_RULES);

@@ -1,9 +1,19 @@
 import { z } from 'zod';
-import { checkedLater, checkOptions, type OptionRules, TASK_RULES } from '../base/options.js';
+import { checkedLater, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
 import { type EvaluationSettings, evaluateTables } from '../evaluate/evaluation.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { TABLE_RULES } from '../evaluate/table-options.js';
+import { type DatabaseInput, isDatabaseInput, toDatabase } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
+import {
+  checkAlike,
+  type EitherOptions,
+  optionsForOne,
+  optionsForSeveral,
+  RELATED_RULES,
+  type RelatedOptions,
+  relate,
+} from './related.js';
 
 export interface EvaluateOptions extends Omit<EvaluationSettings, 'seed'> {
   /** Real rows that the generator never saw. The privacy attacks need them. */
@@ -23,13 +33,56 @@ const EVALUATE_RULES: OptionRules<EvaluateOptions> = {
   rowScores: z.boolean(),
 };
 
-/** Measures how faithful, diverse, new, useful and private a synthetic table is. `real` is what its generator learned from. */
+/** `target` and `groupBy` are named `TABLE.COLUMN`. */
+export interface DatabaseEvaluateOptions
+  extends RelatedOptions,
+    Pick<EvaluateOptions, 'seed' | 'target' | 'groupBy' | 'sampleLimit'> {
+  /** Real subjects that the generator never saw, with all that they own. The privacy attacks need them. */
+  readonly holdout?: DatabaseInput;
+}
+
+const { holdout, seed, target, groupBy, sampleLimit } = EVALUATE_RULES;
+const MEASURE_RULES = { ...TASK_RULES, target, groupBy, sampleLimit };
+const DATABASE_RULES: OptionRules<DatabaseEvaluateOptions> = { ...RELATED_RULES, ...MEASURE_RULES, holdout, seed };
+
+/** Measures how faithful, diverse, new, useful and private synthetic data is. `real` is what its generator learned from. */
+export async function evaluate(real: TableInput, synthetic: TableInput, options?: EvaluateOptions): Promise<Evaluation>;
 export async function evaluate(
-  real: TableInput,
-  synthetic: TableInput,
-  options: EvaluateOptions = {},
+  real: DatabaseInput,
+  synthetic: DatabaseInput,
+  options?: DatabaseEvaluateOptions,
+): Promise<Evaluation>;
+export async function evaluate(
+  real: TableInput | DatabaseInput,
+  synthetic: TableInput | DatabaseInput,
+  options?: EitherOptions<EvaluateOptions, DatabaseEvaluateOptions>,
+): Promise<Evaluation>;
+export async function evaluate(
+  real: TableInput | DatabaseInput,
+  synthetic: TableInput | DatabaseInput,
+  given: object = {},
 ): Promise<Evaluation> {
-  checkOptions(options, EVALUATE_RULES);
-  const { holdout, seed = 0, ...settings } = options;
-  return evaluateTables(toTable(real), toTable(synthetic), holdout && toTable(holdout), { ...settings, seed });
+  checkAlike(real, { synthetic, holdout: Object(given).holdout });
+  if (!isDatabaseInput(real)) {
+    const { holdout, seed = 0, ...settings } = optionsForOne<EvaluateOptions>(given, EVALUATE_RULES, DATABASE_RULES);
+    return evaluateTables(toTable(real), toTable(synthetic as TableInput), holdout && toTable(holdout), {
+      ...settings,
+      seed,
+    });
+  }
+  const {
+    holdout,
+    seed = 0,
+    ...options
+  } = optionsForSeveral<DatabaseEvaluateOptions>(given, DATABASE_RULES, EVALUATE_RULES);
+  const { database, structure, schemas } = await relate(real, options);
+  const { evaluateRelated } = await import('../evaluate/related/evaluation.js');
+  const settings = { ...pickOptions(options, MEASURE_RULES), seed, schemas };
+  return evaluateRelated(
+    database,
+    toDatabase(synthetic as DatabaseInput),
+    holdout && toDatabase(holdout),
+    structure,
+    settings,
+  );
 }

@@ -1,16 +1,35 @@
-import { checkOptions } from '../base/options.js';
-import type { DomainData } from '../encode/domain.js';
+import type { OptionRules } from '../base/options.js';
 import { SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { FROM_PLAIN_MODEL } from '../model/private/options.js';
 import { understand } from '../model/understand.js';
-import type { Inspection, ModelInspection, Withheld } from '../report/inspection.js';
+import { withheldIn } from '../model/withheld.js';
+import type { DatabaseInspection } from '../report/database-inspection.js';
+import type { Inspection, ModelInspection } from '../report/inspection.js';
 import { digestOf, withPublicFacts } from '../schema/public-facts.js';
+import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
+import { DatabaseModel } from './database-model.js';
+import { type DatabaseInspectOptions, inspectDatabaseModel, inspectRelated } from './inspect-related.js';
 import type { Model } from './model.js';
+import { type EitherOptions, optionsForOne, optionsForSeveral, RELATED_RULES } from './related.js';
+
+const DATABASE_RULES: OptionRules<DatabaseInspectOptions> = { ...RELATED_RULES, keepRare: SCHEMA_RULES.keepRare };
 
 /** How each column of a table is understood, and why. */
-export async function inspect(input: TableInput, options: SchemaOptions = {}): Promise<Inspection> {
-  checkOptions(options, SCHEMA_RULES);
+export async function inspect(input: TableInput, options?: SchemaOptions): Promise<Inspection>;
+/** How related tables hang together, and how each is understood. */
+export async function inspect(input: DatabaseInput, options?: DatabaseInspectOptions): Promise<DatabaseInspection>;
+export async function inspect(
+  input: TableInput | DatabaseInput,
+  options?: EitherOptions<SchemaOptions, DatabaseInspectOptions>,
+): Promise<Inspection | DatabaseInspection>;
+export async function inspect(
+  input: TableInput | DatabaseInput,
+  given: object = {},
+): Promise<Inspection | DatabaseInspection> {
+  if (isDatabaseInput(input))
+    return inspectRelated(input, optionsForSeveral<DatabaseInspectOptions>(given, DATABASE_RULES, SCHEMA_RULES));
+  const options = optionsForOne<SchemaOptions>(given, SCHEMA_RULES, DATABASE_RULES);
   const real = toTable(input);
   const { table, schema, features, domainOf } = await understand(real, options);
   const domains = features.map((_, index) => domainOf(index, 0).data);
@@ -20,7 +39,12 @@ export async function inspect(input: TableInput, options: SchemaOptions = {}): P
 }
 
 /** What a model holds. */
-export function inspectModel({ contents }: Model): ModelInspection {
+export function inspectModel(model: Model): ModelInspection;
+export function inspectModel(model: DatabaseModel): DatabaseInspection;
+export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection;
+export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection {
+  if (model instanceof DatabaseModel) return inspectDatabaseModel(model);
+  const { contents } = model;
   const { generator, rows, keepRare, schema, domains, curve, ledger } = contents;
   return {
     model: generator.name,
@@ -31,10 +55,4 @@ export function inspectModel({ contents }: Model): ModelInspection {
     withheld: withheldIn(domains),
     lossCurve: curve,
   };
-}
-
-function withheldIn(domains: readonly DomainData[]): Withheld[] {
-  return domains.flatMap(({ name, kind, withheld }) =>
-    withheld > 0 ? [{ feature: name, kind, share: withheld }] : [],
-  );
 }

@@ -1,15 +1,33 @@
 import { InputError } from '../base/errors.js';
 import { Domain } from '../encode/domain.js';
-import { damaged } from '../io/model-container.js';
+import { damaged, unpackContainer } from '../io/model-container.js';
 import { readBytes } from '../io/paths.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
 import { migrate } from '../model/migrations.js';
+import { openRelated } from '../related/open.js';
 import { featureMap } from '../rules/feature-map.js';
+import type { Database } from '../table/database.js';
 import { Table } from '../table/table.js';
+import { DatabaseModel } from './database-model.js';
 import { Model } from './model.js';
 
-export async function loadModel<Row = unknown>(path: string): Promise<Model<Row>> {
-  const contents = await checkContents(await migrate(await readBytes(path), path), path);
+/** Opens a model of related tables, as `loadModel<Database>(path)`. The type is not checked: the file decides. */
+export async function loadModel<Tables extends Database = never>(
+  path: IfDatabase<Tables, string>,
+): Promise<DatabaseModel>;
+export async function loadModel<Row = unknown>(path: string): Promise<Model<Row>>;
+export async function loadModel(path: string): Promise<Model | DatabaseModel> {
+  return loadEitherModel(path);
+}
+
+/** Keeps an overload from calls with no type argument, or with `any`. */
+type IfDatabase<Type, Then> = [Type] extends [never] ? never : 0 extends 1 & Type ? never : Then;
+
+export async function loadEitherModel(path: string): Promise<Model | DatabaseModel> {
+  const bytes = await readBytes(path);
+  const { related } = Object(unpackContainer(bytes, path));
+  if (related !== undefined) return new DatabaseModel(await openRelated(related, path));
+  const contents = await checkContents(await migrate(bytes, path), path);
   await checkAgreement(contents, path);
   return new Model(contents);
 }

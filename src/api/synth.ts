@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
-import { checkOptions, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
-import type { TaskOptions } from '../base/task.js';
+import { type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
 import type { Provenance } from '../evaluate/evaluation.js';
 import type { Fold } from '../evaluate/privacy/fold-attacks.js';
 import type { Evaluation } from '../evaluate/result.js';
-import { generatorNamed } from '../generators/registry.js';
 import { Random } from '../math/random.js';
 import { FIT_RULES, type FitOptions } from '../model/options.js';
 import { OUTSIDE_GUARANTEE, refuseAuditIfPrivate } from '../model/private/options.js';
@@ -15,12 +13,29 @@ import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
 import { takeApart } from '../schema/compound/compound.js';
 import { kindOf } from '../schema/kinds/index.js';
 import { parseSchema } from '../schema/schema.js';
+import { Database, type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { fit } from './fit.js';
 import { planHoldouts, type Split } from './holdouts.js';
 import { collect, type Model } from './model.js';
 import { onceEach } from './notes.js';
+import { type EitherOptions, optionsForOne, optionsForSeveral } from './related.js';
+import {
+  DATABASE_SYNTH_RULES,
+  type DatabaseSynthesis,
+  type DatabaseSynthOptions,
+  synthRelated,
+} from './synth-related.js';
+import {
+  type Consumer,
+  FEWEST_EVALUATED,
+  foldOptions,
+  lookAhead,
+  PLAIN_SAMPLE_NOTE,
+  release,
+  samplingSettingsOf,
+} from './synth-steps.js';
 
 export interface SynthOptions extends FitOptions, Omit<SampleOptions, 'audit' | 'real'> {
   /** Replaces rows that fail an audit against the real table. */
@@ -47,27 +62,57 @@ const SYNTH_RULES: OptionRules<SynthOptions> = {
   target: z.string(),
 };
 
-const EVALUATED_ROWS = { most: 100_000, fewest: 1000 };
+const MOST_EVALUATED = 100_000;
+
+type EitherSynthOptions = EitherOptions<SynthOptions, DatabaseSynthOptions>;
 
 /** Fits a model, samples from it and evaluates the result. Look at `leaks` before sharing either. */
 export async function synth<Row = unknown>(
   real: TableInput<Row>,
-  options: SynthOptions = {},
-): Promise<Synthesis<Row> & { synthetic: Table<Row> }> {
-  let blocks: Table<Row>[] = [];
+  options?: SynthOptions,
+): Promise<Synthesis<Row> & { synthetic: Table<Row> }>;
+export async function synth(
+  real: DatabaseInput,
+  options?: DatabaseSynthOptions,
+): Promise<DatabaseSynthesis & { synthetic: Database }>;
+export async function synth(real: TableInput | DatabaseInput, options: EitherSynthOptions = {}) {
+  let blocks: (Table | Database)[] = [];
   const synthesis = await synthInto(real, options, async (stream) => {
     blocks = await collect(stream);
   });
-  return { ...synthesis, synthetic: Table.concat(blocks) };
+  const synthetic = isDatabaseInput(real) ? Database.concat(blocks as Database[]) : Table.concat(blocks as Table[]);
+  return { ...synthesis, synthetic };
 }
 
 /** `synth` for any number of rows. `consume` gets them a block at a time, once it is known whether they leak. */
 export async function synthInto<Row = unknown>(
   real: TableInput<Row>,
-  given: SynthOptions,
-  consume: (blocks: AsyncIterable<Table>, finding: Pick<Synthesis, 'leaks'>) => Promise<void>,
-): Promise<Synthesis> {
-  checkOptions(given, SYNTH_RULES);
+  options: SynthOptions,
+  consume: Consumer<Table>,
+): Promise<Synthesis>;
+export async function synthInto(
+  real: DatabaseInput,
+  options: DatabaseSynthOptions,
+  consume: Consumer<Database>,
+): Promise<DatabaseSynthesis>;
+export async function synthInto(
+  real: TableInput | DatabaseInput,
+  options: EitherSynthOptions,
+  consume: Consumer<Table | Database>,
+): Promise<Synthesis | DatabaseSynthesis>;
+export async function synthInto(real: TableInput | DatabaseInput, given: object, consume: Consumer<never>) {
+  if (isDatabaseInput(real)) {
+    const options = optionsForSeveral<DatabaseSynthOptions>(given, DATABASE_SYNTH_RULES, SYNTH_RULES);
+    return synthRelated(real, options, consume as Consumer<Database>);
+  }
+  return synthTable(
+    real,
+    optionsForOne<SynthOptions>(given, SYNTH_RULES, DATABASE_SYNTH_RULES),
+    consume as Consumer<Table>,
+  );
+}
+
+async function synthTable(real: TableInput, given: SynthOptions, consume: Consumer<Table>): Promise<Synthesis> {
   const input = toTable(real);
   const isPrivate = given.epsilon !== undefined;
   refuseAuditIfPrivate(isPrivate, given.audit);
@@ -95,12 +140,12 @@ export async function synthInto<Row = unknown>(
   }
   const plain = await plainSampling(model, training, options);
   const rows = options.rows ?? (isPrivate ? model.contents.rows : input.rowCount);
-  const enough = Math.min(training.rowCount, EVALUATED_ROWS.most);
+  const enough = Math.min(training.rowCount, MOST_EVALUATED);
   // Rows drawn under conditions are meant to differ from the real table, and a handful would tell nothing.
-  const judgesOutput = isPlain && rows >= Math.min(enough, EVALUATED_ROWS.fewest);
+  const judgesOutput = isPlain && rows >= Math.min(enough, FEWEST_EVALUATED);
 
   const judge = async (first: readonly Table[]) => {
-    if (!judgesOutput) onNote('The evaluation is of a plain sample from the same model, not of the rows asked for.');
+    if (!judgesOutput) onNote(PLAIN_SAMPLE_NOTE);
     const quietly = { ...pickOptions(options, TASK_RULES), onNote: undefined };
     const synthetic = judgesOutput ? Table.concat(first) : await model.sample({ ...plain, ...quietly, rows: enough });
     // A private model's schema lacks the table's rules and people, which the evaluation has to find for itself.
@@ -116,7 +161,7 @@ export async function synthInto<Row = unknown>(
     .sampleBlocks({ ...pickOptions(options, SAMPLE_RULES), ...plain, audit: plain.audit, rows })
     [Symbol.asyncIterator]();
   try {
-    const { first, blocks } = await lookAhead(stream, judgesOutput ? enough : 1);
+    const { first, blocks } = await lookAhead(stream, judgesOutput ? enough : 1, ({ rowCount }) => rowCount);
     if (isPrivate) {
       // The rows go out first, so that not even a failure of the evaluation can hold them back.
       await consume(blocks, { leaks: false });
@@ -125,11 +170,7 @@ export async function synthInto<Row = unknown>(
       return { model, leaks: false, evaluation: { ...evaluation, notes: [OUTSIDE_GUARANTEE, ...evaluation.notes] } };
     }
     const evaluation = await judge(first);
-    const { answer, summary } = evaluation.verdict.sharing;
-    const leaks = answer === 'leaks';
-    if (leaks) onNote(summary);
-    await consume(blocks, { leaks });
-    return { model, evaluation, leaks };
+    return { model, evaluation, leaks: await release(blocks, evaluation, consume, options) };
   } finally {
     await stream.return?.();
   }
@@ -148,11 +189,9 @@ function checkColumns(table: Table, { where, balance, target, shard }: SynthOpti
 
 /** The options for drawing from a model as the user's rows are drawn, but without conditions. */
 async function plainSampling(model: Model, training: Table, options: SynthOptions): Promise<SampleOptions> {
-  const { samplingSettings = [] } = await generatorNamed(model.contents.generator.name);
-  const settings = Object.entries(options.settings ?? {}).filter(([key]) => samplingSettings.includes(key));
   return {
     ...pickOptions(options, TASK_RULES),
-    settings: Object.fromEntries(settings),
+    settings: await samplingSettingsOf(model.contents.generator.name, options.settings),
     seed: options.seed,
     independent: options.independent,
     real: options.epsilon === undefined ? training : undefined,
@@ -171,10 +210,12 @@ async function crossFit(
   const task = { ...pickOptions(options, TASK_RULES), onNote: undefined };
   const folds: Fold[] = [];
   for (const [index, { training, holdout }] of splits.entries()) {
-    const onProgress: TaskOptions['onProgress'] = (progress) =>
-      task.onProgress?.({ ...progress, stage: `Privacy check ${index + 1} of ${splits.length}: ${progress.stage}` });
-    const seed = options.seed === undefined ? undefined : options.seed + index + 1;
-    const own = { ...options, ...task, onProgress, seed, maxSeconds: secondsFor(training), checkpoint: undefined };
+    const own = {
+      ...options,
+      ...foldOptions(options, index, splits.length),
+      maxSeconds: secondsFor(training),
+      checkpoint: undefined,
+    };
     const model = await fit(training, pickOptions(own, FIT_RULES));
     folds.push({ training, holdout, synthetic: await model.sample(await plainSampling(model, training, own)) });
   }
@@ -188,20 +229,4 @@ async function crossFit(
 
 function guaranteeOf({ contents: { ledger, schema } }: Model): Provenance['guarantee'] {
   return ledger && { epsilon: ledger.epsilon, delta: ledger.delta, entity: schema.entity };
-}
-
-/** Reads blocks until it has `rows` rows. `blocks` gives those again, and then the rest. */
-async function lookAhead(stream: AsyncIterator<Table>, rows: number) {
-  const first: Table[] = [];
-  for (let read = 0; read < rows;) {
-    const { done, value } = await stream.next();
-    if (done) break;
-    first.push(value);
-    read += value.rowCount;
-  }
-  async function* blocks() {
-    yield* first;
-    yield* { [Symbol.asyncIterator]: () => stream };
-  }
-  return { first, blocks: blocks() };
 }

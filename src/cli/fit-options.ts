@@ -1,11 +1,18 @@
 import { type Command, Option } from 'commander';
 import type { Effort } from '../generators/generator.js';
 import { DEFAULT_MODEL, MODEL_NAMES, type ModelName } from '../generators/registry.js';
-import type { FitOptions } from '../model/options.js';
-import { readSchema, schemaOptions } from './inputs.js';
-import { type CommonFlags, positiveNumber, type SchemaFlags, setting, withSchemaOptions } from './options.js';
+import { readSchema, relatedOptions } from './inputs.js';
+import {
+  type CommonFlags,
+  positiveNumber,
+  type RelatedFlags,
+  type SchemaFlags,
+  setting,
+  withRelatedOptions,
+  withSchemaOptions,
+} from './options.js';
 
-export interface FitFlags extends SchemaFlags, CommonFlags {
+export interface FitFlags extends SchemaFlags, RelatedFlags, CommonFlags {
   readonly model?: ModelName;
   readonly effort?: Effort;
   readonly maxSeconds?: number;
@@ -28,7 +35,7 @@ export function withFitOptions(command: Command): Command {
     .option('--epsilon <number>', 'make the model and its samples differentially private', positiveNumber)
     .option('--delta <number>', 'the delta that goes with --epsilon (default: 1e-6)', positiveNumber)
     .option('--public-schema <file>', 'what is known of the columns without the table, for --epsilon');
-  return withBudgetOptions(withSchemaOptions(command));
+  return withBudgetOptions(withRelatedOptions(withSchemaOptions(command)));
 }
 
 /** The options of fitting that apply to any model, and so to `compare` too. */
@@ -41,16 +48,25 @@ export function withBudgetOptions(command: Command): Command {
     .option('--keep-rare', 'release rare categories and extreme numbers too');
 }
 
-export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
+export async function fitOptions(flags: FitFlags) {
   const { model, preset, set: settings, checkpoint, epsilon, delta } = flags;
   const publicSchema = await readSchema(flags.publicSchema);
-  return { ...(await budgetOptions(flags)), model, preset, settings, checkpoint, epsilon, delta, publicSchema };
+  return {
+    ...(await relatedOptions(flags)),
+    ...budgetOptions(flags),
+    model,
+    preset,
+    settings,
+    checkpoint,
+    epsilon,
+    delta,
+    publicSchema,
+  };
 }
 
-/** What `withBudgetOptions` and `withSchemaOptions` give. */
-export async function budgetOptions(flags: FitFlags) {
-  const { effort, maxSeconds, keepRare, seed } = flags;
-  return { ...(await schemaOptions(flags)), effort, maxSeconds, keepRare, seed };
+/** What `withBudgetOptions` gives. */
+export function budgetOptions({ effort, maxSeconds, keepRare, seed }: FitFlags) {
+  return { effort, maxSeconds, keepRare, seed };
 }
 
 /** Whether a table too large for memory may be sampled. Under a guarantee, no row may push another out. */

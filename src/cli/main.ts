@@ -10,7 +10,7 @@ import * as impute from './commands/impute.js';
 import * as inspect from './commands/inspect.js';
 import * as sample from './commands/sample.js';
 import * as synth from './commands/synth.js';
-import { printable, writeOutput } from './run.js';
+import { printable, withoutPasswords, writeOutput } from './run.js';
 
 const USER_FAULT = 2;
 /** EX_SOFTWARE. Node's own status for a crash is 1, which here means that a `--require` failed. */
@@ -19,7 +19,7 @@ const OUR_FAULT = 70;
 const { version, description } = createRequire(import.meta.url)('../../package.json');
 const program = new Command('synthloom')
   .description(description)
-  .configureOutput({ writeOut: writeOutput })
+  .configureOutput({ writeOut: writeOutput, outputError: (text, write) => write(withoutPasswords(text)) })
   .version(version)
   .exitOverride();
 for (const command of [synth, inspect, fit, sample, impute, evaluate, audit, compare]) command.register(program);

@@ -14,7 +14,16 @@ export interface ReadFlags {
   readonly encoding?: string;
   readonly delimiter?: string;
   readonly sheet?: string;
+  readonly table?: string;
+  readonly query?: string;
   readonly header?: boolean;
+}
+
+/** What `withRelatedOptions` adds. */
+export interface RelatedFlags {
+  readonly tables?: string[];
+  readonly subject?: string;
+  readonly keep?: string[];
 }
 
 /** What `withSchemaOptions` adds. */
@@ -39,8 +48,21 @@ export function withReadOptions(command: Command): Command {
     .option('--encoding <name>', 'text encoding of the input, such as windows-1252 or gbk')
     .option('--delimiter <character>', 'cell separator of a CSV input, where it is not found rightly')
     .option('--sheet <name>', 'sheet of an Excel input')
+    .option('--table <name>', 'one table of a database or a folder, and its name in a database that is written')
+    .option('--query <sql>', 'a SELECT whose result is the input')
     .option('--header', 'the input has a row of column names, where that is not found rightly')
     .option('--no-header', 'the input starts with data');
+}
+
+export function withRelatedOptions(command: Command): Command {
+  return command
+    .option('--tables <a,b>', 'read only these of several tables', commaList)
+    .option('--subject <table>', 'of several tables, the one whose rows are the people')
+    .option('--keep <table>', 'of several tables, one to copy whole; may be repeated', repeated);
+}
+
+export function withFormatOption(command: Command): Command {
+  return command.option('--format <extension>', "of the files in an output folder (default: the input's, or csv)");
 }
 
 export function withSchemaOptions(command: Command): Command {

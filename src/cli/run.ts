@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import type { TaskOptions } from '../base/task.js';
 import { fileError } from '../io/paths.js';
+import { withoutPassword } from '../io/sql/location.js';
 import { writeToStandardOutput } from '../io/standard-output.js';
 import { withFlags } from '../report/flags.js';
 import type { CommonFlags } from './options.js';
@@ -51,5 +52,11 @@ export function writeOutput(text: string): void {
 
 /** A message for the terminal. It names flags, and may quote the user's cells, which must not steer the terminal. */
 export function printable(text: string): string {
-  return withFlags(text).replace(/[^\P{Cc}\n]/gu, '\uFFFD');
+  return withFlags(withoutPasswords(text)).replace(/[^\P{Cc}\n]/gu, '\uFFFD');
+}
+
+/** A URL may be typed where none belongs, and be quoted by a message that expects a path. */
+export function withoutPasswords(text: string): string {
+  const urls = process.argv.flatMap((argument) => /[a-z][\w+.-]+:\/\/.*/is.exec(argument) ?? []);
+  return urls.reduce((safe, url) => safe.split(url).join(withoutPassword(url)), text);
 }

@@ -1,11 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../base/errors.js';
 import type { SampleOptions } from '../sampling/sample.js';
-import { commaList, nonNegativeNumber, repeated, wholeNumber } from './options.js';
+import { commaList, nonNegativeNumber, positiveNumber, repeated, wholeNumber, withFormatOption } from './options.js';
 
 export interface SampleFlags {
   readonly output: string;
+  readonly format?: string;
   readonly rows?: number;
+  readonly scale?: number;
   readonly where?: string[];
   readonly balance?: string;
   readonly shares?: Record<string, number>;
@@ -16,9 +18,14 @@ export interface SampleFlags {
 
 /** The options that `sample` and `synth` share. */
 export function withSampleOptions(command: Command): Command {
-  return command
-    .option('-o, --output <file>', 'where the rows go; the extension sets the format', '-')
-    .option('-n, --rows <count>', 'how many rows (default: as many as the real table)', wholeNumber(1))
+  command
+    .option('-o, --output <place>', 'a file, whose extension sets the format, a folder or a database', '-')
+    .option(
+      '-n, --rows <count>',
+      'how many rows, or subjects of related tables (default: as many as are real)',
+      wholeNumber(1),
+    )
+    .option('--scale <factor>', 'make related tables this many times as large', positiveNumber)
     .option('--where <condition>', "a condition that every row meets, such as 'age>=65'; may be repeated", repeated)
     .option('--balance <column>', "give the column's classes equal shares")
     .option('--shares <list>', "other shares for --balance, such as 'yes=30,no=70'", shares)
@@ -29,20 +36,23 @@ export function withSampleOptions(command: Command): Command {
     )
     .option('--independent', 'draw each row on its own, without evening out counts')
     .option('--shard <i/n>', 'give only part i of n; needs --seed', shard);
+  return withFormatOption(command);
 }
 
 export function sampleOptions({
   rows,
+  scale,
   where,
   balance,
   shares,
   guidance,
   independent,
   shard,
-}: SampleFlags): SampleOptions {
+}: SampleFlags): SampleOptions & { scale?: number } {
   if (shares && balance === undefined) throw new InputError('option', '--shares needs --balance to name the column.');
   return {
     rows,
+    scale,
     where,
     guidance,
     independent,

@@ -3,6 +3,19 @@ import { COMMON_PEOPLE } from '../schema/feature.js';
 
 const NAMED_COLUMNS = 4;
 
+/** A feature of which some values are not released, with the share of rows that hold them. */
+export interface Withheld {
+  readonly feature: string;
+  readonly kind: 'number' | 'category';
+  readonly share: number;
+}
+
+export function withheldIn(domains: readonly DomainData[]): Withheld[] {
+  return domains.flatMap(({ name, kind, withheld }) =>
+    withheld > 0 ? [{ feature: name, kind, share: withheld }] : [],
+  );
+}
+
 /** Tells the user how much a model does not release. */
 export function withheldNotes(domains: readonly DomainData[]): string[] {
   const categories = listWithheld(domains, 'category');

@@ -1,4 +1,4 @@
-import { percentOfRows } from '../model/withheld.js';
+import { percentOfRows, type Withheld } from '../model/withheld.js';
 import type { LossCurve } from '../nn/train.js';
 import type { Ledger } from '../privacy/ledger.js';
 import { guaranteeOf } from '../privacy/ledger.js';
@@ -7,14 +7,8 @@ import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
 import type { Rule } from '../schema/rule.js';
 import type { Schema } from '../schema/schema.js';
+import { type DatabaseInspection, formatDatabaseInspection } from './database-inspection.js';
 import { aligned, paragraphs } from './layout.js';
-
-/** A feature of which some values are not released, with the share of rows that hold them. */
-export interface Withheld {
-  readonly feature: string;
-  readonly kind: 'number' | 'category';
-  readonly share: number;
-}
 
 export interface Inspection {
   readonly rows: number;
@@ -52,7 +46,8 @@ const RULE_HEADINGS: Readonly<Record<Rule['kind'], string>> = {
   copy: 'Copies',
 };
 
-export function formatInspection(inspection: Inspection | ModelInspection): string {
+export function formatInspection(inspection: Inspection | ModelInspection | DatabaseInspection): string {
+  if ('tables' in inspection) return formatDatabaseInspection(inspection);
   const { rows, schema, withheld } = inspection;
   const ledger = 'model' in inspection ? inspection.ledger : undefined;
   const size = `${ledger ? 'about ' : ''}${rows.toLocaleString('en')} rows and ${schema.columns.length} columns`;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { checkOptions, type OptionRules } from '../base/options.js';
+import { withoutPassword } from '../io/sql/location.js';
 
 /** What a result does not know about itself. A page lists these details; the terminal shows only `label`. */
 export interface ReportOptions {
@@ -23,8 +24,8 @@ const REPORT_RULES: OptionRules<ReportOptions> = {
   date: z.date(),
 };
 
-/** Flags that change no figure, or that `files` and `model` already give. */
-const UNLISTED_FLAGS = 'output report save scores checkpoint json quiet threads holdout model'.split(' ');
+/** Flags that change no figure, or that `files` and `model` already give. A query may quote real cells. */
+const UNLISTED_FLAGS = 'output report save scores checkpoint json quiet threads holdout model query'.split(' ');
 
 export function checkReportOptions(options: ReportOptions): void {
   checkOptions(options, REPORT_RULES);
@@ -33,10 +34,14 @@ export function checkReportOptions(options: ReportOptions): void {
 /** The details of a command's run, from its parsed flags. It is dated today, unless SOURCE_DATE_EPOCH fixes the day. */
 export function describeRun(files: ReportOptions['files'], flags: object, model?: string): ReportOptions {
   const epoch = process.env.SOURCE_DATE_EPOCH ?? '';
+  const shown = <Value>(entries: [string, Value][]) =>
+    Object.fromEntries(
+      entries.map(([key, value]) => [key, typeof value === 'string' ? withoutPassword(value) : value]),
+    );
   return {
-    files,
+    files: shown(Object.entries(files ?? {})),
     model,
-    settings: Object.fromEntries(Object.entries(flags).filter(([flag]) => !UNLISTED_FLAGS.includes(flag))),
+    settings: shown(Object.entries(flags).filter(([flag]) => !UNLISTED_FLAGS.includes(flag))),
     date: /^\d{1,11}$/.test(epoch) ? new Date(1000 * Number(epoch)) : new Date(),
   };
 }

@@ -1,17 +1,20 @@
 import { type Command, Option } from 'commander';
 import type { Audit, AuditSettings } from '../../evaluate/audit/auditor.js';
+import type { RelatedAudit } from '../../evaluate/related/audit.js';
 import {
   type ComparisonFlags,
   readComparison,
   withComparisonOptions,
   withTableArguments,
 } from '../comparison-options.js';
-import { checkOutputs } from '../inputs.js';
-import { positiveNumber } from '../options.js';
+import { isSeveral } from '../inputs.js';
+import { positiveNumber, withFormatOption } from '../options.js';
+import { TableOutput } from '../outputs.js';
 import { runTask } from '../run.js';
 
 interface Flags extends ComparisonFlags, Pick<AuditSettings, 'rule' | 'alpha'> {
   readonly output: string;
+  readonly format?: string;
   readonly scores?: string;
 }
 
@@ -28,31 +31,47 @@ export function register(program: Command): void {
     )
     .option('--alpha <share>', 'α for the paper rule (default: 0.95)', positiveNumber)
     .option('--target <column>', 'label column to leave out of --vectors');
-  withComparisonOptions(command).action((realPath: string, syntheticPath: string, flags: Flags) =>
+  withComparisonOptions(withFormatOption(command)).action((realPath: string, syntheticPath: string, flags: Flags) =>
     runTask(flags, async (task) => {
-      await checkOutputs(
-        [flags.output, flags.scores],
-        [realPath, syntheticPath, flags.holdout, flags.schema, flags.network],
-      );
+      const inputs = [realPath, syntheticPath, flags.holdout, flags.schema, flags.network];
+      const output = await TableOutput.open(flags, [flags.scores], inputs, task);
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
-      const { real, synthetic, options } = await readComparison(realPath, syntheticPath, flags, task);
-      for (const path of [flags.output, flags.scores])
-        if (path !== undefined) checkTableFormat(path, synthetic.rowCount);
+      const { real, synthetic, options } = await readComparison(
+        realPath,
+        syntheticPath,
+        flags,
+        task,
+        !output.takesSeveral,
+      );
+      await (isSeveral(synthetic) ? output.expectTables(synthetic.names) : output.expectTable(synthetic.rowCount));
+      if (flags.scores !== undefined) checkTableFormat(flags.scores, isSeveral(synthetic) ? 0 : synthetic.rowCount);
 
       const { audit } = await import('../../api/audit.js');
       const result = await audit(real, synthetic, { ...options, rule: flags.rule, alpha: flags.alpha });
-      await writeTable(flags.output, result.kept, task);
+      await ('subject' in result ? output.writeTables(result.kept) : output.writeTable(result.kept));
       if (flags.scores !== undefined) {
         const { scoreTable } = await import('../../evaluate/score-table.js');
-        await writeTable(flags.scores, scoreTable(result.scores, result.findings), task);
+        const scores = 'subject' in result ? subjectVerdicts(result) : scoreTable(result.scores, result.findings);
+        await writeTable(flags.scores, scores, task);
       }
       task.onNote?.(summary(result));
     }),
   );
 }
 
-function summary({ kept, findings, dropped }: Audit): string {
+/** One line for each row of the subjects' table, counted from 1. */
+function subjectVerdicts({ findings }: RelatedAudit): object[] {
+  return findings.map((finding, row) => {
+    const { reason, table, column } = finding ?? {};
+    return { row: row + 1, kept: finding === null, reason, table, column };
+  });
+}
+
+function summary(result: Audit | RelatedAudit): string {
+  const { findings, dropped } = result;
   const count = (rows: number) => rows.toLocaleString('en');
   const reasons = Object.entries(dropped).flatMap(([reason, rows]) => (rows > 0 ? [`${reason} ${count(rows)}`] : []));
-  return `Kept ${count(kept.rowCount)} of ${count(findings.length)} rows.${reasons.length > 0 ? ` Dropped: ${reasons.join(', ')}.` : ''}`;
+  const kept = findings.filter((finding) => finding === null).length;
+  const rows = 'subject' in result ? `rows of "${result.subject}", with all that they own` : 'rows';
+  return `Kept ${count(kept)} of ${count(findings.length)} ${rows}.${reasons.length > 0 ? ` Dropped: ${reasons.join(', ')}.` : ''}`;
 }

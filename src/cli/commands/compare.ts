@@ -3,9 +3,10 @@ import type { ModelChoice } from '../../api/compare.js';
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import type { RankKey } from '../../evaluate/ranking.js';
+import { withoutPassword } from '../../io/sql/location.js';
 import type { Table } from '../../table/table.js';
 import { budgetOptions, type FitFlags, withBudgetOptions } from '../fit-options.js';
-import { checkOutputs, readInput } from '../inputs.js';
+import { readBeside, readInput, schemaOptions } from '../inputs.js';
 import { failForLeak } from '../leak.js';
 import {
   type CommonFlags,
@@ -16,6 +17,7 @@ import {
   withReadOptions,
   withSchemaOptions,
 } from '../options.js';
+import { checkOutputs } from '../outputs.js';
 import { type Print, runTask } from '../run.js';
 
 interface Flags extends FitFlags, ReadFlags, CommonFlags {
@@ -72,12 +74,22 @@ async function run(
     throw new InputError('option', 'The comparison goes to standard output. Give --save and --report a file.');
   await checkOutputs([save, report], [path, ...others, flags.holdout, flags.schema]);
   const real = await readInput(path, flags, task);
-  const holdout = flags.holdout === undefined ? undefined : await readInput(flags.holdout, flags, task);
+  const holdout = flags.holdout === undefined ? undefined : await readBeside(flags.holdout, flags, task);
   const tables = new Map<string, Table>();
-  for (const other of others) tables.set(other, await readInput(other, flags, task));
+  for (const other of others) tables.set(withoutPassword(other), await readBeside(other, flags, task));
 
   const { compare } = await import('../../api/compare.js');
-  const options = { ...task, ...(await budgetOptions(flags)), models, holdout, target, groupBy, repeats, rankBy };
+  const options = {
+    ...task,
+    ...(await schemaOptions(flags)),
+    ...budgetOptions(flags),
+    models,
+    holdout,
+    target,
+    groupBy,
+    repeats,
+    rankBy,
+  };
   const { comparison, models: fitted } = await compare(real, { ...options, tables: Object.fromEntries(tables) });
   const { formatComparison } = await import('../../report/comparison.js');
   print(flags.json ? JSON.stringify(comparison, null, 2) : formatComparison(comparison));

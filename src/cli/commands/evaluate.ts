@@ -8,8 +8,9 @@ import {
   withComparisonOptions,
   withTableArguments,
 } from '../comparison-options.js';
-import { checkOutputs } from '../inputs.js';
+import { isSeveral } from '../inputs.js';
 import { repeated, wholeNumber } from '../options.js';
+import { checkOutputs } from '../outputs.js';
 import { printable, runTask } from '../run.js';
 
 interface Flags extends ComparisonFlags {
@@ -50,7 +51,14 @@ export function register(program: Command): void {
       await checkOutputs(outputs, [realPath, syntheticPath, flags.holdout, flags.schema, flags.network]);
       const { checkTableFormat, writeTable } = await import('../../io/write.js');
       const { real, synthetic, options } = await readComparison(realPath, syntheticPath, flags, task);
-      if (flags.scores !== undefined) checkTableFormat(flags.scores, synthetic.rowCount);
+      if (flags.scores !== undefined) {
+        if (isSeveral(synthetic))
+          throw new InputError(
+            'option',
+            '--scores applies to one table. For related tables, "synthloom audit --scores" judges each subject.',
+          );
+        checkTableFormat(flags.scores, synthetic.rowCount);
+      }
 
       const { evaluate } = await import('../../api/evaluate.js');
       const { groupBy, protocol, sampleLimit } = flags;

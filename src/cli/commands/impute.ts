@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors.js';
-import { checkOutputs, readInput } from '../inputs.js';
+import { isUrl } from '../../io/paths.js';
+import { readInput } from '../inputs.js';
 import {
   type CommonFlags,
   commaList,
@@ -11,6 +12,7 @@ import {
   withCommonOptions,
   withReadOptions,
 } from '../options.js';
+import { TableOutput } from '../outputs.js';
 import { runTask } from '../run.js';
 
 interface Flags extends ReadFlags, CommonFlags {
@@ -46,26 +48,33 @@ export function register(program: Command): void {
   withCommonOptions(withReadOptions(command)).action((modelPath: string, path: string, flags: Flags) =>
     runTask(flags, async (task) => {
       const { columns, draws, guidance, bestGuess, set: settings } = flags;
-      const outputs = outputPaths(flags.output, draws);
-      await checkOutputs(outputs, [modelPath, path]);
-      const { loadModel } = await import('../../api/load-model.js');
-      const { checkTableFormat, writeTable } = await import('../../io/write.js');
-      checkTableFormat(flags.output);
-      const model = await loadModel(modelPath);
+      const paths = outputPaths(flags.output, draws);
+      const outputs: TableOutput[] = [];
+      for (const output of paths)
+        outputs.push(await TableOutput.open({ ...flags, output }, [], [modelPath, path], task));
+      for (const output of outputs) await output.expectTable(0);
+      const { loadEitherModel } = await import('../../api/load-model.js');
+      const model = await loadEitherModel(modelPath);
+      if (!('imputations' in model)) {
+        throw new InputError(
+          'model',
+          `${modelPath} is a model of related tables, which fills no cells. Fit one table, with \`table\` or \`query\`, and impute with that.`,
+        );
+      }
       const table = await readInput(path, flags, task);
       const options = { ...task, seed: flags.seed, columns, guidance, bestGuess, settings };
       let draw = 0;
       for await (const filled of model.imputations(table, draws, options)) {
-        await writeTable(outputs[draw++], filled, { onNote: task.onNote });
+        await outputs[draw++].writeTable(filled);
       }
-      if (draws > 1) task.onNote?.(`Wrote ${outputs[0]} to ${outputs[draws - 1]}.`);
+      if (draws > 1) task.onNote?.(`Wrote ${paths[0]} to ${paths[draws - 1]}.`);
     }),
   );
 }
 
 function outputPaths(path: string, draws: number): string[] {
   if (draws === 1) return [path];
-  if (path === '-')
+  if (path === '-' || isUrl(path))
     throw new InputError('option', '--draws writes one file for each draw. Name them with -o, such as -o filled.csv.');
   if (draws > 1000) throw new InputError('option', '--draws may be 1,000 at most.');
   return Array.from({ length: draws }, (_, draw) => path.replace(/(\.\w+(\.gz)?)?$/i, `-${draw + 1}$&`));

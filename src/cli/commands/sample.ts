@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
-import { checkOutputs, readInput } from '../inputs.js';
+import { InputError } from '../../base/errors.js';
+import { readInput } from '../inputs.js';
 import { type CommonFlags, type ReadFlags, setting, withCommonOptions, withReadOptions } from '../options.js';
+import { TableOutput } from '../outputs.js';
 import { runTask } from '../run.js';
 import { type SampleFlags, sampleOptions, withSampleOptions } from '../sample-options.js';
 
@@ -21,21 +23,23 @@ export function register(program: Command): void {
     .option('--set <key=value>', "one of the model's settings for sampling; may be repeated", setting);
   withCommonOptions(withReadOptions(command)).action((path: string, flags: Flags) =>
     runTask(flags, async (task) => {
-      await checkOutputs([flags.output], [path, flags.audit, flags.real]);
-      const { loadModel } = await import('../../api/load-model.js');
-      const { checkTableFormat, writeTable } = await import('../../io/write.js');
-      const model = await loadModel(path);
-      checkTableFormat(flags.output, Math.ceil((flags.rows ?? model.contents.rows) / (flags.shard?.count ?? 1)));
+      const output = await TableOutput.open(flags, [], [path, flags.audit, flags.real], task);
+      const model = await (await import('../../api/load-model.js')).loadEitherModel(path);
+      const options = { ...task, seed: flags.seed, ...sampleOptions(flags), settings: flags.set };
+      if ('structure' in model) {
+        await output.expectTables(model.structure.tables.map(({ name }) => name));
+        // The library says that these are for one table, without their being read.
+        const unread = { audit: flags.audit, real: flags.real };
+        return output.writeTables(model.sampleBlocks({ ...options, ...unread }));
+      }
+      await output.expectTable(Math.ceil((flags.rows ?? model.contents.rows) / (flags.shard?.count ?? 1)));
       const read = (table?: string) => (table === undefined ? undefined : readInput(table, flags, task));
-      const options = {
-        ...task,
-        seed: flags.seed,
-        ...sampleOptions(flags),
-        settings: flags.set,
-        audit: await read(flags.audit),
-        real: await read(flags.real),
-      };
-      await writeTable(flags.output, model.sampleBlocks(options), { onNote: task.onNote });
+      const { scale, ...ofOne } = options;
+      if (scale !== undefined)
+        throw new InputError('option', '`scale` applies to related tables. Give the number of `rows` instead.');
+      await output.writeTable(
+        model.sampleBlocks({ ...ofOne, audit: await read(flags.audit), real: await read(flags.real) }),
+      );
     }),
   );
 }

@@ -50,10 +50,13 @@ const outlineShape = relatedSchemaShape.extend({
   tables: z.record(z.string(), z.looseObject(structureFields)).optional(),
 });
 
-/** Whether a schema, or its text, is meant for related tables. */
-export function isRelatedSchema(json: unknown, fileName = 'the schema'): boolean {
-  const value = typeof json === 'string' ? parseJson(json, fileName) : json;
-  return ['subject', 'keep', 'tables'].some((field) => Object.hasOwn(Object(value), field));
+export function isRelatedSchema(schema: unknown): boolean {
+  return ['subject', 'keep', 'tables'].some((field) => Object.hasOwn(Object(schema), field));
+}
+
+/** Checks a schema file's text as the sort that its fields show. */
+export function parseEitherSchema(text: string, fileName: string): SchemaInput | RelatedSchemaInput {
+  return (isRelatedSchema(parseJson(text, fileName)) ? parseRelatedSchema : parseSchema)(text, fileName);
 }
 
 /** Checks the text of a schema file for related tables, or the value parsed from it. */

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { InputError } from '../base/errors.js';
+import { type OptionRules, TASK_RULES } from '../base/options.js';
+import type { TaskOptions } from '../base/task.js';
+import { writeAtomically } from '../io/atomic.js';
+import { packContainer } from '../io/model-container.js';
+import type { RelatedContents } from '../related/contents.js';
+import { sampleRelated } from '../related/sample.js';
+import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
+import type { Structure } from '../schema/related/structure.js';
+import { Database } from '../table/database.js';
+import { optionsForSeveral } from './related.js';
+
+export interface DatabaseSampleOptions
+  extends TaskOptions,
+    Pick<SampleOptions, 'shard' | 'seed' | 'independent' | 'settings'> {
+  /** How many times as many subjects as were fitted. Defaults to 1. */
+  readonly scale?: number;
+  /** The number of subjects, in place of `scale`. The other tables follow. */
+  readonly rows?: number;
+  /** Conditions that every row of the subjects' table meets, such as `'age>=65'`. */
+  readonly where?: SampleOptions['where'];
+}
+
+const { rows, where, shard, seed, independent, settings } = SAMPLE_RULES;
+export const DATABASE_SAMPLE_RULES: OptionRules<DatabaseSampleOptions> = {
+  ...{ ...TASK_RULES, rows, where, shard, seed, independent, settings },
+  scale: z.number().positive(),
+};
+
+/** A fitted model of related tables. It holds no real row but those of code lists and kept tables. */
+export class DatabaseModel {
+  constructor(readonly contents: RelatedContents) {}
+
+  /** The tables' keys, links and roles. */
+  get structure(): Structure {
+    return this.contents.structure;
+  }
+
+  save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
+    return writeAtomically(path, packContainer({ related: this.contents }), options.signal);
+  }
+
+  async sample(options: DatabaseSampleOptions = {}): Promise<Database> {
+    return Database.concat(await Array.fromAsync(this.sampleBlocks(options)));
+  }
+
+  /** The same rows as `sample`, in parts that each hold some rows of some tables. `writeTables` takes them as they come. */
+  async *sampleBlocks(given: DatabaseSampleOptions = {}): AsyncIterable<Database> {
+    const { rows: subjects, ...options } = checkSampling(
+      optionsForSeveral<DatabaseSampleOptions>(given, DATABASE_SAMPLE_RULES, SAMPLE_RULES),
+    );
+    yield* sampleRelated(this.contents, { ...options, subjects });
+  }
+}
+
+export function checkSampling<Options extends DatabaseSampleOptions>(options: Options): Options {
+  if (options.rows !== undefined && options.scale !== undefined)
+    throw new InputError('option', '`rows` and `scale` both set the size. Give one of them.');
+  if (options.shard && options.seed === undefined)
+    throw new InputError('option', '`shard` needs `seed`, the same for every part.');
+  return options;
+}

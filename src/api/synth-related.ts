@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
+import type { Provenance } from '../evaluate/evaluation.js';
+import type { Evaluation } from '../evaluate/result.js';
+import { DEFAULT_MODEL } from '../generators/registry.js';
+import { Random } from '../math/random.js';
+import { LEAST_ROWS } from '../model/understand.js';
+import type { RelatedContents } from '../related/contents.js';
+import { fitRelated } from '../related/fit.js';
+import { conditionsOf } from '../sampling/blocks.js';
+import { splitBySubject } from '../schema/related/split.js';
+import type { Structure } from '../schema/related/structure.js';
+import { columnIn } from '../schema/related/table-schemas.js';
+import { Database, type DatabaseInput } from '../table/database.js';
+import { checkSampling, DATABASE_SAMPLE_RULES, DatabaseModel, type DatabaseSampleOptions } from './database-model.js';
+import { DATABASE_FIT_RULES, type DatabaseFitOptions, trainingOptions } from './fit.js';
+import { onceEach } from './notes.js';
+import { relate } from './related.js';
+import {
+  type Consumer,
+  FEWEST_EVALUATED,
+  foldOptions,
+  lookAhead,
+  PLAIN_SAMPLE_NOTE,
+  release,
+  samplingSettingsOf,
+} from './synth-steps.js';
+
+export interface DatabaseSynthOptions extends DatabaseFitOptions, DatabaseSampleOptions {
+  /** The column that the evaluation tries to predict, as `TABLE.COLUMN`. */
+  readonly target?: string;
+}
+
+export interface DatabaseSynthesis {
+  readonly model: DatabaseModel;
+  readonly evaluation: Evaluation;
+  /** The evaluation established a leak, so neither the tables nor the model may be shared. */
+  readonly leaks: boolean;
+}
+
+export const DATABASE_SYNTH_RULES: OptionRules<DatabaseSynthOptions> = {
+  ...DATABASE_FIT_RULES,
+  ...DATABASE_SAMPLE_RULES,
+  target: z.string(),
+};
+
+/** Up to here a holdout would be under 300 subjects, too few for sharp attacks, and the model would miss them. */
+const MOST_CROSS_FITTED = 2000;
+const HELD_OUT = { share: 0.15, mostSubjects: 3000 };
+
+/** `synthInto` for related tables. */
+export async function synthRelated(
+  input: DatabaseInput,
+  given: DatabaseSynthOptions,
+  consume: Consumer<Database>,
+): Promise<DatabaseSynthesis> {
+  const options = { ...checkSampling(given), onNote: onceEach(given.onNote) };
+  const { database, structure, schemas } = await relate(input, options);
+  const subjectsIn = ({ tables }: Database) => tables.get(structure.subject)?.rowCount ?? 0;
+  // A misspelt column is refused now, not after fitting.
+  if (options.target !== undefined) columnIn(database, options.target);
+  const { names } = database.table(structure.subject);
+  const conditions = conditionsOf(options.where, names);
+  for (const { column } of conditions) database.table(structure.subject).column(column);
+  const isPlain = conditions.length === 0 && !options.shard;
+
+  const { training, holdout, fold } = planHoldout(database, structure, new Random(options.seed ?? 0, 'holdout'));
+  const fitted = subjectsIn(training) + (fold ? subjectsIn(fold.training) : 0);
+  const fitOn = async (tables: Database, own: DatabaseFitOptions) => {
+    const maxSeconds = options.maxSeconds && (options.maxSeconds * subjectsIn(tables)) / fitted;
+    return fitRelated(tables, structure, { ...trainingOptions(own), maxSeconds, schemas });
+  };
+  const model = new DatabaseModel(sizedLike(await fitOn(training, options), database));
+  const plain = {
+    seed: options.seed,
+    independent: options.independent,
+    settings: await samplingSettingsOf(options.model ?? DEFAULT_MODEL, options.settings),
+  };
+
+  const { evaluateRelated, attackRelatedFolds } = await import('../evaluate/related/evaluation.js');
+  const quietly = { ...pickOptions(options, TASK_RULES), onNote: undefined };
+  const settings = { ...quietly, seed: 0, schemas };
+  const attack = async (): Promise<Provenance['attacks']> => {
+    if (!fold) return undefined;
+    const own = foldOptions(options, 0, 1);
+    const other = new DatabaseModel(await fitOn(fold.training, { ...options, ...own, checkpoint: undefined }));
+    const synthetic = await other.sample({ ...plain, ...own });
+    const attacks = await attackRelatedFolds([{ ...fold, synthetic }], structure, settings);
+    const method =
+      'The model learned from every subject. The privacy attacks were made on one more model with the same settings, ' +
+      'fitted on half of the subjects with the other half held out.';
+    return attacks && { ...attacks, notes: [method, ...(attacks.notes ?? [])] };
+  };
+
+  const real = subjectsIn(database);
+  const rows = options.rows ?? (options.scale ?? 1) * real;
+  const judgesOutput = isPlain && rows >= Math.min(real, FEWEST_EVALUATED);
+  const sampling = { ...pickOptions(options, DATABASE_SAMPLE_RULES), ...plain };
+  const stream = model.sampleBlocks(sampling)[Symbol.asyncIterator]();
+  try {
+    const { first, blocks } = await lookAhead(stream, judgesOutput ? real : 1, subjectsIn);
+    if (!judgesOutput) options.onNote(PLAIN_SAMPLE_NOTE);
+    const synthetic = judgesOutput ? Database.concat(first) : await model.sample({ ...quietly, ...plain });
+    const provenance = { attacks: await attack() };
+    const measures = { ...settings, target: options.target };
+    const evaluation = await evaluateRelated(training, synthetic, holdout, structure, measures, provenance);
+    return { model, evaluation, leaks: await release(blocks, evaluation, consume, options) };
+  } finally {
+    await stream.return?.();
+  }
+}
+
+/** A model that has not seen the held-out subjects is still to give tables of the real size. */
+function sizedLike(contents: RelatedContents, real: Database): RelatedContents {
+  const tables = contents.tables.map((plan) => {
+    const rows = real.table(plan.name).rowCount;
+    const grown = (count: number) => Math.round((count * rows) / (plan.rows || 1));
+    return { ...plan, rows, ownerless: [grown(plan.ownerless[0]), grown(plan.ownerless[1])] as [number, number] };
+  });
+  return { ...contents, tables };
+}
+
+/** Many subjects give one holdout. Of few, the model learns all and a further one half, and a handful are not split. */
+function planHoldout(database: Database, structure: Structure, random: Random) {
+  const subjects = database.table(structure.subject).rowCount;
+  const split = (share: number) => {
+    const { kept, heldOut } = splitBySubject(database, structure, share, random);
+    return { training: kept, holdout: heldOut };
+  };
+  if (subjects > MOST_CROSS_FITTED)
+    return { ...split(Math.min(HELD_OUT.share, HELD_OUT.mostSubjects / subjects)), fold: undefined };
+  return { training: database, holdout: undefined, fold: subjects >= 2 * LEAST_ROWS ? split(1 / 2) : undefined };
+}
