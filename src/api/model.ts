@@ -1,23 +1,35 @@
 import { writeAtomically } from '../io/atomic.js';
 import { packContainer } from '../io/model-container.js';
 import { collapseNote } from '../model/collapse.js';
-import type { ModelContents } from '../model/contents.js';
+import type { TableContents } from '../related/flat/contents.js';
 import { type ImputeOptions, imputations } from '../sampling/impute.js';
 import { type SampleOptions, sampleBlocks } from '../sampling/sample.js';
 import type { Schema } from '../schema/schema.js';
 import type { TableInput } from '../table/rows.js';
 import { Table } from '../table/table.js';
 
-/** A fitted model. It holds no real row and no native memory. */
+/** A fitted model. It holds no native memory, and what it saves holds no real row. */
 export class Model<Row = unknown> {
-  constructor(readonly contents: ModelContents) {}
+  #contents: TableContents;
+  #complete?: () => Promise<TableContents>;
+  #completing?: Promise<TableContents>;
+
+  /** `complete` trains the generator of single rows, where a model of histories has yet to get one. */
+  constructor(contents: TableContents, complete?: () => Promise<TableContents>) {
+    this.#contents = contents;
+    this.#complete = complete;
+  }
+
+  get contents(): TableContents {
+    return this.#contents;
+  }
 
   get schema(): Schema {
     return this.contents.schema;
   }
 
-  save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
-    return writeAtomically(path, packContainer(this.contents), options.signal);
+  async save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
+    await writeAtomically(path, packContainer(await this.#whole()), options.signal);
   }
 
   async sample(options: SampleOptions = {}): Promise<Table<Row>> {
@@ -26,10 +38,22 @@ export class Model<Row = unknown> {
 
   /** The same rows as `sample`, a block at a time. `writeTable` takes them as they come. */
   async *sampleBlocks(options: SampleOptions = {}): AsyncIterable<Table<Row>> {
-    const blocks = sampleBlocks(this.contents, options, async (real) => {
+    const openAuditor = async (real: TableInput) => {
       const { signal, threads, device, seed } = options;
       const { createAuditor } = await import('./audit.js');
-      const auditor = await createAuditor(real, { signal, threads, device, seed, schema: this.schema });
+      return createAuditor(real, { signal, threads, device, seed, schema: this.schema });
+    };
+    const { histories } = this.contents;
+    if (histories) {
+      const { sampleHistories } = await import('../related/flat/sample.js');
+      const blocks = await sampleHistories(this.contents, histories, options, async (real) => {
+        const auditor = await openAuditor(real);
+        return async (block) => (await auditor.judge(block)).findings.map((finding) => finding === null);
+      });
+      if (blocks) return yield* blocks;
+    }
+    const blocks = sampleBlocks(await this.#whole(), options, async (real) => {
+      const auditor = await openAuditor(real);
       return async (block) => (await auditor.judge(block)).kept;
     });
     // Rows under conditions are meant to be alike.
@@ -53,8 +77,19 @@ export class Model<Row = unknown> {
   }
 
   /** The same tables as `imputeMany`, one at a time, so that only one need be in memory. */
-  imputations(table: TableInput, draws: number, options: ImputeOptions = {}): AsyncIterable<Table<Row>> {
-    return imputations(this.contents, table, draws, options);
+  async *imputations(table: TableInput, draws: number, options: ImputeOptions = {}): AsyncIterable<Table<Row>> {
+    const contents = await this.#whole();
+    if (!contents.histories) return yield* imputations(contents, table, draws, options);
+    const { historyImputations } = await import('../related/flat/impute.js');
+    yield* historyImputations(contents, contents.histories.found, table, draws, options);
+  }
+
+  async #whole(): Promise<TableContents> {
+    this.#completing ??= this.#complete?.();
+    // It holds the real table.
+    this.#complete = undefined;
+    this.#contents = (await this.#completing) ?? this.#contents;
+    return this.#contents;
   }
 }
 

@@ -132,6 +132,14 @@ describe('splitting histories', () => {
     expect(new Set(subjectsOf(database, structure, 'rows').ids).size).toBe(people.size);
   });
 
+  test('takes an id of zeros with a crowd of rows for nobody', async () => {
+    const rows = visits().map((row) => (row.patient_id < 'P00020' ? { ...row, patient_id: 'P00000' } : row));
+    const { table, histories } = await understood(rows);
+    expect(histories).toMatchObject({ nobody: 'P00000', steady: ['born', 'sex'] });
+    const guests = rows.filter(({ patient_id }) => patient_id === 'P00000').length;
+    expect(splitHistories(table, histories).database.table('people').rowCount).toBe(100 + guests);
+  });
+
   test('mends a steady cell from the other rows, and turns a file round that has the newest first', async () => {
     const rows = visits().reverse();
     const { table, histories } = await understood(rows.map((row, i) => (i === 0 ? { ...row, born: '' } : row)));

@@ -16,6 +16,8 @@ const sequenceShape = z.object({
 export const historiesShape = z.object({
   ...unitShape.shape,
   ...sequenceShape.shape,
+  /** The id that stands for nobody, such as 0 for all who bought as guests. */
+  nobody: z.string().optional(),
   /**
    * What lies between a person and the rows, outermost first, such as orders. A key counts within its owner,
    * and `isId` where no other owner has it. `isTogether` says that a group's rows follow each other in the file.

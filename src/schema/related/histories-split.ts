@@ -4,7 +4,7 @@ import { changeColumn } from '../../table/entries.js';
 import { type Column, Table } from '../../table/table.js';
 import { firstEqualRows, numbered, type Owners, presentCodes } from '../people/people.js';
 import { columnsOf, type Histories, type Level, sequencesOf } from './histories-shape.js';
-import { firstRowsOf, keyCodes, levelsOf, membersOf, usualRows } from './histories-units.js';
+import { firstRowsOf, keyCodes, levelsOf, membersOf, usualRows, withoutNobody } from './histories-units.js';
 import { parentRows } from './joins.js';
 import { type Structure, type TableStructure, tableIn } from './structure.js';
 
@@ -21,7 +21,8 @@ export interface SplitTable {
  * joined by row numbers in columns of their own, such as `#people`, so the real ids are columns like any other. A steady
  * column gets the cell that most of its rows have. A file that has the newest rows first is turned round.
  */
-export function splitHistories(table: Table, histories: Histories): SplitTable {
+export function splitHistories(given: Table, histories: Histories): SplitTable {
+  const table = withoutNobody(given, histories);
   const structure = structureOf(histories);
   const levels = levelsOf(table, histories);
   const others = histories.others.map(({ key }) => othersBy(table, key));

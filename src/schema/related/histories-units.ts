@@ -1,6 +1,6 @@
 import { countCodes, indices } from '../../math/arrays.js';
 import { sortByKey } from '../../math/sorting.js';
-import type { Table } from '../../table/table.js';
+import { Table } from '../../table/table.js';
 import { firstEqualRows, numbered, type Owners, ownersBy, presentCodes } from '../people/people.js';
 import type { Histories } from './histories-shape.js';
 
@@ -16,10 +16,9 @@ const MOST_WEIGHT = 15;
 const LEAST_EVIDENCE = 5;
 
 /** Which person, which group of each level and which row each row belongs to. */
-export function levelsOf(
-  table: Table,
-  { key, steady, groups }: Pick<Histories, 'key' | 'steady' | 'groups'>,
-): Owners[] {
+export function levelsOf(given: Table, histories: Pick<Histories, 'key' | 'nobody' | 'steady' | 'groups'>): Owners[] {
+  const { key, steady, groups } = histories;
+  const table = withoutNobody(given, histories);
   const present = (names: readonly string[]) => names.filter((name) => table.names.includes(name));
   // A table that was written without its ids still shows who is who by their steady columns.
   const own = present(key).length === key.length ? key : present([...key, ...steady]);
@@ -28,6 +27,18 @@ export function levelsOf(
   if (outer?.isId && own.length > 0 && present(outer.key).length > 0) levels[0] = withGuests(table, own, outer.key);
   for (const group of groups) levels.push(within(levels[levels.length - 1], keyCodes(table, present(group.key))));
   return [...levels, eachRow(table.rowCount)];
+}
+
+/** The table with an empty cell for the id that stands for nobody. */
+export function withoutNobody(table: Table, { key, nobody }: Pick<Histories, 'key' | 'nobody'>): Table {
+  const id = nobody === undefined ? undefined : table.columns.find(({ name }) => name === key[0]);
+  if (!id) return table;
+  const { name, storage, codes } = id;
+  const emptied = { name, storage, codes, entries: id.entries.map((cell) => (cell === nobody ? '' : cell)) };
+  return new Table(
+    table.columns.map((column) => (column === id ? emptied : column)),
+    table.layout,
+  );
 }
 
 export function keyCodes(table: Table, key: readonly string[]): Int32Array[] {

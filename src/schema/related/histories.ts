@@ -1,30 +1,46 @@
 import { InputError } from '../../base/errors.js';
-import { countCodes } from '../../math/arrays.js';
+import { argmax, countCodes } from '../../math/arrays.js';
 import { entriesOf } from '../../table/entries.js';
 import type { Table } from '../../table/table.js';
 import { takeApart } from '../compound/compound.js';
 import { COMMON_PEOPLE } from '../feature.js';
 import { kindOf } from '../kinds/index.js';
 import { nameSays } from '../name-hints.js';
-import { keysOf, type Owners, ownersBy } from '../people/people.js';
+import { isCrowd, keysOf, type Owners, ownersBy, presentCodes } from '../people/people.js';
 import type { Schema } from '../schema.js';
 import { findGroup, findOthers } from './histories-groups.js';
 import { findSequence, findSorting, inTimeOrder, namesOf, type Reading, readColumns } from './histories-order.js';
 import { columnsOf, type Histories } from './histories-shape.js';
-import { eachRow, firstRowsOf, holdsStill, keyCodes, levelsOf, membersOf, steadinessOf } from './histories-units.js';
+import {
+  eachRow,
+  firstRowsOf,
+  holdsStill,
+  keyCodes,
+  levelsOf,
+  membersOf,
+  steadinessOf,
+  withoutNobody,
+} from './histories-units.js';
 
 export type { Histories };
 
 /** With fewer people who have several rows, or fewer rows that are not somebody's first, repeats are accidents. */
 const LEAST_REPEATS = { people: 2 * COMMON_PEOPLE, share: 0.05 };
 const MOST_GROUPS = 2;
+/** The model keeps this id, so only spellings that can be nobody's own are taken. */
+const NOBODY = {
+  times: 3,
+  spelling: /^(?:(?:\p{L}{0,4}[-_ ]?(?:0+|9{3,})|-1)(?:\.0+)?|guest|gast|anon(?:ym(?:ous)?)?|unknown|walk.?in|cash)$/iu,
+};
 
 /** Whether a table holds many rows for each person, and how. */
 export async function findHistories(given: Table, schema: Schema): Promise<Histories | undefined> {
-  const table = takeApart(given, schema.compounds);
-  const keys = keysOf(schema).flatMap((key) => (key.every((name) => table.names.includes(name)) ? [[...key]] : []));
+  const whole = takeApart(given, schema.compounds);
+  const keys = keysOf(schema).flatMap((key) => (key.every((name) => whole.names.includes(name)) ? [[...key]] : []));
   if (keys.length === 0 || schema.histories === false) return undefined;
-  const main = outermostKey(table, keys);
+  const main = outermostKey(whole, keys);
+  const nobody = nobodyIn(whole, main);
+  const table = withoutNobody(whole, { key: main, nobody });
   const otherKeys = keys.filter((other) => other !== main);
   if (!hasRepeats(ownersBy(table, main), keyCodes(table, main))) return undefined;
 
@@ -77,6 +93,7 @@ export async function findHistories(given: Table, schema: Schema): Promise<Histo
   const sortable = own.flat().filter(({ name, schema }) => key.includes(name) || !kindOf(schema).replaced);
   return {
     key,
+    ...(nobody !== undefined && { nobody }),
     steady: steady.filter(isOwn),
     ...sequenceAt(groups.length + 1),
     groups: groups.map((group, index) => ({ ...group, steady: group.steady.filter(isOwn), ...sequenceAt(index + 1) })),
@@ -94,6 +111,16 @@ function outermostKey(table: Table, [main, ...others]: readonly string[][]): str
   const isPart = (key: readonly string[]) => key.every((name) => main.includes(name) && nameSays(name, 'subjectId'));
   const isOrder = main.length === 1 && nameSays(main[0], 'personalThing');
   return others.find((key) => isPart(key) || (isOrder && isOwner(key))) ?? main;
+}
+
+/** An id such as 0 or `guest` with far more rows than anybody else has. */
+function nobodyIn(table: Table, [name, ...rest]: readonly string[]): string | undefined {
+  const entries = entriesOf(table.column(name));
+  const sizes = countCodes(presentCodes(table.column(name)), entries.length);
+  const cell = entries.at(argmax(sizes)) ?? '';
+  const [second, largest] = sizes.toSorted().slice(-2);
+  const standsOut = isCrowd(largest, table.rowCount) && largest >= NOBODY.times * second;
+  return rest.length === 0 && standsOut && NOBODY.spelling.test(cell.trim()) ? cell : undefined;
 }
 
 /** Without an id, two people may share a birth date. The columns that nearly hold still then tell them apart. */
