@@ -1,11 +1,11 @@
 import { type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
-import { fitContents } from '../model/fit.js';
 import { FIT_RULES, type FitOptions } from '../model/options.js';
 import { fitRelated } from '../related/fit.js';
 import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { DatabaseModel } from './database-model.js';
-import { Model } from './model.js';
+import { fitTable } from './fit-table.js';
+import type { Model } from './model.js';
 import {
   type EitherOptions,
   optionsForOne,
@@ -32,7 +32,7 @@ export async function fit(
 export async function fit(input: TableInput | DatabaseInput, given: object = {}): Promise<Model | DatabaseModel> {
   if (!isDatabaseInput(input)) {
     const options = optionsForOne<FitOptions>(given, FIT_RULES, DATABASE_FIT_RULES);
-    return new Model(await fitContents(toTable(input), options));
+    return fitTable(toTable(input), options);
   }
   const options = optionsForSeveral<DatabaseFitOptions>(given, DATABASE_FIT_RULES, FIT_RULES);
   const { database, structure, schemas } = await relate(input, options);

@@ -4,6 +4,7 @@ import { damaged, unpackContainer } from '../io/model-container.js';
 import { readBytes } from '../io/paths.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
 import { migrate } from '../model/migrations.js';
+import { withHistories } from '../related/flat/contents.js';
 import { openRelated } from '../related/open.js';
 import { featureMap } from '../rules/feature-map.js';
 import type { Database } from '../table/database.js';
@@ -27,9 +28,10 @@ export async function loadEitherModel(path: string): Promise<Model | DatabaseMod
   const bytes = await readBytes(path);
   const { related } = Object(unpackContainer(bytes, path));
   if (related !== undefined) return new DatabaseModel(await openRelated(related, path));
-  const contents = await checkContents(await migrate(bytes, path), path);
+  const header = await migrate(bytes, path);
+  const contents = await checkContents(header, path);
   await checkAgreement(contents, path);
-  return new Model(contents);
+  return new Model(await withHistories(contents, header, path));
 }
 
 /** Parts that are each valid may still not belong together. */

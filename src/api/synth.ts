@@ -16,7 +16,7 @@ import { parseSchema } from '../schema/schema.js';
 import { Database, type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
-import { fit } from './fit.js';
+import { fitTable } from './fit-table.js';
 import { planHoldouts, type Split } from './holdouts.js';
 import { collect, type Model } from './model.js';
 import { onceEach } from './notes.js';
@@ -128,10 +128,11 @@ async function synthTable(real: TableInput, given: SynthOptions, consume: Consum
   const fittedRows = folds.reduce((rows, fold) => rows + fold.training.rowCount, training.rowCount);
   const secondsFor = ({ rowCount }: Table) => options.maxSeconds && (options.maxSeconds * rowCount) / fittedRows;
 
-  const model = await fit(training, {
-    ...pickOptions(options, FIT_RULES),
-    maxSeconds: secondsFor(training),
-  });
+  const model = await fitTable(
+    training,
+    { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training) },
+    true,
+  );
   if (model.schema.columns.every((column) => kindOf(column).replaced)) {
     throw new InputError(
       'table',
@@ -216,7 +217,7 @@ async function crossFit(
       maxSeconds: secondsFor(training),
       checkpoint: undefined,
     };
-    const model = await fit(training, pickOptions(own, FIT_RULES));
+    const model = await fitTable(training, pickOptions(own, FIT_RULES), true);
     folds.push({ training, holdout, synthetic: await model.sample(await plainSampling(model, training, own)) });
   }
   const { attackFolds } = await import('../evaluate/privacy/fold-attacks.js');
