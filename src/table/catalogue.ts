@@ -21,6 +21,10 @@ const columnDefinitionShape = z.object({
   /** The source writes timestamps with a `T`, or has dates that are `infinity`. */
   spelling: z.enum(['T', 'infinity']).optional(),
   notNull: z.boolean().optional(),
+  /** No real cell is missing, though one may be. */
+  filled: z.boolean().optional(),
+  /** A foreign key refers to it. */
+  referenced: z.boolean().optional(),
   /** The database numbers new rows. */
   counter: z.boolean().optional(),
   /** Here and in `generated`, an expression that only this dialect can say is absent. */

@@ -25,6 +25,8 @@ export const storageShape = z.object({
   unsigned: z.boolean().optional(),
   /** The most characters that a string may have. */
   length: z.int().min(0).optional(),
+  /** The largest whole number that a database's column holds, where stand-ins could reach it. */
+  most: z.int().min(1).optional(),
   /** A decimal's digits in all, and after the point. */
   precision: z.int().min(1).max(76).optional(),
   scale: z.int().min(-76).max(76).optional(),

@@ -1,14 +1,14 @@
 import { InputError } from '../../base/errors.js';
 import { reportProgress, type TaskOptions } from '../../base/task.js';
-import { ORPHANED, parentRows } from '../../schema/related/joins.js';
 import type { Dialect } from '../../table/catalogue.js';
 import { Database } from '../../table/database.js';
 import type { Table } from '../../table/table.js';
 import type { Snapshot, SqlTable } from './driver.js';
+import { withKeys } from './keys.js';
+import { withoutRealValues } from './literals.js';
 import { withoutPassword } from './location.js';
 import { withOnlyTables } from './narrow.js';
 import { readCells } from './read-cells.js';
-import { plainColumns } from './syntax/parse-constraints.js';
 import { quoteNames, quoteRelation } from './syntax/quote.js';
 import { flatten, is, named, type Token, textOf, tokenise } from './syntax/tokens.js';
 import { withDriver } from './with-driver.js';
@@ -43,7 +43,7 @@ export function readDatabase(location: string, options: SqlOptions): Promise<Dat
       read.set(table.name, await readTable(snapshot, table, dialect, { ...options, sampleSeed: undefined }));
     }
     const database = new Database(read);
-    return new Database(read, { dialect, tables: tables.map((table) => withKeys(table, database, dialect)), objects });
+    return withKeys(await withoutRealValues({ tables, objects }, database, dialect, options), database, dialect);
   });
 }
 
@@ -91,28 +91,6 @@ async function readTable(
     )} FROM ${from}${order}`,
   );
   return readCells({ columns, rows }, dialect, `table "${table.name}"`, options);
-}
-
-/** Lists the keys plainly. SQLite and MySQL may hold rows that break a foreign key, and the synthetic rows then will. */
-function withKeys(table: SqlTable, database: Database, dialect: Dialect): SqlTable {
-  const keys = (kind: string) =>
-    table.constraints
-      .filter((one) => one.kind === kind)
-      .map(plainColumns)
-      .filter((columns) => columns !== undefined);
-  const foreignKeys = new Map<string, { columns: string[]; parent: string; references: string[] }>();
-  const constraints = table.constraints.map((constraint) => {
-    const { columns, parent, references } = constraint;
-    if (parent === undefined || !references) return constraint;
-    const key = { columns, parent, references };
-    foreignKeys.set(JSON.stringify(key), key);
-    const hasOrphans = dialect !== 'postgres' && parentRows(database, table.name, key).includes(ORPHANED);
-    return hasOrphans ? { ...constraint, unchecked: true } : constraint;
-  });
-  const [primaryKey] = keys('primary');
-  const unique = new Map(keys('unique').map((columns) => [JSON.stringify(columns), columns]));
-  unique.delete(JSON.stringify(primaryKey));
-  return { ...table, constraints, primaryKey, unique: [...unique.values()], foreignKeys: [...foreignKeys.values()] };
 }
 
 /** The snapshot is read-only too, but that would not stop MySQL's SELECT INTO OUTFILE. */

@@ -1,6 +1,6 @@
 import type { Dialect, SchemaObject } from '../../table/catalogue.js';
 import { checkedTokens } from './statements.js';
-import { quoteName, quoteText } from './syntax/quote.js';
+import { bareName, quoteName, quoteText, type Relation } from './syntax/quote.js';
 import { flatten, is, named, type Token } from './syntax/tokens.js';
 
 /** Casts that PostgreSQL adds on its own, and that change nothing elsewhere. */
@@ -65,7 +65,7 @@ export function translateView(
   view: SchemaObject,
   from: Dialect,
   to: Dialect,
-  names: readonly { name: string }[],
+  names: readonly Relation[],
 ): SchemaObject | undefined {
   const tokens = checkedTokens(view.statement, from);
   const start = tokens.findIndex((token) => is(token, 'as'));
@@ -94,9 +94,13 @@ export function translateView(
         ? names.find(({ name }) => name === `${value}.${list[index + 2]?.value}`)
         : undefined;
       if (qualified) index += 2;
+      // A table of another schema is now named `schema.table`, also where it stands before a column.
+      const moved =
+        is(list[index + 1], '.') && !named(names, value) ? names.find((one) => bareName(one) === value) : undefined;
       const isCall = list[index + 1]?.kind === 'group';
       const known =
         qualified ??
+        moved ??
         (kind === 'name' ||
         (kind === 'word' && !isCall && !is(token, ...SHARED_CALLS, 'order', 'group', 'end', 'desc', 'left'))
           ? named(names, value)

@@ -9,6 +9,8 @@ const MOST_DIGITS = 76;
 const INTEGER_BITS: Record<string, Storage['bits']> = { tiny: 8, small: 16, medium: 32, '': 32, big: 64 };
 /** MySQL's limits are in bytes, of which a character takes up to four. */
 const TINY_TEXT_LENGTH = 63;
+/** Stand-ins never come near a number with more digits. */
+const LONGEST_COUNT = 15;
 const MYSQL_SHAPES = /^(?:geometry|geomcollection|(?:multi)?(?:point|linestring|polygon))/;
 
 /** What a declared type says of its cells. SQLite takes any name for a type, so its cells have the last word. */
@@ -33,14 +35,21 @@ export function describeType(type: string, dialect: Dialect): TypeFacts {
   }
   if (/^bool(?:ean)?$/.test(name) || (isMysql && /^(?:tinyint|bit)$/.test(name) && size === 1))
     return { storage: { type: 'boolean' } };
-  if (isMysql && name === 'bit') return { storage: { type: 'integer', unsigned: true } };
+  if (isMysql && name === 'bit')
+    return { storage: { type: 'integer', unsigned: true, most: size && size < 53 ? 2 ** size - 1 : undefined } };
   if (isMysql && name === 'year') return { storage: { type: 'integer', bits: 16 } };
   const integer = /^(?:unsigned )?(tiny|small|medium|big|) ?int(?:eger|\d)?\b/.exec(name);
-  if (integer) return { storage: { type: 'integer', bits: isSqlite ? 64 : INTEGER_BITS[integer[1]], unsigned } };
+  if (integer) {
+    const bits = isSqlite ? 64 : (INTEGER_BITS[integer[1]] ?? 64);
+    const most = bits < 64 ? 2 ** ((integer[1] === 'medium' ? 24 : bits) - (unsigned ? 0 : 1)) - 1 : undefined;
+    return { storage: { type: 'integer', bits, unsigned, most } };
+  }
   if (name === 'money') return { storage: { type: 'decimal', precision: 19, scale: 2 } };
   const isDecimal = /^(?:numeric|decimal|number)\b/.test(name);
-  if (isDecimal && size && size <= MOST_DIGITS)
-    return { storage: { type: 'decimal', precision: size, scale, unsigned } };
+  if (isDecimal && size && size <= MOST_DIGITS) {
+    const most = size > scale && size - scale <= LONGEST_COUNT ? 10 ** (size - scale) - 1 : undefined;
+    return { storage: { type: 'decimal', precision: size, scale, unsigned, most } };
+  }
   if (isDecimal || /^(?:real|float|double)/.test(name)) {
     return { storage: { type: 'float', bits: !isSqlite && /^(?:real|float)/.test(name) ? 32 : 64, unsigned } };
   }

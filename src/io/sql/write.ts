@@ -53,7 +53,7 @@ class Loader {
   private readonly tables = new Map<string, { table: SqlTable; names: readonly string[]; places: readonly number[] }>();
   private readonly isNative: boolean;
   private readonly translator: Translator;
-  private readonly untranslated: string[] = [];
+  private readonly untranslated = new Set<string>();
   private readonly created: SchemaObject[] = [];
   private pending: SchemaObject[];
 
@@ -68,14 +68,14 @@ class Loader {
     this.translator = new Translator(
       dialect,
       tables.map(({ name }) => name),
-      (what) => this.untranslated.push(what),
+      (what) => this.untranslated.add(what),
     );
     const names = [...tables, ...objects, ...tables.flatMap(({ columns = [] }) => columns)];
     this.pending = objects.flatMap((object) => {
       if (this.isNative) return [object];
       const view = object.kind.endsWith('view') && translateView(object, source, dialect, names);
       // Types and sequences become part of their columns.
-      if (!view && !/^(?:type|domain|sequence)$/.test(object.kind)) this.untranslated.push(describeObject(object));
+      if (!view && !/^(?:type|domain|sequence)$/.test(object.kind)) this.untranslated.add(describeObject(object));
       return view ? [view] : [];
     });
   }
@@ -125,9 +125,9 @@ class Loader {
     for (const [object, refusal] of await this.createPending(() => true)) {
       task.onNote?.(`${capital(describeObject(object))} is left out: ${refusal}.`);
     }
-    if (this.untranslated.length > 0) {
+    if (this.untranslated.size > 0) {
       task.onNote?.(
-        `These could not be translated to ${DIALECT_NAMES[dialect]} and are left out: ${this.untranslated.join(', ')}.`,
+        `These could not be translated to ${DIALECT_NAMES[dialect]} and are left out: ${[...this.untranslated].join(', ')}.`,
       );
     }
     await reportProgress(task);

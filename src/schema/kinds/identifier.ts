@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import { InputError } from '../../base/errors.js';
 import { countCodes } from '../../math/arrays.js';
 import { CHECK_NAMES, type Check, passesCheck } from '../details/check-digits.js';
 import { nameSays } from '../name-hints.js';
 import { type Profile, rowsOf } from '../profile.js';
 import type { Kind } from './kind.js';
 import { learnPattern } from './pattern.js';
-import { capacityOf, isPattern, patternSequence } from './pattern-sequence.js';
+import { capacityOf, isPattern, patternSequence, widthOf } from './pattern-sequence.js';
+import { narrowPatterns } from './pattern-width.js';
 import { learnPresence, REPLACED, replacedCodec, replacedFields } from './replaced.js';
 
 export const identifierShape = z.strictObject({
@@ -16,6 +18,11 @@ export const identifierShape = z.strictObject({
     .refine(isPattern, 'expected a pattern such as "C-[0-9]{6}"')
     .optional()
     .describe('What fresh identifiers look like, such as "C-[0-9]{6}". Without one, rows are counted.'),
+  overflow: z
+    .string()
+    .refine(isPattern, 'expected a pattern such as "X[0-9A-Z]{5}"')
+    .optional()
+    .describe('What identifiers look like once "pattern" is used up, where they may not get longer.'),
   countsFrom: z.int().min(0).optional().describe('The number of the first row.'),
   failsCheck: z.enum(CHECK_NAMES).optional().describe('Fresh identifiers get a wrong check digit under this scheme.'),
 });
@@ -26,6 +33,8 @@ const CHANCE_MATCHES = 0.05;
 const SMALL_CAPACITY = 1e9;
 /** Counting starts this far above the largest real number at least, which clears rows that were held out or came later. */
 const HEADROOM = 1.25;
+/** A database's column should have room for so many times its real rows. */
+const ROOM_TO_GROW = 100;
 /** The last set of a pattern that is a whole range, and its count. */
 const LAST_RANGE = /(\[[^\]]*(?:0-9|A-Z|a-z)[^\]]*\])(?:\{(\d+)\})?(?!.*(?:0-9|A-Z|a-z)[^[]*\])/;
 const WHOLE_NUMBER = /^(?:0|[1-9]\d{0,13})$/;
@@ -39,17 +48,51 @@ export const identifier: Kind<z.infer<typeof identifierShape>> = {
     if (given.pattern !== undefined || given.countsFrom !== undefined) return presence;
     const failsCheck = checkOf(profile);
     const countsFrom = failsCheck ? undefined : firstFreshNumber(profile);
-    if (countsFrom !== undefined) return { ...presence, countsFrom };
-    const pattern = learnPattern(profile, profile.values);
+    const { length = Infinity, most = Infinity } = profile.column.storage;
+    const rows = rowsOf(profile.values);
+    if (countsFrom !== undefined && String(countsFrom + ROOM_TO_GROW * rows).length <= length) {
+      return { ...presence, countsFrom: countsFrom + rows <= most ? countsFrom : justAboveReal(profile) };
+    }
+    const look = learnPattern(profile, profile.values);
     // With a wrong check digit, no fresh value is a real one.
-    return { ...presence, failsCheck, pattern: failsCheck ? pattern : apartFrom(profile, pattern) };
+    const pattern = failsCheck ? look : apartFrom(profile, look);
+    const growth = Math.ceil(Math.max(0, Math.log10((ROOM_TO_GROW * rows) / capacityOf(pattern))));
+    if (10 ** (widthOf(pattern) + growth) - 1 > most) return { ...presence, countsFrom: justAboveReal(profile) };
+    const isNarrow = !failsCheck && widthOf(pattern) + growth > length;
+    return {
+      ...presence,
+      failsCheck,
+      ...(isNarrow ? narrowPatterns(pattern, look, length, [...usedTexts(profile)]) : { pattern }),
+    };
   },
   codec(column) {
-    const { pattern, countsFrom = 1, failsCheck } = column;
+    const { name, storage, pattern, overflow, countsFrom = 1, failsCheck } = column;
     const rejects = failsCheck && ((label: string) => passesCheck(failsCheck, label));
-    return replacedCodec(column, (random) =>
-      pattern === undefined ? (row) => String(countsFrom + row) : patternSequence(pattern, random, rejects),
-    );
+    const { length = Infinity, most = Infinity, unsigned } = storage;
+    const full = () =>
+      new InputError(
+        'limit',
+        `Column "${name}" is too narrow for so many different values. Ask for fewer rows, or widen it in the source.`,
+      );
+    const count = (row: number) => {
+      const excess = countsFrom + row - most;
+      if (excess <= 0) return String(countsFrom + row);
+      // Negative numbers are apart from the real ones too. Without a sign, only those below the start are left.
+      const rest = unsigned ? Math.min(countsFrom - 1, most) : most;
+      if (excess > rest) throw full();
+      return String(unsigned ? rest + 1 - excess : -excess);
+    };
+    return replacedCodec(column, (random) => {
+      if (pattern === undefined) return count;
+      const labelAt = patternSequence(pattern, random, rejects);
+      if (overflow === undefined) return labelAt;
+      const [capacity, laterAt] = [capacityOf(pattern), patternSequence(overflow, random)];
+      return (row) => {
+        const label = row < capacity ? labelAt(row) : laterAt(row - capacity);
+        if ([...label].length > length) throw full();
+        return label;
+      };
+    });
   },
 };
 
@@ -71,9 +114,20 @@ function firstFreshNumber(profile: Profile): number | undefined {
   if (!isCounted) return undefined;
   const isOnePerRow = profile.distinct >= 0.9 * rowsOf(profile.values);
   if (start !== undefined && isOnePerRow && nameSays(profile.column.name, 'rowPosition')) return start;
+  return 10 ** Math.ceil(Math.log10(HEADROOM * largestReal(profile))) + 1;
+}
+
+/** For a type that ends before the next power of ten: the real range's end, rounded up to one digit. */
+function justAboveReal(profile: Profile): number {
+  const largest = largestReal(profile);
+  const step = 10 ** Math.floor(Math.log10(largest));
+  return Math.min(step * Math.floor(largest / step + 1), profile.column.storage.most ?? Infinity) + 1;
+}
+
+function largestReal(profile: Profile): number {
   let largest = 1;
   for (const text of usedTexts(profile)) if (Number(text) > largest && Number(text) < 1e14) largest = Number(text);
-  return 10 ** Math.ceil(Math.log10(HEADROOM * largest)) + 1;
+  return largest;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.js';
+import { once } from '../../base/once.js';
 import { countCodes } from '../../math/arrays.js';
 import { entriesOf } from '../../table/entries.js';
 import { isBlank } from '../../table/missing.js';
@@ -20,6 +21,7 @@ export interface Spelled {
 export function labelCodec(column: Spelled, respell: (text: string) => string | undefined): Codec {
   const { name, storage, missing } = column;
   const labelOf = (cell: Cell) => (isBlank(cell) || cell === missing ? undefined : respell(cell));
+  const fitted = once((labels: readonly string[]) => labelsWithin(labels, storage.length ?? Infinity));
   return {
     replaced: false,
     parse: (cells) => ({ kind: 'category', name, ...labelCells(cells, labelOf) }),
@@ -27,7 +29,12 @@ export function labelCodec(column: Spelled, respell: (text: string) => string | 
       if (feature?.kind !== 'category') throw new Error(`Column "${name}" needs a category feature.`);
       const codes = new Uint32Array(feature.codes.length);
       for (let row = 0; row < codes.length; row++) codes[row] = feature.codes[row] - NO_LABEL;
-      return { name, storage, entries: [missing, ...feature.labels], codes };
+      return {
+        name,
+        storage,
+        entries: [missing, ...(storage.length ? fitted(feature.labels) : feature.labels)],
+        codes,
+      };
     },
     allow: (conditions) =>
       allowAll(name, conditions, (condition) => {
@@ -43,6 +50,21 @@ export function labelCodec(column: Spelled, respell: (text: string) => string | 
         return { ...allowLabels(column, condition.test, labels), ranges: [] };
       }),
   };
+}
+
+/** Real labels fit their column, so one that is too long is a stand-in. Its end becomes a number. */
+function labelsWithin(labels: readonly string[], length: number): string[] {
+  const taken = new Set(labels.map((label) => label.toLowerCase()));
+  let count = 0;
+  return labels.map((label) => {
+    const characters = [...label];
+    if (characters.length <= length) return label;
+    for (;;) {
+      const number = (++count).toString(length > 3 ? 10 : 36);
+      const short = characters.slice(0, Math.max(length - number.length, 0)).join('') + number.slice(-length);
+      if (taken.size < taken.add(short.toLowerCase()).size || number.length > length) return short;
+    }
+  });
 }
 
 /** Labels in order of first entry. Unused entries get none, so that a part of a table carries nothing of the rest. */

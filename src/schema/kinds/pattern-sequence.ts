@@ -46,8 +46,12 @@ export function capacityOf(pattern: string): number {
   return alphabetsOf(pattern).reduce((count, alphabet) => count * alphabet.length, 1);
 }
 
+export function widthOf(pattern: string): number {
+  return alphabetsOf(pattern).length;
+}
+
 /** The characters that may stand at each place. */
-function alphabetsOf(pattern: string): string[][] {
+export function alphabetsOf(pattern: string): string[][] {
   return [...pattern.matchAll(PIECE)].flatMap(([, set, escaped, plain, count = '1']) => {
     const listed = (set ?? '').replace(/([0-9])-([0-9])|([A-Z])-([A-Z])|([a-z])-([a-z])/g, (range) => {
       const [from, to] = [range.charCodeAt(0), range.charCodeAt(2)].sort((a, b) => a - b);

@@ -172,7 +172,8 @@ function freeDigits(places: readonly Place[], labelCount: number): Place[] {
   return freed;
 }
 
-function compress(sets: readonly string[]): string {
+/** The pattern that has these sets at its places. */
+export function compress(sets: readonly string[]): string {
   return sets
     .map((set, index) => {
       if (!set.startsWith('[')) return set;

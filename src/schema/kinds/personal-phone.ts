@@ -90,6 +90,11 @@ export function safePhoneLayout(layout = DEFAULT_LAYOUT): string {
     : layout;
 }
 
+/** A layout that was not learned from the column may be too long for it. */
+export function phoneLayoutWithin(layout: string, length: number): string {
+  return layout.length <= length ? layout : invalidEverywhere(length).slice(0, length);
+}
+
 /** Digits that make a valid national number in no country. Only from eleven digits on can they do without a zero in front. */
 function invalidEverywhere(length: number, startsWithZero = false): string {
   return (length >= 11 && !startsWithZero ? '1000' : length === 9 ? '00199' : '00100').padEnd(length, '#');

@@ -6,8 +6,8 @@ import type { Profile } from '../profile.js';
 import type { Kind } from './kind.js';
 import { DETAILS, type Detail, scriptOf } from './personal-detect.js';
 import { learnNames, type NamePools, nameFields, namePools } from './personal-names.js';
-import { learnPhoneLayout, safePhoneLayout } from './personal-phone.js';
-import { labelAt, learnPresence, REPLACED, replacedCodec, replacedFields, rowChoices } from './replaced.js';
+import { learnPhoneLayout, phoneLayoutWithin, safePhoneLayout } from './personal-phone.js';
+import { cutTo, labelAt, learnPresence, REPLACED, replacedCodec, replacedFields, rowChoices } from './replaced.js';
 import { scriptField } from './text.js';
 
 export const personalShape = z.strictObject({
@@ -92,24 +92,27 @@ function sexReader({ sex }: PersonalColumn, block: Block): (row: number) => Sex 
 async function standInMaker(column: PersonalColumn): Promise<(choose: Choose, row: number, sex: Sex) => string> {
   const { detail, layout } = column;
   const script = SCRIPT_NAMES.find((name) => name === column.script) ?? 'latin';
+  const { length = Infinity } = column.storage;
+  /** The end, which makes a value unique or harmless, is kept whole. */
+  const fit = (start: string, end = '') => cutTo(start, length - end.length) + end;
   if (detail === 'ip') return (choose) => `${IP_BLOCKS[choose(0, 3)]}.${1 + choose(1, 254)}`;
-  if (detail === 'url') return (choose, row) => `https://${DOMAINS[choose(0, 3)]}/${row + 1}`;
+  if (detail === 'url') return (choose, row) => fit(`https://${DOMAINS[choose(0, 3)]}`, `/${row + 1}`);
   if (detail === 'phone') {
-    const number = safePhoneLayout(layout);
+    const number = phoneLayoutWithin(safePhoneLayout(layout), length);
     return (choose) => number.replace(/[#N]/g, (mark, at) => String(mark === 'N' ? 2 + choose(at, 8) : choose(at, 10)));
   }
   const pools = await namePools(column, script, detail === 'email' || detail === 'userName');
   if (detail === 'address') {
     const names = pools[isEastAsian(script) ? 'first' : 'last'].male;
     return (choose) =>
-      STREETS[script].replace('#', String(1 + choose(0, 999))).replace('*', names[choose(1, names.length)]);
+      fit(STREETS[script].replace('#', String(1 + choose(0, 999))).replace('*', names[choose(1, names.length)]));
   }
   const template = detail === 'email' ? 'first.last' : detail === 'userName' ? 'first' : layout;
   const fill = nameFiller(template ?? defaultLayout(detail), pools);
-  if (detail !== 'email' && detail !== 'userName') return (choose, _, sex) => fill(choose, sex);
+  if (detail !== 'email' && detail !== 'userName') return (choose, _, sex) => fit(fill(choose, sex));
   const domain = (choose: Choose) => (detail === 'email' ? `@${DOMAINS[choose(DRAWS.domain, DOMAINS.length)]}` : '');
   // The row number makes these unique, as the real ones usually are.
-  return (choose, row, sex) => fill(choose, sex) + (row + 1) + domain(choose);
+  return (choose, row, sex) => fit(fill(choose, sex), row + 1 + domain(choose));
 }
 
 /** Puts names where the layout says `First` and `Last`, in the case of those words. */

@@ -72,6 +72,15 @@ export function rowChoices(random: Random): (row: number, draw: number, count: n
     mix32(mix32(row ^ key) + Math.floor(row / 2 ** 32) + Math.imul(draw, 0x9e3779b9)) % count;
 }
 
+/** The start of a text, with at most `length` characters and no space or dot left hanging. */
+export function cutTo(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return [...text]
+    .slice(0, Math.max(length, 0))
+    .join('')
+    .replace(/[ .,]+$/, '');
+}
+
 /** A cell of a feature as text, or nothing if it is missing. */
 export function labelAt(feature: Feature, row: number): string | undefined {
   if (feature.kind === 'category') return feature.labels[feature.codes[row]];

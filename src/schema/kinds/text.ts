@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Random } from '../../math/random.js';
 import { SCRIPT_NAMES } from '../details/invented-names.js';
 import type { Kind } from './kind.js';
-import { learnPresence, REPLACED, replacedCodec, replacedFields, rowChoices } from './replaced.js';
+import { cutTo, learnPresence, REPLACED, replacedCodec, replacedFields, rowChoices } from './replaced.js';
 
 /** Each script's letters, and the two sets of them from which the syllables of filler words are made. */
 const ALPHABETS = {
@@ -57,14 +57,16 @@ export const text: Kind<z.infer<typeof textShape>> = {
       script === 'latin'
         ? (await import('@faker-js/faker/locale/en')).faker.definitions.lorem.word
         : fillerWords(script);
+    const { length = Infinity } = column.storage;
     const gap = UNSPACED.includes(script) ? '' : ' ';
     return replacedCodec(column, (random) => {
       const choose = rowChoices(random);
       return (row) => {
         const count = Math.ceil(column.words / 2) + choose(row, 0, column.words + 1);
         const filler = Array.from({ length: count }, (_, word) => vocabulary[choose(row, word + 1, vocabulary.length)]);
+        while (filler.length > 1 && filler.join(gap).length > length) filler.pop();
         // Georgian has capitals, but starts no sentence with one.
-        return filler.join(gap).replace(/^\P{sc=Georgian}/u, (letter) => letter.toUpperCase());
+        return cutTo(filler.join(gap), length).replace(/^\P{sc=Georgian}/u, (letter) => letter.toUpperCase());
       };
     });
   },

@@ -14,6 +14,7 @@ import { Session } from './session.js';
 
 /** One INSERT stays well within the smallest usual `max_allowed_packet`, which is 4 MB. */
 const MOST_PER_INSERT = { values: 10_000, characters: 500_000 };
+const USUAL_MODE = "SET SESSION sql_mode = replace(@@sql_mode, 'NO_AUTO_VALUE_ON_ZERO,', '')";
 const OBJECT_KINDS = ['view', 'sequence', 'function', 'procedure', 'trigger'];
 
 /** Ctrl-C leaves no time for a promise, so another process drops what was made while this one waits. */
@@ -114,6 +115,8 @@ class MysqlDestination implements Destination {
 
   async create(object: SchemaObject): Promise<Refusal> {
     const sql = createObject(object, 'mysql');
+    // A routine keeps the mode that it was created under, and the rows' mode would make it store a key of 0.
+    if (object.kind !== 'sequence') await this.session.rows(USUAL_MODE);
     // CREATE FUNCTION … SONAME loads a library into the server.
     if (!OBJECT_KINDS.includes(object.kind) || checkedTokens(sql, 'mysql').some((token) => is(token, 'soname')))
       throw alteredDefinition(sql);

@@ -1,6 +1,7 @@
 import mysql, { type FieldPacket } from 'mysql2';
 import type { TaskOptions } from '../../../base/task.js';
 import type { SchemaObject } from '../../../table/catalogue.js';
+import { apply, type Expression } from '../../../table/expression.js';
 import type { Definitions, Snapshot, SqlTable, SqlValue } from '../driver.js';
 import { ServerError } from '../errors.js';
 import { parseTable } from '../syntax/parse-table.js';
@@ -12,6 +13,11 @@ import { Session } from './session.js';
 
 const BINARY_CHARACTER_SET = 63;
 const UNSIGNED_FLAG = 32;
+/** Types that hold less than their storage says. */
+const RANGES = new Map<string, Expression[]>([
+  ['year', [{ number: '1901' }, { number: '2155' }]],
+  ['timestamp', [{ text: '1970-01-01 00:00:01' }, { text: '2038-01-19 03:14:07' }]],
+]);
 const { Types } = mysql;
 const FIELD_TYPES = new Map([
   [Types.TINY, 'tinyint'],
@@ -80,7 +86,7 @@ async function readDefinitions(session: Session, { onNote }: TaskOptions): Promi
         ? undefined
         : Object.entries(row).find(([key]) => /^Create |^SQL Original/.test(key))?.[1];
     if (!sql) onNote?.(`The ${kind} "${name}" is left out: this user may not see its definition.`);
-    else if (kind === 'table') tables.push(withoutCount(parseTable(name, sql, 'mysql')));
+    else if (kind === 'table') tables.push(withBounds(withoutCount(parseTable(name, sql, 'mysql'))));
     else
       objects.push({
         kind,
@@ -95,6 +101,15 @@ async function readDefinitions(session: Session, { onNote }: TaskOptions): Promi
 /** The next AUTO_INCREMENT is one more than a real key. */
 function withoutCount(table: SqlTable): SqlTable {
   return { ...table, options: table.options?.replace(/ ?\bAUTO_INCREMENT=\d+/, '') };
+}
+
+function withBounds(table: SqlTable): SqlTable {
+  const bounds = table.columns.flatMap(({ name, type }) => {
+    const [low, high] = RANGES.get(type.replace(/\(.*/, '')) ?? [];
+    const condition = low && apply('and', apply('>=', { column: name }, low), apply('<=', { column: name }, high));
+    return condition ? [{ kind: 'bound' as const, columns: [name], condition }] : [];
+  });
+  return { ...table, constraints: [...table.constraints, ...bounds] };
 }
 
 /** Without its definer, and without the name of the source, which the copy would go on to read and write. */

@@ -23,3 +23,14 @@ export function relationOf({ schema, name }: { schema: string; name: string }): 
 /** The options of the sequence `s`. Where it has got to is not among them, as that is a real key. */
 export const SEQUENCE_OPTIONS = `format('START WITH %s INCREMENT BY %s MINVALUE %s MAXVALUE %s CACHE %s%s',
   s.seqstart, s.seqincrement, s.seqmin, s.seqmax, s.seqcache, CASE WHEN s.seqcycle THEN ' CYCLE' END)`;
+
+const LIST_TEST =
+  /\(((?:\w+\.)?(?:\w+|"[^"]+"))\)::text (= ANY|<> ALL) \(\(ARRAY\[((?:'(?:[^']|'')*'::character varying(?:, )?)+)\]\)::text\[\]\)/g;
+
+/** PostgreSQL prints `a IN ('x', 'y')` on a varchar in a form that it would store differently if it were given it. */
+export function asWritten(sql: string): string {
+  return sql.replace(
+    LIST_TEST,
+    (_, column, test, items) => `${column} ${test === '= ANY' ? 'IN' : 'NOT IN'} (${items})`,
+  );
+}

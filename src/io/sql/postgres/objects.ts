@@ -1,5 +1,5 @@
 import type { SchemaObject } from '../../../table/catalogue.js';
-import { IS_OWN_RELATION, isOwn, nameOf, RELATIONS, relationOf, SEQUENCE_OPTIONS } from './catalog.js';
+import { asWritten, IS_OWN_RELATION, isOwn, nameOf, RELATIONS, relationOf, SEQUENCE_OPTIONS } from './catalog.js';
 import type { Session } from './session.js';
 
 const TYPES = `pg_type t JOIN pg_namespace n ON n.oid = typnamespace WHERE ${isOwn('pg_type', 't.oid')}`;
@@ -68,7 +68,7 @@ export async function readObjects(session: Session): Promise<SchemaObject[]> {
       objects.push({
         kind,
         ...relationOf(row),
-        statement,
+        statement: asWritten(statement),
         table: table ?? undefined,
         column: column ?? undefined,
         filled: filled ?? undefined,

@@ -5,7 +5,7 @@ import { checkOf, keyOf, parseIndex } from '../syntax/parse-constraints.js';
 import { parseExpression, type Scope } from '../syntax/parse-expression.js';
 import { quoteName } from '../syntax/quote.js';
 import { textOf, tokenise } from '../syntax/tokens.js';
-import { IS_OWN_RELATION, nameOf, RELATIONS, relationOf, SEQUENCE_OPTIONS } from './catalog.js';
+import { asWritten, IS_OWN_RELATION, nameOf, RELATIONS, relationOf, SEQUENCE_OPTIONS } from './catalog.js';
 import { type ResolvedType, resolveTypes } from './column-types.js';
 import type { Session } from './session.js';
 
@@ -108,7 +108,7 @@ export async function readTables(session: Session): Promise<SqlTable[]> {
     const [, ...partitions] = familyOf.get(root.oid) ?? [];
     const declared = [root, ...partitions].flatMap((owner) =>
       (constraintsOf.get(owner.oid) ?? []).map((row) => ({
-        ...constraintOf(row, scope),
+        ...constraintOf({ ...row, sql: asWritten(row.sql) }, scope),
         partition: owner === root ? undefined : relationOf(owner).name,
       })),
     );
