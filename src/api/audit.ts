@@ -3,6 +3,7 @@ import { checkedLater, checkOptions, type OptionRules, pickOptions, TASK_RULES }
 import { AUDIT_RULES, type Audit, type AuditSettings, prepareAudit } from '../evaluate/audit/auditor.js';
 import type { RelatedAudit } from '../evaluate/related/audit.js';
 import { TABLE_RULES } from '../evaluate/table-options.js';
+import { withoutImplied } from '../schema/related/implied.js';
 import { type DatabaseInput, isDatabaseInput, toDatabase } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import {
@@ -12,7 +13,7 @@ import {
   optionsForSeveral,
   RELATED_RULES,
   type RelatedOptions,
-  relate,
+  relateInput,
 } from './related.js';
 
 export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit'> {
@@ -71,16 +72,17 @@ export async function audit(
     seed = 0,
     ...options
   } = optionsForSeveral<DatabaseAuditOptions>(given, DATABASE_RULES, AUDIT_OPTION_RULES);
-  const { database, structure, schemas } = await relate(real, options);
+  const { database, structure, schemas, complete } = await relateInput(real, options);
   const { auditRelated } = await import('../evaluate/related/audit.js');
   const settings = { ...pickOptions(options, TASK_RULES), seed, schemas };
-  return auditRelated(
+  const result = await auditRelated(
     database,
-    toDatabase(synthetic as DatabaseInput),
-    holdout && toDatabase(holdout),
+    complete(toDatabase(synthetic as DatabaseInput)),
+    holdout && complete(toDatabase(holdout)),
     structure,
     settings,
   );
+  return { ...result, kept: withoutImplied(result.kept, structure) };
 }
 
 /** Learns the real table once, to judge a generator's output as it is drawn. */

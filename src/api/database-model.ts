@@ -6,7 +6,10 @@ import { writeAtomically } from '../io/atomic.js';
 import { packContainer } from '../io/model-container.js';
 import type { RelatedContents } from '../related/contents.js';
 import { sampleRelated } from '../related/sample.js';
+import { conditionsOf } from '../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
+import type { Condition } from '../schema/codec.js';
+import { withoutImplied } from '../schema/related/implied.js';
 import type { Structure } from '../schema/related/structure.js';
 import { Database } from '../table/database.js';
 import { optionsForSeveral } from './related.js';
@@ -32,6 +35,12 @@ export const DATABASE_SAMPLE_RULES: OptionRules<DatabaseSampleOptions> = {
 export class DatabaseModel {
   constructor(readonly contents: RelatedContents) {}
 
+  /** The tables that a sample has. */
+  get names(): string[] {
+    const { tables, subject, isImplied } = this.structure;
+    return tables.flatMap(({ name }) => (isImplied && name === subject ? [] : name));
+  }
+
   /** The tables' keys, links and roles. */
   get structure(): Structure {
     return this.contents.structure;
@@ -50,7 +59,40 @@ export class DatabaseModel {
     const { rows: subjects, ...options } = checkSampling(
       optionsForSeveral<DatabaseSampleOptions>(given, DATABASE_SAMPLE_RULES, SAMPLE_RULES),
     );
-    yield* sampleRelated(this.contents, { ...options, subjects });
+    const { structure, tables } = this.contents;
+    const header = tables.flatMap(({ name, header }) => (name === structure.subject ? header : []));
+    const where = subjectConditions(
+      options.where,
+      structure.subject,
+      header.map(({ name }) => name),
+    );
+    for await (const part of sampleRelated(this.contents, { ...options, subjects, where }))
+      yield withoutImplied(part, structure);
+  }
+}
+
+/** Conditions on the subjects' own columns, which may be written `TABLE.COLUMN`. */
+export function subjectConditions(
+  where: SampleOptions['where'],
+  subject: string,
+  names: readonly string[],
+): Condition[] {
+  const prefix = `${subject}.`;
+  try {
+    return conditionsOf(where, [...names, ...names.map((name) => prefix + name)]).map((condition) => {
+      const column = names.includes(condition.column)
+        ? condition.column
+        : names.find((name) => prefix + name === condition.column);
+      if (column === undefined) throw new InputError('option', `There is no column "${condition.column}".`);
+      return { ...condition, column };
+    });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const cause = error.message.replace(/ The columns are: .*/s, '');
+    throw new InputError(
+      'option',
+      `${cause} \`where\` chooses subjects, by a column of "${subject}": ${names.join(', ')}.`,
+    );
   }
 }
 

@@ -12,7 +12,7 @@ import {
   optionsForSeveral,
   RELATED_RULES,
   type RelatedOptions,
-  relate,
+  relateInput,
 } from './related.js';
 
 export interface EvaluateOptions extends Omit<EvaluationSettings, 'seed'> {
@@ -75,13 +75,19 @@ export async function evaluate(
     seed = 0,
     ...options
   } = optionsForSeveral<DatabaseEvaluateOptions>(given, DATABASE_RULES, EVALUATE_RULES);
-  const { database, structure, schemas } = await relate(real, options);
+  const { database, structure, schemas, complete, qualify } = await relateInput(real, options);
   const { evaluateRelated } = await import('../evaluate/related/evaluation.js');
-  const settings = { ...pickOptions(options, MEASURE_RULES), seed, schemas };
+  const settings = {
+    ...pickOptions(options, MEASURE_RULES),
+    seed,
+    schemas,
+    target: qualify(options.target),
+    groupBy: qualify(options.groupBy),
+  };
   return evaluateRelated(
     database,
-    toDatabase(synthetic as DatabaseInput),
-    holdout && toDatabase(holdout),
+    complete(toDatabase(synthetic as DatabaseInput)),
+    holdout && complete(toDatabase(holdout)),
     structure,
     settings,
   );

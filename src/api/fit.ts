@@ -12,7 +12,7 @@ import {
   optionsForSeveral,
   RELATED_RULES,
   type RelatedOptions,
-  relate,
+  relateInput,
 } from './related.js';
 
 const { keepRare, model, effort, maxSeconds, preset, settings, checkpoint, seed } = FIT_RULES;
@@ -35,7 +35,7 @@ export async function fit(input: TableInput | DatabaseInput, given: object = {})
     return fitTable(toTable(input), options);
   }
   const options = optionsForSeveral<DatabaseFitOptions>(given, DATABASE_FIT_RULES, FIT_RULES);
-  const { database, structure, schemas } = await relate(input, options);
+  const { database, structure, schemas } = await relateInput(input, options);
   return new DatabaseModel(await fitRelated(database, structure, { ...trainingOptions(options), schemas }));
 }
 

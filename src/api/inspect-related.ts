@@ -6,7 +6,7 @@ import type { RelatedSchemaInput } from '../schema/related/schema.js';
 import { type Link, ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
 import type { Database, DatabaseInput } from '../table/database.js';
 import type { DatabaseModel } from './database-model.js';
-import { type RelatedOptions, relate } from './related.js';
+import { type RelatedOptions, relateInput } from './related.js';
 
 export interface DatabaseInspectOptions extends RelatedOptions {
   /** As `fit` would understand the tables with this option. */
@@ -17,9 +17,9 @@ export async function inspectRelated(
   input: DatabaseInput,
   options: DatabaseInspectOptions,
 ): Promise<DatabaseInspection> {
-  const { database, structure, schemas, schema } = await relate(input, options);
+  const { database, structure, schemas } = await relateInput(input, options);
   const described = await understandRelated(database, structure, { ...options, schemas });
-  return inspectionOf(structure, described, schema, (name, link) => withRates(database, name, link));
+  return inspectionOf(structure, described, options.schema ?? {}, (name, link) => withRates(database, name, link));
 }
 
 export function inspectDatabaseModel({ contents }: DatabaseModel): DatabaseInspection {
@@ -41,7 +41,7 @@ function inspectionOf(
   given: RelatedSchemaInput,
   inspectLink: (table: string, link: Link) => LinkInspection,
 ): DatabaseInspection {
-  const { subject } = structure;
+  const { subject, isImplied } = structure;
   const tables = described.map(({ name, rows, schema, domains, facts }) => {
     const about = tableIn(structure, name);
     const links = about.links.map((link) => inspectLink(name, link));
@@ -56,14 +56,19 @@ function inspectionOf(
     };
   });
   const keep = tables.filter(({ role }) => role === 'kept').map(({ name }) => name);
-  const entries = tables.map(({ name, schema }) => {
-    const { key = null, links, unique, order } = tableIn(structure, name);
-    // Roles and owners follow from the rest, and so stay right when the subject or a link is edited.
-    const { role, owner, order: wanted } = given.tables?.[name] ?? {};
-    return [name, { key, links, unique, order: order ?? wanted, role, owner, ...schema }] as const;
-  });
+  const isReal = (name: string) => !isImplied || name !== subject;
+  const entries = tables
+    .filter(({ name }) => isReal(name))
+    .map(({ name, schema }) => {
+      const { key = null, links: all, unique, order } = tableIn(structure, name);
+      const links = all.filter(({ parent }) => isReal(parent));
+      // Roles and owners follow from the rest, and so stay right when the subject or a link is edited.
+      const { role, owner, order: wanted } = given.tables?.[name] ?? {};
+      return [name, { key, links, unique, order: order ?? wanted, role, owner, ...schema }] as const;
+    });
   return {
     subject,
+    ...(isImplied && { isImplied }),
     tables,
     schema: { subject, ...(keep.length > 0 && { keep }), tables: Object.fromEntries(entries) },
   };

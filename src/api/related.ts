@@ -2,13 +2,11 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { checkedLater, checkOptions, type OptionRules, TASK_RULES } from '../base/options.js';
-import { inferStructure, type StructureOptions } from '../schema/related/infer-structure.js';
+import { type Related, type RelatedOptions, relate } from '../schema/related/relate.js';
 import { isRelatedSchema, parseRelatedSchema } from '../schema/related/schema.js';
-import { type ColumnOptions, tableSchemas } from '../schema/related/table-schemas.js';
 import { type DatabaseInput, isDatabaseInput, toDatabase } from '../table/database.js';
 
-/** How related tables are to be understood. */
-export interface RelatedOptions extends StructureOptions, ColumnOptions {}
+export type { RelatedOptions };
 
 export const RELATED_RULES: OptionRules<RelatedOptions> = {
   ...TASK_RULES,
@@ -28,10 +26,10 @@ export type EitherOptions<OfOne, OfSeveral> = {
 
 type Rules = Readonly<Record<string, z.ZodType>>;
 
-const ONE_OF_THEM = 'Choose one of them with `table`, or join them with `query`.';
 const REMEDIES: Readonly<Record<string, string>> = {
-  epsilon: `The guarantee does not cover a person's rows in several tables. ${ONE_OF_THEM}`,
-  entity: 'Name the table of people with `subject`.',
+  epsilon:
+    "The guarantee does not cover a person's rows in several tables. Choose one with `table`, or join them with `query`.",
+  entity: 'Name the table of people, or their id column, with `subject`.',
   audit: 'Audit the output instead, with "synthloom audit".',
   scale: 'Give the number of `rows` instead.',
 };
@@ -53,7 +51,7 @@ export function optionsForSeveral<Options>(given: object, rules: OptionRules<Opt
     rules,
     ofOne,
     'one table, and these are several',
-    `Leave it out, or choose one with \`table\`.`,
+    'Leave it out, or work on one real table with `table`.',
   ) as Options;
 }
 
@@ -69,12 +67,8 @@ function checked(given: object, rules: Rules, others: Rules, scope: string, reme
   return own;
 }
 
-/** The tables, how they hang together, and what the user says of each alone. */
-export async function relate(input: DatabaseInput, options: RelatedOptions) {
-  const database = toDatabase(input);
-  const schema = parseRelatedSchema(options.schema ?? {});
-  const structure = await inferStructure(database, { ...options, schema });
-  return { database, structure, schema, schemas: tableSchemas(database, structure, { ...options, schema }) };
+export function relateInput(input: DatabaseInput, options: RelatedOptions): Promise<Related> {
+  return relate(toDatabase(input), { ...options, schema: parseRelatedSchema(options.schema ?? {}) });
 }
 
 /** The tables that go with related ones, such as their synthetic copy, must be several too. */

@@ -7,15 +7,19 @@ import { Random } from '../math/random.js';
 import { LEAST_ROWS } from '../model/understand.js';
 import type { RelatedContents } from '../related/contents.js';
 import { fitRelated } from '../related/fit.js';
-import { conditionsOf } from '../sampling/blocks.js';
 import { splitBySubject } from '../schema/related/split.js';
 import type { Structure } from '../schema/related/structure.js';
-import { columnIn } from '../schema/related/table-schemas.js';
 import { Database, type DatabaseInput } from '../table/database.js';
-import { checkSampling, DATABASE_SAMPLE_RULES, DatabaseModel, type DatabaseSampleOptions } from './database-model.js';
+import {
+  checkSampling,
+  DATABASE_SAMPLE_RULES,
+  DatabaseModel,
+  type DatabaseSampleOptions,
+  subjectConditions,
+} from './database-model.js';
 import { DATABASE_FIT_RULES, type DatabaseFitOptions, trainingOptions } from './fit.js';
 import { onceEach } from './notes.js';
-import { relate } from './related.js';
+import { relateInput } from './related.js';
 import {
   type Consumer,
   FEWEST_EVALUATED,
@@ -55,13 +59,11 @@ export async function synthRelated(
   consume: Consumer<Database>,
 ): Promise<DatabaseSynthesis> {
   const options = { ...checkSampling(given), onNote: onceEach(given.onNote) };
-  const { database, structure, schemas } = await relate(input, options);
+  const { database, structure, schemas, complete, qualify } = await relateInput(input, options);
   const subjectsIn = ({ tables }: Database) => tables.get(structure.subject)?.rowCount ?? 0;
   // A misspelt column is refused now, not after fitting.
-  if (options.target !== undefined) columnIn(database, options.target);
-  const { names } = database.table(structure.subject);
-  const conditions = conditionsOf(options.where, names);
-  for (const { column } of conditions) database.table(structure.subject).column(column);
+  const target = qualify(options.target);
+  const conditions = subjectConditions(options.where, structure.subject, database.table(structure.subject).names);
   const isPlain = conditions.length === 0 && !options.shard;
 
   const { training, holdout, fold } = planHoldout(database, structure, new Random(options.seed ?? 0, 'holdout'));
@@ -84,7 +86,7 @@ export async function synthRelated(
     if (!fold) return undefined;
     const own = foldOptions(options, 0, 1);
     const other = new DatabaseModel(await fitOn(fold.training, { ...options, ...own, checkpoint: undefined }));
-    const synthetic = await other.sample({ ...plain, ...own });
+    const synthetic = complete(await other.sample({ ...plain, ...own }));
     const attacks = await attackRelatedFolds([{ ...fold, synthetic }], structure, settings);
     const method =
       'The model learned from every subject. The privacy attacks were made on one more model with the same settings, ' +
@@ -98,12 +100,18 @@ export async function synthRelated(
   const sampling = { ...pickOptions(options, DATABASE_SAMPLE_RULES), ...plain };
   const stream = model.sampleBlocks(sampling)[Symbol.asyncIterator]();
   try {
-    const { first, blocks } = await lookAhead(stream, judgesOutput ? real : 1, subjectsIn);
+    const { first, blocks } = await lookAhead(stream, judgesOutput ? real : 1, (part) => subjectsIn(complete(part)));
     if (!judgesOutput) options.onNote(PLAIN_SAMPLE_NOTE);
     const synthetic = judgesOutput ? Database.concat(first) : await model.sample({ ...quietly, ...plain });
     const provenance = { attacks: await attack() };
-    const measures = { ...settings, target: options.target };
-    const evaluation = await evaluateRelated(training, synthetic, holdout, structure, measures, provenance);
+    const evaluation = await evaluateRelated(
+      training,
+      complete(synthetic),
+      holdout,
+      structure,
+      { ...settings, target },
+      provenance,
+    );
     return { model, evaluation, leaks: await release(blocks, evaluation, consume, options) };
   } finally {
     await stream.return?.();

@@ -57,7 +57,7 @@ export function withReadOptions(command: Command): Command {
 export function withRelatedOptions(command: Command): Command {
   return command
     .option('--tables <a,b>', 'read only these of several tables', commaList)
-    .option('--subject <table>', 'of several tables, the one whose rows are the people')
+    .option('--subject <table>', "of several tables, the one whose rows are the people, or else the people's id column")
     .option('--keep <table>', 'of several tables, one to copy whole; may be repeated', repeated);
 }
 

@@ -46,7 +46,7 @@ export async function checkTablesDestination(
     const place = location === STANDARD_STREAM ? 'Standard output' : withoutPassword(location);
     throw new InputError(
       'file',
-      `${place} cannot hold several tables. Write them to a folder, an .xlsx or .sqlite file, or a postgres:// or mysql:// URL; or read only one, with \`table\`.`,
+      `${place} cannot hold several tables. Write them to a folder, an .xlsx or .sqlite file, or a postgres:// or mysql:// URL. To work on one real table, name it with \`table\`.`,
     );
   }
   if (format !== undefined && (isSqlLocation(location) || isWorkbook(location)))

@@ -25,6 +25,8 @@ export interface TableInspection extends Omit<TableStructure, 'links' | 'owner'>
 
 export interface DatabaseInspection {
   readonly subject: string;
+  /** The subjects have no table. The one listed is made from the column of that name, and is not written. */
+  readonly isImplied?: boolean;
   readonly tables: readonly TableInspection[];
   /** Can be edited, and passed to `fit`. */
   readonly schema: RelatedSchemaInput;
@@ -43,14 +45,16 @@ const ROLE_MEANINGS: Readonly<Record<TableStructure['role'], string>> = {
   kept: 'Copied whole.',
 };
 
-export function formatDatabaseInspection({ tables, subject, model, keepRare }: DatabaseInspection): string {
-  const size = `${count(tables.length)} related table${tables.length === 1 ? '' : 's'}`;
+export function formatDatabaseInspection({ tables, subject, isImplied, model, keepRare }: DatabaseInspection): string {
+  const written = tables.length - Number(isImplied ?? false);
+  const size = written === 1 ? '1 table' : `${count(written)} related tables`;
+  const people = isImplied ? `values of "${subject}", whose table below is not written` : `rows of "${subject}"`;
   const overview = tables.map(({ name, rows, role, key, owner, order }) => [
     ...[name, count(rows), role, key?.join(', ') ?? '', owner ?? '', order ?? ''],
   ]);
   const roles = Object.entries(ROLE_MEANINGS).filter(([role]) => tables.some((table) => table.role === role));
   return paragraphs(
-    [`${model ? `A ${model} model of ${size}` : size}. The subjects are the rows of "${subject}".`],
+    wrapped('', `${model ? `A ${model} model of ${size}` : size}. The subjects are the ${people}.`),
     aligned([['Table', 'Rows', 'Role', 'Key', 'Owner', 'Order'], ...overview], [0, 2, 3, 4, 5]),
     roles.flatMap(([role, meaning]) => wrapped(`${role}: `, meaning)),
     linkLines(tables),

@@ -27,7 +27,7 @@ export function register(program: Command): void {
       const model = await (await import('../../api/load-model.js')).loadEitherModel(path);
       const options = { ...task, seed: flags.seed, ...sampleOptions(flags), settings: flags.set };
       if ('structure' in model) {
-        await output.expectTables(model.structure.tables.map(({ name }) => name));
+        await output.expectTables(model.names);
         // The library says that these are for one table, without their being read.
         const unread = { audit: flags.audit, real: flags.real };
         return output.writeTables(model.sampleBlocks({ ...options, ...unread }));

@@ -16,7 +16,7 @@ import { chooseSubject, descendants } from './subject.js';
 export interface StructureOptions extends TaskOptions {
   /** Overrides any decision; what it leaves out is inferred. */
   readonly schema?: RelatedSchemaInput;
-  /** The table whose rows are the people. By default the table of people that most rows hang from. */
+  /** The table whose rows are the people, or their id column if they have none. By default it is found. */
   readonly subject?: string;
   /** Tables to copy whole, such as a public catalogue. */
   readonly keep?: readonly string[];

@@ -28,7 +28,12 @@ const tableStructureShape = z.object({
 });
 
 /** How related tables hang together. */
-export const structureShape = z.object({ subject: z.string(), tables: z.array(tableStructureShape) });
+export const structureShape = z.object({
+  subject: z.string(),
+  /** The subjects have no table. Theirs is made from the column of that name, and is not written. */
+  isImplied: z.boolean().optional(),
+  tables: z.array(tableStructureShape),
+});
 
 export type Link = z.infer<typeof linkShape>;
 export type TableStructure = z.infer<typeof tableStructureShape>;
