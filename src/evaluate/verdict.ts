@@ -4,10 +4,21 @@ import { differenceProblems } from './problems/differences.js';
 import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
 import { relatedProblems } from './problems/related.js';
 import { list, percent, quoted, RELATED_REMEDIES, REMEDIES, unitOf } from './problems/wording.js';
-import type { Difference, Grade, Measurements, OverallVerdict, Problem, Sharing, Verdict } from './result.js';
+import type {
+  Difference,
+  Grade,
+  Measurements,
+  OverallVerdict,
+  Problem,
+  Sharing,
+  TableResult,
+  Verdict,
+} from './result.js';
 
 /** With fewer rows than this in either table, even the loss of a strong link can pass for chance. */
 const FEWEST_ROWS = 100;
+/** Fewer subjects will do where they own many rows. */
+const FEWEST_OWNERS = { subjects: 50, rows: 1000 };
 /** A membership attack whose interval reaches this far above its value could miss a gross leak. */
 const WIDEST_ATTACK_MARGIN = 0.15;
 /** A guarantee with a larger epsilon bounds no attack usefully. */
@@ -53,7 +64,11 @@ function isLeak(problem: Problem): boolean {
   return isAboutPeople(problem.aspect) && problem.grade === 'poor';
 }
 
-function hasEnoughRows({ rows }: Measurements): boolean {
+function hasEnoughRows({ rows, related }: Measurements): boolean {
+  if (related?.kind === 'tables' && Math.min(rows.real, rows.synthetic) >= FEWEST_OWNERS.subjects) {
+    const isLarge = (table: TableResult) => Math.min(table.rows.real, table.rows.synthetic) >= FEWEST_OWNERS.rows;
+    if (related.tables.some((table) => table.role === 'owned' && isLarge(table))) return true;
+  }
   return Math.min(rows.real, rows.synthetic) >= FEWEST_ROWS;
 }
 

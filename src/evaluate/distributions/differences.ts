@@ -32,17 +32,15 @@ export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: r
   if (rows < FEWEST_ROWS) return { columns: [], pairs: [], missingGroups: [] };
   const fine = cut(forColumns, clamp(Math.floor(rows / FINE.rowsPerRange), COARSE.ranges, FINE.ranges), FINE.labels);
   const coarse = cut(forPairs, COARSE.ranges, COARSE.labels);
-  const effects = [forPairs.people, ...(forPairs.clusters ?? [])]
-    .map((groups) => clustering(coarse, groups))
-    .reduce((largest, own) => largest.map((effect, column) => Math.max(effect, own[column])));
+  const effects = designEffects(coarse, forPairs);
 
   const groups = fine.flatMap((levels, column) =>
     levels.ranges > 0
       ? missingLevels(coarse[column], effects[column], fine.length, forPairs.people)
       : missingLevels(levels, effects[column], fine.length, forColumns.people),
   );
-  const links = pairs.map(([first, second]) => {
-    const table = crossTabulate(coarse[first], coarse[second], Math.sqrt(effects[first] * effects[second]));
+  const links = pairs.map((pair) => {
+    const table = tabulatePair(coarse, effects, pair);
     groups.push(...missingCells(table, pairs.length, forPairs.people));
     return linkDifference(table, pairs.length);
   });
@@ -52,6 +50,24 @@ export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: r
     pairs: links,
     missingGroups: groups.sort((a, b) => loss(b) - loss(a)).slice(0, MOST_GROUPS),
   };
+}
+
+/** The same for the links alone. */
+export function findLinkDifferences(sampled: Sampled, pairs: readonly Pair[]): (Difference | null)[] {
+  if (Math.min(...sampled.contrast.map(rowCount)) < FEWEST_ROWS) return [];
+  const coarse = cut(sampled, COARSE.ranges, COARSE.labels);
+  const effects = designEffects(coarse, sampled);
+  return pairs.map((pair) => linkDifference(tabulatePair(coarse, effects, pair), pairs.length));
+}
+
+function designEffects(columns: readonly PooledLevels[], { people, clusters = [] }: Sampled): number[] {
+  return [people, ...clusters]
+    .map((groups) => clustering(columns, groups))
+    .reduce((largest, own) => largest.map((effect, column) => Math.max(effect, own[column])));
+}
+
+function tabulatePair(columns: readonly PooledLevels[], effects: readonly number[], [first, second]: Pair) {
+  return crossTabulate(columns[first], columns[second], Math.sqrt(effects[first] * effects[second]));
 }
 
 function cut({ contrast }: Sampled, mostRanges: number, mostLabels: number): PooledLevels[] {

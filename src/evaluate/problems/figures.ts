@@ -110,8 +110,8 @@ const CHECKS: readonly Check[] = [
     ideal: 0.5,
     needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
-    summary: (share) =>
-      `Rows lie closer to the training rows than to held-out ones (${share.toFixed(2)}, where 0.5 is ideal).`,
+    summary: (share, _, unit) =>
+      `${unit === 'rows' ? 'Rows' : 'Subjects'} lie closer to the training ${unit} than to held-out ones (${share.toFixed(2)}, where 0.5 is ideal).`,
   },
   {
     key: 'rareValues',

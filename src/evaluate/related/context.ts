@@ -25,7 +25,7 @@ export function withReferred(linked: Linked, side: Side, name: string, hops = MO
     const isOwner = owner?.table === name && owner.link === link;
     if (hops === 0 || isOwner || !isComparable(linked, parent)) return [];
     const features = withReferred(linked, side, parent, hops - 1);
-    return features.map((feature) => lookUp(feature, side[name].parents[link]));
+    return features.map((feature) => lookUp(feature, side[name].parents[link], `${feature.name} of ${name}`));
   });
   return [...side[name].features, ...referred];
 }

@@ -140,11 +140,16 @@ export function compareOwn(linked: Linked, table: string): ComparedTables | unde
 
 /** The flat measures need people who are numbered without gaps. */
 function numbered(ids: Int32Array, rows?: Uint32Array): People {
-  const numbers = new Map<number, number>();
-  const renumbered = new Int32Array(rows ?? indices(ids.length)).map((row) =>
-    numbers.getOrInsert(ids[row], numbers.size),
-  );
-  return { ids: renumbered, count: numbers.size };
+  const renumbered = rows ? take(ids, rows) : ids.slice();
+  // Rows that refer to no parent count as sharing one.
+  const numbers = new Int32Array(ids.reduce((most, id) => Math.max(most, id), 0) + 2).fill(NO_ROW);
+  let count = 0;
+  for (let row = 0; row < renumbered.length; row++) {
+    const id = Math.max(renumbered[row], NO_ROW) + 1;
+    if (numbers[id] === NO_ROW) numbers[id] = count++;
+    renumbered[row] = numbers[id];
+  }
+  return { ids: renumbered, count };
 }
 
 /** The cells of the given rows, which are missing where there is no row. */

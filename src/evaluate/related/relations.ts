@@ -1,14 +1,15 @@
 import { reportProgress } from '../../base/task.js';
-import { countCodes } from '../../math/arrays.js';
+import { clamp, countCodes } from '../../math/arrays.js';
 import { argsort, countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { type Feature, NO_LABEL } from '../../schema/feature.js';
-import type { TableStructure } from '../../schema/related/structure.js';
+import { type TableStructure, tableIn } from '../../schema/related/structure.js';
 import { type ComparedTables, type FeatureTable, statesOf } from '../compared-tables.js';
-import { findDifferences } from '../distributions/differences.js';
+import { findDifferences, findLinkDifferences } from '../distributions/differences.js';
 import { average, type Contrast, matchedPercent, percent, tabulate } from '../distributions/errors.js';
 import { drawContrasts } from '../distributions/measure.js';
 import { type Pair, pairMeasure } from '../distributions/pairs.js';
-import { beside, type MeasureOptions, type Metric } from '../metric.js';
+import { thinned } from '../learning/labelled-data.js';
+import { beside, type MeasureOptions } from '../metric.js';
 import type { Difference } from '../result.js';
 import { childCounts } from './children.js';
 import { cellsBefore, changes, hasSiblings } from './context.js';
@@ -17,7 +18,7 @@ import { type Part, pooled } from './pooled.js';
 import type { RelationResult } from './result.js';
 
 /** The most cells, and rows × pairs, of one comparison. */
-const BUDGET = { cells: 2e6, pairCells: 1e7, fewestRows: 2000 };
+const BUDGET = { cells: 1e6, pairCells: 1e7, fewestRows: 2000, mostRows: 80_000 };
 /** The mean errors see a number in tenths, and the commonest labels of a category. */
 const LEVELS = { ranges: 10, labels: 30 };
 
@@ -61,7 +62,7 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
     features: [childCounts(linked, side, table, link), ...side[parent].features],
     people: side[parent].subjects,
   }));
-  const relations = test(counted, crossed(1, theirs.length), options).pairs.flatMap((difference, column) =>
+  const relations = testPairs(counted, crossed(1, theirs.length), options).flatMap((difference, column) =>
     relation(
       'count',
       `the number of ${rowsCalled(linked, name)} and "${theirs[column]}"`,
@@ -71,7 +72,6 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
   );
 
   // Many subjects share a parent that belongs to nobody, whose columns then vary only from parent to parent.
-  const isShared = !linked.structure.tables.some((one) => one.name === parent && isPersonal(one));
   const joined = compare(linked, name, (side) => {
     const { features, parents, subjects } = side[name];
     return {
@@ -81,7 +81,8 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
     };
   });
   const pairs = crossed(own.length, theirs.length);
-  const { pairs: differences, error } = test(joined, pairs, options, true);
+  const isShared = !isPersonal(tableIn(linked.structure, parent));
+  const differences = testPairs(joined, pairs, options, true);
   for (const [pair, difference] of differences.entries()) {
     const columns = [own[pairs[pair][0]], theirs[pairs[pair][1] - own.length]];
     const whose = parent === name ? ' of the row that it refers to' : '';
@@ -89,21 +90,24 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
   }
   // With made-up parents, held-out subjects are no fair reference: they have the real ones.
   const isFair = !isShared || linked.copied.has(parent);
-  return { relations, errors: error && isFair ? [{ metric: error, weight: pairs.length }] : [] };
+  return { relations, errors: isFair && pairs.length > 0 ? pairErrors(joined, pairs, options) : [] };
 }
 
 function alongHistory(linked: Linked, name: string, options: MeasureOptions): Found {
   const own = linked.real[name].features.map((feature) => feature.name);
   const order = linked.orders.get(name);
-  const stepsOf = (derive: typeof changes, withOwn: boolean) =>
+  const stepsOf = (featuresOf: typeof changes, having: 'neighbours' | 'owners') =>
     compare(linked, name, ({ [name]: table }) => ({
-      features: [...(withOwn ? table.features : []), ...derive(table)],
+      features: featuresOf(table),
       people: table.subjects,
-      rows: rowsWith(table.neighbours),
+      rows: rowsWith(table[having]),
     }));
+  const withCellsBefore: typeof changes = (table) => [...table.features, ...cellsBefore(table)];
   const lags = own.map((_, column): Pair => [column, own.length + column]);
-  const { pairs, error } = test(stepsOf(cellsBefore, true), lags, options);
-  const { columns } = test(stepsOf(changes, false), [], options);
+  const pairs = testPairs(stepsOf(withCellsBefore, 'neighbours'), lags, options);
+  const moves = stepsOf(changes, 'neighbours');
+  const drawn = moves && draw(moves, 0, options);
+  const columns = drawn ? findDifferences(drawn, drawn, []).columns : [];
   const other = order === undefined ? 'a sibling row' : 'the row before';
   const relations = own.flatMap((column, index) => [
     ...relation('previous', `"${column}" and its value in ${other}`, [column], pairs[index]),
@@ -114,7 +118,11 @@ function alongHistory(linked: Linked, name: string, options: MeasureOptions): Fo
       columns[index],
     ),
   ]);
-  return { relations, errors: error && order !== undefined ? [{ metric: error, weight: lags.length }] : [] };
+  // A first row counts too, as one whose previous cells are missing.
+  return {
+    relations,
+    errors: order === undefined ? [] : pairErrors(stepsOf(withCellsBefore, 'owners'), lags, options),
+  };
 }
 
 function relation(kind: RelationResult['kind'], relation: string, columns: string[], difference?: Difference | null) {
@@ -126,18 +134,32 @@ function crossed(first: number, others: number): Pair[] {
   return Array.from({ length: first * others }, (_, pair) => [Math.floor(pair / others), first + (pair % others)]);
 }
 
-/** The flat tests of columns and of the given pairs, and the mean error of those pairs. */
-function test(sides: ComparedTables | undefined, pairs: readonly Pair[], { seed }: MeasureOptions, byParent = false) {
-  if (!sides) return { columns: [], pairs: [], error: undefined };
-  const affordable = Math.min(BUDGET.cells / sides.real.length, BUDGET.pairCells / pairs.length);
-  const drawn = drawContrasts(sides, Math.max(BUDGET.fewestRows, Math.floor(affordable)), seed);
-  const sampled = { ...drawn, clusters: byParent ? drawn.people.others : undefined };
-  const [errors, control] = [drawn.contrast, drawn.control].map((contrast) => {
-    const errorOf = pairMeasure(coarsened(contrast), false);
+function draw(sides: ComparedTables, pairs: number, { seed }: MeasureOptions) {
+  const affordable = Math.floor(Math.min(BUDGET.cells / sides.real.length, BUDGET.pairCells / pairs));
+  return drawContrasts(sides, clamp(affordable, BUDGET.fewestRows, BUDGET.mostRows), seed);
+}
+
+/** The flat test of each pair. With `byParent`, rows vary together by their second kind of people too. */
+function testPairs(
+  sides: ComparedTables | undefined,
+  pairs: readonly Pair[],
+  options: MeasureOptions,
+  byParent = false,
+) {
+  if (!sides) return [];
+  const drawn = draw(sides, pairs.length, options);
+  return findLinkDifferences({ ...drawn, clusters: byParent ? drawn.people.others : undefined }, pairs);
+}
+
+/** The mean total variation of the pairs' joint tables. */
+function pairErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: MeasureOptions): Part[] {
+  if (!sides) return [];
+  const { contrast, control, growth } = draw(sides, pairs.length, options);
+  const [errors, honest] = [contrast, control].map((tables) => {
+    const errorOf = pairMeasure(coarsened(tables), false);
     return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
   });
-  const error: Metric = beside(percent(errors, average), matchedPercent(control, average, drawn.growth));
-  return { ...findDifferences(sampled, sampled, pairs), error };
+  return [{ metric: beside(percent(errors, average), matchedPercent(honest, average, growth)), weight: pairs.length }];
 }
 
 /** Every column as a category, so that a pair's error is the total variation of its joint table. */
@@ -150,7 +172,8 @@ function coarsened([real, other]: Contrast): Contrast {
 function cutterFor(real: Feature): (feature: Feature) => Feature {
   const labels = Array.from({ length: LEVELS.labels + 1 }, (_, level) => String(level));
   if (real.kind === 'number') {
-    const sorted = sortedNumbers(real.values);
+    // Counted from the top, so that a value which many rows hold, such as 0, ends its range.
+    const sorted = sortedNumbers(thinned(real.values).map((value) => -value));
     const cuts = Float64Array.from({ length: LEVELS.ranges - 1 }, (_, cut) =>
       quantile(sorted, (cut + 1) / LEVELS.ranges),
     );
@@ -158,7 +181,7 @@ function cutterFor(real: Feature): (feature: Feature) => Feature {
       const { values } = feature as typeof real;
       const codes = new Int32Array(values.length);
       for (let row = 0; row < codes.length; row++)
-        codes[row] = Number.isNaN(values[row]) ? NO_LABEL : countAtMost(cuts, values[row]);
+        codes[row] = Number.isNaN(values[row]) ? NO_LABEL : countAtMost(cuts, -values[row]);
       return { kind: 'category', name: real.name, labels, codes };
     };
   }

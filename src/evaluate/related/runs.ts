@@ -17,13 +17,18 @@ export interface CopiedRuns {
 }
 
 /** Runs are followed up to this many rows. */
-const LONGEST = 16;
+const LONGEST = 24;
 /** Each search leaves out one column, or a few at once in a table that is wide or long. */
 const SEARCHES = { fewest: 2, most: 12, rows: 4e6 };
 /** A kind of run singles a person out if no more than this share of honest subjects have one. */
 const HONEST_SHARE = 0.001;
-/** So many subjects establish a leak if no honest one shares a run even half as long. */
-const CONCLUSIVE = { subjects: 3, honestSubjects: 50 };
+/** With fewer honest subjects, that none of them has a kind of run says little. */
+const FEWEST_HONEST = 40;
+/**
+ * A handful of matches is never significant by its count. It establishes a leak all the same where it is this many
+ * people beyond the least ratio to the chance of a run half as long.
+ */
+const CONCLUSIVE = { long: 8, ofLong: 3, ofShort: 5 };
 
 /** For each subject, the longest run of its rows that one to four other real subjects have too. */
 interface Matches {
@@ -195,27 +200,29 @@ function exposureOf({ sequence, owners, subjects }: LinkedTable) {
 }
 
 function testRuns(matches: readonly Matches[], exposures: readonly ReturnType<typeof exposureOf>[], length: number) {
-  const honestly = (count: (side: number) => number) => count(0) + (matches.length > 2 ? count(2) : 0);
-  const [honest, fainter] = [length, length >> 1].map((least) =>
-    honestly((side) => reaching(matches[side], least).length),
-  );
-  const [runs, subjects] = (['runs', 'subjects'] as const).map((unit) =>
-    honestly((side) => exposures[side][length][unit]),
-  );
-  const ratio = Math.max(exposures[1][length].runs / runs, exposures[1][length].subjects / subjects) || 1;
+  /** The real subjects and the held-out ones together, with a weight for the real. */
+  const honestly = (count: (side: number) => number, weight = 1) =>
+    weight * count(0) + (matches.length > 2 ? count(2) : 0);
+  const matched = (least: number, weight?: number) => honestly((side) => reaching(matches[side], least).length, weight);
+  const ratioOf = (weight?: number) =>
+    Math.max(
+      ...(['runs', 'subjects'] as const).map(
+        (unit) => exposures[1][length][unit] / honestly((side) => exposures[side][length][unit], weight),
+      ),
+    );
+  const subjects = honestly((side) => exposures[side][length].subjects);
   const people = new Set(take(matches[1].originals, reaching(matches[1], length))).size;
-  // Real subjects match in pairs, so each pair is one event in the exact test of two Poisson counts.
-  const pValue = Number.isFinite(ratio)
-    ? negativeBinomialTail(people, Math.ceil(honest / 2) + 1, (2 * ratio) / (1 + 2 * ratio))
-    : 1;
-  const chance = honest === 0 ? 0 : honest * ratio;
-  const isConclusive =
-    length > 1 && fainter === 0 && people >= CONCLUSIVE.subjects && subjects >= CONCLUSIVE.honestSubjects;
-  return {
-    ...{ people, chance, pValue },
-    established: isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance),
-    isTelling: honest <= HONEST_SHARE * subjects && subjects >= CONCLUSIVE.honestSubjects,
-  };
+  const honest = matched(length);
+  const isTelling = honest <= HONEST_SHARE * subjects && subjects >= FEWEST_HONEST;
+  if (people === 0) return { people, chance: 0, pValue: 1, established: false, isTelling };
+  // The exact test of two Poisson counts. Real subjects match in pairs, and each pair is one event.
+  const odds = ratioOf(1 / 2);
+  const pValue = negativeBinomialTail(people, Math.ceil(matched(length, 1 / 2)) + 1, odds / (1 + odds));
+  const [chance, fainter] = [honest, matched(length >> 1)].map((count) => count * ratioOf());
+  const enough = length >= CONCLUSIVE.long ? CONCLUSIVE.ofLong : CONCLUSIVE.ofShort;
+  const isConclusive = isTelling && length > 1 && people >= enough + LEAST_RATIO * fainter;
+  const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
+  return { people, chance, pValue, established, isTelling };
 }
 
 function reaching({ lengths }: Matches, least: number): Uint32Array {
