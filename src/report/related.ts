@@ -23,10 +23,12 @@ export function structureListings({ related }: Evaluation): Listing[] {
   const sizes: Listing = {
     title: 'Tables',
     heads: ['Table', 'Role', 'Real rows', 'Synthetic'],
-    rows: tables.map(({ name, role, rows }) => ({
-      title: nameOf(name),
-      cells: [ROLES[role], count(rows.real), count(rows.synthetic)],
-    })),
+    rows: tables
+      .toSorted((a, b) => Number(b.role === 'subject') - Number(a.role === 'subject') || b.rows.real - a.rows.real)
+      .map(({ name, role, rows }) => ({
+        title: nameOf(name),
+        cells: [ROLES[role], count(rows.real), count(rows.synthetic)],
+      })),
   };
   const excess = ({ children }: Related['links'][number]) => children?.difference?.beyondChance ?? -Infinity;
   const children: Listing = {
@@ -39,7 +41,7 @@ export function structureListings({ related }: Evaluation): Listing[] {
       .map((link) => ({
         title: linkTitle(related, link),
         cells: [
-          ...[link.mean.real, link.mean.synthetic].map((rows) => figure(rows, 'number')),
+          ...[link.mean.real, link.mean.synthetic].map((rows) => meanRows(rows)),
           ...(['size', 'chance'] as const).map((key) => figure(link.children?.difference?.[key] ?? null, 'percent')),
         ],
       })),
@@ -47,7 +49,11 @@ export function structureListings({ related }: Evaluation): Listing[] {
   return kind === 'tables' ? [sizes, children] : [children];
 }
 
-/** Such as `orders per customers row`. Two links between the same tables are told apart by their keys. */
+export function meanRows(rows: number): string {
+  return rows.toLocaleString('en', { maximumSignificantDigits: 3 });
+}
+
+/** Such as `orders per row of customers`. Two links between the same tables are told apart by their keys. */
 export function linkTitle({ kind, subject, links }: Related, link: Related['links'][number]): string {
   if (kind === 'histories') return `Rows per ${nameOf(subject)}`;
   const hasTwin = links.some((other) => other !== link && other.table === link.table && other.parent === link.parent);

@@ -55,7 +55,7 @@ export function formatEvaluation(result: Evaluation, options: ReportOptions = {}
         afterProblems(verdict, aspect),
       ]),
     ),
-    [describeRows(evaluation), ...headlines(evaluation)],
+    [...wrapped('', describeRows(evaluation)), ...headlines(evaluation)],
     hanging(listings.flatMap(({ title, rows, none }) => (rows.length === 0 && none ? [[[`${title}:`], none]] : []))),
     ...listings.map(listingLines),
     [...unmeasured(evaluation), ...notes, NOT_ANONYMOUS].flatMap((note) => wrapped('- ', harmless(note))),

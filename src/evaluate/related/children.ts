@@ -13,7 +13,7 @@ export async function measureChildren(linked: Linked, options: MeasureOptions): 
   const results: LinkResult[] = [];
   for (const table of structure.tables) {
     for (const [link, { columns, parent }] of table.links.entries()) {
-      const meanOf = (side: Side) => mean(countCodes(side[table.name].parents[link], side[parent].rows)) || 0;
+      const meanOf = (side: Side) => mean(childCounts(linked, side, table, link).values) || 0;
       const sides = isList(linked, parent)
         ? undefined
         : compare(linked, parent, (side) => ({

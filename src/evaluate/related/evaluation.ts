@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import { ownerOf, type Structure } from '../../schema/related/structure.js';
+import { columnIn, type TableColumn } from '../../schema/related/table-schemas.js';
 import type { Database } from '../../table/database.js';
 import { METRIC_KEYS } from '../catalogue.js';
 import type { Provenance } from '../evaluation.js';
@@ -20,7 +21,7 @@ import { keyChecks } from './keys.js';
 import { compare, compareOwn, isList, isPersonal, lookUp } from './linked-tables.js';
 import { cloudsOf, measureBetweenRows, worstFirst } from './measure.js';
 import { worstOf } from './pooled.js';
-import { columnIn, type ReadSettings, type ReadTables, readRelated } from './read.js';
+import { type ReadSettings, type ReadTables, readRelated } from './read.js';
 import type { CopySearch } from './result.js';
 import { compareSubjects } from './summary.js';
 import { measureTables } from './tables.js';
@@ -42,9 +43,11 @@ export async function evaluateRelated(
   settings: RelatedSettings,
   provenance: Provenance = {},
 ): Promise<Evaluation> {
-  const [target, groupBy] = [settings.target, settings.groupBy].map((name) => name && columnIn(real, name));
+  const [target, groupBy] = [settings.target, settings.groupBy].map((name) =>
+    name === undefined ? name : columnIn(real, name),
+  );
   const tables = await readRelated([real, synthetic, holdout], structure, settings);
-  const analysis = await measureAnalysis(tables, target || undefined, groupBy || undefined, settings);
+  const analysis = await measureAnalysis(tables, target, groupBy, settings);
   const own = await measureTables(tables, settings);
   const { brief, related, ...between } = await measureBetweenRows(tables, keyChecks(tables), settings);
   const clouds = brief && cloudsOf(brief);
@@ -127,13 +130,11 @@ export async function attackRelatedFolds(
   return results.length > 0 ? averageAttacks(results) : undefined;
 }
 
-type Named = ReturnType<typeof columnIn>;
-
 /** Regressions and models of one table beside its owner: the target's, or else the one with the most learned columns. */
 async function measureAnalysis(
   tables: ReadTables,
-  target: Named | undefined,
-  groupBy: Named | undefined,
+  target: TableColumn | undefined,
+  groupBy: TableColumn | undefined,
   settings: RelatedSettings,
 ) {
   const { structure, real } = tables;
@@ -151,7 +152,7 @@ async function measureAnalysis(
   if (!sides && target)
     throw new InputError('option', `"${name}" has too few learned columns or rows for a \`target\`.`);
   if (!sides) return undefined;
-  const qualified = (one?: Named) => one && `${one.table}.${one.column}`;
+  const qualified = (one?: TableColumn) => one && `${one.table}.${one.column}`;
   const options = { ...settings, target: qualified(target), groupBy: qualified(groupBy) };
   checkUtilityColumns(sides.real, options);
   const findings = await measureFindings(sides, options);
@@ -181,7 +182,7 @@ function copiedTableNotes(tables: ReadTables): string[] {
     ...others.map(
       ([name, share]) =>
         `${percent(share)} of the rows of "${name}" are real ones. They belong to no subject, so only names and contact ` +
-        'details in them count as a leak. If they are people, evaluate again with that table as the `subject`.',
+        'details in them count as a leak. If they are people, name that table with `subject`.',
     ),
   ];
 }

@@ -24,9 +24,9 @@ export function pooled(all: readonly Part[], reason: string): Metric {
   );
 }
 
-/** The figure that lies furthest above its reference, as far as is sure. */
-export function worstOf(metrics: readonly Metric[], reason: string): Metric {
-  const excess = ({ value, interval, reference }: Metric) => (interval?.[0] ?? value ?? 0) - (reference ?? 0);
+/** The figure that lies furthest above `ideal`, or else its reference, as far as is sure. */
+export function worstOf(metrics: readonly Metric[], reason: string, ideal?: number): Metric {
+  const excess = ({ value, interval, reference }: Metric) => (interval?.[0] ?? value ?? 0) - (ideal ?? reference ?? 0);
   const measured = metrics.filter(({ value }) => value !== null);
   return measured.sort((a, b) => excess(b) - excess(a) || (b.value ?? 0) - (a.value ?? 0))[0] ?? unmeasured(reason);
 }

@@ -19,12 +19,9 @@ import {
   type Side,
 } from './linked-tables.js';
 
-/** Columns are named `TABLE.COLUMN`. */
 export interface ReadSettings extends MeasureOptions {
   /** Overrides how each real table's columns are understood. */
   readonly schemas?: Readonly<Record<string, SchemaInput>>;
-  readonly public?: readonly string[];
-  readonly drop?: readonly string[];
 }
 
 /** The real side, the synthetic one, and the held-out one if there is one. */
@@ -61,9 +58,6 @@ export async function readRelated(
   );
   const copied = new Set(realRows.keys().filter((name) => (realRows.get(name) ?? 0) > COPIED_SHARE));
   const isCopiedList = (name: string) => isList({ structure, copied }, name);
-  const [dropped, released] = [settings.drop, settings.public].map((names = []) =>
-    names.map((name) => columnIn(real, name)),
-  );
 
   const sides = databases.map((): Record<string, LinkedTable> => Object.create(null));
   const readers = new Map<string, { reader: Reader; readings: BySide<Reading> }>();
@@ -75,8 +69,7 @@ export async function readRelated(
     const subjects = databases.map((database) => subjectsOf(database, structure, name));
     const keys = real.table(name).names.filter((column) => isKey(structure, table, column));
     const tables = databases.map((database, side) => withSubjects(database.table(name), keys, subjects[side].ids));
-    const own = (columns: typeof dropped) => columns.flatMap((one) => (one.table === name ? one.column : []));
-    const schema = schemaFor(settings.schemas?.[name], keys, own(dropped), own(released));
+    const schema = schemaFor(settings.schemas?.[name], keys);
     const reader =
       isCopiedList(name) || tables[0].rowCount === 0
         ? undefined
@@ -116,21 +109,6 @@ export async function readRelated(
     ...{ structure, real: linked[0], synthetic: linked[1], holdout: linked[2], dayLengths, orders, copied },
     ...{ databases: bySide(databases), readers, realRows, notes },
   };
-}
-
-/** The table and column that `TABLE.COLUMN` names. Either may hold a dot, and a column that one table has needs no table. */
-export function columnIn(database: Database, name: string): { table: string; column: string } {
-  const all = [...database.tables].flatMap(([table, { names }]) => names.map((column) => ({ table, column })));
-  const bare = all.filter(({ column }) => column === name);
-  const found = all.find(({ table, column }) => `${table}.${column}` === name) ?? (bare.length === 1 && bare[0]);
-  if (found) return found;
-  const near = bare.length > 0 ? bare : all.filter(({ table }) => name.startsWith(`${table}.`));
-  const choices = near.length > 0 ? near.map(({ table, column }) => `${table}.${column}`) : undefined;
-  throw new InputError(
-    'option',
-    `"${name}" does not name one column. Write it as TABLE.COLUMN` +
-      (choices ? `: ${choices.join(', ')}.` : `. The tables are: ${database.names.join(', ')}.`),
-  );
 }
 
 function bySide<Item>([real, synthetic, holdout]: readonly Item[]): BySide<Item> {
@@ -193,14 +171,13 @@ function withSubjects({ columns, layout }: Table, keys: readonly string[], subje
 }
 
 /** The user's schema with the subject as its entity. Keys count as dropped, so that whatever names them is passed over. */
-function schemaFor(given: SchemaInput = {}, keys: string[], dropped: string[], released: string[]): SchemaInput {
+function schemaFor(given: SchemaInput = {}, keys: string[]): SchemaInput {
   return {
     ...given,
     columns: [...(given.columns ?? []), { name: SUBJECT_COLUMN, kind: 'identifier', countsFrom: 0 }],
     entity: SUBJECT_COLUMN,
     people: [...(given.entity ? [[given.entity]] : []), ...(given.people ?? [])],
-    drop: [...(given.drop ?? []), ...keys, ...dropped],
-    public: [...(given.public ?? []), ...released],
+    drop: [...(given.drop ?? []), ...keys],
   };
 }
 

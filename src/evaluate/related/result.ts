@@ -46,7 +46,7 @@ export interface LinkResult {
   readonly parent: string;
   /** Whether the link says whose the rows of one of the two tables are. */
   readonly isOwner: boolean;
-  /** The mean number of rows that refer to a row of the parent. */
+  /** The mean number of rows that refer to a row of the parent. If that belongs to nobody, for tables of one size. */
   readonly mean: { readonly real: number; readonly synthetic: number };
   /** That number as a column of the parent. `null` for a code list or kept table, whose key is compared as a column. */
   readonly children: ColumnResult | null;

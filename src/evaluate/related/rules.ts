@@ -1,10 +1,10 @@
 import { once } from '../../base/once.js';
 import { indices } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import type { TableStructure } from '../../schema/related/structure.js';
+import { ownerOf, type TableStructure } from '../../schema/related/structure.js';
 import type { Check } from './breaches.js';
 import { hasSiblings } from './context.js';
-import { isList, type Linked, rowsCalled, rowsWith, type Side } from './linked-tables.js';
+import { isList, type Linked, NO_ROW, rowsCalled, rowsWith, type Side } from './linked-tables.js';
 import { type Operand, operandsOf } from './operands.js';
 
 /** A rule that ties a row to a partner: its parent, the row before it, or its children taken together. */
@@ -31,6 +31,7 @@ export function ruleChecks(linked: Linked): Check[] {
         ? []
         : [...parentRules(linked, table, link), ...totalRules(linked, table, link, parent)],
     ),
+    ...ancestorRules(linked, table.name),
     ...(hasSiblings(linked, table.name) ? historyRules(linked, table.name) : []),
   ]);
 }
@@ -54,6 +55,28 @@ function parentRules(linked: Linked, { name, links }: TableStructure, link: numb
     ...theirs.filter((b) => isDate(a) && isDate(b)).map((b) => dateOrders(a, b, whose)),
   ]);
   return adopt(linked, name, (side) => side[name].parents[link], alternatives);
+}
+
+/** A date may follow one of an owner further up, where the owners in between have none. */
+function ancestorRules(linked: Linked, name: string): Check[] {
+  const datesOf = (table: string) => operandsOf(linked, table).filter(isDate);
+  const chain = [name];
+  for (let owner = ownerOf(linked.structure, name); owner; owner = ownerOf(linked.structure, owner.table)) {
+    if (datesOf(owner.table).length === 0) {
+      chain.push(owner.table);
+      continue;
+    }
+    const theirs = chain.length > 1 || owner.isReversed ? datesOf(owner.table) : [];
+    const rowsOn = (side: Side) =>
+      chain.slice(1).reduce((rows, table) => rows.map((row) => side[table].owners[row] ?? NO_ROW), side[name].owners);
+    return adopt(
+      linked,
+      name,
+      rowsOn,
+      datesOf(name).flatMap((a) => theirs.map((b) => dateOrders(a, b, ''))),
+    );
+  }
+  return [];
 }
 
 /** Dates are compared by the day, unless both have a time. */

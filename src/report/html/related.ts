@@ -1,6 +1,6 @@
 import type { Evaluation, LinkResult, Problem, Related } from '../../evaluate/result.js';
-import { betweenRowsListings, linkTitle, ROLES, rowDetectionListings } from '../related.js';
-import { count, figure, GRADES, nameOf } from '../wording.js';
+import { betweenRowsListings, linkTitle, meanRows, ROLES, rowDetectionListings } from '../related.js';
+import { count, GRADES, nameOf } from '../wording.js';
 import { columnChart } from './charts.js';
 import { columnPlots, errorLine, PLOTS_LEAD } from './columns.js';
 import { diagram } from './diagram.js';
@@ -46,7 +46,7 @@ export function childrenSection({ related, verdict }: Evaluation): Section | und
     const problem = verdict.problems.find(({ columns, aspect }) => aspect === 'fidelity' && columns.join() === key);
     return html`<figure class="card">
       <figcaption><bdi>${linkTitle(related, link)}</bdi>${errorLine(children, problem)}
-      <small>${figure(mean.synthetic, 'number')} on average; real ${figure(mean.real, 'number')}</small></figcaption>
+      <small>${meanRows(mean.synthetic)} on average; real ${meanRows(mean.real)}</small></figcaption>
       ${children.plot?.labels.length ? columnChart(children.plot) : html`<p class="note">Too few parents for a plot.</p>`}
     </figure>`;
   };

@@ -160,7 +160,7 @@ polyline.synthetic { stroke: var(--synthetic); stroke-width: 2; }
 const DIAGRAM = `
 .diagram { max-width: 760px; margin: 0; padding: 0; list-style: none; }
 .diagram li { position: relative; padding: 0 0 8px var(--lanes); break-inside: avoid; }
-.diagram svg { position: absolute; left: 0; top: 0; width: var(--lanes); height: 100%; border: 0; background: none; fill: none; stroke: var(--muted); stroke-width: 1.5; }
+.diagram svg { position: absolute; left: 0; top: 0; width: var(--lanes); height: calc(100% + 1px); border: 0; background: none; fill: none; stroke: var(--muted); stroke-width: 1.5; }
 .diagram circle { fill: var(--paper); stroke: var(--synthetic); stroke-width: 2; }
 .diagram circle.owner { fill: var(--synthetic); }
 .box { display: flex; flex-wrap: wrap; align-content: center; justify-content: space-between; gap: 0 16px; min-height: 52px; padding: 5px 12px; border: 1px solid var(--grade, var(--line)); border-radius: 8px; background: var(--card); }
