@@ -26,38 +26,39 @@ const FINE = { ranges: 50, rowsPerRange: 30, labels: 250 };
 const COARSE = { ranges: 8, labels: 24 };
 const MOST_GROUPS = 50;
 
-/** Sets each column, each pair's link and each group of rows against chance. */
-export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: readonly Pair[]) {
+/** Sets each column, each pair's link and each group of rows against chance, as one of so many `families` of tests. */
+export function findDifferences(forColumns: Sampled, forPairs: Sampled, pairs: readonly Pair[], families = 1) {
   const rows = Math.min(...forColumns.contrast.map(rowCount));
   if (rows < FEWEST_ROWS) return { columns: [], pairs: [], missingGroups: [] };
   const fine = cut(forColumns, clamp(Math.floor(rows / FINE.rowsPerRange), COARSE.ranges, FINE.ranges), FINE.labels);
   const coarse = cut(forPairs, COARSE.ranges, COARSE.labels);
   const effects = designEffects(coarse, forPairs);
 
+  const [columnTests, pairTests] = [families * fine.length, families * pairs.length];
   const groups = fine.flatMap((levels, column) =>
     levels.ranges > 0
-      ? missingLevels(coarse[column], effects[column], fine.length, forPairs.people)
-      : missingLevels(levels, effects[column], fine.length, forColumns.people),
+      ? missingLevels(coarse[column], effects[column], columnTests, forPairs.people)
+      : missingLevels(levels, effects[column], columnTests, forColumns.people),
   );
   const links = pairs.map((pair) => {
     const table = tabulatePair(coarse, effects, pair);
-    groups.push(...missingCells(table, pairs.length, forPairs.people));
-    return linkDifference(table, pairs.length);
+    groups.push(...missingCells(table, pairTests, forPairs.people));
+    return linkDifference(table, pairTests);
   });
   const loss = ({ real, synthetic }: MissingGroup) => real - synthetic;
   return {
-    columns: fine.map((levels, column) => columnDifference(levels, effects[column], fine.length)),
+    columns: fine.map((levels, column) => columnDifference(levels, effects[column], columnTests)),
     pairs: links,
     missingGroups: groups.sort((a, b) => loss(b) - loss(a)).slice(0, MOST_GROUPS),
   };
 }
 
 /** The same for the links alone. */
-export function findLinkDifferences(sampled: Sampled, pairs: readonly Pair[]): (Difference | null)[] {
+export function findLinkDifferences(sampled: Sampled, pairs: readonly Pair[], families: number): (Difference | null)[] {
   if (Math.min(...sampled.contrast.map(rowCount)) < FEWEST_ROWS) return [];
   const coarse = cut(sampled, COARSE.ranges, COARSE.labels);
   const effects = designEffects(coarse, sampled);
-  return pairs.map((pair) => linkDifference(tabulatePair(coarse, effects, pair), pairs.length));
+  return pairs.map((pair) => linkDifference(tabulatePair(coarse, effects, pair), families * pairs.length));
 }
 
 function designEffects(columns: readonly PooledLevels[], { people, clusters = [] }: Sampled): number[] {

@@ -30,6 +30,8 @@ export async function measureDistributions(
   sides: ComparedTables,
   spell: (feature: number, values: readonly number[]) => string[],
   options: MeasureOptions,
+  /** How many tables are compared in all, so that false alarms are as rare as for one. */
+  families = 1,
 ): Promise<
   Measured<'shapeError' | 'trendError' | 'trendErrorOwnBins'> & Pick<Evaluation, 'columns' | 'pairs' | 'missingGroups'>
 > {
@@ -45,7 +47,7 @@ export async function measureDistributions(
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 0, total: 2 });
   const forShapes = drawContrasts(sides, shapeRows, options.seed);
   const forPairs = pairRows >= Math.min(shapeRows, largest) ? forShapes : drawContrasts(sides, pairRows, options.seed);
-  const differences = findDifferences(forShapes, forPairs, pairs);
+  const differences = findDifferences(forShapes, forPairs, pairs, families);
   const [shapes, shapeControl] = [forShapes.contrast, forShapes.control].map(shapeErrors);
   const columns = forShapes.contrast[0].map((real, column): ColumnResult => {
     const synthetic = forShapes.contrast[1][column];

@@ -10,6 +10,7 @@ import type { LinkResult } from './result.js';
 /** How many rows refer to each parent, for every link. */
 export async function measureChildren(linked: Linked, options: MeasureOptions): Promise<LinkResult[]> {
   const { structure } = linked;
+  const links = structure.tables.flatMap((table) => table.links).length;
   const results: LinkResult[] = [];
   for (const table of structure.tables) {
     for (const [link, { columns, parent }] of table.links.entries()) {
@@ -27,7 +28,7 @@ export async function measureChildren(linked: Linked, options: MeasureOptions): 
         parent,
         isOwner: structure.tables.some(({ owner }) => owner?.table === table.name && owner.link === link),
         mean: { real: meanOf(linked.real), synthetic: meanOf(linked.synthetic) },
-        children: sides ? (await measureDistributions(sides, spell, options)).columns[0] : null,
+        children: sides ? (await measureDistributions(sides, spell, options, links)).columns[0] : null,
       });
     }
   }

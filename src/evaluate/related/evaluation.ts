@@ -177,7 +177,12 @@ function rareValuesIn(tables: ReadTables) {
 function copiedTableNotes(tables: ReadTables): string[] {
   const lists = [...tables.copied].filter((name) => isList(tables, name));
   const others = [...tables.realRows].filter(([name, share]) => share > 0 && !lists.includes(name));
+  const madeUp = [...tables.realRows.keys()].filter(
+    (name) => !tables.copied.has(name) && tables.real[name].features.length > 0,
+  );
+  const unseen = `Detection does not see the columns of ${quoted(madeUp)}: real subjects all share the same rows there, so any made-up row would stand out.`;
   return [
+    ...(madeUp.length > 0 ? [unseen] : []),
     ...(lists.length > 0 ? [`Code lists and kept tables are copies by design, and no leak: ${quoted(lists)}.`] : []),
     ...others.map(
       ([name, share]) =>

@@ -29,7 +29,7 @@ export type BySide<Item> = readonly [real: Item, synthetic: Item, holdout?: Item
 
 export interface ReadTables extends Linked {
   readonly databases: BySide<Database>;
-  /** Each table's columns but for its keys. Code lists and kept tables that were copied have none. */
+  /** Each table's columns but for its keys. A code list that was copied has none. */
   readonly readers: ReadonlyMap<string, { readonly reader: Reader; readonly readings: BySide<Reading> }>;
   /** For each table that belongs to no subject, the share of its synthetic rows that are real ones. */
   readonly realRows: ReadonlyMap<string, number>;
@@ -71,7 +71,7 @@ export async function readRelated(
     const tables = databases.map((database, side) => withSubjects(database.table(name), keys, subjects[side].ids));
     const schema = schemaFor(settings.schemas?.[name], keys);
     const reader =
-      isCopiedList(name) || tables[0].rowCount === 0
+      (isCopiedList(name) && table.role === 'codes') || tables[0].rowCount === 0
         ? undefined
         : await Reader.learn(tables[0], { schema, signal: settings.signal });
     const readings = tables.flatMap((one, side) =>

@@ -5,9 +5,10 @@ import { type Feature, NO_LABEL } from '../../schema/feature.js';
 import { type TableStructure, tableIn } from '../../schema/related/structure.js';
 import { type ComparedTables, type FeatureTable, statesOf } from '../compared-tables.js';
 import { findDifferences, findLinkDifferences } from '../distributions/differences.js';
-import { average, type Contrast, matchedPercent, percent, tabulate } from '../distributions/errors.js';
+import { average, type Contrast, type Errors, matchedPercent, percent, tabulate } from '../distributions/errors.js';
 import { drawContrasts } from '../distributions/measure.js';
 import { type Pair, pairMeasure } from '../distributions/pairs.js';
+import { shapeErrors } from '../distributions/shapes.js';
 import { thinned } from '../learning/labelled-data.js';
 import { beside, type MeasureOptions } from '../metric.js';
 import type { Difference } from '../result.js';
@@ -22,13 +23,19 @@ const BUDGET = { cells: 1e6, pairCells: 1e7, fewestRows: 2000, mostRows: 80_000 
 /** The mean errors see a number in tenths, and the commonest labels of a category. */
 const LEVELS = { ranges: 10, labels: 30 };
 
+interface Options extends MeasureOptions {
+  /** How many links there are, so that false alarms are as rare as for one. */
+  readonly families: number;
+}
+
 interface Found {
   readonly relations: RelationResult[];
   readonly errors: Part[];
 }
 
 /** Sets each relation of a column to the row's parent, to its previous row and to its number of children against chance. */
-export async function measureRelations(linked: Linked, options: MeasureOptions) {
+export async function measureRelations(linked: Linked, task: MeasureOptions) {
+  const options = { ...task, families: linked.structure.tables.flatMap(({ links }) => links).length };
   const [across, along]: Found[][] = [[], []];
   for (const table of linked.structure.tables) {
     await reportProgress(options);
@@ -52,7 +59,7 @@ export async function measureRelations(linked: Linked, options: MeasureOptions) 
   };
 }
 
-function acrossLink(linked: Linked, table: TableStructure, link: number, options: MeasureOptions): Found {
+function acrossLink(linked: Linked, table: TableStructure, link: number, options: Options): Found {
   const { name } = table;
   const { parent } = table.links[link];
   const [own, theirs] = [name, parent].map((one) => linked.real[one].features.map((feature) => feature.name));
@@ -93,7 +100,7 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
   return { relations, errors: isFair && pairs.length > 0 ? pairErrors(joined, pairs, options) : [] };
 }
 
-function alongHistory(linked: Linked, name: string, options: MeasureOptions): Found {
+function alongHistory(linked: Linked, name: string, options: Options): Found {
   const own = linked.real[name].features.map((feature) => feature.name);
   const order = linked.orders.get(name);
   const stepsOf = (featuresOf: typeof changes, having: 'neighbours' | 'owners') =>
@@ -107,7 +114,7 @@ function alongHistory(linked: Linked, name: string, options: MeasureOptions): Fo
   const pairs = testPairs(stepsOf(withCellsBefore, 'neighbours'), lags, options);
   const moves = stepsOf(changes, 'neighbours');
   const drawn = moves && draw(moves, 0, options);
-  const columns = drawn ? findDifferences(drawn, drawn, []).columns : [];
+  const columns = drawn ? findDifferences(drawn, drawn, [], options.families).columns : [];
   const other = order === undefined ? 'a sibling row' : 'the row before';
   const relations = own.flatMap((column, index) => [
     ...relation('previous', `"${column}" and its value in ${other}`, [column], pairs[index]),
@@ -118,10 +125,14 @@ function alongHistory(linked: Linked, name: string, options: MeasureOptions): Fo
       columns[index],
     ),
   ]);
+  if (order === undefined || !drawn) return { relations, errors: [] };
+  const [gaps, honestGaps] = [drawn.contrast, drawn.control].map(([real, other]) =>
+    shapeErrors([[real[own.indexOf(order)]], [other[own.indexOf(order)]]]),
+  );
   // A first row counts too, as one whose previous cells are missing.
   return {
     relations,
-    errors: order === undefined ? [] : pairErrors(stepsOf(withCellsBefore, 'owners'), lags, options),
+    errors: [...pairErrors(stepsOf(withCellsBefore, 'owners'), lags, options), partOf(gaps, honestGaps, drawn.growth)],
   };
 }
 
@@ -134,32 +145,38 @@ function crossed(first: number, others: number): Pair[] {
   return Array.from({ length: first * others }, (_, pair) => [Math.floor(pair / others), first + (pair % others)]);
 }
 
-function draw(sides: ComparedTables, pairs: number, { seed }: MeasureOptions) {
+function draw(sides: ComparedTables, pairs: number, { seed }: Options) {
   const affordable = Math.floor(Math.min(BUDGET.cells / sides.real.length, BUDGET.pairCells / pairs));
   return drawContrasts(sides, clamp(affordable, BUDGET.fewestRows, BUDGET.mostRows), seed);
 }
 
 /** The flat test of each pair. With `byParent`, rows vary together by their second kind of people too. */
-function testPairs(
-  sides: ComparedTables | undefined,
-  pairs: readonly Pair[],
-  options: MeasureOptions,
-  byParent = false,
-) {
+function testPairs(sides: ComparedTables | undefined, pairs: readonly Pair[], options: Options, byParent = false) {
   if (!sides) return [];
   const drawn = draw(sides, pairs.length, options);
-  return findLinkDifferences({ ...drawn, clusters: byParent ? drawn.people.others : undefined }, pairs);
+  return findLinkDifferences(
+    { ...drawn, clusters: byParent ? drawn.people.others : undefined },
+    pairs,
+    options.families,
+  );
 }
 
 /** The mean total variation of the pairs' joint tables. */
-function pairErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: MeasureOptions): Part[] {
+function pairErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: Options): Part[] {
   if (!sides) return [];
   const { contrast, control, growth } = draw(sides, pairs.length, options);
   const [errors, honest] = [contrast, control].map((tables) => {
     const errorOf = pairMeasure(coarsened(tables), false);
     return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
   });
-  return [{ metric: beside(percent(errors, average), matchedPercent(honest, average, growth)), weight: pairs.length }];
+  return [partOf(errors, honest, growth)];
+}
+
+function partOf(errors: Errors, honest: Errors, growth: number): Part {
+  return {
+    metric: beside(percent(errors, average), matchedPercent(honest, average, growth)),
+    weight: errors.whole.length,
+  };
 }
 
 /** Every column as a category, so that a pair's error is the total variation of its joint table. */

@@ -218,7 +218,7 @@ function testRuns(matches: readonly Matches[], exposures: readonly ReturnType<ty
   // The exact test of two Poisson counts. Real subjects match in pairs, and each pair is one event.
   const odds = ratioOf(1 / 2);
   const pValue = negativeBinomialTail(people, Math.ceil(matched(length, 1 / 2)) + 1, odds / (1 + odds));
-  const [chance, fainter] = [honest, matched(Math.max(length >> 1, length - CONCLUSIVE.long))].map(
+  const [chance, fainter] = [honest, matched(Math.max(Math.ceil(length / 2), length - CONCLUSIVE.long))].map(
     (count) => count * ratioOf(),
   );
   const enough = length >= CONCLUSIVE.long ? CONCLUSIVE.ofLong : CONCLUSIVE.ofShort;

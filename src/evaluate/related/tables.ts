@@ -33,6 +33,7 @@ export async function measureTables(tables: ReadTables, options: MeasureOptions)
       sides,
       (feature, values) => reader.spell(feature, values),
       quietly,
+      total,
     );
     const first = all.columns.length;
     positions.set(
