@@ -1,3 +1,4 @@
+import { pickOptions, TASK_RULES } from '../base/options.js';
 import { withheldIn } from '../model/withheld.js';
 import { describeRelated, type TableDescription, understandRelated } from '../related/describe.js';
 import type { DatabaseInspection, LinkInspection } from '../report/database-inspection.js';
@@ -18,7 +19,11 @@ export async function inspectRelated(
   options: DatabaseInspectOptions,
 ): Promise<DatabaseInspection> {
   const { database, structure, schemas } = await relateInput(input, options);
-  const described = await understandRelated(database, structure, { ...options, schemas });
+  const described = await understandRelated(database, structure, {
+    ...pickOptions(options, TASK_RULES),
+    keepRare: options.keepRare,
+    schemas,
+  });
   return inspectionOf(structure, described, options.schema ?? {}, (name, link) => withRates(database, name, link));
 }
 

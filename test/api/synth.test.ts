@@ -11,7 +11,7 @@ import { writeTable } from '../../src/io/write.js';
 import { Random } from '../../src/math/random.js';
 import type { FitOptions } from '../../src/model/options.js';
 import { describeTable } from '../../src/model/understand.js';
-import { type TableInput, toTable } from '../../src/table/rows.js';
+import { toTable } from '../../src/table/rows.js';
 import type { Table } from '../../src/table/table.js';
 import { patients } from '../evaluate/tables.js';
 import { scratchFolder } from '../support/generators.js';
@@ -22,12 +22,11 @@ const spy = vi.hoisted(() => ({
   replay: undefined as ((training: Table) => Table) | undefined,
 }));
 
-vi.mock('../../src/api/fit.js', async (original) => {
-  const actual = await original<typeof import('../../src/api/fit.js')>();
-  async function fit(input: TableInput, options: FitOptions) {
-    const training = toTable(input);
+vi.mock('../../src/api/fit-table.js', async (original) => {
+  const actual = await original<typeof import('../../src/api/fit-table.js')>();
+  async function fitTable(training: Table, options: FitOptions) {
     spy.fits.push({ rows: training.rowCount, options });
-    const model = await actual.fit(training, options);
+    const model = await actual.fitTable(training, options);
     const rows = spy.replay?.(training);
     if (rows) {
       model.sampleBlocks = async function* () {
@@ -36,7 +35,7 @@ vi.mock('../../src/api/fit.js', async (original) => {
     }
     return model;
   }
-  return { ...actual, fit };
+  return { ...actual, fitTable };
 });
 
 beforeEach(() => {
