@@ -66,12 +66,7 @@ export async function evaluateTables(
         published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
       };
     });
-  const identifiers = copiedIdentifiers(
-    seen.real.replaced,
-    seen.real.people,
-    seen.synthetic.replaced,
-    seen.holdout?.replaced,
-  );
+  const identifiers = copiedIdentifiers(seen.real, seen.synthetic, seen.holdout);
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),

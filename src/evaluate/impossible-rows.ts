@@ -5,7 +5,7 @@ import { describeRule } from '../rules/describe.js';
 import { withRules } from '../rules/discover.js';
 import type { Schema } from '../schema/schema.js';
 import { againstChance, criticalZ, designEffect, proportionZ } from './chance.js';
-import { shareWhere } from './intervals.js';
+import { shareByPerson } from './intervals.js';
 import { beside, type Measured, type MeasureOptions, unmeasured } from './metric.js';
 import type { Reading } from './reader.js';
 import type { RuleResult } from './result.js';
@@ -39,7 +39,7 @@ export async function measureImpossibleRows(
   const check = async ({ table, people }: Rows) => {
     const rows = random.choose(table.rowCount, MOST_ROWS);
     const breaches = await findBreaches(table.take(rows), schema);
-    const anyRule = shareWhere(rows.length, (row) => breaches.some((breach) => breach.rows[row] === 1));
+    const anyRule = shareByPerson(take(people.ids, rows), (row) => breaches.some((breach) => breach.rows[row] === 1));
     return { breaches, anyRule, people: take(people.ids, rows) };
   };
   const [real, synthetic] = [await check(tables.real), await check(tables.synthetic)];

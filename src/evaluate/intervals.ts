@@ -1,6 +1,7 @@
 import { clamp, mean, variance } from '../math/arrays.js';
 import { wilsonInterval } from '../math/binomial.js';
 import { tQuantile } from '../math/student-t.js';
+import { designEffect } from './chance.js';
 import type { Estimate, Interval } from './metric.js';
 
 export const Z_95 = 1.959964;
@@ -53,6 +54,14 @@ export function shareWhere(count: number, holds: (index: number) => boolean): Re
   let hits = 0;
   for (let i = 0; i < count; i++) if (holds(i)) hits++;
   return share(hits, count);
+}
+
+/** The same for rows of `people`. One person's rows tend to agree, which widens the interval. */
+export function shareByPerson(people: ArrayLike<number>, holds: (row: number) => boolean): Required<Estimate> {
+  const hits = new Uint8Array(people.length).map((_, row) => Number(holds(row)));
+  const value = mean(hits);
+  const trials = hits.length / designEffect((row) => hits[row], hits.length, people);
+  return { value, interval: wilsonInterval(value, trials, Z_95) };
 }
 
 /** a − b for independent estimates, keeping the skew of their intervals (Newcombe 1998). */

@@ -95,8 +95,9 @@ test('each broken key and rule is counted exactly, and no other', async () => {
   const synthetic = structuredClone(fresh);
   const { customers, orders, lines } = synthetic;
   [customers[0].referrer, customers[1].referrer] = [customers[1].customer_id, customers[0].customer_id];
-  for (const line of lines.slice(0, 40)) line.amount = Number(line.amount) + 1;
-  const spoilt = new Set(lines.slice(0, 40).map(({ order_id }) => order_id));
+  const wrong = lines.filter((_, row) => row % 20 === 0);
+  for (const line of wrong) line.amount = Number(line.amount) + 1;
+  const spoilt = new Set(wrong.map(({ order_id }) => order_id));
   lines.push(...[1, 2, 3].map((kind_id) => ({ order_id: 'nobody', kind_id, quantity: 0, amount: 0 })));
   const turned = customers
     .slice(-30)
@@ -109,7 +110,7 @@ test('each broken key and rule is counted exactly, and no other', async () => {
   expect(Object.fromEntries(broken.map(({ rule, synthetic }) => [rule, synthetic]))).toEqual({
     '"customers.referrer" leads round no loop': 2 / 200,
     '"lines.order_id" names a row of "orders"': 3 / lines.length,
-    '"lines.amount" = "lines.quantity" × "kinds.price"': 40 / lines.length,
+    '"lines.amount" = "lines.quantity" × "kinds.price"': wrong.length / lines.length,
     '"orders.total" = the sum of "lines.amount"': spoilt.size / orders.length,
     '"orders.placed" runs one way within each history': (turned.flat().length - 30) / (orders.length - 200),
   });

@@ -1,7 +1,7 @@
 import { variance } from '../../math/arrays.js';
 import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type NumberFeature } from '../../schema/feature.js';
-import { RareTexts } from '../privacy/identifiers.js';
+import { type Identifiers, RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
 import { COARSE } from './calibrated-rule.js';
 
@@ -14,11 +14,11 @@ export interface CellFinding {
 export type CellCheck = (table: Reading) => (row: number) => CellFinding | undefined;
 
 /** Finds rare real identifiers, names and texts, in the columns where a made-up value seldom equals one. */
-export function identifierCheck(real: Pick<Reading, 'replaced' | 'people'>) {
+export function identifierCheck(real: Identifiers) {
   const guarded = real.replaced
     .map((column, position) => ({ position, column: column.name, rare: new RareTexts(column, real.people) }))
     .filter(({ rare }) => rare.chance.value < COARSE);
-  return ({ replaced }: Pick<Reading, 'replaced'>) => {
+  return ({ replaced }: Identifiers) => {
     const tests = guarded.map(({ position, column, rare }) => ({ column, holds: rare.heldIn(replaced[position]) }));
     return (row: number): CellFinding | undefined => {
       const hit = tests.find(({ holds }) => holds(row));

@@ -5,7 +5,7 @@ import type { Cloud, Clouds } from '../geometry/cloud.js';
 import { IndexedCloud } from '../geometry/cloud.js';
 import type { Closest } from '../geometry/neighbours.js';
 import { type SquaredDistance, takePoints } from '../geometry/points.js';
-import { around, mapEstimate, shareWhere, Z_95 } from '../intervals.js';
+import { around, mapEstimate, shareByPerson, Z_95 } from '../intervals.js';
 import { beside, type Estimate, type MeasureOptions, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { Probe } from '../samples/probe.js';
 
@@ -13,9 +13,9 @@ const FEWEST_PEOPLE = 5;
 const TOO_FEW = `It needs held-out rows of at least ${FEWEST_PEOPLE} people.`;
 
 /** The share of all synthetic rows that equal a real row. The reference is how often honest rows do so by chance. */
-export function exactCopies({ synthetic, holdout }: Clouds, { distinct }: IndexedCloud): Metric {
-  const matching = ({ hashes }: Cloud) => shareWhere(hashes.length, (row) => distinct.find(hashes[row]) >= 0);
-  const shared = () => shareWhere(distinct.ofRow.length, (row) => distinct.peopleCounts[distinct.ofRow[row]] > 1);
+export function exactCopies({ real, synthetic, holdout }: Clouds, { distinct }: IndexedCloud): Metric {
+  const matching = ({ hashes, people }: Cloud) => shareByPerson(people.ids, (row) => distinct.find(hashes[row]) >= 0);
+  const shared = () => shareByPerson(real.people.ids, (row) => distinct.peopleCounts[distinct.ofRow[row]] > 1);
   return beside(matching(synthetic), holdout ? matching(holdout) : shared());
 }
 

@@ -1,9 +1,10 @@
+import { take } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import { type People, peoplePerCode } from '../../schema/people/people.js';
+import { firstEqualRows, type People, peoplePerCode } from '../../schema/people/people.js';
 import { distinctCodes } from '../../table/distinct.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Column } from '../../table/table.js';
-import { difference, mapEstimate, share, shareWhere } from '../intervals.js';
+import { difference, mapEstimate, share, shareByPerson } from '../intervals.js';
 import { beside, type Estimate, type Metric, NO_HOLDOUT, unmeasured } from '../metric.js';
 import type { ReplacedColumnResult } from '../result.js';
 
@@ -42,23 +43,32 @@ export class RareTexts {
   }
 }
 
-/** For each replaced column, the share of synthetic rows that carry a rare real value, less the share due to chance. */
+/** A table's columns of identifiers, names and text, and whose its rows are. */
+export interface Identifiers {
+  readonly replaced: readonly Column[];
+  readonly people: People;
+}
+
+/**
+ * For each replaced column, the share of synthetic rows that carry a rare real value, less the share due to chance. A
+ * value counts once for each person, however many of their rows repeat it.
+ */
 export function copiedIdentifiers(
-  real: readonly Column[],
-  people: People,
-  synthetic: readonly Column[],
-  holdout?: readonly Column[],
+  real: Identifiers,
+  synthetic: Identifiers,
+  holdout?: Identifiers,
 ): { worst: Metric; columns: ReplacedColumnResult[] } {
-  const columns = real.map((column, position) => {
-    const rare = new RareTexts(column, people);
-    const excess = (other: Column) =>
-      mapEstimate(difference(shareWhere(other.codes.length, rare.heldIn(other)), rare.chance), (gap) =>
-        Math.max(0, gap),
+  const columns = real.replaced.map((column, position) => {
+    const rare = new RareTexts(column, real.people);
+    const excess = ({ replaced, people }: Identifiers) => {
+      const isReal = rare.heldIn(replaced[position]);
+      const rows = firstEqualRows([people.ids, distinctCodes(replaced[position])]).filter(
+        (first, row) => first === row,
       );
-    return {
-      name: column.name,
-      copied: beside(excess(synthetic[position]), holdout ? excess(holdout[position]) : NO_HOLDOUT),
+      const carrying = shareByPerson(take(people.ids, rows), (place) => isReal(rows[place]));
+      return mapEstimate(difference(carrying, rare.chance), (gap) => Math.max(0, gap));
     };
+    return { name: column.name, copied: beside(excess(synthetic), holdout ? excess(holdout) : NO_HOLDOUT) };
   });
   const [worst] = columns.map(({ copied }) => copied).sort((a, b) => (b.value ?? 0) - (a.value ?? 0));
   return { worst: worst ?? unmeasured('The table has no column of identifiers, names or free text.'), columns };

@@ -46,8 +46,8 @@ export async function auditRelated(
   const isDropped = new Map(structure.tables.map(({ name }) => [name, new Uint8Array(tables.synthetic[name].rows)]));
   const dropsIn = (name: string) => isDropped.get(name) as Uint8Array;
 
-  for (const { table, people, ...columns } of guardedColumns(tables)) {
-    const faultIn = identifierCheck({ replaced: columns.real, people })({ replaced: columns.synthetic });
+  for (const { table, ...columns } of guardedColumns(tables)) {
+    const faultIn = identifierCheck(columns.real)(columns.synthetic);
     const isOwned = structure.tables.some((one) => one.name === table && isPersonal(one));
     for (const [row, owner] of tables.synthetic[table].subjects.ids.entries()) {
       const fault = faultIn(row);

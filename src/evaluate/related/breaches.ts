@@ -1,7 +1,7 @@
-import { indices, sum, take } from '../../math/arrays.js';
-import { againstChance, designEffect } from '../chance.js';
+import { indices, take } from '../../math/arrays.js';
+import { againstChance } from '../chance.js';
 import { type Breaches, compareBreaches } from '../impossible-rows.js';
-import { share } from '../intervals.js';
+import { shareByPerson } from '../intervals.js';
 import { beside, type Metric } from '../metric.js';
 import type { Linked, Side } from './linked-tables.js';
 import { worstOf } from './pooled.js';
@@ -61,6 +61,5 @@ function breachesOf(keeps: Verdicts, subjects: Int32Array): Breaches {
 }
 
 function shareOf({ rows, people }: Breaches) {
-  const effect = designEffect((row) => rows[row], rows.length, people);
-  return { ...share(sum(rows) / effect, rows.length / effect), value: sum(rows) / rows.length };
+  return shareByPerson(people, (row) => rows[row] === 1);
 }

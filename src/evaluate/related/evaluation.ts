@@ -55,7 +55,7 @@ export async function evaluateRelated(
   const inference = brief && (await measureInference(brief, settings));
   const copies = worstFirst([...related.copies, ...(await findCopiedRows(tables, settings))]);
   const identifiers = guardedColumns(tables).flatMap(
-    (one) => copiedIdentifiers(one.real, one.people, one.synthetic, one.holdout).columns,
+    (one) => copiedIdentifiers(one.real, one.synthetic, one.holdout).columns,
   );
 
   const metrics = {

@@ -1,10 +1,10 @@
 import { indices } from '../../math/arrays.js';
-import { kindOf } from '../../schema/kinds/index.js';
-import type { People } from '../../schema/people/people.js';
 import { keyTexts } from '../../schema/related/joins.js';
 import type { TableStructure } from '../../schema/related/structure.js';
+import { changeColumn } from '../../table/entries.js';
 import type { Column, Table } from '../../table/table.js';
-import { isPersonal } from './linked-tables.js';
+import type { Identifiers } from '../privacy/identifiers.js';
+import { isPersonal, type LinkedTable, renumbered } from './linked-tables.js';
 import { isKey, type ReadTables, SUBJECT_COLUMN } from './read.js';
 
 /** Keys that fill this much of their range just count rows, and say nothing of the real ones that they happen to equal. */
@@ -13,10 +13,9 @@ const DENSE = 0.8;
 /** The columns of one table whose real values must not come out, on each side. */
 export interface Guarded {
   readonly table: string;
-  readonly people: People;
-  readonly real: readonly Column[];
-  readonly synthetic: readonly Column[];
-  readonly holdout?: readonly Column[];
+  readonly real: Identifiers;
+  readonly synthetic: Identifiers;
+  readonly holdout?: Identifiers;
 }
 
 /** The keys, identifiers, names and texts of subjects' rows, and the personal details in tables that belong to nobody. */
@@ -24,22 +23,25 @@ export function guardedColumns(tables: ReadTables): Guarded[] {
   return tables.structure.tables.flatMap((table) => {
     const { name, role } = table;
     const read = tables.readers.get(name);
-    if (!read || role === 'codes' || role === 'kept') return [];
-    const details = read.reader.schema.columns.filter(
-      (column) => kindOf(column).replaced && column.kind === 'personal',
-    );
+    if (!read || role === 'codes' || role === 'kept' || tables.synthetic[name].rows === 0) return [];
+    const details = read.reader.schema.columns.filter((column) => column.kind === 'personal');
     const isGuarded = (column: Column) =>
       isPersonal(table) ? column.name !== SUBJECT_COLUMN : details.some((detail) => detail.name === column.name);
     const keys = isPersonal(table) ? ownKeys(tables, table) : [];
-    const [real, synthetic, holdout] = read.readings.map((reading, side) =>
-      [
+    const on = (side: 0 | 1 | 2, { subjects }: LinkedTable): Identifiers => ({
+      people: renumbered(subjects),
+      replaced: [
         ...keys.map((key) => keyColumn((tables.databases[side] ?? tables.databases[0]).table(name), key)),
-        ...(reading?.replaced.filter(isGuarded) ?? []),
-      ].map(({ entries, codes, storage, name: column }) => ({ entries, codes, storage, name: `${name}.${column}` })),
-    );
-    if (tables.synthetic[name].rows === 0) return [];
-    const isHeldOut = isPersonal(table) && tables.holdout?.[name].rows;
-    return { table: name, people: read.reader.real.people, real, synthetic, holdout: isHeldOut ? holdout : undefined };
+        ...(read.readings[side]?.replaced.filter(isGuarded) ?? []),
+      ].map((column) => changeColumn(column, { name: `${name}.${column.name}` })),
+    });
+    const heldOut = isPersonal(table) ? tables.holdout?.[name] : undefined;
+    return {
+      table: name,
+      real: on(0, tables.real[name]),
+      synthetic: on(1, tables.synthetic[name]),
+      holdout: heldOut?.rows ? on(2, heldOut) : undefined,
+    };
   });
 }
 

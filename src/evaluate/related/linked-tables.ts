@@ -4,7 +4,7 @@ import { argsort, sortByKey } from '../../math/sorting.js';
 import { type Feature, type Labelled, NO_LABEL, type NumberFeature } from '../../schema/feature.js';
 import { DAY_SECONDS } from '../../schema/kinds/calendar.js';
 import { kindOf } from '../../schema/kinds/index.js';
-import type { People } from '../../schema/people/people.js';
+import { kindsOf, type People } from '../../schema/people/people.js';
 import { type Structure, tableIn } from '../../schema/related/structure.js';
 import type { Schema } from '../../schema/schema.js';
 import { asNumbers, type ComparedTables, type FeatureTable, sharedPeople } from '../compared-tables.js';
@@ -114,7 +114,7 @@ export interface Rows {
 export function compare(linked: Linked, table: string, view: (side: Side) => Rows): ComparedTables | undefined {
   const flatten = (side: Side) => {
     const { features, people, rows } = view(side);
-    const [main, ...others] = [people, ...(people.others ?? [])].map(({ ids }) => numbered(ids, rows));
+    const { others, ...main } = renumbered(people, rows);
     return { features: rows ? features.map((feature) => lookUp(feature, rows)) : features, main, others };
   };
   const [real, synthetic] = [flatten(linked.real), flatten(linked.synthetic)];
@@ -138,18 +138,23 @@ export function compareOwn(linked: Linked, table: string): ComparedTables | unde
   return compare(linked, table, (side) => ({ features: side[table].features, people: side[table].subjects }));
 }
 
-/** The flat measures need people who are numbered without gaps. */
-function numbered(ids: Int32Array, rows?: Uint32Array): People {
-  const renumbered = rows ? take(ids, rows) : ids.slice();
+/** The people of some or all of the rows, numbered without gaps, as the flat measures need them. */
+export function renumbered(people: People, rows?: Uint32Array): People {
+  const [main, ...others] = kindsOf(people).map(({ ids }) => withoutGaps(ids, rows));
+  return { ...main, others };
+}
+
+function withoutGaps(ids: Int32Array, rows?: Uint32Array): People {
+  const own = rows ? take(ids, rows) : ids.slice();
   // Rows that refer to no parent count as sharing one.
   const numbers = new Int32Array(ids.reduce((most, id) => Math.max(most, id), 0) + 2).fill(NO_ROW);
   let count = 0;
-  for (let row = 0; row < renumbered.length; row++) {
-    const id = Math.max(renumbered[row], NO_ROW) + 1;
+  for (let row = 0; row < own.length; row++) {
+    const id = Math.max(own[row], NO_ROW) + 1;
     if (numbers[id] === NO_ROW) numbers[id] = count++;
-    renumbered[row] = numbers[id];
+    own[row] = numbers[id];
   }
-  return { ids: renumbered, count };
+  return { ids: own, count };
 }
 
 /** The cells of the given rows, which are missing where there is no row. */

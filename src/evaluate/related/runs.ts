@@ -26,9 +26,9 @@ const HONEST_SHARE = 0.001;
 const FEWEST_HONEST = 40;
 /**
  * A handful of matches is never significant by its count. It establishes a leak all the same where it is this many
- * people beyond the least ratio to the chance of a run that is shorter by half, or by a `long` one.
+ * people beyond the least ratio to the chance of a run that is shorter by half, or by this many rows.
  */
-const CONCLUSIVE = { long: 8, ofLong: 3, ofShort: 5 };
+const CONCLUSIVE = { people: 5, rows: 8 };
 
 /** For each subject, the longest run of its rows that one to four other real subjects have too. */
 interface Matches {
@@ -218,11 +218,10 @@ function testRuns(matches: readonly Matches[], exposures: readonly ReturnType<ty
   // The exact test of two Poisson counts. Real subjects match in pairs, and each pair is one event.
   const odds = ratioOf(1 / 2);
   const pValue = negativeBinomialTail(people, Math.ceil(matched(length, 1 / 2)) + 1, odds / (1 + odds));
-  const [chance, fainter] = [honest, matched(Math.max(Math.ceil(length / 2), length - CONCLUSIVE.long))].map(
+  const [chance, fainter] = [honest, matched(Math.max(Math.ceil(length / 2), length - CONCLUSIVE.rows))].map(
     (count) => count * ratioOf(),
   );
-  const enough = length >= CONCLUSIVE.long ? CONCLUSIVE.ofLong : CONCLUSIVE.ofShort;
-  const isConclusive = isTelling && length > 1 && people >= enough + LEAST_RATIO * fainter;
+  const isConclusive = isTelling && length > 1 && people >= CONCLUSIVE.people + LEAST_RATIO * fainter;
   const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
   return { people, chance, pValue, established, isTelling };
 }
