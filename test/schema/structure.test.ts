@@ -202,8 +202,11 @@ describe('links', () => {
   });
 
   test('keep 01 and 1 apart where the parent has both', () => {
-    const database = databaseOf({ a: [2, { k: listed('01', '1') }], b: [3, { k: listed('1', '01', '1.0') }] });
-    expect([...parentRows(database, 'b', { columns: ['k'], parent: 'a', references: ['k'] })]).toEqual([1, 0, 1]);
+    const database = databaseOf({
+      a: [3, { k: listed('01', '1', '1200') }],
+      b: [4, { k: listed('1', '01', '1.0', '1,200') }],
+    });
+    expect([...parentRows(database, 'b', { columns: ['k'], parent: 'a', references: ['k'] })]).toEqual([1, 0, 1, 2]);
   });
 
   test('survive a parent that is listed twice, with a note', async () => {
@@ -370,6 +373,8 @@ describe('a schema', () => {
     [{ tables: { orders: { key: 'rating' } } }, 'In table "orders", the key "rating" repeats in 297 of 300 rows'],
     [{ tables: { orders: { order: 'plased' } } }, 'Did you mean "placed"?'],
     [{ tables: { orders: { order: 'id', owner: 'kinds' } } }, 'Give "customers", or leave it out'],
+    [{ tables: { kinds: { order: 'name' } } }, 'neither dates nor numbers'],
+    [{ tables: { lines: { unique: [['order_id']] } } }, 'some rows have the same "order_id"'],
     [{ tables: { orders: { role: 'codes' } } }, 'cannot have the role "codes"'],
     [
       { tables: { orders: { links: [{ columns: 'id', parent: 'lines' }] } } },

@@ -2,14 +2,15 @@ import { InputError } from '../../base/errors.js';
 import { nearestName } from '../../base/options.js';
 import type { TaskOptions } from '../../base/task.js';
 import type { Database } from '../../table/database.js';
+import { kindOf } from '../kinds/index.js';
 import { holdsOnlyLabels, isWidelyUsed } from './code-lists.js';
-import { surveyTables } from './columns.js';
+import { columnsNamed, surveyTables } from './columns.js';
 import { findKeys, type LinkedTable, quoted } from './find-keys.js';
 import { ownerRows } from './joins.js';
-import { uniqueGroups } from './keys.js';
+import { isUnique, uniqueGroups } from './keys.js';
 import { inferOrder } from './order.js';
 import { assignOwned, assignSharedOwners } from './owners.js';
-import type { RelatedSchemaInput } from './schema.js';
+import type { RelatedSchemaInput, TableSchemaInput } from './schema.js';
 import { type Structure, type TableStructure, tableIn } from './structure.js';
 import { chooseSubject, descendants } from './subject.js';
 
@@ -69,6 +70,7 @@ export async function inferStructure(database: Database, options: StructureOptio
     if (!own.owner) delete own.owner;
     if (order) own.order = order;
     const declared = database.catalogue?.tables.find(({ name }) => name === table.name)?.unique ?? [];
+    checkGiven(table, given[table.name] ?? {}, declared);
     const found = unique ?? uniqueGroups(table, own.links, own.order, (name) => database.table(name).rowCount);
     for (const group of [...declared, ...found]) {
       const isImplied = [own.key, ...own.unique].some((known) => known?.every((name) => group.includes(name)));
@@ -108,6 +110,25 @@ function checkNames(database: Database, given: Given, subject: string | undefine
       checkColumns(name, 'links', columns);
       checkColumns(parent, 'links', references);
     }
+  }
+}
+
+/** Refuses an order or a unique group that the rows contradict. A database compares its own in ways of its own. */
+function checkGiven(table: LinkedTable, { order, unique = [], columns }: TableSchemaInput, declared: string[][]): void {
+  const [ordering] = columns?.some(({ name }) => name === order) ? [] : columnsNamed(table, order ? [order] : []);
+  if (ordering?.present && !ordering.integers && !kindOf(ordering.decision).ordered) {
+    throw new InputError(
+      'schema',
+      `The "order" of table "${table.name}" is "${order}", which holds neither dates nor numbers. Name another column, or give null.`,
+    );
+  }
+  const isDeclared = (group: string[]) => declared.some((one) => quoted(one) === quoted(group));
+  const repeated = unique.find((group) => !isDeclared(group) && !isUnique(columnsNamed(table, group)));
+  if (repeated) {
+    throw new InputError(
+      'schema',
+      `In table "${table.name}", some rows have the same ${quoted(repeated)}. Take that out of "unique" in the schema.`,
+    );
   }
 }
 

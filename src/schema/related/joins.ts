@@ -16,7 +16,7 @@ export function parentRows(database: Database, name: string, link: Link): Int32A
   return Int32Array.from(keyTexts(database.table(name), link.columns), rowOf);
 }
 
-/** Finds a key among a parent's: as it is spelled, or else without its leading zeros and its case. */
+/** Finds a key among a parent's: as it is spelled, or else without its case, leading zeros and thousands separators. */
 export function rowFinder(keys: readonly (string | undefined)[]): (key: string | undefined) => number {
   const indexBy = (spell: (key: string) => string) => {
     const rows = new Map<string, number>();
@@ -35,7 +35,8 @@ export function rowFinder(keys: readonly (string | undefined)[]): (key: string |
 }
 
 function loosely(key: string): string {
-  return key.toLowerCase().replace(/(?<=^|\0)0+(?=\d+(?:$|\0))/g, '');
+  const bare = /^\d{1,3}(?:[,'\s]\d{3})+$/.test(key) ? key.replace(/\D/g, '') : key;
+  return bare.toLowerCase().replace(/(?<=^|\0)0+(?=\d+(?:$|\0))/g, '');
 }
 
 /** For each row of a table that has an owner, its owner's row. */

@@ -41,7 +41,7 @@ function isPeriod(column: SurveyedColumn, isSorted: boolean): boolean {
   const { integers = [], values } = column;
   const [low, high] = [integers[0], integers[values.length - 1]];
   const isYears = low >= 1800 && high <= 2100;
-  if (column.says('period')) return isYears || isSorted || low >= 1e8;
+  if (column.says('period', 'date')) return isYears || isSorted || low >= 1e8;
   return isYears && !column.isAmount && !column.says('id') && values.length > (high - low) / 2;
 }
 
