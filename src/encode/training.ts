@@ -21,6 +21,8 @@ export interface TrainingData extends EncodedFeatures {
   readonly people: People;
   /** Features of the same rows that are read and never drawn. Only for a generator that `takesContext`. */
   readonly context?: EncodedFeatures;
+  /** Rows will only be drawn whole and in one sweep, so no other order of cells need be learned. It needs `context`. */
+  readonly inOrder?: boolean;
   /** For each row, the one before it in its history, or −1. Like the next two, it goes with `context`. */
   readonly previous?: Int32Array;
   /** So many features are drawn before all others, in their order. */

@@ -47,7 +47,8 @@ export async function fitRelated(
     waiting.shift();
     const own = plan.domains.slice(plan.leading, plan.leading + plan.own);
     for (const note of withheldNotes(own)) options.onNote?.(`In "${plan.name}": ${note}`);
-    if (varying(table.frame).length === 0) continue;
+    // One feature with nothing to read is no more than its domain.
+    if (varying(table.frame).length <= Number(contextOf(table.frame).length === 0)) continue;
     if (plan.rows < LEAST_ROWS || (table.people.count < LEAST_SUBJECTS && !keepRare)) {
       options.onNote?.(`"${plan.name}" has too few rows or owners to learn from, so each column is drawn on its own.`);
       continue;
@@ -87,7 +88,10 @@ function trainingDataOf({ frame, people }: RealTable, placed: readonly Placed[],
     rows: frame.rowCount,
     people,
     ...encoded(learned.map((index) => placed[index])),
-    ...(context.length > 0 && { context: encoded(context.map(({ domain, at }) => ({ domain, positions: at(rows) }))) }),
+    ...(context.length > 0 && {
+      inOrder: true,
+      context: encoded(context.map(({ domain, at }) => ({ domain, positions: at(rows) }))),
+    }),
     ...(plan.hasHistories && { previous: frame.before(rows) }),
     ...(following.some(({ length }) => length > 0) && { following }),
     leading: learned.filter((index) => index < plan.leading).length,

@@ -31,6 +31,13 @@ export function basesOf(frame: Frame, move: Move, rows: Rows): { feature: string
   ];
 }
 
+/** The least time that so many more rows take. */
+export function timeFor({ pace }: Move, rows: number): number {
+  const [known, time] = pace.findLast(([left]) => left <= rows) ?? [1, 0];
+  const [next, nextTime] = pace.find(([left]) => left > rows) ?? [2 * known, 2 * time];
+  return rows === 0 ? 0 : time + ((nextTime - time) * (rows - known)) / (next - known || 1);
+}
+
 /** A given column in a field's own unit. Beside a plain number, a date counts as its year. */
 export function givenAs(frame: Frame, field: Field, given: string, rows: Rows): Float64Array {
   const { isDate, unit } = frame.field(given);

@@ -76,6 +76,7 @@ export interface NetworkColumns {
   readonly order?: Uint32Array;
   /** Whether rows come in histories. */
   readonly recalls?: boolean;
+  readonly inOrder?: boolean;
 }
 
 export function tokenOf(code: number): number {
@@ -87,9 +88,10 @@ export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
 }
 
-/** The order with the first `leading` columns moved to its front. */
-export function leadingFirst(order: Uint32Array, leading = 0): Uint32Array {
-  return Uint32Array.from([...indices(leading), ...order.filter((index) => index >= leading)]);
+/** The order with the leading columns moved to its front, and then those that follow from them. */
+export function leadingFirst(order: Uint32Array, { leading = 0, following }: TrainingData): Uint32Array {
+  const followers = order.filter((index) => Boolean(following?.[index].length));
+  return Uint32Array.from(new Set([...indices(leading), ...followers, ...order]));
 }
 
 /** Codes row by row, [rows, columns], with the context's last. A cell whose real value is withheld is masked. */

@@ -97,19 +97,14 @@ export class MaskedLoss {
     const rows = codes.length / cellsPerRow;
     // Most rows have few masks, as they do when a cell is imputed or masked again.
     const times = random.uniforms(rows).map((u) => LEAST_TIME + (1 - LEAST_TIME) * u * u);
-    const turnFor = (row: number): number => {
-      const turns = this.turns.filter((_, index) => !isFollowing?.[row * columns.length + index]);
-      return turns[random.integer(turns.length)];
-    };
-    const nextTurn = times.map((_, row) => {
-      if (random.uniform() >= inOrder) return -1;
-      return isFollowing ? turnFor(row) : random.integer(columns.length);
-    });
+    const nextTurn = times.map(() => (random.uniform() < inOrder ? random.integer(columns.length) : -1));
     const chance = (row: number, index: number) => {
       if (index >= columns.length) return 0;
       return nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
     };
-    const seen = maskCells(codes, cellsPerRow, chance, random);
+    // A network that reads each turn apart is shown whole rows, and every cell is then the next.
+    const isWhole = this.network.architecture.inOrder;
+    const seen = isWhole ? codes : maskCells(codes, cellsPerRow, chance, random);
     for (const array of [revealed, targets, margins, weights, stepWeights, evidence]) array.fill(0);
     const perGate = evidence.length / GATES;
     writeEvidence?.(Array.from({ length: GATES }, (_, gate) => evidence.subarray(gate * perGate)));
@@ -122,20 +117,19 @@ export class MaskedLoss {
         const column = layout.columns[index];
         const code = codes[cell];
         if (column.ordered) place++;
-        if (seen[cell] !== MASKED) {
-          layout.reveal(revealed, row, index, code);
-          continue;
-        }
-        layout.mask(revealed, row, index);
+        if (seen[cell] === MASKED) layout.mask(revealed, row, index);
+        else layout.reveal(revealed, row, index, code);
+        if (isWhole ? index >= columns.length : seen[cell] !== MASKED) continue;
         if (code === MASKED || isFollowing?.[row * columns.length + index]) continue;
         const token = tokenOf(code);
-        const weight = this.turns[index] === nextTurn[row] ? nextWeight : rowWeight;
+        const weight = isWhole ? 1 : this.turns[index] === nextTurn[row] ? nextWeight : rowWeight;
         weights[row * columns.length + index] = weight;
         const start = row * softmaxes.width;
         const first = softmaxes.offsets[index];
-        if (chances && this.turns[index] > lastRevealed) {
+        if (chances && (isWhole || this.turns[index] > lastRevealed)) {
           const ofRow = chances[row];
-          const least = this.turns[index] === lastRevealed + 1 && nextTurn[row] >= 0 ? IMPOSSIBLE.share : 0;
+          const isNext = isWhole || (this.turns[index] === lastRevealed + 1 && nextTurn[row] >= 0);
+          const least = isNext ? IMPOSSIBLE.share : 0;
           for (let at = first, other = 0; other < column.size; at++, other++) {
             targets[start + at] = weight * ofRow[at];
             if (ofRow[at] < least * column.frequencies[other]) margins[start + at] = IMPOSSIBLE.margin;

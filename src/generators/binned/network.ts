@@ -10,6 +10,7 @@ import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
+import { atOwnTurn, hiddenAtEachTurn } from './in-order.js';
 import { GATES } from './recall.js';
 import { tiltsShape } from './tilts.js';
 
@@ -19,6 +20,8 @@ const architectureShape = z.object({
   blocks: z.int().min(0).max(32),
   /** Whether it has gates for the tokens of a history's earlier rows. */
   recalls: z.boolean().optional(),
+  /** Whether it knows each column only given the context and the columns before it in the first sweep. */
+  inOrder: z.boolean().optional(),
 });
 export type Architecture = z.infer<typeof architectureShape>;
 
@@ -124,19 +127,40 @@ export class Network {
 
   /** All columns at once, for training. `logits` is [rows, tokens], as is the `evidence` for each gate. */
   predict(inputs: Tensor, evidence: readonly Tensor[] = []): { logits: Tensor; gaussian?: GaussianHead } {
-    const hidden = this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
-    const prior = constant(this.columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
-    const plus = this.tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
-    let free = matmul(hidden, this.tokenHead.weight, { scale: OUTPUT_GAIN, plus });
-    if (this.gateHead) {
-      const gates = matmul(hidden, this.gateHead.weight, { plus: this.gateHead.bias });
-      for (const [gate, ofColumns] of gates.split(Array(GATES).fill(this.columns.length)).entries())
+    const { columns, ordered, tokenHead, gaussianHead, gateHead } = this;
+    const { inOrder } = this.architecture;
+    const hidden = inOrder
+      ? hiddenAtEachTurn(this, inputs)
+      : this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
+    const outputs = ({ weight, bias }: typeof tokenHead, columnOf: (output: number) => number) => {
+      const all = matmul(hidden, weight, { plus: bias });
+      return inOrder ? atOwnTurn(all, columns.length, columnOf) : all;
+    };
+    const prior = constant(columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
+    const plus = tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
+    let free = inOrder
+      ? this.tokensAtEachTurn(hidden).add(plus)
+      : matmul(hidden, tokenHead.weight, { scale: OUTPUT_GAIN, plus });
+    if (gateHead) {
+      const gates = outputs(gateHead, (output) => output % columns.length);
+      for (const [gate, ofColumns] of gates.split(Array(GATES).fill(columns.length)).entries())
         free = free.add(this.softmaxes.spread(ofColumns).mul(evidence[gate]));
     }
-    if (this.ordered.length === 0) return { logits: free };
+    if (ordered.length === 0) return { logits: free };
 
-    const gaussian = gaussianOf(matmul(hidden, this.gaussianHead.weight, { plus: this.gaussianHead.bias }));
+    const gaussian = gaussianOf(outputs(gaussianHead, (output) => ordered[output % ordered.length]));
     return { logits: free.add(this.gaussianLogits(gaussian)), gaussian };
+  }
+
+  private tokensAtEachTurn(hidden: Tensor): Tensor {
+    const { sizes } = this.softmaxes;
+    const turns = hidden.split(
+      sizes.map(() => hidden.shape[0] / sizes.length),
+      0,
+    );
+    return concat(
+      this.tokenHead.weight.split(sizes).map((weight, index) => matmul(turns[index], weight, { scale: OUTPUT_GAIN })),
+    );
   }
 
   private gaussianLogits(gaussian: GaussianHead): Tensor {

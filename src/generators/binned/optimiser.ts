@@ -15,14 +15,14 @@ const INPUT_GAIN = 1.8;
 
 /** A network to train, in which neighbouring bins of a number start out alike. */
 export async function untrainedNetwork(
-  { columns, context, order, recalls }: NetworkColumns,
+  { columns, context, order, recalls, inOrder }: NetworkColumns,
   { width, blocks }: Omit<Architecture, 'innerWidth'>,
   random: Random,
   task: TaskOptions,
 ): Promise<Network> {
   // The three matrices of a block then cost as much as two square ones.
   const innerWidth = 16 * Math.max(Math.round(width / 24), 1);
-  const architecture = { width, innerWidth, blocks, ...(recalls && { recalls }) };
+  const architecture = { width, innerWidth, blocks, ...(recalls && { recalls }), ...(inOrder && { inOrder }) };
   const network = new Network(new Weights(random), columns, architecture, context, order);
   const { blurred } = await compute(
     { blurred: blurTokens(network.embedding, 0, network.layout.columns, INPUT_GAIN) },

@@ -35,6 +35,7 @@ export async function samplerOf(
   task: TaskOptions,
 ): Promise<Sampler> {
   const { columns, order } = network;
+  const { inOrder } = network.architecture;
   const predictor = await predictorOf(network, task, tilts);
   const classes = columns.map(classesOf);
 
@@ -57,7 +58,10 @@ export async function samplerOf(
     const isPlain = !request.constraints && context.length === 0 && !next;
     const balanced = isPlain && !request.independent && rows >= LEAST_BALANCED_ROWS;
     const block = startBlock(request);
-    const open = columns.map((column, index) => revealKnown(block, column, index, constraints[index]?.known));
+    const reveal = (index: number) => revealKnown(block, columns[index], index, constraints[index].known);
+    // A network that knows one order alone must not see a known cell before its turn.
+    const open = columns.map((_, index) => (inOrder ? new Uint32Array() : reveal(index)));
+    const openAtTurn = (index: number) => (inOrder ? reveal(index) : open[index]);
     const shares = new Map(
       constraints.flatMap(({ allowedRegion: region }, index) =>
         region ? [[index, columns[index].bins.allowedShares(region)]] : [],
@@ -130,16 +134,18 @@ export async function samplerOf(
     };
     const leading: Positions[] = [];
     for (let index = 0; index < (next?.leading ?? 0); index++) {
-      await redraw(index, open[index]);
+      await redraw(index, openAtTurn(index));
       leading.push(positionsOf(index));
       open[index] = new Uint32Array();
     }
-    for (const [index, { known, bounds }] of next?.follow(leading).entries() ?? []) {
-      if (known) open[index] = revealKnown(block, columns[index], index, known);
-      if (bounds) constraints[index] = { ...constraints[index], bounds };
+    for (const [index, { known }] of next?.follow(leading).entries() ?? []) {
+      if (!known) continue;
+      constraints[index] = { ...constraints[index], known };
+      if (index < leading.length) reveal(index);
+      else if (!inOrder) open[index] = reveal(index);
     }
     for (const index of conditioned || next ? new Set([...shares.keys(), ...order]) : order) {
-      if (!drawnFirst?.has(index)) await redraw(index, open[index]);
+      if (index >= leading.length && !drawnFirst?.has(index)) await redraw(index, openAtTurn(index));
     }
     const openCells = new Uint16Array(rows);
     for (const asked of open) for (const row of asked) openCells[row]++;

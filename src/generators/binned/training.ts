@@ -9,6 +9,7 @@ import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } fr
 import type { FitContext } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
 import { codesOf, cutColumns, drawingOrder, leadingFirst } from './columns.js';
+import { inOrderPlan } from './in-order-plan.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
 import type { Network } from './network.js';
@@ -58,7 +59,7 @@ export async function learn(data: TrainingData, settings: Settings, context: Fit
   const direct = await learnFromRows(data, settings, context);
   const isFixed =
     effort === 'quick' || [settings.teacher, settings.steps, maxSeconds].some((given) => given !== undefined);
-  if (!canTeach || isFixed || data.previous || !(await losesRelations(direct.network, data, random.fork(), task)))
+  if (!canTeach || isFixed || data.inOrder || !(await losesRelations(direct.network, data, random.fork(), task)))
     return direct;
   // The checkpoint stays that of the first run, from which a resumed fit comes to this same point.
   return learnFromTeacher(data, settings, { ...context, checkpoints: undefined });
@@ -68,10 +69,16 @@ export async function learn(data: TrainingData, settings: Settings, context: Fit
 async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { random, task } = context;
   const columns = columnsFor(data, settings.bins ?? numberBinsFor(data.rows, domainsOf(data).length));
-  const plan = planFor(data.rows, columns, settings, context.effort);
+  const plan = inOrderPlan(
+    planFor(data.rows, columns, settings, context.effort),
+    data.rows,
+    columns,
+    settings,
+    context.effort,
+  );
   const { kept, heldOut } = holdOut(data, random);
 
-  const order = leadingFirst(drawingOrder(columns.columns), data.leading);
+  const order = leadingFirst(drawingOrder(columns.columns), data);
   const network = await untrainedNetwork({ ...columns, order }, plan, random.fork(), task);
   const real = { codes: codesOf(network.layout.columns, data), ...historyFacts(network, data) };
   const loss = new MaskedLoss(network, plan.batch, REAL_MASKING);
@@ -90,7 +97,8 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
   const started = performance.now();
   const elapsed = () => (performance.now() - started) / 1000;
   const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)), HIDDEN_ROWS / data.rows);
-  const plan = studentPlanFor(data.rows, columns, settings, context.effort);
+  const sizes = studentPlanFor(data.rows, columns, settings, context.effort);
+  const plan = inOrderPlan(sizes, undefined, columns, settings, context.effort);
   const isLate = () => maxSeconds !== undefined && elapsed() > maxSeconds / 3;
   const taught = await teach(data, columns, plan.teacherRows, { random: random.fork(), task, isLate });
 
@@ -115,7 +123,7 @@ function domainsOf({ domains, context }: TrainingData) {
 
 function columnsFor(data: TrainingData, numberBins: number, hiddenVariance?: number) {
   const columns = cutColumns(data, numberBins, labelBinsFor(data.rows, domainsOf(data)), hiddenVariance);
-  return { ...shareTokensByBehaviour(data, columns), recalls: data.previous !== undefined };
+  return { ...shareTokensByBehaviour(data, columns), recalls: data.previous !== undefined, inOrder: data.inOrder };
 }
 
 /** The rows that a network learns from. */
@@ -203,7 +211,8 @@ async function scorerFor(network: Network, real: Rows, task: TaskOptions) {
   const lossOn = async (rows: Uint32Array) => {
     const batchAt = maskedBatches(loss, real, rows, new Random('validation'));
     const losses: number[] = [];
-    while (losses.length * VALIDATION.batch < Math.min(VALIDATION.repeats * rows.length, VALIDATION.mostRows)) {
+    const repeats = network.architecture.inOrder ? 1 : VALIDATION.repeats;
+    while (losses.length * VALIDATION.batch < Math.min(repeats * rows.length, VALIDATION.mostRows)) {
       losses.push((await program.run(batchAt({ update: losses.length }))).loss[0]);
     }
     return mean(losses);

@@ -48,12 +48,12 @@ export class FeatureDrawer {
     const learned = this.sampler ? varying(frame) : [];
     const drawn = frame.domains.map((domain, index): Positions => {
       const { known, allowedRegion } = constraints[index];
-      return new Float64Array(learned.includes(index) ? 0 : rows.length).map((_, i) => {
+      // Unless rows must be independent, each takes its own stretch of the domain, so that counts come out even.
+      const strata = learned.includes(index) ? new Uint32Array() : random.choose(rows.length);
+      return Float64Array.from(strata, (stratum, i) => {
         if (known && !Number.isNaN(known[i])) return known[i];
-        return (
-          allowedRegion?.positionIn(0, domain.pieces, random.uniform()) ??
-          domain.positionAt(random.uniform() * domain.totalMass)
-        );
+        const share = independent || !domain.varies ? random.uniform() : (stratum + random.uniform()) / rows.length;
+        return allowedRegion?.positionIn(0, domain.pieces, share) ?? domain.positionAt(share * domain.totalMass);
       });
     });
     if (!this.sampler) {

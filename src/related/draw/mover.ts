@@ -4,7 +4,7 @@ import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Move } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
-import { basesOf, changeName, givenAs, NO_BASE } from '../moves.js';
+import { basesOf, changeName, givenAs, NO_BASE, timeFor } from '../moves.js';
 import type { Calendar } from './calendar.js';
 
 /** A time is chosen among so many, whose gaps lie within this share of all gaps of the one that was drawn. */
@@ -42,7 +42,10 @@ export class Mover {
       onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i] + least) : low,
     );
     this.highs = bound(move.window[1], move.before, 'min').map((high, i) =>
-      Math.max(high - least * frame.left[rows[i]], this.lows[i]),
+      Math.max(
+        field.inward(high - Math.max(least * frame.left[rows[i]], timeFor(move, frame.left[rows[i]])), -1),
+        this.lows[i],
+      ),
     );
   }
 

@@ -82,6 +82,8 @@ export function planTotals({ frame }: RealTable): void {
           const isEqual = (row: number) =>
             Math.abs(Number(values[row] ?? Number.NaN) - totals[row]) <= 0.51 * field.step(totals[row]);
           if (having.filter(isEqual).length < HOLDS.share * having.length) continue;
+          // The least amount paid for a product is its price, but the amounts follow from the price.
+          if (child.ownerLink !== link && /min|max/.test(candidate.how) && !field.clock) continue;
           const none = rows.filter((row) => Number.isNaN(totals[row]));
           const zeros = none.filter((row) => values[row] === 0).length;
           const zeroIfNone =

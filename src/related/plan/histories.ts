@@ -25,6 +25,8 @@ const HOLDS = { balance: 0.9, counter: 0.95, bound: 0.99 };
 const NEAR = 0.6;
 /** Values recur if this share of the rows more than by chance repeats one that under `rare` of all rows have. */
 const RECURRING = { share: 0.04, rare: 0.03 };
+/** The least time for some rows is this quantile of the real spans, which so many people must have. */
+const PACE = { level: 0.01, people: 10 };
 /** Pairs of terms are looked for among so many columns. */
 const MOST_TERMS = 12;
 
@@ -78,7 +80,7 @@ function domainOf({ frame, people }: RealTable, field: Field, keepRare: boolean)
 function plainMove(real: RealTable, field: Field, keepRare: boolean): Move | undefined {
   const { lows, highs } = domainOf(real, field, keepRare).data;
   if (lows.length === 0) return undefined;
-  return { column: field.name, window: [lows[0], Math.max(...highs)], after: [], before: [] };
+  return { column: field.name, window: [lows[0], Math.max(...highs)], pace: [], after: [], before: [] };
 }
 
 /** The time, with the dates of other tables that bound it and the one that its first values lie nearest to. */
@@ -86,6 +88,7 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
   const { frame } = real;
   const move = plainMove(real, field, keepRare);
   if (!move) return undefined;
+  move.pace = paceOf(real, field);
   const isYear = !field.clock && move.window[0] >= 1000 && move.window[1] <= 3000;
   const rows = sampleOf(indices(frame.rowCount));
   const firsts = sampleOf(indices(frame.rowCount).filter((row) => frame.places[row] === 0));
@@ -112,6 +115,24 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
     [move.anchor, nearest] = [name, spread(starts)];
   }
   return move;
+}
+
+/** A long history cannot be squeezed into the last days of the window. This says how much time so many rows need. */
+function paceOf({ frame, people }: RealTable, { name }: Field): Move['pace'] {
+  const pace: Move['pace'] = [];
+  for (let left = 1; ; left = Math.ceil(1.5 * left)) {
+    const rows = sampleOf(indices(frame.rowCount).filter((row) => frame.left[row] >= left));
+    if (!new Crowd(kindsOf(people), PACE.people).reaches([...rows])) return pace;
+    const ends = frame.numbersAt(
+      name,
+      rows.map((row) => row + left),
+    );
+    const spans = sortedNumbers(frame.numbersAt(name, rows).map((time, i) => ends[i] - time));
+    const least = spans[Math.floor(PACE.level * spans.length)] || 0;
+    // Rounded down, it is nobody's own span.
+    const unit = Math.max(10 ** (Math.floor(Math.log10(least)) - 1), frame.field(name).step(1));
+    pace.push([left, Math.max(unit * Math.floor(least / unit), pace.at(-1)?.[1] ?? 0)]);
+  }
 }
 
 function changesOf(frame: Frame, name: string, rows: Uint32Array): Float64Array {

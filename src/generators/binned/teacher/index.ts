@@ -37,7 +37,7 @@ export async function teach(
   const all = [...columns, ...context];
   const real = designOf(all, [...data.positions, ...(data.context?.positions ?? [])]);
   const groups = groupsOf(data);
-  const order = leadingFirst(teachingOrder(columns, real, groups, random), data.leading);
+  const order = leadingFirst(teachingOrder(columns, real, groups, random), data);
   const turns = [...indices(all.length).subarray(columns.length), ...order];
 
   const conditionals: Conditional[] = [];
