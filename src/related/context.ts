@@ -3,6 +3,7 @@ import { indices } from '../math/arrays.js';
 import { calendarDate, daysInMonth } from '../schema/kinds/calendar.js';
 import { OWNER, type Path } from './contents.js';
 import { type Frame, positionsAt, type Rows } from './frame.js';
+import { isInformative } from './links.js';
 import { changeName } from './moves.js';
 
 /** A feature that a table's generator reads and never draws. */
@@ -46,7 +47,7 @@ function ancestors(frame: Frame): ContextFeature[] {
   for (let above = frame.beyond(OWNER); above; above = above.beyond(OWNER)) {
     const way = [...path, OWNER];
     const { domains, positions } = above;
-    for (const index of varying(above))
+    for (const index of isInformative(above) ? varying(above) : [])
       features.push({
         domain: domains[index],
         at: (rows) => positionsAt(positions[index], frame.reach(way, rows).rows),
@@ -62,7 +63,7 @@ function siblings(frame: Frame): ContextFeature[] {
   const earlier = [...frame.world.frames.values()];
   return earlier
     .slice(0, earlier.indexOf(frame))
-    .filter((sibling) => owner && sibling.beyond(OWNER) === owner)
+    .filter((sibling) => owner && sibling.beyond(OWNER) === owner && isInformative(sibling))
     .flatMap((sibling) => {
       const last = new Int32Array(owner?.rowCount ?? 0).fill(-1);
       for (const [row, its] of sibling.owners.entries()) if (its >= 0) last[its] = row;

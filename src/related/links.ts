@@ -1,4 +1,5 @@
 import { countCodes } from '../math/arrays.js';
+import { LEAST_ROWS } from '../model/understand.js';
 import { ownerOf, type Structure, type TableStructure, tableIn } from '../schema/related/structure.js';
 import type { Frame } from './frame.js';
 
@@ -29,6 +30,11 @@ export const countName = (table: TableStructure, link: number) => `rows of ${tab
 
 export function isCopied({ role }: TableStructure): boolean {
   return role === 'codes' || role === 'kept';
+}
+
+/** Whether a table's values are known well enough for other tables to depend on. Those of a few rows are withheld. */
+export function isInformative({ structure, plan }: Frame): boolean {
+  return isCopied(structure) || plan.rows >= LEAST_ROWS;
 }
 
 export function isPersonal({ role }: TableStructure): boolean {

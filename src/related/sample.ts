@@ -24,6 +24,8 @@ export interface RelatedSampleOptions extends TaskOptions, Pick<RowOptions, 'whe
   readonly subjects?: number;
   /** Gives only one share, counted from 1, of the parts that the same seed gives without it. */
   readonly shard?: { readonly index: number; readonly count: number };
+  /** Asked after the last part. While it gives a number of subjects, they follow, with the same shared tables. */
+  readonly more?: () => number;
   readonly seed?: number;
   readonly settings?: Settings;
 }
@@ -69,12 +71,19 @@ export async function* sampleRelated(
   const copied = await copiedFrames(contents);
   try {
     let common = copied.frames;
-    for (let part = 0; part < Math.max(end, 1); part++) {
-      await reportProgress(options, { id: 'sampling', stage: 'Sampling', done: part, total: Math.max(end, 1) });
+    for (let part = 0; ; part++) {
+      const planned = Math.floor((subjects * (part + 1)) / parts) - Math.floor((subjects * part) / parts);
+      const rows = part < Math.max(end, 1) ? planned : Math.min(options.more?.() ?? 0, Math.ceil(subjects / parts));
+      if (part >= Math.max(end, 1) && rows <= 0) return;
+      await reportProgress(options, {
+        id: 'sampling',
+        stage: 'Sampling',
+        done: Math.min(part, end),
+        total: Math.max(end, 1),
+      });
       const random = new Random(seed, 'part', part);
-      const isFirstOfCopy = part % partsEach === 0;
+      const isFirstOfCopy = part < parts && part % partsEach === 0;
       const world: World = { structure, frames: new Map(isFirstOfCopy ? copied.frames : common) };
-      const rows = Math.floor((subjects * (part + 1)) / parts) - Math.floor((subjects * part) / parts);
       // A small sample still chooses among all the things that the real subjects did.
       const sharedScale = Math.max(subjects / subject.rows / copies, 1);
       for (const drawer of isFirstOfCopy ? shared : []) await drawTable(drawer, world, sharedScale, random);
@@ -85,9 +94,12 @@ export async function* sampleRelated(
       const frameOf = ({ plan }: TableDrawer) => world.frames.get(plan.name) as Frame;
       for (const drawer of fresh) drawer.chooseLate(frameOf(drawer), random);
       for (const drawer of fresh.toReversed()) drawer.addUp(frameOf(drawer));
-      // A share without a part still has every table's header.
-      if (part < start && !(start === end && part === 0)) continue;
-      const made = new Map(part === 0 ? copied.tables : []);
+      const made = new Map<string, Table>();
+      for (const [name, table] of part === 0 ? copied.tables : []) {
+        // The rows of a code list that are withheld have stand-ins.
+        const conform = tableIn(structure, name).role === 'codes' ? conformers.get(name) : undefined;
+        made.set(name, conform?.(table, 0) ?? table);
+      }
       for (const drawer of fresh) {
         const table = assemble(frameOf(drawer));
         made.set(
@@ -95,6 +107,8 @@ export async function* sampleRelated(
           conformers.get(drawer.plan.name)?.(table, drawer.firstRowOf(frameOf(drawer))) ?? table,
         );
       }
+      // Earlier parts are made too, since keys count on from them. A share without a part still has every header.
+      if (part < start && !(start === end && part === 0)) continue;
       const named = catalogue.tables.flatMap(({ name }) => {
         const table = made.get(name);
         return table ? [[name, start === end ? table.take([]) : table] as const] : [];

@@ -216,14 +216,15 @@ function independentPositions(
   column: TokenColumn,
   codes: Int32Array,
   random: Random,
-  { allowedRegion, bounds }: Constraint,
+  { known, allowedRegion, bounds }: Constraint,
 ): Positions {
   const { bins } = column;
   const positions = new Float64Array(codes.length);
   for (let row = 0; row < codes.length; row++) {
     const token = tokenOf(codes[row]);
     const fraction = column.hasSteps(token) ? ((codes[row] % STEPS) + random.uniform()) / STEPS : random.uniform();
-    positions[row] = bins.positionIn(token, fraction, allowedRegion);
+    const isKnown = known !== undefined && !Number.isNaN(known[row]);
+    positions[row] = bins.positionIn(token, fraction, isKnown ? undefined : allowedRegion);
     if (!bounds || token >= bins.numberCount) continue;
     if (!(positions[row] < bounds.low[row] || positions[row] > bounds.high[row])) continue;
     const from = Math.max(bins.domain.massAt(bounds.low[row]), bins.massBefore(token));

@@ -1,7 +1,9 @@
+import { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Domain, Positions } from '../../encode/domain.js';
 import type { Constraint } from '../../generators/generator.js';
 import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
+import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
 import { basesOf, changeName, givenAs, NO_BASE, timeFor } from '../moves.js';
@@ -62,10 +64,9 @@ export class Mover {
       );
       const at = (edges: Float64Array, tie: number) =>
         bases.map((base, i) => (Number.isNaN(base) ? Number.NaN : domain.positionOf(edges[i] - base, tie)));
-      return [
-        index,
-        { known, ...(domain.numberPieces > 0 && { bounds: { low: at(this.lows, 0), high: at(this.highs, 1) } }) },
-      ];
+      if (domain.numberPieces === 0) return [index, { known }];
+      const allowedRegion = new AllowedRegion(domain, { ranges: EVERY_NUMBER, labels: { only: [] }, missing: true });
+      return [index, { known, allowedRegion, bounds: { low: at(this.lows, 0), high: at(this.highs, 1) } }];
     });
   }
 

@@ -8,7 +8,7 @@ import { type Column, Table } from '../../table/table.js';
 import { mentions } from '../columns.js';
 import { OWNER, type Path, type Total } from '../contents.js';
 import type { Frame } from '../frame.js';
-import { isCopied, isOwnership } from '../links.js';
+import { isCopied, isInformative, isOwnership } from '../links.js';
 import { movesOf } from '../moves.js';
 import { totalsOf } from '../totals.js';
 import { sampleOf } from './histories.js';
@@ -24,11 +24,12 @@ const MOST_FACTORS = 6;
 const LISTING: readonly Rule['kind'][] = ['lookup', 'never', 'empty', 'bands'];
 
 /** The paths to a table's ancestors, nearest first, and to the parents that its rows choose as they are drawn. */
-export function nearPaths(frame: Frame): Path[] {
+function nearPaths(frame: Frame): Path[] {
   const paths: Path[] = [];
   for (let above = frame.beyond(OWNER); above; above = above.beyond(OWNER))
     paths.push([...(paths.at(-1) ?? []), OWNER]);
-  return [...paths, ...frame.plan.references.flatMap(({ link, isLate }) => (isLate ? [] : [[link]]))];
+  const chosen = frame.plan.references.flatMap(({ link, isLate }) => (isLate ? [] : [[link]]));
+  return [...paths, ...chosen].filter((path) => isInformative(frame.reach(path, new Int32Array()).frame));
 }
 
 /** Finds the columns that repeat a parent's, as an invoice repeats its customer's address. They are not learned. */

@@ -6,7 +6,7 @@ import { EMPTY_KEY, ORPHANED } from '../../schema/related/joins.js';
 import { OWNER, type Path, type Reference } from '../contents.js';
 import { varying } from '../context.js';
 import { type Frame, positionsAt } from '../frame.js';
-import { isCopied, isOwnership, pathSource, SOURCES } from '../links.js';
+import { isCopied, isInformative, isOwnership, pathSource, SOURCES } from '../links.js';
 import { sampleOf } from './histories.js';
 
 const LONGEST_PATH = 3;
@@ -104,7 +104,7 @@ export function realDepths(parents: Int32Array): Float64Array {
 /** The parent's features that are most closely tied to any of the row's. */
 export function traitsFor(frame: Frame, { link, isLate }: Reference, own: readonly [Domain, Positions][]): string[] {
   const parent = frame.beyond(link) as Frame;
-  if (isLate || isCopied(parent.structure)) return [];
+  if (isLate || isCopied(parent.structure) || !isInformative(parent)) return [];
   const rows = sampleOf(indices(frame.rowCount).filter((row) => frame.links[link][row] >= 0));
   const parents = frame.reach([link], rows).rows;
   const ownLevels = own.map(([domain, positions]) => levelsOf(domain, positionsAt(positions, rows)));

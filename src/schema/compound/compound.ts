@@ -6,13 +6,14 @@ import { isMissingSpelling } from '../../table/missing.js';
 import { isJson } from '../../table/nested.js';
 import { type Cell, type Column, Table } from '../../table/table.js';
 import type { Block } from '../codec.js';
+import { birthNumbers, birthNumbersShape } from './birth-numbers.js';
 import type { DrawnParts, Form } from './form.js';
 import { list, listShape } from './list.js';
 import { object, objectShape } from './object.js';
 import { units, unitsShape } from './units.js';
 import { zones, zonesShape } from './zones.js';
 
-const compoundShape = z.discriminatedUnion('form', [objectShape, listShape, unitsShape, zonesShape]);
+const compoundShape = z.discriminatedUnion('form', [objectShape, listShape, unitsShape, zonesShape, birthNumbersShape]);
 
 export const compoundsField = z
   .array(compoundShape)
@@ -23,7 +24,7 @@ export const compoundsField = z
 export type Compound = z.infer<typeof compoundShape>;
 
 /** They are tried in this order. Each is only ever handed settings of its own. */
-export const FORMS = { object, zones, units, list } as Record<Compound['form'], Form<object>>;
+export const FORMS = { object, zones, units, list, birthNumbers } as Record<Compound['form'], Form<object>>;
 
 /**
  * Adds the parts of compound columns to the end of a table, as columns. From there on they are columns like any other,

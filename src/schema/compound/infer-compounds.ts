@@ -68,6 +68,7 @@ function reasonFor(name: string, compounds: readonly Compound[]): string | undef
     object: 'objects, learned by their keys',
     list: 'lists, learned by their items',
     units: 'amounts, with each other unit learned by itself',
+    birthNumbers: 'birth numbers, learned as a date and a sex',
     zones: 'local times, with their zone learned by itself',
   };
   const compound = compounds.find((one) => one.name === name);
