@@ -53,7 +53,7 @@ export function labelCodec(column: Spelled, respell: (text: string) => string | 
 }
 
 /** Real labels fit their column, so one that is too long is a stand-in. Its end becomes a number. */
-function labelsWithin(labels: readonly string[], length: number): string[] {
+export function labelsWithin(labels: readonly string[], length: number): string[] {
   const taken = new Set(labels.map((label) => label.toLowerCase()));
   let count = 0;
   return labels.map((label) => {
