@@ -40,10 +40,11 @@ export function describeRule(rule: Rule): string {
   }
 }
 
-function describeOrder({ low, high, strict, maxGap, exceptLow, exceptHigh }: RuleOf<'order'>): string {
+function describeOrder({ low, high, strict, minGap, maxGap, exceptLow, exceptHigh }: RuleOf<'order'>): string {
   const exempt = [exceptLow && `${low} is ${exceptLow}`, exceptHigh && `${high} is ${exceptHigh}`].filter(Boolean);
   const upper = maxGap === undefined ? '' : ` <= ${low} + ${maxGap}`;
-  return `${low} ${strict ? '<' : '<='} ${high}${upper}${exempt.length > 0 ? `, unless ${exempt.join(' or ')}` : ''}`;
+  const lower = minGap === undefined ? low : `${low} + ${minGap}`;
+  return `${lower} ${strict ? '<' : '<='} ${high}${upper}${exempt.length > 0 ? `, unless ${exempt.join(' or ')}` : ''}`;
 }
 
 function describeRegions({ columns, regions }: RuleOf<'never'>): string {

@@ -3,6 +3,7 @@ import { unitAt } from '../math/spacing.js';
 import type { Codec } from '../schema/codec.js';
 import { type Allowed, type Feature, type FeatureConstraint, type Precision, roundTo } from '../schema/feature.js';
 import { codecFor, kindOf } from '../schema/kinds/index.js';
+import { FLOAT32_ROUNDERS } from '../schema/kinds/number-text.js';
 import type { RuleOf } from '../schema/rule.js';
 import type { ColumnSchema, Schema } from '../schema/schema.js';
 import type { Cell, Column, Table } from '../table/table.js';
@@ -28,6 +29,8 @@ export class Field {
   /** The cells that are not missing in any spelling. */
   readonly present: Allowed;
   private readonly resolution: number;
+  /** Set where numbers are written as 32-bit floats. Drawn ones are rounded at once, so that a copy stays equal. */
+  private readonly toFloat32?: (value: number) => number;
   readonly isBlank: (value: CellValue) => boolean;
 
   constructor(
@@ -42,7 +45,8 @@ export class Field {
     this.clock = kindOf(schema).clock;
     this.unit = this.clock === undefined || this.clock === 'days' ? 1 : 1 / DAY;
     this.precision = this.model?.kind === 'number' ? this.model.precision : { decimals: 0 };
-    this.resolution = 'float32' in schema && schema.float32 ? 2 ** -22 : 1e-15;
+    this.toFloat32 = 'float32' in schema && schema.float32 ? FLOAT32_ROUNDERS[schema.float32] : undefined;
+    this.resolution = this.toFloat32 ? 2 ** -22 : 1e-15;
     this.present = codec.allow([{ column: schema.name, test: 'present' }]);
     const isPresent = tester(this.present);
     this.isBlank = (value) => typeof value !== 'number' && !isPresent(value);
@@ -107,7 +111,8 @@ export class Field {
 
   join(parts: readonly Feature[], allowed?: Allowed): Feature | undefined {
     const whole = this.codec.parts?.join(parts, allowed) ?? parts[0];
-    if (!this.grid || whole?.kind !== 'number') return whole;
+    if (whole?.kind !== 'number') return whole;
+    if (!this.grid) return this.toFloat32 && !allowed ? { ...whole, values: whole.values.map(this.toFloat32) } : whole;
     const allows = allowed ? tester(allowed) : () => true;
     const snap = (value: number) => {
       const nearest = this.round(value);

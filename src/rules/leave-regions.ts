@@ -1,3 +1,4 @@
+import { once } from '../base/once.js';
 import type { RepairColumn } from './repair-column.js';
 import { type BoundRule, countBreaches, type RowEditor } from './row-editor.js';
 import type { CellValue } from './values.js';
@@ -8,6 +9,8 @@ const DONORS = { tried: 150, fitting: 8 };
 const LABEL_COST = 0.3;
 /** How much the distance between the two rows counts beside that. */
 const DISTANCE_WEIGHT = 2;
+/** Rows are asked for a number until so many fit, and the best few are tried. A trade spans so much of the ranks at most. */
+const SHIFTS = { donors: 200, offers: 16, tried: 4, longestTrade: 0.4 };
 /** How many values are tried for each cell when no other row has one that fits. */
 const FALLBACKS = 24;
 
@@ -15,23 +18,34 @@ const FALLBACKS = 24;
 interface Move {
   readonly columns: readonly RepairColumn[];
   readonly rules: readonly BoundRule[];
+  /** Those of `columns` that the region is about. */
+  readonly members: readonly RepairColumn[];
+  readonly isTradable: boolean;
 }
 
 /**
  * Moves rows out of the regions that the rules forbid, and returns those that could not be moved.
  * A row trades a cell with a similar row, which keeps every column's distribution exactly. Failing that, or without
- * `mayTrade`, it copies the cell. Cells that other rules tie together can move as one.
+ * `mayTrade`, it copies the cell. Cells that other rules tie together move as one, unless one of them is a fine number:
+ * that one is traded or copied alone, and the others follow it.
  */
 export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, mayTrade: boolean): number[] {
   const offending = new Set<number>();
   for (const { step, members } of rules) {
     for (let row = 0; row < members[0].values.length; row++) if (!step.holds?.(row)) offending.add(row);
   }
-  const moves = new Map(rules.map((rule) => [rule, movesFor(rule, editor)]));
+  const moves = once((rule: BoundRule) => movesFor(rule, editor));
   const leave = (rule: BoundRule, row: number) => {
-    const open = moves.get(rule)?.filter(({ columns }) => columns.every(({ fixed }) => !fixed[row])) ?? [];
-    if (mayTrade && takeFromDonor(rule, open, row, editor, true)) return true;
-    return takeFromDonor(rule, open, row, editor, false) || setAndRepair(rule, row, editor);
+    const open = moves(rule).filter(({ columns }) => columns.every(({ fixed }) => !fixed[row]));
+    const trades = mayTrade ? open.filter(({ isTradable }) => isTradable) : [];
+    const tied = rule.members.filter((column) => isFinelyTied(column, editor));
+    return (
+      takeFromDonor(rule, trades, row, editor, true) ||
+      (mayTrade && shiftAndRepair(rule, tied, row, editor, true)) ||
+      shiftAndRepair(rule, tied, row, editor, false) ||
+      takeFromDonor(rule, open, row, editor, false) ||
+      setAndRepair(rule, row, editor)
+    );
   };
   // Each change lowers the number of rules that the row breaks, so this ends.
   for (const row of offending) while (rules.some((rule) => !rule.step.holds?.(row) && leave(rule, row)));
@@ -39,28 +53,42 @@ export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, may
 }
 
 function movesFor({ members }: BoundRule, editor: RowEditor): Move[] {
-  const alone = members.filter(({ hasGap }) => !hasGap).map((column) => [column]);
+  const alone = members.filter(({ hasGap, isInFormula }) => !hasGap && !isInFormula);
   const groups = [...new Set(members.map((column) => editor.tiedTo(column)))].filter(({ length }) => length > 1);
   return [
-    ...alone.map((columns) => ({ columns, rules: editor.rulesAbout(columns) })),
-    // The rules within a group hold in every row, so they also hold when it moves whole.
-    ...groups.map((columns) => ({
-      columns,
-      rules: editor.rulesAbout(columns).filter((rule) => editor.exclusions.includes(rule)),
-    })),
+    ...alone.map((column) => {
+      const columns = [column];
+      return { columns, rules: editor.rulesAbout(columns), members: columns, isTradable: true };
+    }),
+    ...groups.map((columns) => {
+      const own = members.filter((column) => columns.includes(column));
+      // The rules within a group hold in every row, so they also hold when it moves whole.
+      const rules = editor.rulesAbout(columns).filter((rule) => editor.exclusions.includes(rule));
+      // With all members, the breach would only pass to the donor. A fine number has a far smaller repair of its own.
+      const isTradable = own.length < members.length && !own.some((column) => isFinelyTied(column, editor));
+      return { columns, rules, members: own, isTradable };
+    }),
   ];
 }
 
+/** Whether other rules tie a column down, and its numbers are so fine that the others can follow a change in it. */
+function isFinelyTied(column: RepairColumn, editor: RowEditor): boolean {
+  return editor.tiedTo(column).length > 1 && column.isFine;
+}
+
 function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, editor: RowEditor, isTrade: boolean) {
+  if (moves.length === 0) return false;
   const size = rule.members[0].values.length;
   const cellsIn = ({ columns }: Move, at: number) => columns.map(({ values }) => values[at]);
   const own = moves.map((move) => ({ cells: cellsIn(move, row), breaches: countBreaches(move.rules, row) }));
   let best: { cost: number; apply(): void } | undefined;
-  for (let [tried, fitting] = [0, 0]; tried < Math.min(DONORS.tried, 2 * size) && fitting < DONORS.fitting; tried++) {
-    const donor = editor.random.integer(size);
-    for (const [i, move] of moves.entries()) {
-      const { columns, rules } = move;
-      if (!mayHelp(rule, columns, row, donor)) continue;
+  // Each move gets its own offers, or the one that most rows fit would always drain a rare value.
+  for (const [i, move] of moves.entries()) {
+    const { columns, rules } = move;
+    for (let [tried, fitting] = [0, 0]; tried < Math.min(DONORS.tried, 2 * size) && fitting < DONORS.fitting; tried++) {
+      const donor = editor.random.integer(size);
+      if (isTrade && columns.some(({ fixed }) => fixed[donor])) continue;
+      if (!mayHelp(rule, move.members, row, donor, isTrade)) continue;
       const offered = offeredBy(donor, columns);
       if (!offered) continue;
       put(columns, row, offered);
@@ -88,16 +116,51 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
   return best !== undefined;
 }
 
-/** A quick test of a donor, on the one rule and its own columns. */
-function mayHelp({ members, step }: BoundRule, columns: readonly RepairColumn[], row: number, donor: number): boolean {
-  const moved = members.filter((column) => columns.includes(column));
-  const offered = offeredBy(donor, moved);
-  if (!offered) return false;
-  const own = moved.map(({ values }) => values[row]);
-  put(moved, row, offered);
-  const holds = step.holds?.(row) === true;
-  put(moved, row, own);
-  return holds;
+/** A quick test of a donor, on the one rule and the members that would move. */
+function mayHelp({ step }: BoundRule, moved: readonly RepairColumn[], row: number, donor: number, isTrade: boolean) {
+  if (moved.some(({ fixed }) => fixed[donor])) return true;
+  swap(moved, row, donor);
+  const helps = step.holds?.(row) === true && (!isTrade || step.holds?.(donor) === true);
+  swap(moved, row, donor);
+  return helps;
+}
+
+function swap(columns: readonly RepairColumn[], a: number, b: number): void {
+  for (const { values } of columns) {
+    const own = values[a];
+    values[a] = values[b];
+    values[b] = own;
+  }
+}
+
+/**
+ * Gives one of the `columns` a nearby number, with the tied columns repaired to match. A copy comes from a row that is
+ * alike in the rule's other members, where it is typical, and not from the region's edge, where rows would pile up.
+ */
+function shiftAndRepair(
+  rule: BoundRule,
+  columns: readonly RepairColumn[],
+  row: number,
+  editor: RowEditor,
+  isTrade: boolean,
+) {
+  const offers: { column: RepairColumn; donor: number; cost: number }[] = [];
+  for (const column of columns.filter(({ fixed }) => !fixed[row])) {
+    const { values, fixed } = column;
+    const most = offers.length + SHIFTS.offers;
+    for (let tried = 0; tried < Math.min(SHIFTS.donors, 2 * values.length) && offers.length < most; tried++) {
+      const donor = editor.random.integer(values.length);
+      if (fixed[donor] || typeof values[donor] !== 'number' || !mayHelp(rule, [column], row, donor, isTrade)) continue;
+      let cost = 0;
+      for (const member of isTrade ? [column] : rule.members)
+        cost += changeCost(member, member.values[row], member.values[donor]);
+      if (!isTrade || cost < SHIFTS.longestTrade) offers.push({ column, donor, cost });
+    }
+  }
+  const cheapest = offers.sort((a, b) => a.cost - b.cost).slice(0, SHIFTS.tried);
+  return cheapest.some(({ column, donor }) =>
+    isTrade ? editor.tryTrading(row, donor, column) : editor.trySetting(row, [column], [column.values[donor]]),
+  );
 }
 
 /** Known cells are never passed on, and what stands in for them only fits together one at a time. */

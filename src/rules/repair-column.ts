@@ -8,6 +8,8 @@ import { type CellValue, countBelow, tester, valueAt } from './values.js';
 const DONORS = 2000;
 /** What it costs, in ranks from 0 to 1, to give up a value that many rows share for one that none has. */
 const FREQUENT_VALUE_COST = 0.5;
+/** A column is fine if it has a different number for this share of its rows. */
+const FINE_SHARE = 0.2;
 
 /** Whether a cell may change. A cell is locked while formulas that share it are solved in turn. */
 export const FREE = 0;
@@ -32,6 +34,7 @@ export class RepairColumn {
   /** How often the current row's cell was changed. */
   moves = 0;
   private ascending?: Float64Array;
+  private distinct?: number;
   private labels?: Map<number, CellValue>;
 
   constructor(
@@ -57,6 +60,12 @@ export class RepairColumn {
   get sorted(): Float64Array {
     this.ascending ??= sortedNumbers(this.drawn.map((value) => this.field.toNumber(value)));
     return this.ascending;
+  }
+
+  /** Whether the drawn numbers are mostly unlike each other, as measurements are and list prices are not. */
+  get isFine(): boolean {
+    this.distinct ??= this.sorted.filter((value, rank, sorted) => value !== sorted[rank - 1]).length;
+    return this.field.isNumber && this.distinct > FINE_SHARE * this.sorted.length;
   }
 
   /** Every label that the generator can draw. */
@@ -114,6 +123,18 @@ export class RepairColumn {
       if (test(value) && this.move(row, value)) return true;
     }
     return false;
+  }
+
+  /** The most frequent drawn number within `tolerance` of one, if any is. */
+  commonestNear(number: number, tolerance: number): number | undefined {
+    const { sorted } = this;
+    let [best, most] = [undefined as number | undefined, 0];
+    for (let rank = countBelow(sorted, number - tolerance); sorted[rank] <= number + tolerance;) {
+      const end = countAtMost(sorted, sorted[rank]);
+      if (end - rank > most) [best, most] = [sorted[rank], end - rank];
+      rank = end;
+    }
+    return best;
   }
 
   spans(number: number): boolean {

@@ -69,9 +69,27 @@ export class RowEditor {
    * fewer rules. A new key need only break no more of the rules among those columns: the others can still be repaired.
    */
   trySetting(row: number, columns: readonly RepairColumn[], values: readonly CellValue[], isKey = false): boolean {
+    const change = this.change(row, columns, values, isKey);
+    if (change && change.gained < Number(isKey)) return true;
+    change?.undo();
+    return false;
+  }
+
+  /** The same for trading a cell with another row, which must break no more rules than before. */
+  tryTrading(row: number, other: number, column: RepairColumn): boolean {
+    const [own, offered] = [column.values[row], column.values[other]];
+    const first = this.change(row, [column], [offered]);
+    const second = first && first.gained < 0 ? this.change(other, [column], [own]) : undefined;
+    if (second && second.gained <= 0) return true;
+    for (const change of [first, second]) change?.undo();
+    return false;
+  }
+
+  /** Gives how many more rules the row breaks afterwards, or nothing if a cell may not take its value. */
+  private change(row: number, columns: readonly RepairColumn[], values: readonly CellValue[], isKey = false) {
     const isAllowed = (column: RepairColumn, i: number) =>
       column.values[row] === values[i] || (!column.fixed[row] && column.allows(values[i]));
-    if (!columns.every(isAllowed)) return false;
+    if (!columns.every(isAllowed)) return undefined;
     const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
     const rules = this.rulesAbout(tied).filter(({ members }) => !isKey || members.every((one) => tied.includes(one)));
     const before = { breaches: countBreaches(rules, row), values: tied.map((column) => column.values[row]) };
@@ -88,9 +106,10 @@ export class RowEditor {
       );
     }
     for (const column of locked) column.fixed[row] = FREE;
-    if (countBreaches(rules, row) < before.breaches + Number(isKey)) return true;
-    for (const [i, column] of tied.entries()) column.values[row] = before.values[i];
-    return false;
+    const undo = () => {
+      for (const [i, column] of tied.entries()) column.values[row] = before.values[i];
+    };
+    return { gained: countBreaches(rules, row) - before.breaches, undo };
   }
 }
 

@@ -39,6 +39,7 @@ const order = z
     strict: z.boolean().optional(),
     exceptLow: z.string().optional().describe('A value of "low" that means "never", such as 0. Such rows are exempt.'),
     exceptHigh: z.string().optional().describe('The same for "high".'),
+    minGap: z.number().positive().optional().describe('The least that high - low may be. Dates count in days.'),
     maxGap: z.number().nonnegative().optional().describe('The most that high - low may be. Dates count in days.'),
     gap: z
       .strictObject({

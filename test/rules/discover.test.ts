@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
+import { sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
+import { findBreaches } from '../../src/rules/breaches.js';
 import type { Rule } from '../../src/schema/rule.js';
 import type { SchemaInput } from '../../src/schema/schema.js';
 import { CASES } from './cases.js';
 import { REGION_CASES } from './region-cases.js';
-import { isoDay, learn, type Maker, type Row, simulate } from './support.js';
+import { isoDay, learn, type Maker, type Row, simulate, tableOf } from './support.js';
 
 const correlated: Maker = (random) => {
   const level = random.normal();
@@ -123,6 +125,48 @@ test('flags that exclude each other give no formula that only holds through roun
   expect((await learn(rows)).rules).toEqual(['never a = 1 with b = 1']);
 });
 
+test('prices that change from week to week keep to their weeks, in any ranges', async () => {
+  const priceIn = (week: number) => [1.69, 1.86, 1.69, 2.09, 1.86, 1.99, 2.09, 1.99][Math.floor(week / 8)];
+  const make: Maker = (random) => {
+    const week = random.integer(64);
+    return { week, price: random.uniform() < 0.3 ? 1.49 : priceIn(week), loyalty: random.uniform().toFixed(4) };
+  };
+  const { schema, sample } = await learn(simulate(900, make));
+  const isWrong = ({ week, price }: Row) => +price !== 1.49 && +price !== priceIn(+week);
+  expect(schema.rules.map(({ kind }) => kind)).toEqual(['never']);
+  expect(sample(2000).filter(isWrong).length).toBeLessThan(10);
+});
+
+test('the corners of a smooth trend are ruled out only as far as new rows stay out of them', async () => {
+  const make: Maker = (random) => {
+    const size = random.normal();
+    const girth = (i: number) => [`x${i}`, (40 * (i + 1) + 5 * size + 2.5 * random.normal()).toFixed(2)];
+    return Object.fromEntries([0, 1, 2, 3, 4, 5].map(girth));
+  };
+  const { schema } = await learn(simulate(4000, make));
+  const fresh = await findBreaches(tableOf(simulate(4000, make, 2)), schema);
+  // Each pair has dozens of empty boxes, and new rows do fall into those.
+  expect(sum(fresh.map(({ rows }) => sum(rows)))).toBeLessThan(0.005 * 4000);
+});
+
+test('a least gap is not seen in the tail of a bell curve', async () => {
+  const rows = simulate(3000, (random) => {
+    const years = random.integer(40);
+    return { years, age: years + Math.round(22 + 2 * random.normal()) };
+  });
+  expect((await learn(rows)).schema.rules.filter((rule) => 'minGap' in rule)).toEqual([]);
+});
+
+test('a payment that often equals the bill is not negative when the bill is', async () => {
+  const rows = simulate(2000, (random) => {
+    const bill = random.integer(9000) - 1000;
+    return { bill, paid: bill > 0 && random.uniform() < 0.4 ? bill : 1 + random.integer(9000) };
+  });
+  const { rules, sample } = await learn(rows);
+  expect(rules).toContain('paid often equals bill');
+  for (const count of [100, 3000]) expect(sample(count).filter(({ paid }) => +paid < 0)).toEqual([]);
+});
+
 test('a region does not show which combination a few people hold', async () => {
   const rows = simulate(1500, REGION_CASES[0].make);
   const planted = rows.map((row, i) => (i < 3 ? { ...row, school: 'type 0', track: 'track 7' } : row));
@@ -201,6 +245,18 @@ test('a look-up from two columns and a region of three can be declared', async (
   const breaks = ({ row, seat, fare, day }: Row) =>
     +fare !== 10 * +row[1] * +seat[1] || (row === 'r0' && seat !== 's1' && day < '2022-06-01');
   expect(sample(1000).filter(breaks)).toEqual([]);
+});
+
+test('an airport with only rare routes gets no made-up distance, unless it is asked for', async () => {
+  const milesOf = (from: number, to: number) => 100 + 37 * Math.abs(from - to) + ((from * to) % 3) * 11;
+  const rows = simulate(1500, (random, row) => {
+    const [from, to] = row < 60 ? [7 + (row % 5), row % 7] : [random.integer(7), random.integer(7)];
+    return { origin: `port ${from}`, goal: `site ${to}`, miles: milesOf(from, to), delay: random.normal().toFixed(3) };
+  });
+  const { sample } = await learn(rows);
+  const isWrong = ({ origin, goal, miles }: Row) => +miles !== milesOf(+origin.slice(5), +goal.slice(5));
+  expect(sample(2000).filter(isWrong)).toEqual([]);
+  expect(new Set(sample(50, ['origin=port 9']).map(({ origin }) => origin))).toEqual(new Set(['port 9']));
 });
 
 test('a rule deleted from a saved schema stays deleted, and a declared one is not found twice', async () => {

@@ -175,6 +175,18 @@ export const REGION_CASES: readonly Case[] = [
     wheres: [[['built>=1990'], (row) => +row.built >= 1990]],
   },
   {
+    name: 'years worked since the age of 18',
+    make(random) {
+      const age = 18 + random.integer(45);
+      return { age, worked: Math.floor((age - 17) * random.uniform() ** 0.5), pay: random.normal().toFixed(3) };
+    },
+    rules: ['worked + 18 <= age'],
+    holds: (row) => +row.worked + 18 <= +row.age,
+    breached: 'worked',
+    wheres: [[['worked>=20', 'age<=45'], (row) => +row.worked >= 20 && +row.age <= 45]],
+    impossible: ['worked>=20', 'age<=35'],
+  },
+  {
     name: 'a short gap from a timestamp to a date',
     make(random) {
       const shipped = 1.67e9 + random.integer(600 * 86_400);

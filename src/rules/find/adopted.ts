@@ -26,9 +26,10 @@ export class AdoptedRules {
     if (rule.kind === 'oneHot' && !rule.orNone) this.formulas.push(rule.columns);
     if (rule.kind === 'lookup' || rule.kind === 'bands') {
       this.decided.add(rule.column);
-      this.chain([rule.column, rule.from].flat());
-      if (typeof rule.from === 'string') this.determines.add(rule.from, rule.column);
-      else for (const key of rule.from) this.addPartners([rule.column, key]);
+      if (typeof rule.from === 'string') {
+        this.chain([rule.column, rule.from]);
+        this.determines.add(rule.from, rule.column);
+      } else for (const key of rule.from) this.addPartners([rule.column, key]);
       if (rule.kind === 'lookup' && rule.derived) this.derived.add(rule.column);
     }
     const names = formulaColumns(rule);

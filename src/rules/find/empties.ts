@@ -24,7 +24,7 @@ interface State {
 
 const SCREENED_ROWS = 100;
 const MOST_LISTED = 20;
-/** A value may stand for an empty cell if it is a number in this share of the rows, or one of so few labels. */
+/** A value may stand for an empty cell if it is 0, a number in this share of the rows, or one of so few labels. */
 const HEAP_SHARE = 0.02;
 const FEW_LABELS = 8;
 /** Zeros often go together without any rule behind it, so they must do so more strictly than empty cells. */
@@ -88,7 +88,8 @@ function statesOf(column: SampleColumn): State[] {
   const { field, values, counts, isCommon, codes } = column;
   const top = argmax(counts);
   const labels = values.length <= FEW_LABELS ? [...values.keys()] : [];
-  const heaps = field.isNumber ? (counts[top] >= HEAP_SHARE * codes.length ? [top] : []) : labels;
+  const isHeap = (code: number) => values[code] === 0 || (code === top && counts[top] >= HEAP_SHARE * codes.length);
+  const heaps = field.isNumber ? [...values.keys()].filter(isHeap) : labels;
   return [BLANK, ...(values.length > 2 ? heaps.filter((code) => isCommon[code]) : [])].flatMap((code) => {
     const flags = codes.map((own) => (own === code ? 1 : own === BLANK ? BLANK : 0));
     const [on, off] = [1, 0].map((flag) => indices(flags.length).filter((row) => flags[row] === flag));

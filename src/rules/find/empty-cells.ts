@@ -105,7 +105,6 @@ function wholeTable(table: CrossTable, tokens: readonly number[], partners: read
       expected,
       nats: evidenceNats({ rows, breaches: observed, chance: expected / rows }) / SORTS.table.doubt,
       risk: observed / 2 + SORTS.table.risk,
-      isSoft: false,
     },
   ];
 }

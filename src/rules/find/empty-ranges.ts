@@ -15,8 +15,11 @@ const DENSITY_TESTS = [
 ];
 /** Five rows on the very last value make an edge too, unless the next values are this many times as dense. */
 const VALUE_EDGE_RATIO = 3;
-/** A soft edge stays back by as many ranks as this many of the anchor's rows span. */
-const MARGIN_ROWS = 8;
+/** So many of a tail's rows that lie nearest to a corner show whether they run along its whole side. */
+const SIDE_ROWS = 16;
+
+/** Numbers that come in clumps leave many narrow gaps, which mean nothing. A gap must span this share of the rows. */
+const NARROWEST_GAP = 0.08;
 
 /** A column with so few values has no trend finer than its values. */
 const FEW_VALUES = 16;
@@ -47,10 +50,10 @@ export function emptyEnds(anchor: RowSet, column: SampleColumn, leastNats: numbe
       if (++observed > EXCEPTION_SHARE * anchor.size) break;
     }
     for (const { rank, observed } of starts) {
-      for (const { bound, sort } of edgesAt(anchor, column, rank, side)) {
-        const range = side === 1 ? rangeOf(column, undefined, bound) : rangeOf(column, bound);
-        if (!sort.isSoft || observed === 0) proposals.push(...proposalOf(anchor, range, observed, sort));
-      }
+      const edge = edgeAt(anchor, column, rank, side);
+      if (!edge) continue;
+      const range = side === 1 ? rangeOf(column, undefined, edge.bound) : rangeOf(column, edge.bound);
+      proposals.push(...proposalOf(anchor, range, observed, edge.sort));
     }
   }
   return proposals.filter(({ nats }) => nats >= leastNats);
@@ -68,7 +71,9 @@ export function emptyGaps(
   // Each of a token's rows starts a gap, and so is one more chance of a long one.
   const natsFor = (token: number) => leastNats + Math.log(counts[token]);
   const shortest = counts.map((count, token) =>
-    anchors.has(token) ? natsFor(token) / -Math.log(1 - count / (codes.length + 1)) : Infinity,
+    anchors.has(token)
+      ? Math.max(natsFor(token) / -Math.log(1 - count / (codes.length + 1)), NARROWEST_GAP * order.length)
+      : Infinity,
   );
   const last = new Int32Array(counts.length).fill(-1);
   const proposals: Proposal[] = [];
@@ -78,13 +83,9 @@ export function emptyGaps(
     last[token] = rank;
     const anchor = previous >= 0 && rank - previous > shortest[token] && anchors.get(token);
     if (!anchor) continue;
-    const [[low], [high]] = [edgesAt(anchor, column, previous, -1), edgesAt(anchor, column, rank, 1)];
+    const [low, high] = [edgeAt(anchor, column, previous, -1), edgeAt(anchor, column, rank, 1)];
     if (!low || !high) continue;
-    const sort = {
-      risk: low.sort.risk + high.sort.risk,
-      doubt: Math.max(low.sort.doubt, high.sort.doubt),
-      isSoft: low.sort.isSoft && high.sort.isSoft,
-    };
+    const sort = { risk: low.sort.risk + high.sort.risk, doubt: Math.max(low.sort.doubt, high.sort.doubt) };
     const found = proposalOf(anchor, rangeOf(column, low.bound, high.bound), 0, sort);
     proposals.push(...found.filter(({ nats }) => nats >= natsFor(token)));
   }
@@ -96,13 +97,11 @@ export function emptyGaps(
  * a sharp corner must have rows along the whole of its side.
  */
 export function emptyCorners(tail: RowSet, column: SampleColumn, leastNats: number): Proposal[] {
-  const isBox = ({ regions: [[own, range]], isSoft, nats }: Proposal) =>
-    isSoft || own.column.values.length <= FEW_VALUES || (nats >= CORNER_DOUBT * leastNats && runsAlong(own, range));
+  const isBox = ({ regions: [[own, range]], nats }: Proposal) =>
+    own.column.values.length <= FEW_VALUES || (nats >= CORNER_DOUBT * leastNats && runsAlong(own, range));
   const corners = emptyEnds(tail, column, leastNats).filter(isBox);
   // A tail is cut at a quantile. The sharp edge on the other side then shows where the true cut is.
-  const refined = corners
-    .filter(({ isSoft }) => !isSoft)
-    .flatMap(({ regions }) => emptyEnds(regions[0][1], tail.column, leastNats));
+  const refined = corners.flatMap(({ regions }) => emptyEnds(regions[0][1], tail.column, leastNats));
   return [...corners, ...refined.filter(isBox)];
 }
 
@@ -113,17 +112,17 @@ function runsAlong(tail: RowSet, range: RowSet): boolean {
   const middle = sorted[tail.has(tail.column.order[0]) ? tail.size >> 1 : sorted.length - 1 - (tail.size >> 1)];
   const isLow = range.has(order[0]);
   let [seen, above] = [0, 0];
-  for (let passed = range.size; passed < order.length && seen < 2 * MARGIN_ROWS; passed++) {
+  for (let passed = range.size; passed < order.length && seen < SIDE_ROWS; passed++) {
     const row = order[isLow ? passed : order.length - 1 - passed];
     if (!tail.has(row)) continue;
     seen++;
     if (numbers[row] > middle) above++;
   }
-  return Math.min(above, seen - above) >= MARGIN_ROWS / 2;
+  return Math.min(above, seen - above) >= SIDE_ROWS / 4;
 }
 
-/** The edges to try, the closest first, where the anchor's rows start at `rank` and go on towards `side`. */
-function edgesAt(anchor: RowSet, column: SampleColumn, rank: number, side: 1 | -1): Edge[] {
+/** The edge where the anchor's rows start at `rank` and go on towards `side`, unless they only thin out there. */
+function edgeAt(anchor: RowSet, column: SampleColumn, rank: number, side: 1 | -1): Edge | undefined {
   const { sorted, order, codes, isCommon } = column;
   const value = sorted[rank];
   const start = side === 1 ? countBelow(sorted, value) : countAtMost(sorted, value) - 1;
@@ -141,7 +140,7 @@ function edgesAt(anchor: RowSet, column: SampleColumn, rank: number, side: 1 | -
     return a === b ? Number.NaN : a.members / a.rows / ((b.members - a.members) / (b.rows - a.rows));
   };
   const edge = (bound: number | undefined, sort: RegionSort) =>
-    bound === undefined ? [] : [{ bound: { value: bound, isIncluded: false }, sort }];
+    bound === undefined ? undefined : { bound: { value: bound, isIncluded: false }, sort };
   const isStorable = isCommon[codes[order[rank]]];
   if (
     isStorable &&
@@ -151,17 +150,11 @@ function edgesAt(anchor: RowSet, column: SampleColumn, rank: number, side: 1 | -
     return edge(value, totals[0].members >= 3 * COMMON_PEOPLE ? SORTS.valueEdge : SORTS.thinValueEdge);
   }
 
-  const within = (a: number, b: number) =>
-    Number.isNaN(a + b) ? undefined : boundWithin(column, Math.min(a, b), Math.max(a, b));
-  const span = after(MARGIN_ROWS).rows;
-  const back = (factor: number) => sorted[start - side * Math.ceil(factor * span)] ?? Number.NaN;
-  const soft = edge(within(back(1), back(1.3)) ?? within(back(1), back(2)), SORTS.softEdge);
   const isSharp =
     after(Infinity).members >= DENSITY_TESTS[0].far &&
     DENSITY_TESTS.every(({ near, far, least }) => !(densityRatio(near, far) < least));
-  if (!isSharp) return soft;
-  return [
-    ...edge(isStorable ? value : within(value, 2 * value - after(COMMON_PEOPLE).value), SORTS.sharpEdge),
-    ...soft,
-  ];
+  if (!isSharp) return undefined;
+  const mirrored = 2 * value - after(COMMON_PEOPLE).value;
+  const bound = isStorable ? value : boundWithin(column, Math.min(value, mirrored), Math.max(value, mirrored));
+  return edge(bound, SORTS.sharpEdge);
 }

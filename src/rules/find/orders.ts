@@ -7,6 +7,7 @@ import { peoplePerCode } from '../../schema/people/people.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { DAY } from '../fields.js';
 import { areComparable, keepRhythm, Ordering, unitsAgainst } from '../kinds/order.js';
+import { countBelow } from '../values.js';
 import type { AdoptedRules } from './adopted.js';
 import { Reachability } from './adopted.js';
 import {
@@ -34,12 +35,19 @@ const CHAIN_SHARE = 0.75;
 /** A gap between dates is given a limit if it never exceeds this many days. */
 const SHORT_GAP_DAYS = 31;
 
+/** A least gap of 1 is a strict order. */
+const LEAST_MIN_GAP = 2;
+/** A least gap needs so many rows missing below it, and more for each row within a few steps, which is no typing error. */
+const EDGE = { rows: 15, perRow: 10, steps: 3 };
+
 /** One end of an order: a column's numbers, with NaN for any `placeholder` that means "never". */
 interface End {
   readonly column: SampleColumn;
   readonly numbers: Float64Array;
   readonly sorted: Float64Array;
   readonly placeholder?: string;
+  /** What was added to the numbers of a low end. */
+  readonly minGap?: number;
 }
 
 /** Adopts `low <= high`, between the closest pairs first and leaving out what follows from them or from a sum. */
@@ -48,9 +56,10 @@ export function findOrders(sample: RuleSearchSample, adopted: AdoptedRules): voi
     .filter(({ field, values, name }) => field.isNumber && values.length > 2 && !adopted.derived.has(name))
     .map(endOf);
   const candidates: { low: End; high: End; chance: number; distance: number }[] = [];
-  for (const low of ends) {
+  for (const plain of ends) {
     for (const high of ends) {
-      if (low === high || !areComparable(low.column.field, high.column.field)) continue;
+      if (plain === high || !areComparable(plain.column.field, high.column.field)) continue;
+      const low = withMinGap(plain, high, sample);
       const screen = mayCross(low, high) && compare(low, high, SCREENED_ROWS);
       if (!screen || (screen.chance < LEAST_CHANCE / 2 && screen.ties === 0 && !low.column.field.clock)) continue;
       candidates.push({ low, high, chance: screen.chance, distance: middle(high) - middle(low) });
@@ -66,6 +75,7 @@ export function findOrders(sample: RuleSearchSample, adopted: AdoptedRules): voi
   const gapped = new Set(adopted.rules.flatMap((rule) => (rule.kind === 'order' && rule.gap ? [rule.high] : [])));
   for (const candidate of candidates.sort((a, b) => a.distance - b.distance || b.chance - a.chance)) {
     const [low, high] = [candidate.low.column, candidate.high.column];
+    const { minGap } = candidate.low;
     if (below.has(`${low.name} <`, `< ${high.name}`) || adopted.ordered.has(high.name, low.name)) continue;
     const evidence = compare(candidate.low, candidate.high, sample.rows);
     if (!evidence || !isSignificant(sample, [low, high], evidence)) continue;
@@ -79,6 +89,7 @@ export function findOrders(sample: RuleSearchSample, adopted: AdoptedRules): voi
       kind: 'order',
       low: low.name,
       high: high.name,
+      ...(minGap !== undefined && { minGap }),
       ...(evidence.ties === 0 &&
         (exceptLow !== undefined ||
           exceptHigh !== undefined ||
@@ -118,6 +129,38 @@ function endOf(column: SampleColumn): End {
     return { column, numbers: without, sorted: rest, placeholder: field.spell([value])[0] };
   }
   return { column, numbers, sorted };
+}
+
+/**
+ * The low end raised by the least gap between two whole numbers, if many rows have just that gap and next to none a
+ * shorter one, as with an age and the years worked since 18.
+ */
+function withMinGap(low: End, high: End, sample: RuleSearchSample): End {
+  if ([low, high].some(({ column: { field } }) => field.clock || field.precision.decimals !== 0)) return low;
+  const screened: number[] = [];
+  for (let [row, short] = [0, 0]; row < sample.rows && screened.length < SCREENED_ROWS; row++) {
+    const gap = high.numbers[row] - low.numbers[row];
+    if (gap < LEAST_MIN_GAP && hasTooManyBreaches(screened.length, ++short)) return low;
+    if (!Number.isNaN(gap)) screened.push(gap);
+  }
+  // Numbers of another size, such as an income and an age, have no gap that several rows share.
+  const shortest = sortedNumbers(screened).subarray(0, 2 * COMMON_PEOPLE);
+  if (!shortest.some((gap, rank) => gap === shortest[rank + COMMON_PEOPLE - 1])) return low;
+  const gaps = high.numbers.map((top, row) => top - low.numbers[row]);
+  const sorted = sortedNumbers(gaps);
+  const minGap = sorted[toleratedBreaches(sorted.length)];
+  const rowsAt = (gap: number) => countAtMost(sorted, gap) - countAtMost(sorted, gap - 1);
+  const [holders] = peoplePerCode(
+    gaps.map((gap) => (gap === minGap ? 0 : -1)),
+    1,
+    sample.people,
+  );
+  // Were the edge the tail of a bell curve, the gaps would go on falling by the same ratio.
+  const beyond = holders * Math.min(1, rowsAt(minGap) / rowsAt(minGap + 1)) ** 2;
+  const justBelow = countAtMost(sorted, minGap - 1) - countBelow(sorted, minGap - EDGE.steps);
+  if (!(minGap >= LEAST_MIN_GAP && beyond >= EDGE.rows + EDGE.perRow * justBelow)) return low;
+  const raised = (numbers: Float64Array) => numbers.map((value) => value + minGap);
+  return { ...low, numbers: raised(low.numbers), sorted: raised(low.sorted), minGap };
 }
 
 /** An end's placeholder, if the rows that hold it are out of order. */

@@ -2,7 +2,7 @@ import { Random } from '../../math/random.js';
 import type { Rule } from '../../schema/rule.js';
 import { solverFor } from '../kinds/index.js';
 import { KNOWN, RepairColumn } from '../repair-column.js';
-import type { Proposal } from './proposals.js';
+import type { Regions } from './proposals.js';
 import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
 /** Whether one row's cell in a column may go with another row's cell in a second. */
@@ -15,6 +15,8 @@ const BRIDGES = 20;
 /** The rules between two columns so far, which tell how much a further region would add. */
 export class PairRules {
   private readonly tests = new Map<SampleColumn, Map<SampleColumn, Test[]>>();
+  /** Columns that are empty together, or hold their placeholders together, share one set. */
+  private readonly companions = new Map<SampleColumn, Set<SampleColumn>>();
   private readonly random = new Random('pair rules');
 
   constructor(
@@ -26,6 +28,10 @@ export class PairRules {
       if (members.length !== 2 || rule.kind === 'copy' || rule.kind === 'unique') continue;
       const [x, y] = members.map((field) => sample.columns.find((column) => column.field === field));
       if (!x || !y) continue;
+      if (rule.kind === 'empty') {
+        const all = this.companionsOf(x).union(this.companionsOf(y));
+        for (const column of all) this.companions.set(column, all);
+      }
       const [first, second] = members.map((field) => new RepairColumn(field, [null], Uint8Array.of(KNOWN)));
       const step = bind([first, second], { random: this.random });
       this.link(x, y, (row, other) => {
@@ -35,22 +41,28 @@ export class PairRules {
     }
   }
 
-  add({ regions: [[a, b]], contains }: Proposal): void {
+  add({ regions: [[a, b]], contains }: Regions): void {
     this.link(a.column, b.column, (row, other) => !contains(row, other));
   }
 
-  /** The share of a proposal that no rule forbids: neither one on its two columns, nor two that meet in a third. */
-  shareAllowed({ regions, contains }: Proposal): number {
+  /**
+   * The share of a proposal that no rule forbids: neither one on its two columns or their companions, nor two that
+   * meet in a third.
+   */
+  shareAllowed({ regions, contains }: Regions): number {
     const { random, sample } = this;
     const [[{ column: x }, { column: y }]] = regions;
     const [fromX, fromY] = [this.tests.get(x), this.tests.get(y)];
     const thirds = [...(fromX?.keys() ?? [])].filter((third) => fromY?.has(third));
-    if (thirds.length === 0 && !fromX?.has(y)) return 1;
+    const direct = [...this.companionsOf(x)].flatMap((from) =>
+      [...this.companionsOf(y)].flatMap((to) => this.tests.get(from)?.get(to) ?? []),
+    );
+    if (thirds.length + direct.length === 0) return 1;
 
     const allows = (from: typeof fromX, to: SampleColumn, row: number, other: number) =>
       from?.get(to)?.every((test) => test(row, other)) ?? true;
     const isAllowed = (row: number, other: number) =>
-      allows(fromX, y, row, other) &&
+      direct.every((test) => test(row, other)) &&
       thirds.every((third) => {
         let [fitsX, fitsY, fitsEmpty] = [false, false, false];
         for (let i = 0; i < BRIDGES; i++) {
@@ -79,6 +91,10 @@ export class PairRules {
         allowed++;
     }
     return allowed / PROBES;
+  }
+
+  private companionsOf(column: SampleColumn): Set<SampleColumn> {
+    return this.companions.get(column) ?? new Set([column]);
   }
 
   private link(x: SampleColumn, y: SampleColumn, test: Test): void {

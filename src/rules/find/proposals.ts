@@ -2,17 +2,20 @@ import { evidenceNats } from './evidence.js';
 import type { RowSet } from './row-sets.js';
 
 /** Regions of two columns that the sample leaves empty, or nearly so. */
-export interface Proposal {
+export interface Regions {
   readonly regions: readonly (readonly [RowSet, RowSet])[];
   /** Whether one row's cell in the first column and another's in the second lie in a region. */
   contains(row: number, other: number): boolean;
-  /** How many rows unrelated columns would put there, and how unlikely so few would then be, over the sort's `doubt`. */
+  /** How many rows unrelated columns would put there. */
   readonly expected: number;
+}
+
+/** Regions whose edges are fitted to the rows. */
+export interface Proposal extends Regions {
+  /** How unlikely so few rows would be between unrelated columns, over the sort's `doubt`. */
   readonly nats: number;
   /** How many rows another real table of this size is expected to have there. */
   readonly risk: number;
-  /** Set where the real rows thin out towards the region, so that it is drawn well clear of them. */
-  readonly isSoft: boolean;
 }
 
 /** Typing errors may put this share of the expected rows into a region. */
@@ -25,13 +28,12 @@ export const MOST_NATS_PER_ROW = 1.6;
 export interface RegionSort {
   readonly risk: number;
   readonly doubt: number;
-  readonly isSoft?: boolean;
 }
 
 /**
  * Related columns leave a thinly filled region empty far more often than unrelated ones would, and the more so the
  * finer its edge can be fitted to the rows. An edge at the last of many continuous values is often passed by a
- * further row; one that stays back by the span of the last eight is hardly ever passed.
+ * further row.
  */
 export const SORTS = {
   table: { risk: 0.5, doubt: 2 },
@@ -40,16 +42,10 @@ export const SORTS = {
   valueEdge: { risk: 0.1, doubt: 1.4 },
   thinValueEdge: { risk: 0.3, doubt: 2 },
   sharpEdge: { risk: 0.4, doubt: 2.5 },
-  softEdge: { risk: 0.12, doubt: 1.75, isSoft: true },
 } satisfies Record<string, RegionSort>;
 
 /** One region with `observed` rows in it, unless those are more than typing errors. */
-export function proposalOf(
-  a: RowSet,
-  b: RowSet,
-  observed: number,
-  { risk, doubt, isSoft = false }: RegionSort,
-): Proposal[] {
+export function proposalOf(a: RowSet, b: RowSet, observed: number, { risk, doubt }: RegionSort): Proposal[] {
   const rows = a.column.codes.length;
   const expected = (a.size * b.size) / rows;
   if (expected === 0 || observed > EXCEPTION_SHARE * expected) return [];
@@ -57,5 +53,5 @@ export function proposalOf(
     evidenceNats({ rows: own.size, breaches: observed, chance: other.size / (rows + 1) });
   const nats = Math.min(Math.max(from(a, b), from(b, a)), MOST_NATS_PER_ROW * expected) / doubt;
   const contains = (row: number, other: number) => a.has(row) && b.has(other);
-  return [{ regions: [[a, b]], contains, expected, nats, risk: risk + observed, isSoft }];
+  return [{ regions: [[a, b]], contains, expected, nats, risk: risk + observed }];
 }

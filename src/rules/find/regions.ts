@@ -7,11 +7,12 @@ import { solverFor } from '../kinds/index.js';
 import { allowedIn } from '../kinds/never.js';
 import { tester } from '../values.js';
 import type { AdoptedRules } from './adopted.js';
+import { emptyBoxes, type Pair } from './empty-boxes.js';
 import { emptyCells } from './empty-cells.js';
 import { emptyCorners, emptyEnds, emptyGaps } from './empty-ranges.js';
 import { independentShare, MARGIN_NATS } from './evidence.js';
 import { PairRules } from './pair-rules.js';
-import { EXCEPTION_SHARE, type Proposal } from './proposals.js';
+import { EXCEPTION_SHARE, type Proposal, type Regions } from './proposals.js';
 import { ROUND_DIGITS, type RowSet, Tokens, tailsOf } from './row-sets.js';
 import type { RuleSearchSample, SampleColumn } from './search-sample.js';
 
@@ -21,25 +22,22 @@ type Never = RuleOf<'never'>;
 const MOST_PAIRS = 2000;
 /** About how many regions of one pair could turn out empty by chance. */
 const TRIALS_PER_PAIR = 30;
-/** How many rows of another real table all sharp regions may be expected to hold, and all soft ones: a few, and a share. */
-const RISK_BUDGETS = [
-  { rows: 2, share: 0.002 },
-  { rows: 0.5, share: 0.001 },
-];
+/** How many rows of another real table all fitted regions may be expected to hold: a few, and a share. */
+const RISK_BUDGET = { rows: 2, share: 0.002 };
 /** A region must add this many expected rows, and this share of its own, to what other rules forbid. */
 const LEAST_NEW_ROWS = 8;
 const LEAST_NEW_SHARE = 0.03;
 /** Each rule costs time in every sampled row, and each look at a proposal costs a pass over the sample. */
 const MOST_RULES = 48;
 const MOST_EXAMINED = 400;
+const MOST_BOXED_PAIRS = 96;
+const MOST_BOXES = 1000;
 /** A column is a category, also for ranges that it skips, if its tokens cover this share of the rows. */
 const DISCRETE_SHARE = 0.9;
-/** Rules are confirmed on this many rows, and so many columns of labels are searched in them if one has so many labels. */
+/** Rules are confirmed on this many rows. Boxes, and columns with many labels, are searched in as many, or in so many cells. */
 const CONFIRMING_ROWS = 100_000;
-const MOST_WIDENED = 12;
+const WIDENED_CELLS = 2_500_000;
 const MANY_LABELS = 24;
-/** The most columns of a formula whose members still get empty ranges. */
-const MOST_TERMS = 4;
 
 /** What is prepared once for each column. */
 interface Subject {
@@ -56,33 +54,83 @@ interface Subject {
 
 /** Adopts regions of two columns that are empty although chance would have filled them, the clearest first. */
 export function findRegions(sample: RuleSearchSample, adopted: AdoptedRules): void {
+  const learned = sample.columns.filter(({ name }) => !adopted.derived.has(name));
+  const rows = Math.min(CONFIRMING_ROWS, Math.floor(WIDENED_CELLS / learned.length));
+  const wide = sample.isWhole || rows <= sample.rows ? sample : sample.widened(learned, rows);
+  const found: Never[] = [];
+  const known = (within: RuleSearchSample) => new PairRules(within, [...adopted.rules, ...found]);
+
   // The cells of columns with many labels expect few rows each, so those columns are searched in more rows.
-  const labelled = sample.columns.filter(({ field, name }) => !field.isNumber && !adopted.derived.has(name));
-  const fine = labelled.filter(({ isCommon }) => isCommon.filter(Boolean).length > MANY_LABELS);
-  if (fine.length > 0 && !sample.isWhole) {
-    const chosen = [...new Set([...fine, ...labelled])].slice(0, MOST_WIDENED);
-    const isFine = ({ field }: SampleColumn) => fine.some((column) => column.field === field);
-    searchPairs(sample.widened(chosen, CONFIRMING_ROWS), adopted, isFine);
-  }
-  searchPairs(sample, adopted, () => true);
+  const isFine = ({ isCommon }: SampleColumn) => isCommon.filter(Boolean).length > MANY_LABELS;
+  const widePairs = pairsOf(wide, adopted);
+  const labelled = widePairs.filter((pair) => pair.every(({ field }) => !field.isNumber) && pair.some(isFine));
+  if (wide !== sample) found.push(...fittedRegions(wide, labelled, adopted, known(wide)));
+  found.push(...fittedRegions(sample, pairsOf(sample, adopted), adopted, known(sample)));
+
+  const boxes = emptyBoxes(wide, widePairs, adopted);
+  const collector = new Collector(known(wide), MOST_BOXED_PAIRS);
+  for (const box of boxes.sort((a, b) => b.expected - a.expected).slice(0, MOST_BOXES)) collector.offer(box.pair, box);
+  found.push(...confirmed(collector.rules, wide));
+
+  for (const same of Map.groupBy(found, ({ columns }) => JSON.stringify(columns)).values())
+    adopted.add({ ...same[0], regions: same.flatMap(({ regions }) => regions) });
 }
 
-/** Searches the pairs of which at least one column `isWanted`. */
-function searchPairs(
-  sample: RuleSearchSample,
-  adopted: AdoptedRules,
-  isWanted: (column: SampleColumn) => boolean,
-): void {
+function pairsOf(sample: RuleSearchSample, adopted: AdoptedRules): Pair[] {
   const columns = sample.columns.filter(
     ({ name, values, blanks }) => !adopted.derived.has(name) && values.length + Math.min(blanks, 1) > 1,
   );
-  const pairs: [SampleColumn, SampleColumn][] = [];
+  const pairs: Pair[] = [];
   for (let span = 1; span < columns.length && pairs.length < MOST_PAIRS; span++) {
     for (let i = 0; i + span < columns.length; i++) {
       const [x, y] = [columns[i], columns[i + span]];
-      if ((isWanted(x) || isWanted(y)) && !adopted.areTied(x.name, y.name)) pairs.push([x, y]);
+      if (!adopted.areTied(x.name, y.name)) pairs.push([x, y]);
     }
   }
+  return pairs;
+}
+
+/** Gathers regions into one rule for each pair of columns. */
+class Collector {
+  private readonly byPair = new Map<Pair, Never>();
+
+  constructor(
+    private readonly known: PairRules,
+    private readonly mostPairs: number,
+  ) {}
+
+  get rules(): Never[] {
+    return [...this.byPair.values()];
+  }
+
+  hasRoomFor(pair: Pair): boolean {
+    return this.byPair.size < this.mostPairs || this.byPair.has(pair);
+  }
+
+  /** Takes regions that add enough to the rules so far, and tells whether it did. */
+  offer(pair: Pair, offered: Regions): boolean {
+    if (!this.hasRoomFor(pair)) return false;
+    const newShare = this.known.shareAllowed(offered);
+    if (newShare * offered.expected < LEAST_NEW_ROWS || newShare < LEAST_NEW_SHARE) return false;
+    this.known.add(offered);
+    const isFlipped = offered.regions[0][0].column !== pair[0];
+    const { regions } = this.byPair.getOrInsert(pair, {
+      kind: 'never',
+      columns: pair.map(({ name }) => name),
+      regions: [],
+    });
+    regions.push(...offered.regions.map((sets) => (isFlipped ? sets.toReversed() : sets).map((set) => set.written())));
+    return true;
+  }
+}
+
+/** The regions whose edges lie at the last real value, and the combinations that only typing errors have. */
+function fittedRegions(
+  sample: RuleSearchSample,
+  pairs: readonly Pair[],
+  adopted: AdoptedRules,
+  known: PairRules,
+): Never[] {
   const leastNats = Math.log(pairs.length * TRIALS_PER_PAIR) + MARGIN_NATS;
   const subjectOf = once((column: SampleColumn) => prepare(column, adopted, leastNats));
   const skipped = (tokens: Tokens) => subjectOf(tokens.column).skipped;
@@ -97,36 +145,25 @@ function searchPairs(
     ];
     return found.map((proposal) => ({ pair, proposal }));
   });
-  proposals.sort(
-    (a, b) =>
-      Number(a.proposal.isSoft) - Number(b.proposal.isSoft) ||
-      b.proposal.nats / (1 + b.proposal.risk) - a.proposal.nats / (1 + a.proposal.risk),
-  );
+  const worth = ({ nats, risk }: Proposal) => nats / (1 + risk);
+  proposals.sort((a, b) => worth(b.proposal) - worth(a.proposal));
 
-  const known = new PairRules(sample, adopted.rules);
-  const rules = new Map<readonly SampleColumn[], Never>();
-  const budgets = RISK_BUDGETS.map(({ rows, share }) => rows + share * sample.rows);
-  const examined = [0, 0];
+  const collector = new Collector(known, MOST_RULES);
+  let budget = RISK_BUDGET.rows + RISK_BUDGET.share * sample.rows;
+  let examined = 0;
   for (const { pair, proposal } of proposals) {
-    const tier = Number(proposal.isSoft);
-    if (proposal.risk > budgets[tier] || (rules.size >= MOST_RULES && !rules.has(pair))) continue;
-    if (examined[tier]++ >= MOST_EXAMINED || proposal.nats * peopleShare(sample, proposal) < leastNats) continue;
-    const newShare = known.shareAllowed(proposal);
-    if (newShare * proposal.expected < LEAST_NEW_ROWS || newShare < LEAST_NEW_SHARE) continue;
-    known.add(proposal);
-    const isFlipped = proposal.regions[0][0].column !== pair[0];
-    budgets[tier] -= proposal.risk;
-    const rule = rules.get(pair) ?? { kind: 'never', columns: pair.map(({ name }) => name), regions: [] };
-    rule.regions.push(
-      ...proposal.regions.map((sets) => (isFlipped ? sets.toReversed() : sets).map((set) => set.written())),
-    );
-    rules.set(pair, rule);
+    if (proposal.risk > budget || !collector.hasRoomFor(pair)) continue;
+    if (examined++ >= MOST_EXAMINED || proposal.nats * peopleShare(sample, proposal) < leastNats) continue;
+    if (collector.offer(pair, proposal)) budget -= proposal.risk;
   }
+  return confirmed(collector.rules, sample);
+}
+
+function confirmed(rules: readonly Never[], sample: RuleSearchSample): Never[] {
   const cellsOf = sample.rows < CONFIRMING_ROWS ? sample.moreRows(CONFIRMING_ROWS) : undefined;
-  for (const rule of rules.values()) {
-    const regions = cellsOf ? confirmedRegions(rule, sample, cellsOf) : rule.regions;
-    if (regions.length > 0) adopted.add({ ...rule, regions });
-  }
+  return rules
+    .map((rule) => ({ ...rule, regions: cellsOf ? confirmedRegions(rule, sample, cellsOf) : rule.regions }))
+    .filter(({ regions }) => regions.length > 0);
 }
 
 /** As with look-ups, a schema that was inferred without knowing the people may name their values. Those regions go. */
@@ -158,9 +195,7 @@ function prepare(column: SampleColumn, adopted: AdoptedRules, leastNats: number)
   const rests = [[blank], [top, blank]].filter(
     ([first]) => byToken.has(first) && counts[first] >= 0.05 * column.codes.length,
   );
-  // A term of a long formula cannot leave a range without shifting all the other terms.
-  const isTerm = adopted.formulas.some((names) => names.length > MOST_TERMS && names.includes(column.name));
-  const isOrdered = !isTerm && column.field.isNumber && column.values.length > 2 && column.sorted.length > 0;
+  const isOrdered = column.field.isNumber && column.values.length > 2 && column.sorted.length > 0;
   const anchors = [...byToken.values(), ...rests.map((rest) => tokens.allBut(rest))];
   return { column, tokens, skipped, byToken, anchors, tails: isOrdered ? tailsOf(column) : [], isOrdered };
 }

@@ -2,7 +2,7 @@ import { countCodes, sum } from '../../math/arrays.js';
 import { countAtMost, quantile } from '../../math/sorting.js';
 import { calendarDate, dayNumber } from '../../schema/kinds/calendar.js';
 import type { CellSet } from '../../schema/rule.js';
-import { compareValues, countBelow } from '../values.js';
+import { type CellValue, compareValues, countBelow } from '../values.js';
 import { BLANK, type SampleColumn } from './search-sample.js';
 
 /** Some cells of one column, as one side of a region. */
@@ -63,6 +63,11 @@ export class Tokens {
     const { field, values } = this.column;
     const [value] = field.read([text]);
     return text === null ? this.blank : this.listed.findIndex((code) => values[code] === value);
+  }
+
+  /** The value of a token before `blank`. */
+  valueAt(token: number): CellValue {
+    return this.column.values[this.listed[token]];
   }
 
   /** The rows with one of some tokens. A set with `other` in it is written as what it is not. */

@@ -10,6 +10,8 @@ export const HEAP_SHARE = 0.02;
 /** How far in rank a copy may lie from the drawn value that it replaces. This bounds the error in the distribution. */
 const REACH_SHARE = 0.002;
 const LEAST_REACH = 8;
+/** A block with fewer rows does not show a column's range. */
+const SPANNING_ROWS = 200;
 
 export function copySolver(rule: RuleOf<'copy'>, { field, refuse }: Resolver): RuleSolver {
   const members = [rule.column, ...rule.of].map(field);
@@ -41,8 +43,11 @@ function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], e
   const heaps = new Set(column.sorted.filter((value, i, sorted) => value === sorted[i + Math.ceil(heap) - 1]));
   const isLoose = (value: CellValue | undefined): value is number =>
     typeof value === 'number' && value !== 0 && !heaps.has(value);
+  // A source may hold what the column never does, as a bill can be negative and a payment cannot.
+  const isInRange = (row: number, value: number) =>
+    column.spans(value) || (sources.length < SPANNING_ROWS && value * column.number(row) > 0);
   const canCopy = (row: number, value: CellValue | undefined): value is number =>
-    isLoose(value) && column.field.round(value) === value && column.accepts(row, value);
+    isLoose(value) && isInRange(row, value) && column.field.round(value) === value && column.accepts(row, value);
   let givenUp = -1;
   return {
     prepare() {

@@ -34,7 +34,7 @@ export function functionSolver(rule: FunctionRule, { field, refuse }: Resolver):
   const { parameter = 1, shift = 0, scale = 1, constant = 0 } = rule;
   if (parameter === 0 || scale === 0) throw refuse('its "parameter" and "scale" may not be 0');
   const [result, input] = members;
-  const { evaluate, matches } = curveOf(rule, result, input);
+  const { evaluate, matches, floatError } = curveOf(rule, result, input);
   const inputsFor = (y: number, near: number) => {
     const root = FUNCTIONS[rule.apply][1]((y - constant) / scale, parameter);
     return [root - shift, -root - shift]
@@ -48,7 +48,13 @@ export function functionSolver(rule: FunctionRule, { field, refuse }: Resolver):
       column.isDependent = true;
       const gives = (y: number) => (x: unknown) =>
         typeof x === 'number' && Number.isFinite(evaluate(x)) && matches(x, y);
-      const compute = (row: number) => column.move(row, column.nearest(evaluate(from.number(row))));
+      // Real results were rounded in their own way, so a frequent one keeps the last digit that it was drawn with.
+      const resultFor = (x: number) => {
+        const exact = evaluate(x);
+        const drawn = column.commonestNear(exact, floatError(exact));
+        return drawn !== undefined && matches(x, drawn) ? drawn : column.nearest(exact);
+      };
+      const compute = (row: number) => column.move(row, resultFor(from.number(row)));
       return {
         deduce: (row) => from.fixed[row] > 0 && column.settle(row, column.nearest(evaluate(from.number(row)))),
         holds: (row) => matches(from.number(row), column.number(row)),
@@ -76,15 +82,14 @@ export function curveOf(rule: FunctionRule, result: Field, input: Field) {
   const evaluate = (x: number) => scale * forward(x + shift, parameter) + constant;
   // Rounding down leaves nothing further to round.
   const rounding = (y: number) => (rule.apply === 'floor' ? 0 : result.step(y) / 2);
+  const floatError = (y: number) => FLOAT_ERROR * (Math.abs(y) + Math.abs(constant) + Math.abs(scale * shift));
   const matches = (x: number, y: number) => {
     const exact = evaluate(x);
     const error = Math.abs(exact - y);
     if (error === 0 || !Number.isFinite(error)) return true;
     const half = input.step(x) / 2;
     const slack = rounded ? Math.max(...[x - half, x + half].map((near) => Math.abs(evaluate(near) - exact) || 0)) : 0;
-    return (
-      error <= rounding(y) + FLOAT_ERROR * (Math.abs(exact) + Math.abs(constant) + Math.abs(scale * shift)) + slack
-    );
+    return error <= rounding(y) + floatError(exact) + slack;
   };
-  return { evaluate, matches };
+  return { evaluate, matches, floatError };
 }

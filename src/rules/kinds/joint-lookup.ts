@@ -74,6 +74,11 @@ function jointStep(
   column.isDependent = true;
   const keyIn = (row: number) => table.keyOf((i) => columns[i].values[row]);
   let usage: Usage | undefined;
+  /** A key cell that is empty, or that no entry has although it is known or was asked for. */
+  const isExempt = (i: number, row: number) => {
+    const cells = columns[i];
+    return cells.isBlank(row) || (!table.byCell[i].has(cells.values[row]) && (cells.fixed[row] || cells.isRestricted));
+  };
 
   const costOf = (entry: Entry, row: number, { entries, surplus }: Usage) => {
     let cost = -TEMPERATURE * Math.log(entries.get(entry) ?? 0.5);
@@ -100,11 +105,10 @@ function jointStep(
   return {
     deduce: (row) => keys.every(({ fixed }) => fixed[row]) && column.settle(row, table.find(keyIn(row))?.[0]),
     holds(row) {
-      const key = keyIn(row);
-      const entry = table.find(key);
+      const entry = table.find(keyIn(row));
       if (entry) return entry[0] === column.values[row] || column.isBlank(row);
       // Real rows have combinations too rare to list, so only drawn keys are held to the list.
-      return !listedOnly || Number.isNaN(key) || keys.every(({ fixed }) => fixed[row]);
+      return !listedOnly || keys.every(({ fixed }) => fixed[row]) || keys.some((_, i) => isExempt(i + 1, row));
     },
     repair(row) {
       usage ??= usageIn(table, columns);

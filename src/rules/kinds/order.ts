@@ -16,6 +16,8 @@ const NO_GAP = 'unrelated';
 export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolver {
   const [high, low] = [field(rule.high), field(rule.low)];
   if (!areComparable(low, high)) throw refuse('its columns are not both numbers, both dates or both times');
+  if ((rule.minGap ?? 0) > (rule.maxGap ?? Infinity)) throw refuse('its "minGap" exceeds its "maxGap"');
+  if (rule.minGap !== undefined && rule.strict) throw refuse('it takes "strict" or "minGap", but not both');
   const ordering = new Ordering(rule, low, high);
   const except = new Set(high.read(rule.gap?.except ?? []));
   const gapField = low.clock === high.clock ? finer(low, high) : low.clock === 'days' ? low : high;
@@ -39,7 +41,7 @@ export function orderSolver(rule: Order, { field, refuse }: Resolver): RuleSolve
     narrow([tops, bottoms]) {
       if (low.clock !== high.clock || rule.exceptLow !== undefined || rule.exceptHigh !== undefined) return [];
       const inward = (to: Field, bound: number, side: 1 | -1) =>
-        rule.strict && low.step(0) === high.step(0) ? to.beside(bound, side) : bound;
+        rule.strict && low.step(0) === high.step(0) ? to.beside(bound, side) : bound + side * ordering.minGap;
       return [
         isNumbersOnly(bottoms) ? within(inward(high, bottoms.ranges[0][0], 1), Infinity) : undefined,
         isNumbersOnly(tops) ? within(-Infinity, inward(low, tops.ranges[tops.ranges.length - 1][1], -1)) : undefined,
@@ -59,6 +61,7 @@ export class Ordering {
   /** The numbers that mean "never", or NaN. */
   readonly placeholders: readonly [low: number, high: number];
   /** In the units of `gap`. */
+  readonly minGap: number;
   readonly maxGap: number;
 
   constructor(
@@ -69,7 +72,8 @@ export class Ordering {
     [this.lowUnits, this.highUnits] = [unitsAgainst(low, high), unitsAgainst(high, low)];
     const numberOf = (field: Field, text?: string) => field.toNumber(field.read([text ?? null])[0]);
     this.placeholders = [numberOf(low, rule.exceptLow), numberOf(high, rule.exceptHigh)];
-    // The margin allows for rounding error in the difference.
+    // The margins allow for rounding error in the difference.
+    this.minGap = ((rule.minGap ?? 0) / (low.unit * this.lowUnits)) * (1 - 1e-9);
     this.maxGap = ((rule.maxGap ?? Infinity) / (low.unit * this.lowUnits)) * (1 + 1e-9);
   }
 
@@ -89,7 +93,7 @@ export class Ordering {
   }
 
   isCrossed = (bottom: number, top: number): boolean =>
-    this.rule.strict ? this.gap(bottom, top) <= 0 : this.gap(bottom, top) < 0;
+    this.rule.strict ? this.gap(bottom, top) <= this.minGap : this.gap(bottom, top) < this.minGap;
 
   isBreach = (bottom: number, top: number): boolean =>
     this.isCrossed(bottom, top) || this.gap(bottom, top) > this.maxGap;
@@ -130,14 +134,14 @@ function within(low: number, high: number): Allowed {
 /** Drawn values are nearly right, so the few that cross are swapped or mirrored. */
 function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, random: Random): RepairStep {
   const { lowUnits, highUnits, isBreach, isCrossed } = ordering;
-  const excess = (bottom: number, top: number) => -ordering.gap(bottom, top);
+  const excess = (bottom: number, top: number) => ordering.minGap - ordering.gap(bottom, top);
 
   /** Brings the ends of too long a gap together, to a gap in the upper half of what is allowed. */
   const shorten = (row: number) => {
     const [bottom, top] = [low.number(row), high.number(row)];
     const isHighFirst = high.changePenalty <= low.changePenalty;
     return [1 - random.uniform() / 2, 1].some((share) => {
-      const change = ordering.gap(bottom, top) - share * ordering.maxGap;
+      const change = ordering.gap(bottom, top) - Math.max(share * ordering.maxGap, ordering.minGap);
       const shifted = (cells: RepairColumn, units: number, side: 1 | -1) =>
         cells.field.inward(cells.number(row) + side * (units === 1 ? change : Math.ceil(change) * units), side);
       const [up, down] = [shifted(low, lowUnits, 1), shifted(high, highUnits, -1)];
@@ -181,7 +185,13 @@ function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, ra
         cells.accepts(row, to) &&
         cells.spans(to) &&
         cells.cost(from, to) < 0.25;
-      if (highUnits === lowUnits && top !== bottom && suits(high, top, bottom) && suits(low, bottom, top)) {
+      if (
+        highUnits === lowUnits &&
+        top < bottom &&
+        !isBreach(top, bottom) &&
+        suits(high, top, bottom) &&
+        suits(low, bottom, top)
+      ) {
         high.move(row, bottom);
         low.move(row, top);
       } else if (!(up.cost <= down.cost ? high.move(row, up.value) : low.move(row, down.value))) {
@@ -231,12 +241,12 @@ const PARTNERS = 400;
  * Mends rows where `low` is above `high` by trading one of the two cells with a row that can take it, the nearest in
  * rank. Both columns keep their distributions exactly. Zeros stay where they are, as other rules often depend on them.
  */
-function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, placeholders }: Ordering): void {
+function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, placeholders, minGap }: Ordering): void {
   const crossed = indices(high.values.length).filter((row) => isBreach(low.number(row), high.number(row)));
   if (crossed.length === 0) return;
   const sides = [high, low].map((cells) => {
     const rows = indices(cells.values.length).filter(
-      (row) => Math.abs(cells.number(row)) > 0 && !placeholders.includes(cells.number(row)),
+      (row) => !cells.fixed[row] && Math.abs(cells.number(row)) > 0 && !placeholders.includes(cells.number(row)),
     );
     rows.sort((a, b) => cells.number(a) - cells.number(b) || a - b);
     return { cells, rows, sorted: Float64Array.from(rows, (row) => cells.number(row)) };
@@ -246,9 +256,11 @@ function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, plac
     const [bottom, top] = [low.number(row), high.number(row)];
     if (!isBreach(bottom, top)) continue;
     const offers = sides.flatMap(({ cells, rows, sorted }) => {
-      if (cells.isDependent || cells.isInFormula || cells.number(row) === 0) return [];
+      if (cells.fixed[row] || cells.isDependent || cells.isInFormula || cells.number(row) === 0) return [];
       const isHigh = cells === high;
-      const start = isHigh ? countAtMost(sorted, low.field.beside(bottom, -1)) : countAtMost(sorted, top) - 1;
+      const start = isHigh
+        ? countAtMost(sorted, low.field.beside(bottom, -1) + minGap)
+        : countAtMost(sorted, high.field.spellable(top - minGap)) - 1;
       for (let step = 0; step < PARTNERS; step++) {
         const other = rows[isHigh ? start + step : start - step];
         if (other === undefined) break;

@@ -116,8 +116,7 @@ export function numberWriter(format: NumberFormat): (value: number) => string {
   const frames = [positive, format.negative ?? `-${positive.replace('+', '')}`].map((frame) => frame.split('#'));
   const groups = format.lakhs ? /\B(?=(?:\d\d)*\d{3}$)/g : /\B(?=(?:\d{3})+$)/g;
 
-  const rounders = { shortest: shortestFloat32, widened: widenedFloat32 };
-  const round = format.float32 ? rounders[format.float32] : (value: number) => roundTo(value, limits);
+  const round = format.float32 ? FLOAT32_ROUNDERS[format.float32] : (value: number) => roundTo(value, limits);
 
   function writeDigits(digits: string): string {
     const point = digits.indexOf('.');
@@ -146,6 +145,8 @@ export function numberWriter(format: NumberFormat): (value: number) => string {
     return before + writeSize(Math.abs(rounded)) + after;
   };
 }
+
+export const FLOAT32_ROUNDERS = { shortest: shortestFloat32, widened: widenedFloat32 };
 
 function widenedFloat32(value: number): number {
   return Number.isFinite(Math.fround(value)) ? Math.fround(value) : value;
