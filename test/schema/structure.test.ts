@@ -222,6 +222,16 @@ describe('links', () => {
     ]);
   });
 
+  test('that a catalogue leaves out beside others must hold in every row', async () => {
+    const foreignKeys = [{ columns: ['order_id'], parent: 'orders', references: ['id'] }];
+    const linksWith = async (products: number) => {
+      const tables: Tables = { ...SHOP, products: [products, SHOP.products[1]] };
+      return (await infer(tables, {}, { dialect: 'sqlite', tables: [{ name: 'lines', foreignKeys }] })).links;
+    };
+    expect(await linksWith(60)).toContain('lines.product_id products');
+    expect(await linksWith(59)).not.toContain('lines.product_id products');
+  });
+
   test("are the catalogue's, and a table that declares none gets those that are named", async () => {
     const foreignKeys = [
       { columns: ['rating'], parent: 'kinds', references: ['id'] },

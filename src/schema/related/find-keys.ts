@@ -2,7 +2,7 @@ import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import type { Database } from '../../table/database.js';
 import { columnsNamed, type SurveyedTable } from './columns.js';
-import { keyTexts } from './joins.js';
+import { keyTexts, ORPHANED, parentRows } from './joins.js';
 import { compositeKey, keyCandidates, standsAsKey } from './keys.js';
 import { compositeLink, inferLinks } from './links.js';
 import type { RelatedSchemaInput } from './schema.js';
@@ -38,11 +38,15 @@ export function findKeys(
   );
 
   const open = tables.filter(({ name }) => !given[name]?.links && !definitions.get(name)?.foreignKeys?.length);
-  for (const table of tables) {
-    const declared =
-      definitions.get(table.name)?.foreignKeys?.filter(({ parent }) => database.tables.has(parent)) ?? [];
-    if (open.includes(table)) table.links = inferLinks(table, candidates, { byNameOnly: declaresLinks, onNote });
-    else if (!given[table.name]?.links) table.links = declared.map((link) => ({ ...link, reason: 'declared' }));
+  for (const table of tables.filter(({ name }) => !given[name]?.links)) {
+    const declared = definitions.get(table.name)?.foreignKeys ?? [];
+    const undeclared = table.columns.filter(({ name }) => !declared.some(({ columns }) => columns.includes(name)));
+    const found = inferLinks({ ...table, columns: undeclared }, candidates, { byNameOnly: declaresLinks, onNote });
+    table.links = [
+      ...declared.filter(({ parent }) => database.tables.has(parent)).map((link) => ({ ...link, reason: 'declared' })),
+      // Beside declared keys, one is mostly left out to avoid a cycle, and then it holds in every row.
+      ...found.filter((link) => open.includes(table) || !parentRows(database, table.name, link).includes(ORPHANED)),
+    ];
   }
   const isNamedAsParent = (name: string) =>
     Object.values(given).some(({ links }) => links?.some(({ parent, references }) => parent === name && !references));
