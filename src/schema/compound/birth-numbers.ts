@@ -13,14 +13,14 @@ const EVIDENCE = { share: 0.98, distinct: 20, raised: 0.05 };
 const SEX = { raised: 'F', plain: 'M' };
 
 /** Czech and Slovak birth numbers without their serial part: YYMMDD, with a woman's month raised by 50. */
-export const birthNumbers: Form<object> = {
+export const birthNumbers: Form<{ form: 'birthNumbers' }> = {
   probe: /^\d\d[56]\d[0-3]\d$/,
 
   find({ values }) {
     const dates = values.filter(({ text }) => split(text));
     const raised = dates.filter(({ text }) => split(text)?.[1] === SEX.raised);
     const holds = dates.length >= EVIDENCE.distinct && rowsOf(dates) >= EVIDENCE.share * rowsOf(values);
-    return holds && raised.length >= EVIDENCE.raised * dates.length ? {} : undefined;
+    return holds && raised.length >= EVIDENCE.raised * dates.length ? { form: 'birthNumbers' } : undefined;
   },
   suffixes: () => [' (sex)'],
   splitter: () => split,
