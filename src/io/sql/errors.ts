@@ -31,7 +31,8 @@ export class ServerError extends Error {
 
   /** Why a statement was turned down. Any other error is thrown on. */
   static refusalOf(error: unknown): string {
-    if (error instanceof ServerError && error.isRefusal) return error.message.replace(/\.$/, '');
+    if (error instanceof ServerError && error.isRefusal)
+      return error.message.replace(/; check the manual.* to use|\.$/g, '');
     throw error;
   }
 }

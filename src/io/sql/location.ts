@@ -5,7 +5,8 @@ import type { Dialect } from '../../table/catalogue.js';
 const SERVER = /^(?:(postgres(?:ql)?)|mysql|mariadb)(?:\+\w+)?:\/\//i;
 const SQLITE_EXTENSIONS = ['.sqlite', '.sqlite3', '.db'];
 const ANY_URL = /^([a-z][\w+.:-]+:\/\/)(.*)$/is;
-const SECRET_PARAMETER = /[?&;][\w-]*(?:password|passwd|pwd|passphrase)\d?=/i;
+/** A host, a port, a database and parameters, each of which may be absent. */
+const ADDRESS = /^(?:\[[\da-f:]+\]|[\w.%-]*)(?::\d+)?(?:\/[^/@?]*)?(?:\?[\w-]+=.*)?$/is;
 
 export function isSqlLocation(location: string): boolean {
   return dialectOf(location) !== undefined;
@@ -22,7 +23,9 @@ export function withoutPassword(location: string): string {
   const [, scheme, rest] = ANY_URL.exec(location) ?? [];
   if (!scheme) return location;
   const { user, address } = splitAuthority(rest);
-  return scheme + (user ? `${user}@` : '') + address.replace(/[?;].*/s, '');
+  return (
+    scheme + (user ? `${user}@` : '') + address.replace(/[?;].*/s, '').replace(/^([\w.-]*):(?!\d+(?:\/|$)).*/s, '$1')
+  );
 }
 
 /** A server's URL, with whatever was typed in its password escaped. Nothing if it is no URL even then. */
@@ -44,11 +47,11 @@ export function unescaped(part: string): string {
   }
 }
 
-/** The last `@` ends the user and password, unless it lies in a parameter. */
+/** The user and the password end at the first `@` after which an address follows, since both may hold one too. */
 function splitAuthority(rest: string): { user?: string; password?: string; address: string } {
-  const parameters = rest.search(/\/[^/@]*\?[\w-]+=[^/]*$/);
-  const ends = [rest.search(SECRET_PARAMETER), parameters].filter((end) => end >= 0);
-  const at = rest.lastIndexOf('@', Math.min(rest.length, ...ends));
+  const at =
+    [-1, ...rest.matchAll(/@/g).map(({ index }) => index)].find((place) => ADDRESS.test(rest.slice(place + 1))) ??
+    rest.lastIndexOf('@');
   if (at < 0) return { address: rest };
   const [user, ...password] = rest.slice(0, at).split(':');
   return { user, password: password.join(':'), address: rest.slice(at + 1) };

@@ -25,7 +25,10 @@ export function definitionOf(
     columns,
     terms: columns.map((column) => ({ value: { column } })),
   });
-  const names = distinctNames(block.names.map((column, index) => column || `column_${index + 1}`));
+  // Only PostgreSQL tells names apart by their case.
+  const given = block.names.map((column, index) => column || `column_${index + 1}`);
+  const lower = given.map((column) => column.toLowerCase());
+  const names = distinctNames(lower).map((distinct, index) => given[index] + distinct.slice(lower[index].length));
   const constraints: Constraint[] = [
     ...(primaryKey ? [key('primary', primaryKey)] : []),
     ...unique.map((columns) => key('unique', columns)),

@@ -41,7 +41,7 @@ function converter(definition: ColumnDefinition, storage: Storage, dialect: Dial
     case 'integer':
       return isPostgres ? String : (cell) => wholeNumber(cell, dialect);
     case 'float':
-      return dialect === 'sqlite' ? Number : String;
+      return dialect !== 'sqlite' ? String : (cell) => (/^-?\d{1,15}$/.test(cell) ? BigInt(cell) : Number(cell));
     case 'date':
       return endless;
     case 'timestamp':

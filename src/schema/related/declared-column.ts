@@ -80,7 +80,7 @@ export class DeclaredColumn {
       time: workingHours,
       duration: random.uniform() / 12,
     };
-    const number = /year/i.test(name)
+    const number = /year/i.test(name + this.definition.type)
       ? 2020 + random.integer(5)
       : 1 + random.uniform() * (Math.min(this.range[1], 100) - 1);
     return (usual === null ? undefined : this.spell(usual)) ?? this.spell(values[type] ?? number);

@@ -6,7 +6,7 @@ import { columnsIn, type Expression, operandsOf, partsOf } from '../../table/exp
 import { type Cell, type Column, Table } from '../../table/table.js';
 import { cutTo } from '../kinds/replaced.js';
 import { DeclaredColumn, randomFor } from './declared-column.js';
-import { evaluate, patternOf } from './declared-evaluate.js';
+import { evaluate, numberIn, patternOf } from './declared-evaluate.js';
 import { KeyHashes } from './declared-key-hashes.js';
 import { termsOf } from './declared-rules.js';
 import { textMatching } from './declared-text.js';
@@ -209,9 +209,12 @@ class Rows {
           .filter(Number.isFinite)
           .sort((a, b) => Math.abs(a - own) - Math.abs(b - own))
           .map((value) => column.spell(value));
+      // A made-up number has no place of its own to stay near.
+      const between = this.drawn.get(column.name)?.[row] === null ? this.within(column, row, random) : undefined;
       const isFew = bounds.length <= DONORS;
       return distinct([
         ...(cell === null ? donors : []),
+        between,
         ...sorted(near),
         ...donors,
         ...(isFew ? sorted(further) : []),
@@ -242,6 +245,18 @@ class Rows {
       ...(matches.length > 0 ? [] : texts),
     ];
     return distinct([...all.map((one) => (one === null ? undefined : column.nearest(one))), ...last]);
+  }
+
+  /** A value between the lowest and the highest that the column is compared with. */
+  private within(column: DeclaredColumn, row: number, random: Random): string | undefined {
+    const ends = this.checks.flatMap(partsOf).flatMap((part) => {
+      const sides = operandsOf(part, '<', '<=', '>', '>=') ?? [];
+      const other = sides.find((side) => !columnsIn(side).includes(column.name));
+      const end = other && columnsIn(part).includes(column.name) ? this.value(other, row) : null;
+      return end === null ? [] : [numberIn(end)];
+    });
+    const [low, high] = [Math.min(...ends), Math.max(...ends)];
+    return low < high ? column.spell(low + random.uniform() * (high - low)) : undefined;
   }
 
   /** A value near the row's own, and further from it with each try. */

@@ -3,6 +3,7 @@ import { distinctCodes } from '../../table/distinct.js';
 import { apply, operandsOf, partsOf } from '../../table/expression.js';
 import type { Column, Table } from '../../table/table.js';
 import { COMMON_PEOPLE } from '../feature.js';
+import { NEAR_UNIQUE } from '../infer/infer-kind.js';
 import type { Detail } from '../kinds/personal-detect.js';
 import { type Hint, nameSays } from '../name-hints.js';
 import type { ColumnInput, KindName, SchemaInput } from '../schema.js';
@@ -13,6 +14,7 @@ export { conformer } from './declared-conformer.js';
 
 /** With fewer rows than this a table is not learned, so rules have nothing to act on. */
 const LEAST_ROWS_FOR_RULES = 20;
+const SECRET = /(?:password|passwd|pwd|passphrase|secret|api_?key)(?:_?(?:hash|digest))?$/i;
 const NAMED_DETAILS: readonly (Hint & Detail)[] = ['firstName', 'lastName', 'fullName', 'userName', 'phone', 'address'];
 
 /** What a table's definition says for fitting it. `table` has the columns that are learned. */
@@ -66,6 +68,9 @@ function settingOf(
   if (labels || isListed) return { kind: 'category' };
   if (isRedrawn(form)) return { kind: 'text' };
   const rows = column.codes.length;
+  // A password's hash that many accounts share is common, and still no label to copy.
+  if (SECRET.test(name) && !form && new Set(distinctCodes(column)).size < NEAR_UNIQUE * rows)
+    return { kind: 'text', words: 1 };
   // Digits in hex or in bits are no numbers.
   if (form === 'binary' || form?.startsWith('bit')) {
     return { kind: new Set(distinctCodes(column)).size * COMMON_PEOPLE > rows ? 'identifier' : 'category' };

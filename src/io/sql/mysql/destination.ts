@@ -10,11 +10,10 @@ import { checkedTokens, clauseOf, createIndex, createObject, createTable } from 
 import { quoteName, quoteNames } from '../syntax/quote.js';
 import { flatten, is } from '../syntax/tokens.js';
 import { listContents } from './contents.js';
-import { Session } from './session.js';
+import { Session, SQL_MODE } from './session.js';
 
 /** One INSERT stays well within the smallest usual `max_allowed_packet`, which is 4 MB. */
 const MOST_PER_INSERT = { values: 10_000, characters: 500_000 };
-const USUAL_MODE = "SET SESSION sql_mode = replace(@@sql_mode, 'NO_AUTO_VALUE_ON_ZERO,', '')";
 const OBJECT_KINDS = ['view', 'sequence', 'function', 'procedure', 'trigger'];
 
 /** Ctrl-C leaves no time for a promise, so another process drops what was made while this one waits. */
@@ -75,6 +74,8 @@ class MysqlDestination implements Destination {
       columns.map((column) => column.name),
       'mysql',
     )}) VALUES `;
+    // A key may be 0. Routines keep the mode that they are created under, so this one is only for the rows.
+    await this.session.rows(`SET SESSION sql_mode = '${SQL_MODE},STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'`);
     const marks = `(${columns.map(() => '?')})`;
     for (let row = 0; row < values[0].length;) {
       const bound: Exclude<SqlValue, bigint>[] = [];
@@ -100,6 +101,7 @@ class MysqlDestination implements Destination {
         bound,
       );
     }
+    await this.session.rows(`SET SESSION sql_mode = '${SQL_MODE}'`);
   }
 
   async constrain(table: SqlTable, constraint: Constraint): Promise<Refusal> {
@@ -115,8 +117,6 @@ class MysqlDestination implements Destination {
 
   async create(object: SchemaObject): Promise<Refusal> {
     const sql = createObject(object, 'mysql');
-    // A routine keeps the mode that it was created under, and the rows' mode would make it store a key of 0.
-    if (object.kind !== 'sequence') await this.session.rows(USUAL_MODE);
     // CREATE FUNCTION … SONAME loads a library into the server.
     if (!OBJECT_KINDS.includes(object.kind) || checkedTokens(sql, 'mysql').some((token) => is(token, 'soname')))
       throw alteredDefinition(sql);

@@ -9,8 +9,9 @@ import { BATCH_ROWS, CONNECT_MILLISECONDS } from '../driver.js';
 import { notAUrl, ServerError } from '../errors.js';
 import { serverUrl, unescaped } from '../location.js';
 
-/** Whatever the server's defaults: no value is cut to fit, a key may be 0, and a backslash is an escape. */
-const SETTINGS = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
+/** Whatever the server's defaults: no value is cut to fit, and a backslash is an escape. */
+export const SQL_MODE = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION';
+const SETTINGS = `SET SESSION sql_mode = '${SQL_MODE}',
   time_zone = '+00:00', sql_quote_show_create = 1, wait_timeout = 2147483, net_write_timeout = 3600`;
 /** A full disk or table, an interrupted query and a killed connection. */
 const FATAL_NUMBERS = [1021, 1114, 1317, 1927];
