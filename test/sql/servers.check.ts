@@ -1,14 +1,15 @@
 // Needs a PostgreSQL and a MariaDB server, which `.ci/run databases` starts.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { type DatabaseModel, fit, loadModel, writeTables } from '../../src/index.js';
 import { checkSqlDestination, readSql, readSqlTable, writeSql } from '../../src/io/sql/index.js';
-import { Database, toDatabase } from '../../src/table/database.js';
-import { grid, scratch } from '../io/support.js';
+import { Database } from '../../src/table/database.js';
+import { Table } from '../../src/table/table.js';
+import { column, grid, scratch } from '../io/support.js';
 import { start, synthloom } from '../support/cli.js';
 import { cellsIn, clinicSql, saved, sqliteFile, sqliteRows, write } from './support.js';
 
@@ -135,7 +136,9 @@ describe.each(SERVERS)('%s', (dialect) => {
           ]) ?? [],
         );
       expect(keys(back)).toEqual(keys(real));
-      expect(sql(copy, 'SELECT sum(total) FROM billed')).toBe('38108.00');
+      expect(Number(sql(copy, 'SELECT sum(total) FROM billed'))).toBe(
+        Number(sql(clinics[source], 'SELECT sum(total) FROM billed')),
+      );
       expect(() => sql(copy, 'UPDATE staff SET salary = 5')).toThrow(/constraint/i);
       expect(
         back.catalogue?.tables.flatMap(({ columns = [] }) => columns.filter(({ generated }) => generated)),
@@ -145,13 +148,20 @@ describe.each(SERVERS)('%s', (dialect) => {
 
   test('plain rows become typed tables, whatever their names', async () => {
     const name = 'x"`\\; DROP TABLE a; --\'?';
-    const rows = [
-      { [name]: name, id: 0, day: '2024-03-05', at: '2024-03-05T13:05:00+02:00', amount: 1.5, yes: true, list: [1, 2] },
-    ];
+    const cells = {
+      [name]: name,
+      id: '0',
+      day: '2024-03-05',
+      at: '2024-03-05T13:05:00+02:00',
+      amount: '1.5',
+      yes: 'True',
+    };
+    const columns = Object.entries(cells).map(([header, cell]) => column(header, [cell]));
+    const list = column('list', ['[1,2]'], { type: 'json', item: { type: 'integer' } });
     const copy = create(dialect);
     await writeTables(
       copy,
-      new Database(toDatabase({ [name]: rows }).tables, { tables: [{ name, primaryKey: [name] }] }),
+      new Database([[name, new Table([...columns, list])]], { tables: [{ name, primaryKey: [name] }] }),
     );
     const table = (await readSql(copy)).table(name);
     expect(table.columns.map(({ storage }) => storage.type)).toEqual([
@@ -246,8 +256,7 @@ describe.each(SERVERS)('%s', (dialect) => {
   });
 
   test('the password may be in the URL or in the usual file, and is never shown', async () => {
-    const home = dirname(scratch('home/.'));
-    mkdirSync(home, { recursive: true });
+    const home = mkdtempSync(scratch('home'));
     for (const name of ['PGPASSWORD', 'MYSQL_PWD']) vi.stubEnv(name, undefined);
     vi.stubEnv('HOME', home);
     await expect(readSql(clinic)).rejects.toThrow(/give the password in/);
@@ -260,8 +269,7 @@ describe.each(SERVERS)('%s', (dialect) => {
       dialect === 'postgres'
         ? ['.pgpass', `*:*:*:*:${PASSWORD}\n`]
         : ['.my.cnf', `[client]\npassword = "${PASSWORD}"\n`];
-    vi.stubEnv('HOME', scratch(''));
-    chmodSync(scratch(file, line), 0o600);
+    writeFileSync(join(home, file), line, { mode: 0o600 });
     expect((await readSql(clinic)).names).toContain('staff');
   });
 });

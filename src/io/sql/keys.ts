@@ -1,3 +1,4 @@
+import { isBroken } from '../../schema/related/declared-column.js';
 import { ORPHANED, parentRows } from '../../schema/related/joins.js';
 import type { Dialect } from '../../table/catalogue.js';
 import { Database } from '../../table/database.js';
@@ -76,7 +77,10 @@ function listKeys(table: SqlTable, database: Database, dialect: Dialect): SqlTab
       .filter((columns) => columns !== undefined);
   const foreignKeys = new Map<string, { columns: string[]; parent: string; references: string[] }>();
   const constraints = table.constraints.map((constraint) => {
-    const { columns, parent, references } = constraint;
+    const { kind, columns, parent, references, condition } = constraint;
+    // A collation can make the database pass cells that a plain reading of the CHECK would not.
+    if (kind === 'check' && condition && isBroken(condition, table, database.table(table.name)))
+      return { ...constraint, unchecked: true };
     if (parent === undefined || !references) return constraint;
     const key = { columns, parent, references };
     foreignKeys.set(JSON.stringify(key), key);

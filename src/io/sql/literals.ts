@@ -14,7 +14,9 @@ import type { Column, Table } from '../../table/table.js';
 import type { Definitions, SqlTable } from './driver.js';
 import { plainColumn, withoutConstraints, withoutUsers } from './narrow.js';
 import { bareName } from './syntax/quote.js';
+import { mentioned, tokenise } from './syntax/tokens.js';
 import { describeConstraint } from './translate.js';
+import { typeFor } from './types.js';
 
 const SAMPLED_VALUES = 300;
 /** A shorter code, or a round number, is in a definition by chance. */
@@ -48,6 +50,10 @@ export async function withoutRealValues(
       onNote?.(`${what.replace(/^t/, 'T')} is left out, because it spells out a personal value from the tables.`);
     return isRevealing;
   };
+  const revealing = definitions.objects.filter(({ kind, name, statement }) =>
+    reveals(`The ${kind} "${name}"`, statement),
+  );
+  const lostTypes = revealing.filter(({ kind }) => kind === 'type' || kind === 'domain').map(bareName);
   const tables = definitions.tables.map((whole): SqlTable => {
     const { name } = whole;
     const isSplitByValue = reveals(
@@ -64,7 +70,12 @@ export async function withoutRealValues(
         ...(condition ? partsOf(condition) : []).map((part) => ('text' in part ? `'${part.text}'` : '')),
       );
     });
-    const columns = table.columns.map((column) =>
+    const retyped = table.columns.map((column) =>
+      mentioned(tokenise(column.type, dialect), lostTypes).length > 0
+        ? plainColumn({ ...column, labels: undefined, type: typeFor(column, dialect) })
+        : column,
+    );
+    const columns = retyped.map((column) =>
       reveals(`The default or comment of "${name}"."${column.name}"`, column.sql, column.comment)
         ? { ...plainColumn(column), comment: undefined }
         : column,
@@ -78,9 +89,6 @@ export async function withoutRealValues(
       ...(columns.some((column, index) => column !== table.columns[index]) && { statement: undefined }),
     };
   });
-  const revealing = definitions.objects.filter(({ kind, name, statement }) =>
-    reveals(`The ${kind} "${name}"`, statement),
-  );
   const objects = definitions.objects.filter((object) => !revealing.includes(object));
   return {
     tables,

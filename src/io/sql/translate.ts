@@ -1,4 +1,5 @@
 // Definitions from files or from another dialect, in the destination's.
+import { sum } from '../../math/arrays.js';
 import type { ColumnDefinition, Constraint, Dialect, SchemaObject, TableDefinition } from '../../table/catalogue.js';
 import { typedStorage } from '../../table/cell-types.js';
 import { apply, type Expression, operandsOf } from '../../table/expression.js';
@@ -8,10 +9,12 @@ import type { SqlTable } from './driver.js';
 import { plainColumns } from './syntax/parse-constraints.js';
 import { quoteName, quoteNames, quoteText } from './syntax/quote.js';
 import { spellExpression } from './syntax/spell-expression.js';
-import { typeFor } from './types.js';
+import { MYSQL_KEY_LENGTH, typeFor } from './types.js';
 
 /** PostgreSQL's longest name, in bytes. MySQL's is one more. */
 const LONGEST_NAME = 63;
+/** The characters that a row of MySQL's surely holds outside its long texts. */
+const MYSQL_ROW_LENGTH = 12_000;
 /** A binary collation, so that keys that differ only in case or accents stay apart. */
 const MYSQL_OPTIONS = 'ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin';
 
@@ -66,10 +69,15 @@ export class Translator {
     const { dialect } = this;
     const types: SchemaObject[] = [];
     const lists: Constraint[] = [];
-    const columns = table.columns.map((column) => {
+    const longest = longestVarchar(table);
+    const own = table.columns.map((column) => {
       const { name, labels, form, storage } = column;
-      const keys = table.constraints.filter(({ kind, columns }) => !/check|bound/.test(kind) && columns.includes(name));
-      let type = typeFor(column, dialect, Math.max(0, ...keys.map(({ columns }) => columns.length)));
+      const keys = table.constraints.filter(
+        ({ kind, columns }) => /primary|unique|foreign/.test(kind) && columns.includes(name),
+      );
+      const isLong = dialect === 'mysql' && keys.length === 0 && (storage.length ?? 0) > longest;
+      const facts = isLong ? { ...column, storage: { type: storage.type } } : column;
+      let type = typeFor(facts, dialect, Math.max(0, ...keys.map(({ columns }) => columns.length)));
       const isEnum = labels && !form && storage.type === 'string';
       if (isEnum && dialect === 'postgres') {
         const typeName = this.freeName(`${table.name}_${name}`);
@@ -94,7 +102,7 @@ export class Translator {
       const isLocal = partition !== undefined && kind !== 'foreign' && kind !== 'index';
       if (kind === 'bound' || isLocal || ((terms ?? condition ?? parent) && said.has(meaning))) return [];
       said.add(meaning);
-      const translated = this.constraint(table, constraint);
+      const translated = this.constraint({ ...table, columns: own }, constraint);
       if (!translated) this.onLoss(describeConstraint(table, constraint));
       return translated
         ? [{ ...translated, unchecked: constraint.unchecked || partition !== undefined, partition: undefined }]
@@ -102,7 +110,7 @@ export class Translator {
     });
     if (table.partitions) this.onLoss(`the partitions of "${table.name}"`);
     return {
-      table: { name: table.name, columns, constraints, options: dialect === 'mysql' ? MYSQL_OPTIONS : undefined },
+      table: { name: table.name, columns: own, constraints, options: dialect === 'mysql' ? MYSQL_OPTIONS : undefined },
       types,
     };
   }
@@ -176,11 +184,18 @@ export class Translator {
     const plain = plainColumns(constraint);
     const list = terms?.map(({ value, descending }) => {
       const term = spellExpression(value, dialect);
-      return term && ('column' in value ? term : `(${term})`) + (descending ? ' DESC' : '');
+      const type = 'column' in value ? table.columns.find(({ name }) => name === value.column)?.type : undefined;
+      // MySQL indexes only the start of a long text.
+      const room = Math.floor(MYSQL_KEY_LENGTH / terms.length);
+      const isLong =
+        dialect === 'mysql' && (type?.startsWith('long') || Number(/^varchar\((\d+)/.exec(type ?? '')?.[1]) > room);
+      return (
+        term && ('column' in value ? term : `(${term})`) + (isLong ? `(${room})` : '') + (descending ? ' DESC' : '')
+      );
     });
     if (!list?.every(Boolean) || (condition && (!test || dialect === 'mysql'))) return undefined;
     const own = name();
-    if (kind === 'unique' && plain && !constraint.statement) {
+    if (kind === 'unique' && plain && !constraint.statement && !constraint.unchecked) {
       return {
         ...bare,
         name: own,
@@ -208,6 +223,12 @@ export function describeConstraint(table: SqlTable, { kind, name, columns }: Con
       kind as string
     ] ?? 'constraint';
   return `the ${what} ${name === undefined ? `on ${columns.map((column) => `"${column}"`).join(', ')}` : `"${name}"`} of "${table.name}"`;
+}
+
+/** The greatest length up to which the table's strings all fit one row of MySQL's. */
+function longestVarchar({ columns }: SqlTable): number {
+  const lengths = columns.map(({ storage }) => storage.length ?? 0);
+  return Math.max(0, ...lengths.filter((most) => sum(lengths.filter((length) => length <= most)) <= MYSQL_ROW_LENGTH));
 }
 
 /** SQLite and MySQL compare a boolean with 0 and 1, which PostgreSQL refuses. */

@@ -44,6 +44,7 @@ export function describeType(type: string, dialect: Dialect): TypeFacts {
     const most = bits < 64 ? 2 ** ((integer[1] === 'medium' ? 24 : bits) - (unsigned ? 0 : 1)) - 1 : undefined;
     return { storage: { type: 'integer', bits, unsigned, most } };
   }
+  if (name === 'oid') return { storage: { type: 'integer', bits: 32, unsigned: true } };
   if (name === 'money') return { storage: { type: 'decimal', precision: 19, scale: 2 } };
   const isDecimal = /^(?:numeric|decimal|number)\b/.test(name);
   if (isDecimal && size && size <= MOST_DIGITS) {
@@ -68,12 +69,11 @@ export function describeType(type: string, dialect: Dialect): TypeFacts {
   return string(/^(?:bit|vector)/.test(name) ? size : undefined, name);
 }
 
-/** MySQL's keys hold 3,072 bytes, and its rows 65,535, at four bytes a character. */
-const MYSQL_KEY_LENGTH = 768;
-const MYSQL_LONGEST_VARCHAR = 1000;
+/** MySQL's keys hold 3,072 bytes, at four bytes a character. */
+export const MYSQL_KEY_LENGTH = 768;
 const USUAL_VARCHAR = 255;
 
-/** A dialect's nearest type. `keyWidth` is how many columns the widest key or index that holds this one has. */
+/** A dialect's nearest type. `keyWidth` is how many columns the widest key that holds this one has. */
 export function typeFor({ storage, form, labels }: TypeFacts, dialect: Dialect, keyWidth = 0): string {
   const choose = (sqlite: string, postgres: string, mysql: string) => ({ sqlite, postgres, mysql })[dialect];
   const { bits = 64, unsigned, precision = 38, scale = 0, zone, item } = storage;
@@ -125,5 +125,5 @@ export function typeFor({ storage, form, labels }: TypeFacts, dialect: Dialect, 
   if (dialect !== 'mysql')
     return length ? choose(`VARCHAR(${length})`, `varchar(${length})`, '') : choose('TEXT', 'text', '');
   if (keyLength) return `varchar(${Math.min(length ?? USUAL_VARCHAR, keyLength)})`;
-  return length && length <= MYSQL_LONGEST_VARCHAR ? `varchar(${length})` : 'longtext';
+  return length ? `varchar(${length})` : 'longtext';
 }

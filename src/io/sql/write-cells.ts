@@ -41,7 +41,9 @@ function converter(definition: ColumnDefinition, storage: Storage, dialect: Dial
     case 'integer':
       return isPostgres ? String : (cell) => wholeNumber(cell, dialect);
     case 'float':
-      return dialect !== 'sqlite' ? String : (cell) => (/^-?\d{1,15}$/.test(cell) ? BigInt(cell) : Number(cell));
+      // MySQL has no infinity.
+      if (dialect === 'mysql') return (cell) => (cell.endsWith('Infinity') ? null : cell);
+      return isPostgres ? String : (cell) => (/^-?\d{1,15}$/.test(cell) ? BigInt(cell) : Number(cell));
     case 'date':
       return endless;
     case 'timestamp':

@@ -1,15 +1,18 @@
 import { clamp } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import type { ColumnDefinition } from '../../table/catalogue.js';
+import type { ColumnDefinition, TableDefinition } from '../../table/catalogue.js';
 import { DAY_MILLISECONDS, spellDuration, spellTimestamp } from '../../table/cell-times.js';
 import { holds } from '../../table/cell-types.js';
+import { entriesOf } from '../../table/entries.js';
+import type { Expression } from '../../table/expression.js';
 import { isJson, parseNested, spellNested } from '../../table/nested.js';
-import type { Cell } from '../../table/table.js';
+import type { Cell, Table } from '../../table/table.js';
 import { cutTo } from '../kinds/replaced.js';
 import { nameSays } from '../name-hints.js';
 import { evaluate, numberIn, roundTo, type SqlScalar } from './declared-evaluate.js';
 import { formOf, word } from './declared-forms.js';
 
+const SAMPLED_ROWS = 5000;
 const DAY_SECONDS = DAY_MILLISECONDS / 1000;
 /** Made-up dates, as days since 1970: births from 1960 to 2000, and anything else from 2020 to 2025. */
 const BIRTH_DAYS = { first: -3653, count: 14_610 };
@@ -120,6 +123,20 @@ export class DeclaredColumn {
     if (!Array.isArray(list)) return undefined;
     return list.every(isValid) ? cell : spellNested(list.filter(isValid));
   }
+}
+
+/** Whether a table's rows break a condition, judged by an even sample of them. */
+export function isBroken(condition: Expression, { columns = [] }: TableDefinition, table: Table): boolean {
+  const readers = new Map(
+    columns.map((definition) => {
+      const [column, cells] = [new DeclaredColumn(definition), table.column(definition.name)];
+      return [column.name, (row: number) => column.valueOf(entriesOf(cells).at(cells.codes[row]) ?? null)];
+    }),
+  );
+  for (let row = 0; row < table.rowCount; row += Math.ceil(table.rowCount / SAMPLED_ROWS)) {
+    if (evaluate(condition, (name) => readers.get(name)?.(row) ?? null) === 0) return true;
+  }
+  return false;
 }
 
 function rangeOf({ storage }: ColumnDefinition): readonly [number, number] {

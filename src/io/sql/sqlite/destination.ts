@@ -14,14 +14,14 @@ import { openSnapshot } from './snapshot.js';
 const name = (text: string) => quoteName(text, 'sqlite');
 
 /** The database is built in a file of its own, which replaces the destination at the end. */
-export async function openDestination(location: string, { signal }: TaskOptions): Promise<Destination> {
+export async function openDestination(location: string, task: TaskOptions): Promise<Destination> {
   await checkOutput(location, []);
   await checkEmpty(location);
-  const file = new StagedFile(location, signal);
+  const file = new StagedFile(location, task.signal);
   await file.write('');
   if (file.temporary === undefined)
     throw new InputError('file', `Cannot write ${location}: it is not an ordinary file.`);
-  return new SqliteDestination(location, file, file.temporary);
+  return new SqliteDestination(location, file, task, file.temporary);
 }
 
 async function checkEmpty(location: string): Promise<void> {
@@ -44,6 +44,7 @@ class SqliteDestination implements Destination {
   constructor(
     private readonly location: string,
     private readonly file: StagedFile,
+    private readonly task: TaskOptions,
     path: string,
   ) {
     this.database = new DatabaseSync(path, {
@@ -84,7 +85,7 @@ class SqliteDestination implements Destination {
     const { kind, columns, parent = '', references = [], sql = '' } = constraint;
     if (constraint.statement) return this.attempt(() => this.run(createIndex(constraint, 'sqlite')));
     // As in the source, which SQLite did not make keep it either.
-    if (constraint.unchecked && table.statement) return undefined;
+    if (kind === 'foreign' && constraint.unchecked && table.statement) return undefined;
     if (kind === 'check')
       return this.breach(table, `NOT ${checkedTokens(sql, 'sqlite').find((token) => token.kind === 'group')?.text}`);
     if (kind !== 'foreign') return undefined;
@@ -101,6 +102,7 @@ class SqliteDestination implements Destination {
       if (object.kind === 'view') this.database.prepare(`SELECT * FROM ${name(object.name)}`);
       const isSearchIndex = object.kind === 'virtual table' && /using\s+fts.*content\s*=\s*(?!''|"")/is.test(statement);
       if (isSearchIndex) this.run(`INSERT INTO ${name(object.name)} (${name(object.name)}) VALUES ('rebuild')`);
+      else if (object.kind === 'virtual table') this.task.onNote?.(`The virtual table "${object.name}" is left empty.`);
     });
   }
 
