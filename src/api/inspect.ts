@@ -6,6 +6,7 @@ import { withheldIn } from '../model/withheld.js';
 import type { DatabaseInspection } from '../report/database-inspection.js';
 import type { Inspection, ModelInspection } from '../report/inspection.js';
 import { digestOf, withPublicFacts } from '../schema/public-facts.js';
+import { findHistories } from '../schema/related/histories.js';
 import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { DatabaseModel } from './database-model.js';
@@ -35,7 +36,8 @@ export async function inspect(
   const domains = features.map((_, index) => domainOf(index, 0).data);
   // The digest is of the table as it was given, before it got parts and stand-ins.
   const facts = { ...(await withPublicFacts(table, schema)), source: digestOf(real) };
-  return { rows: table.rowCount, schema: facts, withheld: withheldIn(domains) };
+  const histories = await findHistories(table, schema);
+  return { rows: table.rowCount, schema: facts, ...(histories && { histories }), withheld: withheldIn(domains) };
 }
 
 /** What a model holds. */
@@ -45,13 +47,14 @@ export function inspectModel(model: Model | DatabaseModel): ModelInspection | Da
 export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection {
   if (model instanceof DatabaseModel) return inspectDatabaseModel(model);
   const { contents } = model;
-  const { generator, rows, keepRare, schema, domains, curve, ledger } = contents;
+  const { generator, rows, keepRare, schema, domains, curve, ledger, histories } = contents;
   return {
     model: generator.name,
     ...(ledger && { epsilon: ledger.epsilon, delta: ledger.delta, ledger }),
     rows,
     keepRare,
     schema: ledger ? schema : { ...schema, source: FROM_PLAIN_MODEL },
+    ...(histories && { histories: histories.found }),
     withheld: withheldIn(domains),
     lossCurve: curve,
   };
