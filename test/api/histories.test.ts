@@ -124,6 +124,8 @@ test('order lines keep their orders and clerks, newest first, and train single r
   const orders = groupsOf(rows, 'order_id');
   expect(changes(orders, 'customer_id', 'placed', 'employee_id')).toEqual([]);
   expect(orders.every((lines) => isCounted(lines, 'line'))).toBe(true);
+  const idsInTime = groupsOf(rows.toReversed(), 'customer_id').map((own) => own.map(({ order_id }) => order_id));
+  expect(idsInTime.every(isAscending)).toBe(true);
   const clerks = groupsOf(rows, 'employee_id');
   expect(changes(clerks, 'desk')).toEqual([]);
   expect(Math.abs(clerks.length - 25)).toBeLessThan(12);

@@ -29,6 +29,7 @@ describe('finding histories', () => {
       groups: [],
       others: [],
       contacts: [],
+      rising: [],
       sorted: { together: 0, column: 'patient_id', descending: false },
     });
     expect(describeHistories(histories)).toContain('in order of "day", with the same "born" and "sex".');

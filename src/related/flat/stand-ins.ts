@@ -1,7 +1,9 @@
+import { take } from '../../math/arrays.js';
 import type { Field } from '../../rules/fields.js';
 import type { Block } from '../../schema/codec.js';
 import { takeFeature } from '../../schema/feature.js';
 import { firstEqualRows, numbered, type Owners, presentCodes } from '../../schema/people/people.js';
+import { compareTexts } from '../../schema/related/histories-order.js';
 import type { Histories } from '../../schema/related/histories-shape.js';
 import { keyCodes, membersOf, usualRows } from '../../schema/related/histories-units.js';
 import { type Cell, type Column, Table } from '../../table/table.js';
@@ -46,7 +48,10 @@ export function withStandIns(
     }
     for (const [member, index] of members.entries()) {
       const isId = fields[index].name === found.key[0];
-      columns[index] = made.column(index, cells[member], isId ? found.nobody : undefined);
+      const own = found.rising.includes(fields[index].name)
+        ? risingWithTime(cells[member], population, units)
+        : cells[member];
+      columns[index] = made.column(index, own, isId ? found.nobody : undefined);
     }
   }
   return new Population(new Table(columns), population.units);
@@ -86,6 +91,17 @@ class StandIns {
     const codes = Uint32Array.from(this.units.ids, (unit, row) => (drawn[row] < 0 ? cells.length : unit));
     return { name, storage, entries: [...cells, nobody ?? schema.missing], codes };
   }
+}
+
+/** The same ids, ascending down the table as far as each person's can also ascend with time. */
+function risingWithTime(cells: readonly Cell[], population: Population, units: Owners): Cell[] {
+  const ascending = cells.toSorted((a, b) => compareTexts(a ?? '', b ?? ''));
+  const rising = [...ascending];
+  for (const history of population.histories()) {
+    const inTime = [...new Set(take(units.ids, history))];
+    for (const [turn, place] of inTime.toSorted((a, b) => a - b).entries()) rising[inTime[turn]] = ascending[place];
+  }
+  return rising;
 }
 
 /** A person's rows have the same payee where they agree in all that goes with one. */

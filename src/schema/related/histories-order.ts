@@ -1,4 +1,5 @@
 import { indices, take } from '../../math/arrays.js';
+import { entriesOf } from '../../table/entries.js';
 import type { Column, Table } from '../../table/table.js';
 import { codecFor, kindOf } from '../kinds/index.js';
 import { nameSays } from '../name-hints.js';
@@ -22,6 +23,7 @@ const MOST_DISORDER = 0.03;
 const LEAST_PRESENT = 0.9;
 /** Fewer steps than this go one way by chance. */
 const LEAST_STEPS = 12;
+const MOST_STEPS = 10_000;
 /** Within a person, a counter goes up by one in this share of its steps. */
 const COUNTED_SHARE = 0.9;
 /** A whole file is sorted by a column only if next to none of its steps go the wrong way. */
@@ -127,11 +129,7 @@ function isDistinct(series: readonly Float64Array[]): boolean {
 }
 
 /** How the whole file is laid out, and by which of `columns` it is sorted. */
-export function findSorting(
-  levels: readonly Owners[],
-  columns: readonly Reading[],
-  textOf: (column: Reading, row: number) => string,
-): Histories['sorted'] {
+export function findSorting(table: Table, levels: readonly Owners[], columns: readonly Reading[]): Histories['sorted'] {
   const together = levels.findIndex(({ ids, count }, level) => {
     // Long orders alone would make their customers' rows seem to stand together.
     const inner = levels.slice(level + 1).find(standTogether);
@@ -140,13 +138,13 @@ export function findSorting(
   const rows = firstRowsOf(levels[together]);
   const sorted = columns.flatMap((column) => {
     const { values, codes } = column;
+    const compare = comparer(table, column);
     const present = rows.filter((row) => (values ? !Number.isNaN(values[row]) : codes[row] >= 0));
     const steps = { rises: 0, falls: 0 };
     for (let i = 1; i < present.length && Math.min(steps.rises, steps.falls) <= MOST_FILE_DISORDER * rows.length; i++) {
       const [a, b] = [present[i - 1], present[i]];
       if (codes[a] === codes[b]) continue;
-      const change = values ? values[b] - values[a] : compareTexts(textOf(column, b), textOf(column, a));
-      steps[change > 0 ? 'rises' : 'falls']++;
+      steps[compare(b, a) > 0 ? 'rises' : 'falls']++;
     }
     const changes = steps.rises + steps.falls;
     const isSorted = changes > 0 && Math.min(steps.rises, steps.falls) <= MOST_FILE_DISORDER * changes;
@@ -155,6 +153,39 @@ export function findSorting(
   });
   const [finest] = sorted.sort((a, b) => b.changes - a.changes);
   return { together, ...(finest && { column: finest.column, descending: finest.descending }) };
+}
+
+/** The ids among `columns` that go up with time within each owner. */
+export function risingIds(
+  table: Table,
+  owners: Owners,
+  units: Owners,
+  sequence: Sequence,
+  columns: readonly Reading[],
+) {
+  const ids = columns.filter(({ schema }) => schema.kind === 'identifier');
+  if (ids.length === 0) return [];
+  const firsts = firstRowsOf(units);
+  const inTime = inTimeOrder(table.rowCount, sequence, columns).filter((row) => firsts[units.ids[row]] === row);
+  const members = membersOf(owners, inTime);
+  return namesOf(
+    ids.filter((column) => {
+      const compare = comparer(table, column);
+      let [rises, steps] = [0, 0];
+      for (const rows of members) {
+        for (let i = 1; i < rows.length && steps < MOST_STEPS; i++, steps++)
+          rises += Number(compare(rows[i], rows[i - 1]) > 0);
+      }
+      return steps >= LEAST_STEPS && rises >= (1 - MOST_DISORDER) * steps;
+    }),
+  );
+}
+
+function comparer(table: Table, { name, codes, values }: Reading): (a: number, b: number) => number {
+  if (values) return (a, b) => values[a] - values[b];
+  const entries = entriesOf(table.column(name));
+  const textAt = (row: number) => (codes[row] < 0 ? '' : (entries.at(codes[row]) ?? ''));
+  return (a, b) => compareTexts(textAt(a), textAt(b));
 }
 
 export function standTogether({ ids, count }: Owners): boolean {

@@ -27,6 +27,8 @@ export const historiesShape = z.object({
   others: z.array(z.object({ ...unitShape.shape, level: z.int().min(0) })),
   /** Ids that recur within one person's rows, such as payees. They have no table: `steady` tells them apart. */
   contacts: z.array(unitShape),
+  /** Ids of rows or groups that were handed out in turn, so that each person's rise with time. */
+  rising: z.array(z.string()),
   sorted: z.object({
     /** The outermost level whose rows stand together in the file. */
     together: z.int().min(0),

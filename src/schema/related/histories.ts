@@ -9,7 +9,15 @@ import { nameSays } from '../name-hints.js';
 import { isCrowd, keysOf, type Owners, ownersBy, presentCodes } from '../people/people.js';
 import type { Schema } from '../schema.js';
 import { findGroup, findOthers } from './histories-groups.js';
-import { findSequence, findSorting, inTimeOrder, namesOf, type Reading, readColumns } from './histories-order.js';
+import {
+  findSequence,
+  findSorting,
+  inTimeOrder,
+  namesOf,
+  type Reading,
+  readColumns,
+  risingIds,
+} from './histories-order.js';
 import { columnsOf, type Histories } from './histories-shape.js';
 import {
   eachRow,
@@ -91,15 +99,25 @@ export async function findHistories(given: Table, schema: Schema): Promise<Histo
   const own = held.map((columns) => columns.filter(({ name }) => isOwn(name)));
   const sequenceAt = (level: number) => findSequence(levels[level - 1], levels[level], own[level], order);
   const sortable = own.flat().filter(({ name, schema }) => key.includes(name) || !kindOf(schema).replaced);
+  const rowSequence = sequenceAt(groups.length + 1);
+  const sequenced = groups.map((group, index) => ({
+    ...group,
+    steady: group.steady.filter(isOwn),
+    ...sequenceAt(index + 1),
+  }));
+  const rising = [...sequenced, rowSequence].flatMap((sequence, above) =>
+    risingIds(table, levels[above], levels[above + 1], sequence, own[above + 1]),
+  );
   return {
     key,
     ...(nobody !== undefined && { nobody }),
     steady: steady.filter(isOwn),
-    ...sequenceAt(groups.length + 1),
-    groups: groups.map((group, index) => ({ ...group, steady: group.steady.filter(isOwn), ...sequenceAt(index + 1) })),
+    ...rowSequence,
+    groups: sequenced,
     others,
     contacts: recurring.flatMap(({ contacts }) => contacts),
-    sorted: findSorting(levels, sortable, ({ name, codes }, row) => entriesOf(table.column(name)).at(codes[row]) ?? ''),
+    rising,
+    sorted: findSorting(table, levels, sortable),
   };
 }
 
