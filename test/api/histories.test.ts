@@ -128,7 +128,7 @@ test('order lines keep their orders and clerks, newest first, and train single r
   expect(idsInTime.every(isAscending)).toBe(true);
   const clerks = groupsOf(rows, 'employee_id');
   expect(changes(clerks, 'desk')).toEqual([]);
-  expect(Math.abs(clerks.length - 25)).toBeLessThan(12);
+  expect([23, 24, 25]).toContain(clerks.length);
   const filled = rows.filter(({ segment }) => segment !== null);
   expect(changes(groupsOf(filled, 'customer_id'), 'segment')).toEqual([]);
   expect(filled.length / rows.length).toBeCloseTo(8 / 9, 1);

@@ -141,6 +141,13 @@ describe('splitting histories', () => {
     expect(splitHistories(table, histories).database.table('people').rowCount).toBe(100 + guests);
   });
 
+  test('takes such an id for a person where its rows share a birth date', async () => {
+    const rows = visits().map((row) =>
+      row.patient_id < 'P00020' ? { ...row, patient_id: 'P00000', born: '1950-01-01' } : row,
+    );
+    expect(await found(rows)).not.toHaveProperty('nobody');
+  });
+
   test('mends a steady cell from the other rows, and turns a file round that has the newest first', async () => {
     const rows = visits().reverse();
     const { table, histories } = await understood(rows.map((row, i) => (i === 0 ? { ...row, born: '' } : row)));

@@ -26,7 +26,7 @@ export interface RowClass {
   readonly rows: number;
 }
 
-/** A second round would bring a second set of clerks, so the first asks for this many more people where there are any. */
+/** Each round of topping up costs as much as a history is long, so a few more are drawn than are expected to do. */
 const SPARE = { share: 0.03, deviations: 3 };
 const MOST_ROUNDS = 50;
 
@@ -50,22 +50,23 @@ export class PeopleSource {
     const stillNeeded = () => Math.max(...classes.map((_, place) => peopleFor(place)));
     // The class that needs most people sets their number, and the others' rows are thinned out.
     const keptShares = classes.map((_, place) => Math.min(1, ((1 + SPARE.share) * peopleFor(place)) / stillNeeded()));
-    for (let round = 0; stillNeeded() > 0; round++) {
-      if (round === MOST_ROUNDS) throw new InputError('option', 'Hardly any synthetic row meets `where`. Loosen it.');
+    let round = 0;
+    const more = () => {
       const needed = stillNeeded();
-      const isExact = round === 0 && found.others.length === 0;
-      const spare = isExact ? 0 : SPARE.share * needed + SPARE.deviations * Math.sqrt(needed) + round ** 2;
-      for await (const part of this.draw(Math.ceil(needed + spare), where)) {
-        for (const [place, { select }] of classes.entries()) {
-          const rows = select(part.table).filter(
-            () => keptShares[place] === 1 || this.random.uniform() < keptShares[place],
-          );
-          parts[place].push(rows.length === part.rowCount ? part : part.take(rows).compact());
-          held[place] += rows.length;
-        }
-        await onRows?.(classes.reduce((total, { rows }, place) => total + Math.min(rows, held[place]), 0));
-        if (stillNeeded() <= 0) break;
+      if (needed <= 0) return 0;
+      if (++round > MOST_ROUNDS) throw new InputError('option', 'Hardly any synthetic row meets `where`. Loosen it.');
+      return Math.ceil(needed + SPARE.deviations * Math.sqrt(needed) + round ** 2);
+    };
+    for await (const part of this.draw(Math.max(Math.round(stillNeeded()), 1), where, more)) {
+      for (const [place, { select }] of classes.entries()) {
+        const rows = select(part.table).filter(
+          () => keptShares[place] === 1 || this.random.uniform() < keptShares[place],
+        );
+        parts[place].push(rows.length === part.rowCount ? part : part.take(rows).compact());
+        held[place] += rows.length;
       }
+      await onRows?.(classes.reduce((total, { rows }, place) => total + Math.min(rows, held[place]), 0));
+      if (stillNeeded() <= 0) break;
     }
     return Population.concat(
       classes.map(({ rows }, place) => {
@@ -75,13 +76,13 @@ export class PeopleSource {
     );
   }
 
-  /** So many people, a part at a time, joined into the table's columns. */
-  async *draw(subjects: number, where: readonly Condition[]): AsyncGenerator<Population> {
+  /** So many people and then any `more`, a part at a time, joined into the table's columns. */
+  async *draw(subjects: number, where: readonly Condition[], more?: () => number): AsyncGenerator<Population> {
     const { found, gaps, related } = this.histories;
     const { signal, threads, device, independent, settings } = this.options;
     const columns = distinctColumns(this.contents.schema);
     const flags = gaps.map((name) => ({ name: GAP.columnFor(name), missing: '' }));
-    const request = { subjects, where, seed: this.random.bits(), independent, settings, signal, threads, device };
+    const request = { subjects, more, where, seed: this.random.bits(), independent, settings, signal, threads, device };
     // A shared table serves all the parts after it, until another takes its place.
     const latest = new Map<string, Table>();
     const starts = new Map<string, number>();

@@ -2,8 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { take } from '../../math/arrays.js';
 import type { FitOptions } from '../../model/options.js';
 import type { Understood } from '../../model/understand.js';
-import { findBreaches } from '../../rules/breaches.js';
-import { withRules } from '../../rules/discover.js';
 import { withoutColumns } from '../../schema/drop.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { keysOf, ownersBy, presentCodes } from '../../schema/people/people.js';
@@ -15,15 +13,13 @@ import {
   numberColumn,
   type SplitTable,
   splitHistories,
-  structureOf,
 } from '../../schema/related/histories-split.js';
-import { tableIn } from '../../schema/related/structure.js';
-import { parseSchema, type Schema, type SchemaInput } from '../../schema/schema.js';
+import type { Schema, SchemaInput } from '../../schema/schema.js';
 import { Database } from '../../table/database.js';
-import { sliceTable } from '../../table/slice.js';
 import { type Column, Table } from '../../table/table.js';
 import { fitRelated } from '../fit.js';
 import { distinctColumns, GAP, HISTORIES_VERSION, type HistoryContents, homesOf, renamed } from './contents.js';
+import { placeRules } from './rules.js';
 
 /** Gaps in fewer rows than this are not worth a column. */
 const LEAST_GAP_SHARE = 0.002;
@@ -44,17 +40,15 @@ export async function fitHistories(
   const split = splitHistories(table, found);
   const joined = joinedRows(split.database, found);
   const gaps = gapsIn(table, split, joined, found);
-  const rules = await declaredRules(given, schema, found, options);
+  const { structure, rules } = await placeRules(given, schema, split, found, options);
 
   const otherKinds = keysOf(schema).filter(
-    (key) =>
-      key.every((name) => table.names.includes(name)) &&
-      (found.nobody !== undefined || !isDeepStrictEqual(key, found.key)),
+    (key) => key.every((name) => table.names.includes(name)) && !isDeepStrictEqual(key, found.key),
   );
 
   const tables: [string, Table][] = [];
   const schemas: Record<string, SchemaInput> = {};
-  for (const { name } of split.structure.tables) {
+  for (const { name } of structure.tables) {
     const own = withoutColumns(split.database.table(name), schema.drop);
     const flags = name === 'rows' ? gaps.map(({ flags }) => flags) : [];
     const kinds = kindsIn(table, otherKinds, split, joined, name);
@@ -67,12 +61,12 @@ export async function fitHistories(
       people: kinds.map(({ name }) => [name]),
       drop: kinds.map(({ name }) => name),
       public: schema.public?.filter((column) => own.names.includes(column)),
-      rules: rules.filter(({ home }) => home === name).map(({ rule }) => rule),
+      rules: rules.get(name),
       findRules: options.schema?.findRules,
     };
   }
   const { schema: _, entity, public: released, drop, ...settings } = options;
-  const related = await fitRelated(new Database(tables), split.structure, {
+  const related = await fitRelated(new Database(tables), structure, {
     ...settings,
     checkpoint: options.checkpoint && `${options.checkpoint}.histories`,
     // The notes on the whole table say the same, without speaking of tables that the user never made.
@@ -132,21 +126,4 @@ function kindsIn(
     const strays = units.filter((unit, row) => unit >= 0 && ids[rows[row]] !== own[unit]).length;
     return strays > MOST_STRAYS * rows.length ? [] : [numberColumn(linkTo(key.join(' and ')), own)];
   });
-}
-
-/** Each declared rule goes to the outermost table from which all of its columns can be reached. */
-async function declaredRules(table: Table, schema: Schema, found: Histories, options: FitOptions) {
-  const { rules = [] } = parseSchema(options.schema ?? {});
-  const declared = await withRules(table, { ...schema, rules, findRules: false }, { keepRare: options.keepRare });
-  const homeOf = homesOf(found);
-  const structure = structureOf(found);
-  const reach = (name: string): string[] => [
-    name,
-    ...tableIn(structure, name).links.flatMap(({ parent }) => reach(parent)),
-  ];
-  const outermostFirst = structure.tables.map(({ name }) => name).sort((a, b) => reach(a).length - reach(b).length);
-  return (await findBreaches(sliceTable(table, 0, 1), declared)).map(({ rule, columns }) => ({
-    rule,
-    home: outermostFirst.find((name) => columns.every((column) => reach(name).includes(homeOf(column)))),
-  }));
 }

@@ -1,12 +1,13 @@
 import { InputError } from '../../base/errors.js';
-import { argmax, countCodes } from '../../math/arrays.js';
+import { argmax, countCodes, indices, take } from '../../math/arrays.js';
 import { entriesOf } from '../../table/entries.js';
-import type { Table } from '../../table/table.js';
+import type { Column, Table } from '../../table/table.js';
 import { takeApart } from '../compound/compound.js';
 import { COMMON_PEOPLE } from '../feature.js';
 import { kindOf } from '../kinds/index.js';
 import { nameSays } from '../name-hints.js';
 import { isCrowd, keysOf, type Owners, ownersBy, presentCodes } from '../people/people.js';
+import { codedColumn, isFine } from '../people/repeats.js';
 import type { Schema } from '../schema.js';
 import { findGroup, findOthers } from './histories-groups.js';
 import {
@@ -134,11 +135,22 @@ function outermostKey(table: Table, [main, ...others]: readonly string[][]): str
 /** An id such as 0 or `guest` with far more rows than anybody else has. */
 function nobodyIn(table: Table, [name, ...rest]: readonly string[]): string | undefined {
   const entries = entriesOf(table.column(name));
-  const sizes = countCodes(presentCodes(table.column(name)), entries.length);
-  const cell = entries.at(argmax(sizes)) ?? '';
+  const codes = presentCodes(table.column(name));
+  const sizes = countCodes(codes, entries.length);
+  const commonest = argmax(sizes);
+  const cell = entries.at(commonest) ?? '';
   const [second, largest] = sizes.toSorted().slice(-2);
   const standsOut = isCrowd(largest, table.rowCount) && largest >= NOBODY.times * second;
-  return rest.length === 0 && standsOut && NOBODY.spelling.test(cell.trim()) ? cell : undefined;
+  if (rest.length > 0 || !standsOut || !NOBODY.spelling.test(cell.trim())) return undefined;
+  // Rows that share a value which is rare among the rest, such as a birth date, are one person's after all.
+  const rows = indices(table.rowCount).filter((row) => codes[row] === commonest);
+  const isOwn = (column: Column) => {
+    const coded = codedColumn(presentCodes(column), entriesOf(column).length);
+    const counts = countCodes(take(coded.codes, rows), coded.counts.length);
+    const usual = argmax(counts);
+    return isFine(coded) && counts[usual] > rows.length / 2 && counts[usual] > coded.counts[usual] / 2;
+  };
+  return table.columns.some((column) => column.name !== name && isOwn(column)) ? undefined : cell;
 }
 
 /** Without an id, two people may share a birth date. The columns that nearly hold still then tell them apart. */
