@@ -7,8 +7,9 @@ import { fit, loadModel, type Model } from '../../src/index.js';
 import { packContainer, unpackContainer } from '../../src/io/model-container.js';
 import { toTable } from '../../src/table/rows.js';
 import { orderLines, visits } from '../support/histories.js';
-import { BRIEFLY } from './support.js';
+import { BARELY } from './support.js';
 
+const BRIEFLY = { ...BARELY, settings: { ...BARELY.settings, steps: 60 } };
 const task = { seed: 1, threads: 1 };
 const groupsOf = (rows, key) => [...Map.groupBy(rows, (row) => row[key]).values()];
 const changes = (groups, ...names) =>
