@@ -49,5 +49,8 @@ export function designEffect(valueAt: (row: number) => number, rows: number, peo
     byPerson[people[row]] += deviation;
     squares += deviation ** 2;
   }
-  return Math.max(1, byPerson.reduce((clustered, sum) => clustered + sum ** 2, 0) / squares || 1);
+  const effect = Math.max(1, byPerson.reduce((clustered, sum) => clustered + sum ** 2, 0) / squares || 1);
+  // The effect is itself estimated from the people. With few of them, it is widened as Student's t widens a z of 4.
+  const degrees = Math.max(1, byPerson.filter((sum) => sum !== 0).length - 1);
+  return 1 + (effect - 1) * (1 + (4 ** 2 + 1) / (4 * degrees)) ** 2;
 }

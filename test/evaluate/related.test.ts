@@ -1,14 +1,18 @@
 import { describe, expect, test } from 'vitest';
+import { asNumbers, asPeople } from '../../src/evaluate/compared-tables.js';
 import { auditRelated } from '../../src/evaluate/related/audit.js';
 import { countBreaches } from '../../src/evaluate/related/breaches.js';
 import { measureChildren } from '../../src/evaluate/related/children.js';
 import { evaluateRelated } from '../../src/evaluate/related/evaluation.js';
 import { keyChecks } from '../../src/evaluate/related/keys.js';
+import { derivedNumbers, inSequence, lookUp } from '../../src/evaluate/related/linked-tables.js';
 import { readRelated } from '../../src/evaluate/related/read.js';
 import { ruleChecks } from '../../src/evaluate/related/rules.js';
 import { findCopiedRuns } from '../../src/evaluate/related/runs.js';
+import { sampleSubjects } from '../../src/evaluate/related/samples.js';
 import { timeChecks } from '../../src/evaluate/related/time-order.js';
 import { parseRequirement, unmetRequirements } from '../../src/evaluate/requirements.js';
+import { indices } from '../../src/math/arrays.js';
 import { renderReport } from '../../src/report/html.js';
 import { formatEvaluation } from '../../src/report/terminal.js';
 import { toDatabase } from '../../src/table/database.js';
@@ -126,6 +130,45 @@ test('the error in children per parent is the largest gap between their distribu
     .filter(({ length }) => length > 1);
   expect(mean).toEqual({ real: real.orders.length / 200, synthetic: 1 });
   expect(children?.shapeError.value).toBeCloseTo((100 * several.toArray().length) / 200);
+});
+
+test('a sample of large tables keeps each row with its owner and the row before it', () => {
+  const [subjects, rows] = [4000, 40_000];
+  const numbers = (values: ArrayLike<number>) => derivedNumbers('number', Float64Array.from(values));
+  const owners = Int32Array.from({ length: rows }, (_, row) => (row * 7) % subjects);
+  const side = {
+    customers: {
+      rows: subjects,
+      features: [numbers(indices(subjects))],
+      subjects: asPeople(subjects),
+      parents: [],
+      ...inSequence(new Int32Array(subjects).fill(-1), []),
+    },
+    orders: {
+      rows,
+      features: Array(100).fill(numbers(owners)),
+      subjects: { ids: owners, count: subjects },
+      parents: [owners],
+      ...inSequence(owners, []),
+    },
+  };
+  const structure = { ...SHOP, tables: [{ ...SHOP.tables[1], links: [] }, SHOP.tables[2]] };
+  const none = { dayLengths: new Map(), orders: new Map(), copied: new Set<string>() };
+  const { customers, orders } = sampleSubjects({
+    kind: 'tables',
+    structure,
+    real: side,
+    synthetic: side,
+    ...none,
+  }).real;
+  expect(customers.rows / subjects).toBeCloseTo(0.5, 1);
+  expect(orders.rows).toBe(10 * customers.rows);
+  expect(String(asNumbers(lookUp(customers.features[0], orders.owners)).values)).toBe(
+    String(asNumbers(orders.features[0]).values),
+  );
+  expect(orders.previous.filter((other, row) => orders.owners[other] === orders.owners[row])).toHaveLength(
+    0.9 * orders.rows,
+  );
 });
 
 test('a run of a history is found with its dates shifted and a column replaced', async () => {

@@ -108,7 +108,8 @@ export async function prepareAudit(
       }
       return reason && (reason !== 'outlier' || !inCell) ? { reason } : (inCell ?? null);
     });
-    const linked = histories && linkHistories(histories, schema, view.real, seen, seenHoldout);
+    const linked =
+      histories && sharedPeople(seen.people) && linkHistories(histories, schema, view.real, seen, seenHoldout);
     const people = linked ? linked.synthetic[ROWS].subjects : undefined;
     const findings = people ? byMajority(found, people, cellFaults) : found;
     const isKept = findings.map((finding) => finding === null);

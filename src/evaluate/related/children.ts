@@ -1,11 +1,11 @@
 import { countCodes, mean, sum } from '../../math/arrays.js';
-import { mix32 } from '../../math/random.js';
 import type { NumberFeature } from '../../schema/feature.js';
 import { type TableStructure, tableIn } from '../../schema/related/structure.js';
 import { measureDistributions } from '../distributions/measure.js';
 import type { MeasureOptions } from '../metric.js';
 import { compare, isList, isPersonal, type Linked, type Side } from './linked-tables.js';
 import type { LinkResult } from './result.js';
+import { isWithin } from './samples.js';
 
 /** How many rows refer to each parent, for every link. */
 export async function measureChildren(linked: Linked, options: MeasureOptions): Promise<LinkResult[]> {
@@ -43,7 +43,8 @@ export function childCounts(linked: Linked, side: Side, table: TableStructure, l
   const { parent } = table.links[link];
   const countsOn = (one: Side, share = 1) => {
     const { parents, subjects } = one[table.name];
-    const kept = parents[link].filter((_, row) => mix32(subjects.ids[row] + 1) / 2 ** 32 < share);
+    // Other numbers than those by which large tables are sampled, or the two samples would be one.
+    const kept = parents[link].filter((_, row) => isWithin(share, ~subjects.ids[row]));
     return countCodes(kept, one[parent].rows);
   };
   const density = (one: Side) => sum(countsOn(one)) / one[parent].rows;

@@ -23,6 +23,7 @@ import { cloudsOf, measureBetweenRows, worstFirst } from './measure.js';
 import { worstOf } from './pooled.js';
 import { type ReadSettings, type ReadTables, readRelated } from './read.js';
 import type { CopySearch } from './result.js';
+import { compareFirstRows } from './samples.js';
 import { compareSubjects } from './summary.js';
 import { measureTables } from './tables.js';
 
@@ -109,7 +110,7 @@ export async function evaluateRelated(
       ...(clouds ? holdoutNotes(clouds, metrics) : []),
       ...(provenance.attacks?.notes ?? []),
       `Measures of whole rows, and the attacks, see each row of "${structure.subject}" with a summary of all that it owns.`,
-      ...[own, analysis, inference, rowwise].flatMap((part) => part?.notes ?? []),
+      ...[own, between, analysis, inference, rowwise].flatMap((part) => part?.notes ?? []),
     ],
   };
   return { verdict: judge(measurements), ...measurements };
@@ -164,7 +165,7 @@ async function measureAnalysis(
 async function findCopiedRows(tables: ReadTables, settings: RelatedSettings): Promise<CopySearch[]> {
   const searches: CopySearch[] = [];
   for (const { name } of tables.structure.tables.filter(isPersonal)) {
-    const sides = compareOwn(tables, name);
+    const sides = compareFirstRows(tables, name);
     if (sides) searches.push({ table: name, by: 'rows', ...(await findCopies(sides, settings)) });
   }
   return searches;

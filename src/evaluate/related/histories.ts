@@ -100,7 +100,7 @@ export async function withHistories(
   linked: LinkedHistories,
   options: MeasureOptions,
 ): Promise<Measurements> {
-  const { brief, metrics, related } = await measureBetweenRows(linked, steadyChecks(linked), options);
+  const { brief, metrics, related, notes } = await measureBetweenRows(linked, steadyChecks(linked), options);
   const clouds = brief?.holdout && cloudsOf(brief);
   const byHistory = clouds && (await membershipAttack(clouds, await probe(clouds, options), options));
   const [copies] = related.copies;
@@ -111,6 +111,7 @@ export async function withHistories(
       ...metrics,
       membershipAuc: isSurelyAbove(byHistory, flat.metrics.membershipAuc) ? byHistory : flat.metrics.membershipAuc,
     },
+    notes: [...flat.notes, ...notes],
     copies: copies?.established && !flat.copies?.established ? copies : flat.copies,
     related: {
       ...related,

@@ -18,11 +18,13 @@ import { measureRelations } from './relations.js';
 import type { CopySearch, Sizes, TableResult } from './result.js';
 import { ruleChecks } from './rules.js';
 import { findCopiedRuns } from './runs.js';
+import { sampleSubjects } from './samples.js';
 import { compareSubjects } from './summary.js';
 import { timeChecks } from './time-order.js';
 
 /** Detection of rows shares these among all the tables. */
 const DETECTION_ROWS = { inAll: 16_000, fewest: 1500, most: 8000 };
+const FEWEST_DETECTED = 20;
 const TOO_FEW = 'It needs more subjects, with learned columns or rows of their own.';
 
 /** All that lies between rows, which related tables and the histories of one table have in common. */
@@ -33,19 +35,26 @@ export async function measureBetweenRows(linked: Linked, keys: readonly Check[],
   await step(0);
   const links = await measureChildren(linked, options);
   await step(1);
-  const { metrics: errors, ...relations } = await measureRelations(linked, options);
+  const sampled = sampleSubjects(linked);
+  const { metrics: errors, ...relations } = await measureRelations(sampled, options);
   await step(2);
   const breaches = countBreaches(linked, [...keys, ...timeChecks(linked), ...ruleChecks(linked)]);
   await step(3);
 
-  const summaries = compareSubjects(linked, 'full');
+  const summaries = compareSubjects(sampled, 'full');
   const subjects = summaries && (await measureDetection(summaries, { ...options, treesOnly: true }));
-  const rows = await detectRows(linked, options);
+  const rows = await detectRows(sampled, options);
   const brief = compareSubjects(linked, 'brief');
   const copies = await findCopiedSubjects(linked, brief, options);
   const counts = links.flatMap(({ children }) => (children ? { metric: children.shapeError, weight: 1 } : []));
   return {
     brief,
+    notes:
+      sampled === linked
+        ? []
+        : [
+            `Relations and detection were measured on ${sizesOf(sampled, structure.subject).real.toLocaleString('en')} random real subjects, and as large a share of the others.`,
+          ],
     metrics: {
       ...errors,
       ...breaches.metrics,
@@ -109,10 +118,17 @@ async function detectRows(linked: Linked, options: MeasureOptions) {
       people: side[name].subjects,
       rows: rowsWith(side[name].owners),
     }));
-    const found = sides && (await measureDetection(sides, { ...options, sampleLimit, treesOnly: true }));
-    if (found?.details) results.set(name, { ...found.details, auc: found.metrics.detectionAuc });
+    if (!sides || !hasSubjects(sides)) continue;
+    const found = await measureDetection(sides, { ...options, sampleLimit, treesOnly: true });
+    if (found.details) results.set(name, { ...found.details, auc: found.metrics.detectionAuc });
   }
   return results;
+}
+
+/** A classifier that learns from a handful of subjects can be right about the others by luck, row after row. */
+function hasSubjects({ real, people, synthetic, syntheticPeople }: ComparedTables): boolean {
+  const counts = [asPeople(rowCount(real), people), asPeople(rowCount(synthetic), syntheticPeople)];
+  return counts.every(({ count }) => count >= FEWEST_DETECTED);
 }
 
 async function findCopiedSubjects(linked: Linked, summaries: ComparedTables | undefined, options: MeasureOptions) {

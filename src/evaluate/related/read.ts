@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import { reportProgress } from '../../base/task.js';
-import { indices, mean } from '../../math/arrays.js';
+import { indices } from '../../math/arrays.js';
 import { type Feature, NO_LABEL } from '../../schema/feature.js';
 import { keyTexts, ownerRows, parentRows, subjectsOf } from '../../schema/related/joins.js';
 import { type Link, type Structure, type TableStructure, tableIn } from '../../schema/related/structure.js';
@@ -9,6 +9,7 @@ import { Database } from '../../table/database.js';
 import { Table } from '../../table/table.js';
 import type { MeasureOptions } from '../metric.js';
 import { Reader, type Reading, shareWords } from '../reader.js';
+import { findCopiedTables } from './copied-tables.js';
 import {
   dayLengthsOf,
   inSequence,
@@ -38,8 +39,6 @@ export interface ReadTables extends Linked {
 
 /** The column that tells a table's reader whose each row is. */
 export const SUBJECT_COLUMN = '(subject)';
-/** A table counts as copied with this share of real rows. A code list may have a stand-in for those that it withholds. */
-const COPIED_SHARE = 0.5;
 const ROLES = ['real', 'synthetic', 'holdout'] as const;
 
 /** Reads every side's tables as the real ones are read, and joins them. */
@@ -51,12 +50,7 @@ export async function readRelated(
   const notes: string[] = [];
   const given = holdout ? [real, synthetic, holdout] : [real, synthetic];
   const databases = given.map((database, side) => checked(database, ROLES[side], real, structure, notes));
-  const realRows = new Map(
-    structure.tables
-      .filter((table) => !isPersonal(table))
-      .map(({ name }) => [name, shareOfRealRows(real.table(name), databases[1].table(name))]),
-  );
-  const copied = new Set(realRows.keys().filter((name) => (realRows.get(name) ?? 0) > COPIED_SHARE));
+  const { realRows, copied } = findCopiedTables(real, databases[1], structure);
   const isCopiedList = (name: string) => isList({ structure, copied }, name);
 
   const sides = databases.map((): Record<string, LinkedTable> => Object.create(null));
@@ -191,14 +185,4 @@ function keyLabels(databases: readonly Database[], name: string, { columns }: Li
   );
   const labels = Array.from(book.keys(), (key) => key.replaceAll('\0', ', '));
   return codes.map((own) => ({ kind: 'category', name: columns.join(', '), labels, codes: own }));
-}
-
-function shareOfRealRows(real: Table, synthetic: Table): number {
-  const names = real.names.filter((name) => synthetic.names.includes(name));
-  const [known, rows] = [real, synthetic].map((table) => {
-    const cells = names.map((name) => keyTexts(table, [name]));
-    return Array.from(indices(table.rowCount), (row) => cells.map((column) => column[row]).join('\0'));
-  });
-  const isReal = new Set(known);
-  return mean(rows.map((row) => Number(isReal.has(row)))) || 0;
 }

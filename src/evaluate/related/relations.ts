@@ -19,7 +19,7 @@ import { type Part, pooled } from './pooled.js';
 import type { RelationResult } from './result.js';
 
 /** The most cells, and rows × pairs, of one comparison. */
-const BUDGET = { cells: 1e6, pairCells: 1e7, fewestRows: 2000, mostRows: 80_000 };
+const BUDGET = { cells: 1e6, pairCells: 1e7, fewestRows: 2000, testedRows: 25_000 };
 /** The mean errors see a number in tenths, and the commonest labels of a category. */
 const LEVELS = { ranges: 10, labels: 30 };
 
@@ -145,9 +145,9 @@ function crossed(first: number, others: number): Pair[] {
   return Array.from({ length: first * others }, (_, pair) => [Math.floor(pair / others), first + (pair % others)]);
 }
 
-function draw(sides: ComparedTables, pairs: number, { seed }: Options) {
+function draw(sides: ComparedTables, pairs: number, { seed }: Options, most = BUDGET.testedRows) {
   const affordable = Math.floor(Math.min(BUDGET.cells / sides.real.length, BUDGET.pairCells / pairs));
-  return drawContrasts(sides, clamp(affordable, BUDGET.fewestRows, BUDGET.mostRows), seed);
+  return drawContrasts(sides, clamp(affordable, BUDGET.fewestRows, most), seed);
 }
 
 /** The flat test of each pair. With `byParent`, rows vary together by their second kind of people too. */
@@ -164,7 +164,7 @@ function testPairs(sides: ComparedTables | undefined, pairs: readonly Pair[], op
 /** The mean total variation of the pairs' joint tables. */
 function pairErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: Options): Part[] {
   if (!sides) return [];
-  const { contrast, control, growth } = draw(sides, pairs.length, options);
+  const { contrast, control, growth } = draw(sides, pairs.length, options, Infinity);
   const [errors, honest] = [contrast, control].map((tables) => {
     const errorOf = pairMeasure(coarsened(tables), false);
     return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));

@@ -42,7 +42,7 @@ export function summaryOf(linked: Linked, side: Side, name: string, detail: 'bri
       if (!hasSiblings(linked, child) || (isOwn(column) && isSteady(linked.real[child])(real[column]))) {
         tiers[1].push(lookUp(feature, groups.firstRows));
       } else if (feature.kind === 'number') {
-        tiers[1].push(groups.mean(feature, `mean ${feature.name}`));
+        tiers[1].push(groups.mean(feature, `mean ${feature.name.replace(/^mean /, '')}`));
         if (detail === 'full' && isOwn(column)) tiers[2].push(...groups.spread(feature));
       } else if (detail === 'brief') tiers[1].push(groups.commonest(feature));
       else {
