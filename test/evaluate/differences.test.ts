@@ -34,7 +34,8 @@ describe('columns, links and groups', () => {
     // With no hits in one of two large tables of one size, the deviance is 2·hits·ln 2.
     expect(proportionZ([30, 1e7], [0, 1e7])).toBeCloseTo(Math.sqrt(60 * Math.LN2), 3);
     const people = series(600, (row) => Math.floor(row / 6));
-    expect(designEffect((row) => Math.sin(people[row]), 600, people)).toBeCloseTo(6);
+    // Six equal rows each, widened for being estimated from 100 people.
+    expect(designEffect((row) => Math.sin(people[row]), 600, people)).toBeCloseTo(1 + 5 * (1 + 17 / (4 * 99)) ** 2);
   });
 
   test('forty honest columns and their 780 pairs show nothing', async () => {
