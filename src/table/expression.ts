@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-/** What all three dialects can say. `div` is whole-number division, and `case` takes tests and results in turn. */
+/** `div` is whole-number division, `case` takes tests and results in turn, and `days` makes an interval of a number. */
 export const OPERATORS = [
   ...['and', 'or', 'not', '=', '<>', '<', '<=', '>', '>=', 'in', 'isNull', 'like', 'ilike', 'matches', 'imatches'],
   ...['+', '-', '*', '/', 'div', '%', 'concat', 'case', 'coalesce', 'nullif', 'abs', 'round', 'least', 'greatest'],
-  ...['length', 'lower', 'upper', 'trim', 'substr', 'replace', 'null', 'true', 'false', 'now', 'today'],
+  ...['length', 'lower', 'upper', 'trim', 'substr', 'replace', 'null', 'true', 'false', 'now', 'today', 'days'],
 ] as const;
 
 export type Operator = (typeof OPERATORS)[number];

@@ -35,6 +35,7 @@ describe('conformer', () => {
       ['usual', 'rare', 'usual', 'usual'],
     ],
     ['VARCHAR(4) CHECK (a = upper(a))', ['AB', 'abcdef'], ['AB', 'ABCD']],
+    ['TEXT CHECK (json_valid("a"))', ['Filler words', 'More filler'], ['{}', '{}']],
     ['INT NOT NULL DEFAULT 7', [null, null], ['7', '7']],
     ['INT NOT NULL', ['4', null, '4', '4'], ['4', '4', '4', '4']],
   ])('%s', async (column, drawn, cells) => {

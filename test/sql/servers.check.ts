@@ -274,6 +274,13 @@ describe.each(SERVERS)('%s', (dialect) => {
   });
 });
 
+test('a formula that PostgreSQL refuses becomes an ordinary column', async () => {
+  const source = sqliteFile('CREATE TABLE t (flag BOOLEAN, more INT AS (flag + 1)); INSERT INTO t VALUES (1)');
+  const copy = create('postgres');
+  expect(await write(copy, await saved(source))).toMatch(/formulas of "t" are left out/);
+  expect(sql(copy, 'SELECT * FROM t')).toBe('t\t2');
+});
+
 describe('altered definitions', () => {
   test('PostgreSQL runs no function that has an effect', async () => {
     const copy = create('postgres');

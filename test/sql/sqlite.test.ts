@@ -147,6 +147,24 @@ describe('writing', () => {
     expect(sqliteRows(copy, 'PRAGMA integrity_check')).toEqual([['ok']]);
   });
 
+  test('takes all that SQLite takes, and leaves out only a key to a table that is not there', async () => {
+    const source =
+      sqliteFile(`CREATE TABLE IF NOT EXISTS main.'odd one' ('id' integer primary key autoincrement, key text default -1,
+        "check" unsigned big int not null on conflict ignore default (1+2), größe varchar(9) default 'it''s' collate nocase unique,
+        b blob default x'00', n numeric(10,-2), r references missing(id), e text constraint a not null constraint b check(e<>'') default "x",
+        constraint u unique (key collate nocase asc, n) on conflict abort check (n >= 0), constraint lonely);
+      INSERT INTO 'odd one' (n) VALUES (100); CREATE TABLE queried AS SELECT key || 'x', count(*) FROM 'odd one'`);
+    const copy = sqliteFile();
+    expect(await write(copy, await saved(source))).toBe('');
+    for (const sql of [
+      "SELECT * FROM pragma_table_xinfo('odd one')",
+      'SELECT * FROM "odd one", queried',
+      'SELECT * FROM sqlite_sequence',
+    ]) {
+      expect(sqliteRows(copy, sql)).toEqual(sqliteRows(source, sql));
+    }
+  });
+
   test('a search index is rebuilt from the new rows', async () => {
     const source = sqliteFile(`CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('real');
       CREATE VIRTUAL TABLE search USING fts5(a, content=t); INSERT INTO search (search) VALUES ('rebuild')`);

@@ -36,7 +36,7 @@ export type Refusal = string | undefined;
 
 /** An empty database that is being filled. Unless `commit` has ended, disposing of it leaves it as it was. */
 export interface Destination extends AsyncDisposable {
-  createTable(table: SqlTable): Promise<void>;
+  createTable(table: SqlTable): Promise<Refusal>;
   insert(table: SqlTable, columns: readonly ColumnDefinition[], values: readonly SqlValue[][]): Promise<void>;
   /** Called after the last row, for each constraint. The rows are checked against it. */
   constrain(table: SqlTable, constraint: Constraint): Promise<Refusal>;

@@ -43,7 +43,7 @@ function settleLoose(column: Column, definition: ColumnDefinition): Column {
       Number(Number(cell).toFixed(scale)) === Number(cell) && Math.abs(Number(cell)) < 10 ** (precision - scale);
     const padded = (cell: string) =>
       /^-?\d+$/.test(cell) ? cell + (0).toFixed(scale).slice(1) : Number(cell).toFixed(scale);
-    return type === 'decimal' && all(column, fits) ? respelled(column, declared, padded) : column;
+    return type === 'decimal' && scale >= 0 && all(column, fits) ? respelled(column, declared, padded) : column;
   }
   if (stored !== 'string') return column;
   if (type === 'string') return all(column, (cell) => cell.length <= length) ? asDeclared : column;

@@ -1,7 +1,7 @@
 import type { ColumnDefinition, Dialect } from '../../table/catalogue.js';
 import type { Storage } from '../../table/storage.js';
 import { quoteText } from './syntax/quote.js';
-import { tokenise } from './syntax/tokens.js';
+import { splitAtCommas, textOf, tokenise } from './syntax/tokens.js';
 
 export type TypeFacts = Pick<ColumnDefinition, 'storage' | 'form' | 'labels'>;
 
@@ -21,10 +21,9 @@ export function describeType(type: string, dialect: Dialect): TypeFacts {
     .map(({ value }) => value.toLowerCase())
     .join(' ');
   const inner = tokens.find(({ kind }) => kind === 'group')?.inner ?? [];
-  const [size, scale = 0] = inner.filter(({ kind }) => kind === 'number').map(({ value }) => Number(value)) as (
-    | number
-    | undefined
-  )[];
+  const [size, scale = 0] = splitAtCommas(inner).map((item) =>
+    item.at(-1)?.kind === 'number' ? Number(textOf(item)) : undefined,
+  );
   const [isSqlite, isMysql] = [dialect === 'sqlite', dialect === 'mysql'];
   const string = (length?: number, form?: string): TypeFacts => ({ storage: { type: 'string', length }, form });
   const unsigned = (isMysql && name.includes('unsigned')) || undefined;

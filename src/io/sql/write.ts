@@ -5,7 +5,7 @@ import type { Database } from '../../table/database.js';
 import { changeColumn } from '../../table/entries.js';
 import type { Table } from '../../table/table.js';
 import { type Destination, DIALECT_NAMES, type SqlTable } from './driver.js';
-import { withOnlyColumns } from './narrow.js';
+import { plainColumn, withOnlyColumns } from './narrow.js';
 import { definitionOf, describeConstraint, Translator } from './translate.js';
 import { translateView } from './translate-view.js';
 import { withDriver } from './with-driver.js';
@@ -158,7 +158,24 @@ class Loader {
       this.pending.push(...translated.types);
       await this.createPending((object) => translated.types.includes(object));
     }
-    await this.destination.createTable(table);
+    let refusal = await this.destination.createTable(table);
+    if (refusal !== undefined && table.columns.some((column) => column.generated ?? column.default)) {
+      const cause = refusal;
+      table = {
+        ...table,
+        columns: table.columns.map((column) => ((column.generated ?? column.default) ? plainColumn(column) : column)),
+        statement: undefined,
+      };
+      refusal = await this.destination.createTable(table);
+      if (refusal === undefined)
+        this.task.onNote?.(`The defaults and formulas of "${table.name}" are left out: ${cause}.`);
+    }
+    if (refusal !== undefined) {
+      throw new InputError(
+        'table',
+        `The table "${table.name}" cannot be created, so nothing was written: ${refusal}. Write files instead.`,
+      );
+    }
     const places = table.columns.map(({ name }, index) => (isDeclared ? names.indexOf(name) : index));
     this.tables.set(table.name, { table, names, places });
   }

@@ -7,6 +7,7 @@ import type { Expression, Operator } from '../../table/expression.js';
 export type SqlScalar = number | string | null;
 
 const DAY_MICROSECONDS = 1000 * DAY_MILLISECONDS;
+const ARITHMETIC = new Set<Operator>(['+', '-', '*', '/', '%', 'div', 'abs', 'round', 'not']);
 const POSIX_CLASSES: Record<string, string> = {
   alpha: 'a-zA-Z',
   alnum: 'a-zA-Z0-9',
@@ -17,20 +18,31 @@ const POSIX_CLASSES: Record<string, string> = {
   xdigit: '0-9a-fA-F',
 };
 
+/** A row is compared with the same bounds again and again, and times are slow to read. */
+const REMEMBERED_NUMBERS = 10_000;
+const numbers = new Map<string, number>();
+const patterns = new Map<string, RegExp | undefined>();
+
 export function evaluate(expression: Expression, valueIn: (column: string) => SqlScalar): SqlScalar {
   if ('column' in expression) return valueIn(expression.column);
   if ('text' in expression) return expression.text;
   if ('number' in expression) return Number(expression.number);
-  const operands = expression.to.map((operand) => evaluate(operand, valueIn));
   const { apply: operator } = expression;
+  if (operator === 'and' || operator === 'or') {
+    const decisive = Number(operator === 'or');
+    let result: SqlScalar = 1 - decisive;
+    for (const operand of expression.to) {
+      const value = evaluate(operand, valueIn);
+      if (value === null) result = null;
+      else if (Number(value !== 0) === decisive) return decisive;
+    }
+    return result;
+  }
+  const operands = expression.to.map((operand) => evaluate(operand, valueIn));
   const [first, ...rest] = operands;
   switch (operator) {
     case 'null':
       return null;
-    case 'and':
-      return operands.includes(0) ? 0 : operands.includes(null) ? null : 1;
-    case 'or':
-      return operands.some(Boolean) ? 1 : operands.includes(null) ? null : 0;
     case 'isNull':
       return Number(first === null);
     case 'in':
@@ -45,6 +57,8 @@ export function evaluate(expression: Expression, valueIn: (column: string) => Sq
       const test = operands.findIndex((operand, index) => index % 2 === 0 && index < rest.length && operand);
       return operands[test < 0 ? rest.length : test + 1];
     }
+    case 'days':
+      return first;
     case 'coalesce':
       return operands.find((operand) => operand !== null) ?? null;
     case 'nullif':
@@ -59,15 +73,19 @@ export function evaluate(expression: Expression, valueIn: (column: string) => Sq
 
 /** A number, a boolean or a time as a number. NaN if the text is none of these. */
 export function numberIn(value: string | number): number {
-  if (typeof value === 'number' || holds('float', value)) return Number(value);
+  if (typeof value === 'number') return value;
+  if (numbers.size === REMEMBERED_NUMBERS) numbers.clear();
+  return numbers.getOrInsertComputed(value, readNumber);
+}
+
+function readNumber(value: string): number {
+  if (holds('float', value)) return Number(value);
   if (holds('boolean', value)) return Number(value.toLowerCase() === 'true');
   if (holds('date', value)) return Date.parse(value) / DAY_MILLISECONDS;
   if (holds('duration', value) || holds('time', value)) return Number(durationTicks(value, 'us')) / DAY_MICROSECONDS;
   const isMoment = holds('timestamp', value) && !Number.isNaN(Date.parse(value.slice(0, 10)));
   return isMoment ? Number(timestampTicks(value, 'us')) / DAY_MICROSECONDS : Number.NaN;
 }
-
-const patterns = new Map<string, RegExp | undefined>();
 
 /** The pattern of LIKE or of a regular expression. Nothing if JavaScript cannot read it. */
 export function patternOf(operator: Operator, text: string): RegExp | undefined {
@@ -87,7 +105,7 @@ export function patternOf(operator: Operator, text: string): RegExp | undefined 
 
 function calculate(operator: Operator, operands: readonly (string | number)[]): SqlScalar | boolean {
   const [a, b, c] = operands;
-  const [x, y = 0] = operands.map((operand) => (/^[-+*/%]|div|abs|round|not/.test(operator) ? numberIn(operand) : 0));
+  const [x, y = 0] = ARITHMETIC.has(operator) ? operands.map(numberIn) : [0];
   const ordered = (test: (order: number) => boolean) => (Number.isNaN(compare(a, b)) ? null : test(compare(a, b)));
   switch (operator) {
     case 'true':

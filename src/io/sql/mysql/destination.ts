@@ -58,15 +58,9 @@ class MysqlDestination implements Destination {
     process.on('exit', this.undo);
   }
 
-  async createTable(table: SqlTable): Promise<void> {
-    await this.make(
-      { kind: 'table', name: table.name },
-      createTable(
-        table,
-        table.constraints.filter((one) => isInline(table, one)),
-        'mysql',
-      ),
-    );
+  createTable(table: SqlTable): Promise<Refusal> {
+    const keys = table.constraints.filter((one) => isInline(table, one));
+    return this.make({ kind: 'table', name: table.name }, createTable(table, keys, 'mysql'));
   }
 
   async insert(table: SqlTable, columns: readonly ColumnDefinition[], values: readonly SqlValue[][]): Promise<void> {
@@ -109,10 +103,7 @@ class MysqlDestination implements Destination {
     const sql = constraint.statement
       ? createIndex(constraint, 'mysql')
       : `ALTER TABLE ${name(table.name)} ADD ${clauseOf(constraint, 'mysql')}`;
-    return (
-      (await this.refuseOtherDatabases(constraint.statement)) ??
-      this.session.rows(sql).then(() => undefined, ServerError.refusalOf)
-    );
+    return (await this.refuseOtherDatabases(constraint.statement)) ?? this.attempt(sql);
   }
 
   async create(object: SchemaObject): Promise<Refusal> {
@@ -120,9 +111,7 @@ class MysqlDestination implements Destination {
     // CREATE FUNCTION … SONAME loads a library into the server.
     if (!OBJECT_KINDS.includes(object.kind) || checkedTokens(sql, 'mysql').some((token) => is(token, 'soname')))
       throw alteredDefinition(sql);
-    return (
-      (await this.refuseOtherDatabases(sql)) ?? this.make(object, sql).then(() => undefined, ServerError.refusalOf)
-    );
+    return (await this.refuseOtherDatabases(sql)) ?? this.make(object, sql);
   }
 
   async commit(): Promise<void> {
@@ -135,14 +124,15 @@ class MysqlDestination implements Destination {
   }
 
   /** It is listed first, as the server may finish a statement whose answer never comes. */
-  private async make(entry: { kind: string; name: string }, sql: string): Promise<void> {
+  private async make(entry: { kind: string; name: string }, sql: string): Promise<Refusal> {
     this.made.add(entry);
-    try {
-      await this.session.rows(sql);
-    } catch (error) {
-      if (error instanceof ServerError && error.isRefusal) this.made.delete(entry);
-      throw error;
-    }
+    const refusal = await this.attempt(sql);
+    if (refusal !== undefined) this.made.delete(entry);
+    return refusal;
+  }
+
+  private attempt(sql: string): Promise<Refusal> {
+    return this.session.rows(sql).then(() => undefined, ServerError.refusalOf);
   }
 
   /** A view or a trigger that names another database would show or change real rows. */

@@ -74,7 +74,7 @@ class PostgresDestination implements Destination {
     private readonly task: TaskOptions,
   ) {}
 
-  async createTable(table: SqlTable): Promise<void> {
+  async createTable(table: SqlTable): Promise<Refusal> {
     const { columns, partitions = [], comment } = table;
     const evaluated = [table, ...partitions].flatMap(({ options = '' }) => checkedTokens(options, 'postgres'));
     for (const { sql, generated } of columns) {
@@ -86,15 +86,9 @@ class PostgresDestination implements Destination {
       if (generated && !hasFormula) throw alteredDefinition(sql);
       evaluated.push(...withoutDefault(tokens));
     }
-    const refusal = await this.refuseEffects(evaluated);
-    if (refusal)
-      throw new InputError(
-        'table',
-        `The table "${table.name}" cannot be written: ${refusal}. Write files or SQLite instead.`,
-      );
-
     await this.addRelation(table);
-    await this.session.rows(createTable(table, [], 'postgres'));
+    const refusal = (await this.refuseEffects(evaluated)) ?? (await this.attempt(createTable(table, [], 'postgres')));
+    if (refusal !== undefined) return refusal;
     for (const partition of partitions) {
       await this.addRelation(partition);
       const parent = quoted(this.relationNamed(partition.parent));
@@ -108,6 +102,7 @@ class PostgresDestination implements Destination {
     for (const { name, comment } of columns) {
       if (comment) await describe(`COLUMN ${quoted(table)}.${quoteName(name, 'postgres')}`, comment);
     }
+    return undefined;
   }
 
   async insert(table: SqlTable, columns: readonly ColumnDefinition[], values: readonly SqlValue[][]): Promise<void> {

@@ -5,7 +5,7 @@ import type { ColumnDefinition, Constraint, SchemaObject } from '../../../table/
 import { checkOutput, StagedFile, statIfAny } from '../../atomic.js';
 import { errorCode } from '../../paths.js';
 import type { Definitions, Destination, Refusal, SqlTable, SqlValue } from '../driver.js';
-import { notEmpty } from '../errors.js';
+import { alteredDefinition, notEmpty } from '../errors.js';
 import { checkedTokens, createIndex, createObject, createTable } from '../statements.js';
 import { quoteName, quoteNames } from '../syntax/quote.js';
 import { is } from '../syntax/tokens.js';
@@ -57,16 +57,17 @@ class SqliteDestination implements Destination {
     );
   }
 
-  async createTable(table: SqlTable): Promise<void> {
+  async createTable(table: SqlTable): Promise<Refusal> {
     const { statement } = table;
     const constraints = inline(table);
-    const isQuery = statement !== undefined && checkedTokens(statement, 'sqlite').some((token) => is(token, 'as'));
-    this.run(
-      statement === undefined || isQuery
-        ? createTable(table, constraints, 'sqlite')
-        : createObject({ kind: 'table', name: table.name, statement }, 'sqlite'),
-    );
+    // CREATE TABLE … AS would run a query.
+    if (statement && checkedTokens(statement, 'sqlite').some((token) => is(token, 'as')))
+      throw alteredDefinition(statement);
+    const sql = statement
+      ? createObject({ kind: 'table', name: table.name, statement }, 'sqlite')
+      : createTable(table, constraints, 'sqlite');
     this.declared.set(table.name, constraints);
+    return this.attempt(() => this.run(sql));
   }
 
   async insert(table: SqlTable, columns: readonly ColumnDefinition[], values: readonly SqlValue[][]): Promise<void> {

@@ -1,3 +1,4 @@
+import { numberIn } from '../../../schema/related/declared-evaluate.js';
 import type { ColumnDefinition, Dialect } from '../../../table/catalogue.js';
 import { apply, type Expression, type Operator, operandsOf } from '../../../table/expression.js';
 import { is, named, splitAtCommas, type Token } from './tokens.js';
@@ -147,6 +148,9 @@ class Parser {
     const [isWhole, isReal] = [/^(?:small|big)?int/.test(type), /^(?:numeric|real|double)/.test(type)];
     if ('text' in operand) {
       if ((isWhole || isReal) && /^-?\d+(?:\.\d+)?$/.test(operand.text)) return this.cast({ number: operand.text });
+      const [, days = '0', time = '0:00:00'] = /^(?:(\d+) days?)? ?(\d+:.*)?$/.exec(operand.text) ?? [];
+      if (type === 'interval' && numberIn(days) + numberIn(time) > 0)
+        return this.cast(apply('days', { number: String(numberIn(days) + numberIn(time)) }));
       const isPlain = !/^(?:interval|reg|bytea)/.test(type) && !/^(?:now|today|-?infinity)$/.test(operand.text);
       return isPlain ? this.cast(operand) : unsupported();
     }
@@ -180,6 +184,9 @@ class Parser {
 
   private call(operator: Operator, group: Token): Expression {
     if (operator === 'now' || operator === 'today') return apply(operator);
+    // SQLite's way to say the same.
+    if (group.text === "('now')" && /^date(?:time)?$/.test(operator))
+      return apply(operator.endsWith('time') ? 'now' : 'today');
     const isTrim = operator === 'trim' && is(group.inner[0], 'both') && is(group.inner[1], 'from');
     const operands = this.list(isTrim ? { ...group, inner: group.inner.slice(2) } : group);
     const [fewest, most] = FUNCTIONS[operator] ?? unsupported();

@@ -24,11 +24,20 @@ export function parseTable(name: string, statement: string, dialect: Dialect): S
   const parts = items.filter(([first]) => !is(first, ...clauseWords)).map((item) => splitColumn(item, dialect));
   const columns = parts.map(({ column }) => column);
   const scope = { dialect, columns };
-  const clauses = items.filter(([first]) => is(first, ...clauseWords)).flatMap(splitClauses);
+  // SQLite takes a constraint's name with nothing after it.
+  const clauses = items
+    .filter(([first]) => is(first, ...clauseWords))
+    .flatMap(splitClauses)
+    .filter((clause) => clause.some(({ kind }) => kind === 'group'));
   const constraints = [
     ...parts.flatMap(({ column, attributes }) => readAttributes(column, attributes, scope)),
     ...clauses.map((clause) => parseClause(clause, scope)),
   ];
+  // Where there is no type for JSON, a CHECK says so.
+  for (const [, tested] of statement.matchAll(/\bjson_valid\s*\(\s*["`[]?([^"`\]()]+)/gi)) {
+    const column = named(columns, tested.trim());
+    if (column) column.storage = { type: 'json' };
+  }
   return { name, columns, constraints, options: textOf(tokens.slice(body + 1)) || undefined };
 }
 
@@ -48,18 +57,18 @@ function splitColumn([name, ...rest]: readonly Token[], dialect: Dialect) {
 function readAttributes(column: ColumnDefinition, attributes: readonly Token[][], scope: Scope): Constraint[] {
   const { dialect } = scope;
   const constraints: Constraint[] = [];
-  const own = `(${quoteName(column.name, dialect)})`;
+  const own = quoteName(column.name, dialect);
   for (const [index, attribute] of attributes.entries()) {
     const [first, ...rest] = attribute;
     const text = textOf(attribute);
     const label = is(attributes[index - 1]?.[0], 'constraint') ? `${textOf(attributes[index - 1])} ` : '';
     const add = (clause: string) => constraints.push(parseClause(tokenise(label + clause, dialect), scope));
-    // MariaDB's JSON is text with this CHECK.
+    // MariaDB's JSON is text with this CHECK beside it.
     const isJson = dialect === 'mysql' && /^check \(json_valid\(/i.test(text);
-    if (isJson) column.storage = { type: 'json' };
-    if (is(first, 'primary')) add(`PRIMARY KEY ${own}`);
-    else if (is(first, 'unique')) add(`UNIQUE ${own}`);
-    else if (is(first, 'references')) add(`FOREIGN KEY ${own} ${text}`);
+    if (is(first, 'primary'))
+      add(`PRIMARY KEY (${own}${rest.some((token) => is(token, 'autoincrement')) ? ' AUTOINCREMENT' : ''})`);
+    else if (is(first, 'unique')) add(`UNIQUE (${own})`);
+    else if (is(first, 'references')) add(`FOREIGN KEY (${own}) ${text}`);
     else if (is(first, 'check') && !isJson) add(text);
     else if (!is(first, 'constraint')) column.sql += ` ${text}`;
     if (is(first, 'not')) column.notNull = true;

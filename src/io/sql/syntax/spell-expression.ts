@@ -1,12 +1,13 @@
 import type { Dialect } from '../../../table/catalogue.js';
-import { type Expression, partsOf } from '../../../table/expression.js';
+import { type Expression, operandsOf, partsOf } from '../../../table/expression.js';
 import { quoteName, quoteText } from './quote.js';
 
 /** The expression as a dialect says it, or nothing if it cannot. */
 export function spellExpression(expression: Expression | undefined, dialect: Dialect): string | undefined {
-  const hasPattern = (part: Expression) => 'apply' in part && part.apply.endsWith('matches');
-  // SQLite has the operator REGEXP, but no function behind it.
-  if (!expression || (dialect === 'sqlite' && partsOf(expression).some(hasPattern))) return undefined;
+  // Only PostgreSQL has intervals. SQLite has the operator REGEXP, but no function behind it.
+  const isBeyond = (part: Expression) =>
+    operandsOf(part, 'days') || (dialect === 'sqlite' && operandsOf(part, 'matches', 'imatches'));
+  if (!expression || partsOf(expression).some(isBeyond)) return undefined;
   return spell(expression, dialect);
 }
 
