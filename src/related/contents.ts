@@ -40,6 +40,14 @@ const balanceShape = z.object({
   domain: domainShape,
 });
 
+export const PERIODS = ['day', 'week', 'month'] as const;
+
+/** A row with one of these labels is due again one period later. */
+const scheduleShape = z.object({
+  period: z.enum(PERIODS),
+  regular: z.array(z.object({ column: z.string(), labels: z.array(z.string()) })),
+});
+
 /** A link that is not the owner's, and how its rows are chosen. */
 const referenceShape = z.object({
   link: z.int().min(0),
@@ -83,10 +91,13 @@ const tablePlanShape = z.object({
   ownerless: z.tuple([z.int().min(0), z.int().min(0)]),
   hasHistories: z.boolean(),
   time: moveShape.optional(),
+  schedule: scheduleShape.optional(),
   slow: z.array(moveShape),
   balances: z.array(balanceShape),
   /** Columns whose exact values come back within a history. */
   recurring: z.array(z.string()),
+  /** The places of the owners' features that are not read. */
+  idle: z.array(z.int().min(0)),
   references: z.array(referenceShape),
   totals: z.array(totalShape),
   /** The features: `leading` that others follow from, `own` of the columns, and then the rest. */
@@ -115,6 +126,7 @@ export type TablePlan = z.infer<typeof tablePlanShape>;
 export type Path = z.infer<typeof pathShape>;
 export type FarColumn = z.infer<typeof farColumnShape>;
 export type Move = z.infer<typeof moveShape>;
+export type Schedule = z.infer<typeof scheduleShape>;
 export type Balance = z.infer<typeof balanceShape>;
 export type Reference = z.infer<typeof referenceShape>;
 export type Total = z.infer<typeof totalShape>;

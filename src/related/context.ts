@@ -1,10 +1,13 @@
+import { once } from '../base/once.js';
 import { Domain, type Positions } from '../encode/domain.js';
 import { indices } from '../math/arrays.js';
+import { argsort } from '../math/sorting.js';
 import { calendarDate, daysInMonth } from '../schema/kinds/calendar.js';
-import { OWNER, type Path } from './contents.js';
+import { type Balance, OWNER, type Path } from './contents.js';
 import { type Frame, positionsAt, type Rows } from './frame.js';
 import { isInformative } from './links.js';
-import { changeName } from './moves.js';
+import { changeName, recursName } from './moves.js';
+import { dueAt } from './schedule.js';
 
 /** A feature that a table's generator reads and never draws. */
 export interface ContextFeature {
@@ -18,6 +21,12 @@ const ANCESTOR_FEATURES = 48;
 /** A table with at most so many features also reads those of the row before the last. */
 const NARROW = 8;
 
+/** Shares are read of so many labels, in columns that have at most so many. */
+const SHARES = { most: 10, pieces: 24 };
+/** Rows with the same time are counted up to here. */
+const LONGEST_TIE = 256;
+
+const SHARE_LEVELS = fixedDomain('share', [0, 1e-6, 0.1, 0.3, 0.6, 1 - 1e-6, 1], false);
 /** Places in a history: each of the first, and then ever wider stretches. */
 const PLACES = fixedDomain(
   'place',
@@ -33,7 +42,13 @@ const RANKS = fixedDomain(
 
 /** What a row is drawn from: its ancestors, its owner's rows in the tables drawn earlier, and its own history. */
 export function contextOf(frame: Frame): ContextFeature[] {
-  return [...ancestors(frame), ...siblings(frame), ...(frame.plan.hasHistories ? history(frame) : [])];
+  const { idle, hasHistories } = frame.plan;
+  return [...ownersContext(frame).filter((_, place) => !idle.includes(place)), ...(hasHistories ? history(frame) : [])];
+}
+
+/** The part of that which is the same for all of an owner's rows. */
+export function ownersContext(frame: Frame): ContextFeature[] {
+  return [...ancestors(frame), ...siblings(frame)];
 }
 
 /** The features that vary, which are those that a generator sees. */
@@ -78,7 +93,10 @@ function siblings(frame: Frame): ContextFeature[] {
 
 function history(frame: Frame): ContextFeature[] {
   const { domains, positions, plan } = frame;
-  const own = varying(frame).filter((index) => index < plan.leading + plan.own);
+  // A row's counts and summaries are as much part of the history as its columns.
+  const own = varying(frame).filter(
+    (index) => !plan.recurring.some((column) => frame.feature(recursName(column)) === index),
+  );
   const lag = (back: number) =>
     own.map((index) => ({
       domain: domains[index],
@@ -90,14 +108,14 @@ function history(frame: Frame): ContextFeature[] {
     ...lag(1),
     ...(own.length <= NARROW ? lag(2) : []),
     ...own.filter((index) => domains[index].numberPieces > 2).map((index) => meanRank(frame, index)),
-    ...plan.balances.map(({ column, domain }) =>
-      numbers(new Domain(domain), (rows) => frame.numbersAt(column, frame.before(rows))),
-    ),
+    ...labelShares(frame, own),
+    ...due(frame),
+    ...plan.balances.flatMap((balance) => balanceBefore(frame, balance)),
     ...pace(frame),
   ];
 }
 
-/** The time that each remaining gap has on average, and how far the row before was from the end of its month. */
+/** The time that each remaining gap has on average, how many rows share the last time, and how far the row before was from the end of its month. */
 function pace(frame: Frame): ContextFeature[] {
   const { time } = frame.plan;
   const gaps = time && frame.domains[frame.feature(changeName(time))];
@@ -111,28 +129,106 @@ function pace(frame: Frame): ContextFeature[] {
     const { year, month, day } = calendarDate(Math.floor(before * unit));
     return daysInMonth(year, month) - day;
   };
-  return isDate ? [room, numbers(DAYS_TO_MONTH_END, (rows) => timesBefore(rows).map(toMonthEnd))] : [room];
+  const tied = numbers(PLACES, (rows) => {
+    const times = frame.values.get(time.column) ?? [];
+    return Float64Array.from(rows, (row) => {
+      let back = 0;
+      while (back < Math.min(frame.places[row], LONGEST_TIE) && times[row - back - 1] === times[row - 1]) back++;
+      return back;
+    });
+  });
+  const hasTies = gaps.data.lows[0] === 0;
+  return [
+    room,
+    ...(hasTies ? [tied] : []),
+    ...(isDate ? [numbers(DAYS_TO_MONTH_END, (rows) => timesBefore(rows).map(toMonthEnd))] : []),
+  ];
+}
+
+/** A balance before the row, and the level round which it has moved so far. */
+function balanceBefore(frame: Frame, { column, domain: data }: Balance): ContextFeature[] {
+  const domain = new Domain(data);
+  const rankAt = (row: number) => {
+    const value = frame.values.get(column)?.[row];
+    return typeof value === 'number' && domain.numberPieces > 0
+      ? domain.massAt(domain.positionOf(value, 0.5)) / domain.numberMass
+      : Number.NaN;
+  };
+  return [numbers(domain, (rows) => frame.numbersAt(column, frame.before(rows))), runningMean(frame, RANKS, rankAt)];
+}
+
+/** The row that is due again, and the time until then. */
+function due(frame: Frame): ContextFeature[] {
+  const { time, schedule } = frame.plan;
+  if (!time || !schedule) return [];
+  const dueFor = once((rows: Rows) => dueAt(frame, rows));
+  const waits = (rows: Rows) =>
+    frame.numbersAt(time.column, frame.before(rows)).map((now, i) => dueFor(rows).times[i] - now);
+  const field = frame.field(time.column);
+  const parts = field.split(field.model).map(({ name }) => frame.feature(name));
+  return [
+    numbers(frame.domains[frame.feature(changeName(time))], waits),
+    ...ownFeatures(frame)
+      .filter((index) => !parts.includes(index))
+      .map((index) => ({
+        domain: frame.domains[index],
+        at: (rows: Rows) => positionsAt(frame.positions[index], dueFor(rows).rows),
+      })),
+  ];
+}
+
+/** How much of the history so far had each of the commonest labels. The generator's recall serves only their own column. */
+function labelShares(frame: Frame, features: readonly number[]): ContextFeature[] {
+  const { leading, time } = frame.plan;
+  const labels = features
+    .filter(
+      (index) =>
+        index >= leading && frame.domains[index].numberPieces === 0 && frame.domains[index].pieces <= SHARES.pieces,
+    )
+    .filter((index) => !time || !frame.domains[index].data.name.startsWith(`${time.column} (`))
+    .flatMap((index) => {
+      const { data, totalMass } = frame.domains[index];
+      // The commonest label has the share that the others leave.
+      return [...argsort(data.weights).subarray(0, -1)].map((piece) => ({
+        index,
+        piece,
+        share: data.weights[piece] / totalMass,
+      }));
+    })
+    .sort((a, b) => b.share - a.share)
+    .slice(0, SHARES.most);
+  return labels.map(({ index, piece }) =>
+    runningMean(frame, SHARE_LEVELS, (row) => Number(Math.floor(frame.positions[index][row]) === piece)),
+  );
 }
 
 /** The mean rank of a feature's numbers in all earlier rows, which holds a person's level however long the history. */
 function meanRank(frame: Frame, index: number): ContextFeature {
   const domain = frame.domains[index];
   const { lows, highs } = domain.data;
+  return runningMean(frame, RANKS, (row) => {
+    const position = frame.positions[index][row];
+    const piece = Math.floor(position);
+    if (!(piece < domain.numberPieces)) return Number.NaN;
+    return domain.massAt(lows[piece] === highs[piece] ? piece + 0.5 : position) / domain.numberMass;
+  });
+}
+
+/** The mean of a score over each row's history. Rows must be asked about in their order. */
+function runningMean(frame: Frame, domain: Domain, scoreOf: (row: number) => number): ContextFeature {
   const [totals, counts] = [new Float32Array(frame.rowCount), new Float32Array(frame.rowCount)];
-  return numbers(RANKS, (rows) =>
-    Float64Array.from(rows, (row) => {
-      if (frame.places[row] === 0) return Number.NaN;
-      const position = frame.positions[index][row - 1];
-      const piece = Math.floor(position);
-      const isNumber = piece < domain.numberPieces;
-      const rank = isNumber
-        ? domain.massAt(lows[piece] === highs[piece] ? piece + 0.5 : position) / domain.numberMass
-        : 0;
-      totals[row] = totals[row - 1] + rank;
-      counts[row] = counts[row - 1] + Number(isNumber);
-      return totals[row] / counts[row];
-    }),
-  );
+  return numbers(domain, (rows) => {
+    const means = new Float64Array(rows.length).fill(Number.NaN);
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      if (frame.places[row] === 0) continue;
+      const score = scoreOf(row - 1);
+      totals[row] = totals[row - 1] + (score || 0);
+      counts[row] = counts[row - 1] + Number(!Number.isNaN(score));
+      means[i] = totals[row] / counts[row];
+    }
+    return means;
+  });
 }
 
 function ownFeatures(frame: Frame): number[] {

@@ -65,7 +65,7 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
       from,
     );
   const far = ({ path, column }: FarColumn) => `${tableAt(path)}.${column}`;
-  const { time } = plan;
+  const { time, schedule } = plan;
   if (plan.cells)
     return [
       role === 'kept'
@@ -77,6 +77,8 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
     time && plan.hasHistories && `"${time.column}" runs forward with real gaps.`,
     time && time.after.length > 0 && `"${time.column}" is never before ${and(time.after)}.`,
     time && time.before.length > 0 && `"${time.column}" is never after ${and(time.before)}.`,
+    schedule &&
+      `Some rows come back every ${schedule.period}, as ${and(schedule.regular.map(({ column }) => column))} shows.`,
     plan.slow.length > 0 && `Learned as a change from the row before: ${and(plan.slow.map(({ column }) => column))}.`,
     plan.recurring.length > 0 && `Exact values recur in ${and(plan.recurring)}.`,
     ...plan.balances.map(describeBalance),

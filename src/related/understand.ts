@@ -4,6 +4,7 @@ import { COMMON_PEOPLE } from '../schema/feature.js';
 import { EMPTY_KEY, ORPHANED } from '../schema/related/joins.js';
 import { ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
 import type { Database } from '../table/database.js';
+import { ownersContext } from './context.js';
 import { isCopied } from './links.js';
 import { planGiven, planInherited, planRules, planTotals } from './plan/across.js';
 import { planCopies } from './plan/codes.js';
@@ -11,6 +12,8 @@ import { type Placed, placeFeatures } from './plan/features.js';
 import { planHistories } from './plan/histories.js';
 import { inTable, type RealTable, type RelatedOptions, readFrames } from './plan/read.js';
 import { planReferences, planWaysBack } from './plan/references.js';
+import { findSchedule } from './plan/schedule.js';
+import { idleContext } from './plan/summaries.js';
 
 export type { RelatedOptions };
 
@@ -44,8 +47,10 @@ export async function planRelated(real: Database, given: Structure, options: Rel
     frame.plan.ownerless = [without(EMPTY_KEY), without(ORPHANED)];
     planGiven(table);
     planHistories(table, keepRare);
+    frame.plan.schedule = findSchedule(table);
     await inTable(frame.name, options, (named) => planRules(table, tables, named));
     features.set(table, await placeFeatures(table, database, keepRare, seed));
+    frame.plan.idle = idleContext(frame, ownersContext(frame));
   }
   planCopies(
     tables.map(({ frame }) => frame),

@@ -152,3 +152,24 @@ describe('a model of such cells', async () => {
     expect(JSON.stringify(evaluation)).toContain('details.box.w');
   });
 });
+
+describe('birth numbers', () => {
+  const pad = (value: number) => String(value).padStart(2, '0');
+  const numbers = (raise: () => number) =>
+    times(
+      ROWS,
+      () => pad(30 + random.integer(60)) + pad(1 + random.integer(12) + raise()) + pad(1 + random.integer(28)),
+    );
+
+  it('are a date and a sex, and come back as they were', async () => {
+    const cells = numbers(() => pick(0, 50));
+    const { parts, schema, again } = await takenApart(cells);
+    expect([schema.columns[0].kind, ...parts]).toEqual(['date', 'x (sex)']);
+    expect(again.cells('x')).toEqual(cells);
+  });
+
+  it('are not any six digits, nor plain dates', async () => {
+    expect((await takenApart(times(ROWS, () => String(100_000 + random.integer(900_000))))).parts).toEqual([]);
+    expect((await takenApart(numbers(() => 0))).parts).toEqual([]);
+  });
+});

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { fit } from '../../src/api/fit.js';
 import { Random } from '../../src/math/random.js';
 import { cellsOf, labelsOf, times, understand } from './support.js';
 
@@ -125,5 +126,14 @@ describe('labels that look the same', () => {
   it('keep their padding where the whole column has it', async () => {
     const cells = times(60, (i) => ['ab  ', 'cafe\u0301'][i % 2]);
     expect((await understand('x', cells)).again).toEqual(cells);
+  });
+});
+
+describe('a cell of spaces among labels', () => {
+  it.each([[[' ']], [['', ' ']]])('comes out as it went in, with the blanks %j', async (blanks) => {
+    const labels = ['rent', 'loan', ...blanks];
+    const rows = Array.from({ length: 120 }, (_, row) => ({ purpose: labels[row % labels.length] }));
+    const made = await (await fit(rows, { seed: 1, settings: { steps: 5 }, threads: 1 })).sample({ seed: 1 });
+    expect(new Set(made.cells('purpose'))).toEqual(new Set(labels));
   });
 });

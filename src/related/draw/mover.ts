@@ -3,10 +3,12 @@ import type { Domain, Positions } from '../../encode/domain.js';
 import type { Constraint } from '../../generators/generator.js';
 import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
+import type { CellValue } from '../../rules/values.js';
 import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
 import { basesOf, changeName, givenAs, NO_BASE, timeFor } from '../moves.js';
+import { DUE } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 
 /** A time is chosen among so many, whose gaps lie within this share of all gaps of the one that was drawn. */
@@ -51,6 +53,10 @@ export class Mover {
     );
   }
 
+  private get field() {
+    return this.frame.field(this.move.column);
+  }
+
   get isTime(): boolean {
     return this.move === this.frame.plan.time;
   }
@@ -68,6 +74,27 @@ export class Mover {
       const allowedRegion = new AllowedRegion(domain, { ranges: EVERY_NUMBER, labels: { only: [] }, missing: true });
       return [index, { known, allowedRegion, bounds: { low: at(this.lows, 0), high: at(this.highs, 1) } }];
     });
+  }
+
+  /** Keeps each row's time at the one that is due, or before it, as the row has drawn. */
+  keepTo(times: Float64Array, due: readonly CellValue[]): void {
+    for (const [i, time] of times.entries()) {
+      if (Number.isNaN(time) || time > this.move.window[1] || due[i] === DUE.passed) continue;
+      this.highs[i] = due[i] === DUE.now ? time : Math.max(Math.min(this.highs[i], time), this.lows[i]);
+      if (due[i] === DUE.now) this.lows[i] = time;
+    }
+  }
+
+  /** The offsets as they are once the values are settled. */
+  settled(drawn: readonly Positions[], values: Float64Array): [feature: number, Positions][] {
+    return this.parts.map(({ index, domain, bases }) => [
+      index,
+      drawn[index].map((position, i) => {
+        if (!Number.isNaN(values[i] - bases[i]))
+          return domain.positionOf(this.field.spellable(values[i] - bases[i]), position % 1);
+        return position;
+      }),
+    ]);
   }
 
   /** The values that drawn offsets give, or NaN where the column is left to be drawn as it is. */
@@ -97,7 +124,7 @@ export class Mover {
   faults(moved: Float64Array): Uint8Array {
     const values = this.frame.numbersAt(this.move.column, this.rows);
     const weights = this.calendar.weigh(values);
-    const slack = this.frame.field(this.move.column).step(this.move.window[1]);
+    const slack = this.field.step(this.move.window[1]);
     return Uint8Array.from(values, (value, i) => {
       if (Number.isNaN(value)) return 0;
       const isUncounted = this.parts.some(({ domain, bases }) => domain.numberPieces > 0 && !Number.isNaN(bases[i]));
@@ -109,9 +136,10 @@ export class Mover {
   }
 
   /** The last resort for a time that was drawn as it is. */
-  confine(values: Float64Array): Float64Array {
-    const field = this.frame.field(this.move.column);
-    return values.map((value, i) => (value < this.lows[i] ? field.inward(this.lows[i], 1) : value));
+  confine(): void {
+    const values = this.frame.values.get(this.move.column) ?? [];
+    for (const [i, row] of this.rows.entries())
+      if (Number(values[row] ?? Number.NaN) < this.lows[i]) values[row] = this.field.inward(this.lows[i], 1);
   }
 }
 

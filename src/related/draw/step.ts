@@ -16,6 +16,7 @@ import type { Balance } from '../contents.js';
 import type { ContextFeature } from '../context.js';
 import type { Frame, Rows } from '../frame.js';
 import { movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import { DUE, dueAt, dueName } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 import type { FeatureDrawer } from './feature-drawer.js';
 import { Mover } from './mover.js';
@@ -57,61 +58,38 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
   const constraints = encode(asked);
   for (const [index, constraint] of movers.flatMap((mover) => mover.constraints())) constraints[index] = constraint;
 
-  const given = plan.given.map(({ name }) => frame.field(name));
-  let moved: Float64Array[] = [];
-  let traits: [number, Positions][] = [];
+  const read = (from: readonly Positions[], index: number) =>
+    readers[index](from[index], constraints[index].allowedRegion);
+  let settled: Settled = { moved: [], features: [], cells: new Map(), repeats: new Int32Array() };
   const follow = (leading: readonly Positions[]) => {
-    traits = choosers.flatMap((chooser) => chooser.choose(frame, rows, leading, random));
-    moved = movers.map((mover) => mover.values(leading, random));
-    const known: ColumnConstraints = new Map();
-    for (const [field, cells] of knownCells(frame, given, rows)) known.set(field, { known: cells });
-    for (const [index, { move }] of movers.entries()) {
-      const field = frame.field(move.column);
-      const cells = {
-        ...field.model,
-        kind: 'number',
-        name: field.name,
-        precision: field.precision,
-        values: moved[index],
-        words: undefined,
-      } as const;
-      known.set(field, {
-        known: { cells, rows: Uint8Array.from(moved[index], (value) => Number(!Number.isNaN(value))) },
-      });
-    }
-    const following = encode(given.length > 0 ? map.rules.deduce(known, rows.length) : known);
-    for (const [index, positions] of traits) following[index] = { known: positions };
+    settled = settle(drawing, rows, movers, leading);
+    const following = encode(knownBeforeDrawing(drawing, rows, settled.cells));
+    for (const [index, positions] of settled.features) following[index] = { known: positions };
     return following;
   };
-  const hasLeading = movers.length + choosers.length + given.length > 0;
+  const hasLeading = movers.length + choosers.length + plan.given.length > 0;
   const { context, independent } = drawing;
   const request = { rows, context, constraints, follow: hasLeading ? follow : undefined, independent, random };
   const drawn = await drawing.drawer.draw(frame, request);
-  for (const [index, positions] of traits) drawn[index] = positions;
-  const read = (index: number) => readers[index](drawn[index], constraints[index].allowedRegion);
+  for (const [index, positions] of settled.features) drawn[index] = positions;
 
-  const own = Array.from({ length: plan.own }, (_, place) => read(plan.leading + place));
+  const own = Array.from({ length: plan.own }, (_, place) => read(drawn, plan.leading + place));
   const { drawn: columns, extras } = map.join(own, asked);
   for (const [field, feature] of columns) if (feature) write(frame, field.name, rows, valuesOf(feature));
-  for (const [index, mover] of movers.entries()) {
-    const direct = mover.isTime ? mover.confine(frame.numbersAt(mover.move.column, rows)) : undefined;
-    const values = frame.valuesAt(mover.move.column, rows);
-    const counted = values.map(
-      (value, i) => [moved[index][i], direct?.[i] ?? Number.NaN].find((one) => !Number.isNaN(one)) ?? value,
-    );
-    write(frame, mover.move.column, rows, counted);
-  }
-  for (const column of plan.recurring) recur(frame, column, rows, valuesOf(read(frame.feature(recursName(column)))));
+  for (const [{ name }, cells] of settled.cells) write(frame, name, rows, cells);
+  if (plan.time) movers[0].confine();
+  for (const column of plan.recurring)
+    recur(frame, column, rows, valuesOf(read(drawn, frame.feature(recursName(column)))), settled.repeats);
   const openings = plan.balances.map((balance) =>
-    balance.opensAtZero ? [] : valuesOf(read(frame.feature(startName(balance)))),
+    balance.opensAtZero ? [] : valuesOf(read(drawn, frame.feature(startName(balance)))),
   );
   const addUp = () => plan.balances.map((balance, index) => carry(frame, balance, rows, openings[index]));
   addUp();
   enforceRules(drawing, rows, { drawn: columns, extras }, [plan.time?.column]);
   const faults = [
     ...addUp(),
-    ...movers.map((mover, index) => mover.faults(moved[index])),
-    ...brokenRules(frame, given, rows),
+    ...movers.map((mover, index) => mover.faults(settled.moved[index])),
+    ...brokenRules(frame, rows),
   ];
   for (const chooser of choosers)
     faults.push(Uint8Array.from(chooser.agrees(frame, rows), (agrees) => Number(!agrees)));
@@ -122,6 +100,75 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
     for (let i = 0; i < rows.length; i++) frame.positions[index][rows[i]] = positions[i];
   }
   return Uint8Array.from(rows, (_, i) => Number(faults.some((fault) => fault[i])));
+}
+
+/** What follows from the leading features. */
+interface Settled {
+  /** For each move, its values, or NaN. */
+  readonly moved: Float64Array[];
+  /** Leading features as they are now that parents and times are chosen. */
+  readonly features: [index: number, Positions][];
+  /** Cells of the row's own columns. Undefined where they are still to be drawn. */
+  readonly cells: Map<Field, (CellValue | undefined)[]>;
+  /** The earlier row that each one repeats on schedule, or −1. */
+  readonly repeats: Int32Array;
+}
+
+function settle(
+  { frame, choosers, readers, random }: Drawing,
+  rows: Rows,
+  movers: Mover[],
+  leading: readonly Positions[],
+): Settled {
+  const { time, schedule } = frame.plan;
+  const features = choosers.flatMap((chooser) => chooser.choose(frame, rows, leading, random));
+  const cells: Settled['cells'] = new Map();
+  let repeats = new Int32Array();
+  if (time && schedule) {
+    const index = frame.feature(dueName(time.column));
+    const stands = valuesOf(readers[index](leading[index]));
+    const due = dueAt(frame, rows);
+    movers[0].keepTo(due.times, stands);
+    repeats = due.rows.map((row, i) => (stands[i] === DUE.now && due.times[i] <= time.window[1] ? row : -1));
+    for (const { column } of schedule.regular)
+      cells.set(
+        frame.field(column),
+        frame.valuesAt(column, repeats).map((value, i) => (repeats[i] < 0 ? undefined : value)),
+      );
+  }
+  const moved = movers.map((mover) => mover.values(leading, random));
+  for (const [index, mover] of movers.entries()) {
+    const field = frame.field(mover.move.column);
+    const repeated = cells.get(field) ?? [];
+    features.push(...mover.settled(leading, moved[index]));
+    cells.set(
+      field,
+      Array.from(moved[index], (value, i) => repeated[i] ?? (Number.isNaN(value) ? undefined : value)),
+    );
+  }
+  return { moved, features, cells, repeats };
+}
+
+/** The settled cells, and those that rules give from them and from the given columns. */
+function knownBeforeDrawing({ frame, map }: Drawing, rows: Rows, settled: Settled['cells']): ColumnConstraints {
+  const given = frame.plan.given.map(({ name }) => frame.field(name));
+  const known: ColumnConstraints = new Map(
+    [...knownCells(frame, given, rows)].map(([field, cells]) => [field, { known: cells }]),
+  );
+  for (const [field, values] of settled) {
+    const cells =
+      field.model &&
+      featureOf(
+        field.model,
+        values.map((value) => value ?? null),
+      );
+    if (cells)
+      known.set(field, { known: { cells, rows: Uint8Array.from(values, (value) => Number(value !== undefined)) } });
+  }
+  if (given.length === 0) return known;
+  // A look-up says what a cell holds if it is filled, not that it is.
+  const mayBeBlank = (field: Field) => frame.domains[frame.feature(field.name)]?.data.labels.some(field.isBlank);
+  return new Map([...map.rules.deduce(known, rows.length)].filter(([field]) => known.has(field) || !mayBeBlank(field)));
 }
 
 /** Makes the rules hold in some rows of the frame, without changing the given columns, the balances or those named. */
@@ -159,24 +206,31 @@ function knownCells(frame: Frame, fields: readonly Field[], rows: Rows) {
   return new Map(features.flatMap(([field, cells]) => (cells ? [[field, { cells, rows: known }] as const] : [])));
 }
 
-/** A rule with a given column cannot always be mended in the row's own cells. */
-function brokenRules(frame: Frame, given: readonly Field[], rows: Rows): Uint8Array[] {
-  return frame.plan.schema.rules
-    .filter((rule) => given.some(({ name }) => mentions(rule, name)))
+/** An order or a formula with a given column cannot always be mended in the row's own cells. */
+function brokenRules(frame: Frame, rows: Rows): Uint8Array[] {
+  const { schema, given } = frame.plan;
+  return schema.rules
+    .filter((rule) => rule.kind !== 'never' && given.some(({ name }) => mentions(rule, name)))
     .map((rule) => breachOf(rule, frame.fields, ({ name }) => frame.valuesAt(name, rows)).rows);
 }
 
-function write(frame: Frame, name: string, rows: Rows, values: readonly CellValue[]): void {
+/** An undefined value leaves its cell as it is. */
+function write(frame: Frame, name: string, rows: Rows, values: readonly (CellValue | undefined)[]): void {
   const column = frame.values.get(name) ?? [];
-  for (let i = 0; i < rows.length; i++) column[rows[i]] = values[i];
+  for (let i = 0; i < rows.length; i++)
+    column[rows[i]] = values[i] === undefined ? column[rows[i]] : (values[i] ?? null);
 }
 
-/** Where a value is to come again, the one that was drawn gives way to the nearest of the history's. */
-function recur(frame: Frame, name: string, rows: Rows, flags: readonly CellValue[]): void {
+/** Where a value is to come again, the one that was drawn gives way to the due row's, or to the nearest of the history's. */
+function recur(frame: Frame, name: string, rows: Rows, flags: readonly CellValue[], repeats: Int32Array): void {
   const values = frame.values.get(name) ?? [];
   for (const [i, row] of rows.entries()) {
     const drawn = values[row];
     if (flags[i] !== RECURS.yes || drawn === null) continue;
+    if (repeats[i] >= 0) {
+      values[row] = values[repeats[i]];
+      continue;
+    }
     let least = Number.POSITIVE_INFINITY;
     for (let back = 1; back <= Math.min(frame.places[row], REMEMBERED_ROWS); back++) {
       const earlier = values[row - back];
@@ -190,7 +244,7 @@ function recur(frame: Frame, name: string, rows: Rows, flags: readonly CellValue
   }
 }
 
-/** Carries a balance forward. Gives 1 where it falls below zero although no real one does. */
+/** Carries a balance forward. Gives 1 where it moves on beyond the real ones, or below zero where none is. */
 function carry(frame: Frame, balance: Balance, rows: Rows, openings: readonly CellValue[]): Uint8Array {
   const field = frame.field(balance.column);
   const before = frame.numbersAt(balance.column, frame.before(rows));
@@ -198,6 +252,9 @@ function carry(frame: Frame, balance: Balance, rows: Rows, openings: readonly Ce
     field.spellable(step + (frame.places[rows[i]] > 0 ? before[i] : Number(openings[i]) || 0)),
   );
   write(frame, balance.column, rows, [...values]);
+  const ceiling = balance.domain.highs.at(-1) ?? Number.POSITIVE_INFINITY;
   const floor = Math.min(balance.domain.lows[0] ?? Number.NEGATIVE_INFINITY, 0);
-  return Uint8Array.from(values, (value, i) => Number(value < floor && !(value > before[i])));
+  return Uint8Array.from(values, (value, i) =>
+    Number((value < floor && !(value >= before[i])) || (value > ceiling && value > before[i])),
+  );
 }

@@ -159,12 +159,15 @@ export async function planRules(real: RealTable, tables: readonly RealTable[], o
   const declared = [...new Map([...plan.schema.rules, ...keys].map((rule) => [JSON.stringify(rule), rule])).values()];
   const columns = [...plan.schema.columns, ...given.map(({ name }) => frame.field(name).schema)];
   const table = new Table([...real.table.columns, ...given.map((one) => givenColumn(real, tables, one))]);
-  const { rules } = await withRules(table, { ...plan.schema, columns, rules: declared }, options);
+  const isOnlyAcross = plan.schema.findRules === false && options.findsAcross === true && isInformative(frame);
+  const findRules = isOnlyAcross ? given.length > 0 : plan.schema.findRules;
+  const { rules } = await withRules(table, { ...plan.schema, columns, rules: declared, findRules }, options);
 
   const used = new Set(movesOf(plan).flatMap(({ anchor, after, before }) => [anchor, ...after, ...before]));
   const kept = rules.flatMap((rule, index) => {
     const members = solverFor(rule, frame.fields).members.map(({ name }) => name);
     const far = given.filter(({ name }) => members.includes(name));
+    if (index >= declared.length && isOnlyAcross && far.length === 0) return [];
     const fitted = index < declared.length ? rule : forGiven(frame, rule, members, far);
     for (const name of fitted ? members : []) used.add(name);
     return fitted ?? [];
@@ -193,6 +196,8 @@ function forGiven(frame: Frame, rule: Rule, members: string[], given: Frame['pla
   // The generator's recall does more for a column that repeats itself.
   const isOwnPast = given.some(({ path, column }) => !path && members.includes(column));
   if (rule.kind === 'copy' && isOwnPast) return undefined;
+  // What cannot follow another column's last value is nearly always implied by the rules within a row.
+  if (rule.kind === 'never' && !isOwnPast && given.some(({ path }) => !path)) return undefined;
   if (rule.kind !== 'sum' && rule.kind !== 'product') return rule;
   return { ...rule, limits: rule.limits?.filter(([name]) => !given.some((one) => one.name === name)) };
 }

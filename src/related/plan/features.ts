@@ -14,9 +14,12 @@ import { OWNER } from '../contents.js';
 import { type Frame, positionsAt } from '../frame.js';
 import { countName, countsFor, depthName, isCopied, labelName, realCounts, sourceName, traitName } from '../links.js';
 import { basesOf, movesOf, NO_BASE, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import { dueName } from '../schedule.js';
 import { isRepeat } from './histories.js';
 import type { RealTable } from './read.js';
 import { realDepths, realSources, traitsFor } from './references.js';
+import { realDue } from './schedule.js';
+import { summariesOf } from './summaries.js';
 
 /** A feature in its domain. `following` lists the rows in which it is known once the leading ones are. */
 export interface Placed {
@@ -54,6 +57,13 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
       following: all.filter((row) => Number.isNaN(bases[row])),
     }));
   });
+
+  const { time, schedule } = plan;
+  if (time && schedule)
+    moves.unshift({
+      ...place(labelFeature(dueName(time.column), realDue(frame, schedule, time.column))),
+      following: new Uint32Array(),
+    });
 
   const owner = frame.beyond(OWNER);
   const related = [
@@ -106,6 +116,7 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
           steps,
         );
       }),
+    ...summariesOf(frame).map(({ name, values }) => numberFeature(name, [...values])),
     ...countsFor(frame.world.structure, frame.name).map(({ table, link }) =>
       numberFeature(countName(table, link), [...realCounts(frame, table, link)]),
     ),

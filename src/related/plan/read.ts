@@ -23,6 +23,8 @@ import { drawingOrder, isCopied } from '../links.js';
 export interface RelatedOptions extends Omit<SchemaOptions, 'schema' | 'entity' | 'public' | 'drop'> {
   /** For each table, what overrides inference. `public` and `drop` go here too. */
   readonly schemas?: Readonly<Record<string, SchemaInput>>;
+  /** Looks for rules with other rows even where a schema's own are complete, as a flat file's schema cannot list them. */
+  readonly findsAcross?: boolean;
 }
 
 /** A real table, ready to be searched. */
@@ -191,6 +193,7 @@ function emptyPlan(real: Table, name: string, schema: Schema): TablePlan {
     slow: [],
     balances: [],
     recurring: [],
+    idle: [],
     references: [],
     totals: [],
     domains: [],

@@ -173,7 +173,8 @@ function agreement(a: ArrayLike<number>, b: ArrayLike<number>) {
   return { agreeing, chance };
 }
 
-function levelsOf(domain: Domain, positions: Positions): Int32Array {
+/** A feature in a few levels, of which 0 is for withheld cells. */
+export function levelsOf(domain: Domain, positions: Positions): Int32Array {
   return Bins.cut(domain, TRAITS.levels, 2 * TRAITS.levels)
     .tokensAt(positions)
     .map((token) => token + 1);

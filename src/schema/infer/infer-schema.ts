@@ -223,7 +223,8 @@ function missingSpellings(
   const common = profile.groups(profile.absent, ({ text }) => text).map(({ key }) => key);
   const hasNulls = profile.isCommon(profile.nulls);
   const blank = !hasNulls && (common.includes('') || (type === 'text' && mixed === undefined)) ? '' : null;
-  const isBlank = kind === 'category' || hasNulls || common.length === 0 || common.includes('');
+  const isBlank =
+    (kind === 'category' && common[0]?.trim() !== '') || hasNulls || common.length === 0 || common.includes('');
   const missing = given !== undefined ? given : isBlank ? blank : common[0];
   const others = common.filter((text) => text !== missing && text !== '');
   return { missing, otherMissing: others.length > 0 ? others : undefined };

@@ -23,7 +23,8 @@ export const category: Kind<z.infer<typeof categoryShape>> = {
 
   learn(profile) {
     // A column that is padded, or has decomposed accents, all in one way comes out as it went in.
-    const untidy = profile.values.filter(({ text }) => tidy(text) !== text);
+    const spaces = profile.absent.filter(({ text }) => /^ +$/.test(text));
+    const untidy = [...spaces, ...profile.values.filter(({ text }) => tidy(text) !== text)];
     const isConsistent = () => new Set(profile.values.map(({ text }) => tidy(text))).size === profile.values.length;
     const verbatim = (untidy.some((value) => profile.isCommon([value])) && isConsistent()) || undefined;
     const wholes = profile.values.flatMap((value) => {
