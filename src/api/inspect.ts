@@ -6,7 +6,7 @@ import { withheldIn } from '../model/withheld.js';
 import type { DatabaseInspection } from '../report/database-inspection.js';
 import type { Inspection, ModelInspection } from '../report/inspection.js';
 import { digestOf, withPublicFacts } from '../schema/public-facts.js';
-import { findHistories } from '../schema/related/histories.js';
+import { findHistories, type Histories } from '../schema/related/histories.js';
 import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { DatabaseModel } from './database-model.js';
@@ -16,8 +16,13 @@ import { type EitherOptions, optionsForOne, optionsForSeveral, RELATED_RULES } f
 
 const DATABASE_RULES: OptionRules<DatabaseInspectOptions> = { ...RELATED_RULES, keepRare: SCHEMA_RULES.keepRare };
 
+interface WithHistories {
+  /** Present where the table has many rows for each person. */
+  readonly histories?: Histories;
+}
+
 /** How each column of a table is understood, and why. */
-export async function inspect(input: TableInput, options?: SchemaOptions): Promise<Inspection>;
+export async function inspect(input: TableInput, options?: SchemaOptions): Promise<Inspection & WithHistories>;
 /** How related tables hang together, and how each is understood. */
 export async function inspect(input: DatabaseInput, options?: DatabaseInspectOptions): Promise<DatabaseInspection>;
 export async function inspect(
@@ -41,7 +46,7 @@ export async function inspect(
 }
 
 /** What a model holds. */
-export function inspectModel(model: Model): ModelInspection;
+export function inspectModel(model: Model): ModelInspection & WithHistories;
 export function inspectModel(model: DatabaseModel): DatabaseInspection;
 export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection;
 export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection {

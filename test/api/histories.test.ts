@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { fitTable } from '../../src/api/fit-table.js';
-import { fit, loadModel, type Model } from '../../src/index.js';
+import { fit, inspect, inspectModel, loadModel, type Model } from '../../src/index.js';
 import { packContainer, unpackContainer } from '../../src/io/model-container.js';
 import { toTable } from '../../src/table/rows.js';
 import { orderLines, visits } from '../support/histories.js';
@@ -37,6 +37,12 @@ describe('a file of visits', () => {
     expect(people.every((own) => isCounted(own, 'visit') && isAscending(own.map(({ day }) => day)))).toBe(true);
     expect(isAscending(rows.map(({ patient_id }) => patient_id))).toBe(true);
     expect(rows.filter((row) => real.some(({ patient_id }) => patient_id === row.patient_id))).toEqual([]);
+  });
+
+  test('shows its histories in an inspection, and in that of its model', async () => {
+    const { histories } = await inspect(real);
+    expect(histories).toMatchObject({ key: ['patient_id'], steady: ['born', 'sex'], order: 'day' });
+    expect(inspectModel(model).histories).toEqual(histories);
   });
 
   test.each([1, 7, 2345])('has exactly %i rows when asked', async (rows) => {

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { statIfAny, writeAtomically } from '../../io/atomic.js';
 import { STANDARD_STREAM } from '../../io/paths.js';
+import type { Histories } from '../../schema/related/histories.js';
 import { readTableOrTables, relatedOptions } from '../inputs.js';
 import {
   type CommonFlags,
@@ -46,7 +47,10 @@ export function register(program: Command): void {
           await writeAtomically(flags.output, `${JSON.stringify(inspection.schema, null, 2)}\n`);
         if (flags.output === STANDARD_STREAM) return;
         const { formatInspection } = await import('../../report/inspection.js');
-        print(flags.json ? JSON.stringify(inspection, null, 2) : printable(formatInspection(inspection)));
+        const { describeHistories } = await import('../../schema/related/histories-words.js');
+        const { histories }: { schema: unknown; histories?: Histories } = inspection;
+        const text = [formatInspection(inspection), ...(histories ? [describeHistories(histories)] : [])].join('\n\n');
+        print(flags.json ? JSON.stringify(inspection, null, 2) : printable(text));
       }),
   );
 }
