@@ -70,6 +70,8 @@ export class Grid {
     const edge = (rank: number, side: 1 | -1) =>
       absent && this.isContinuous ? this.edge(absent, rank, side) : undefined;
     const range = rangeOf(column, edge(start - 1, -1) ?? low, edge(end, 1) ?? high);
+    // A range without ends cannot be written, and means every number.
+    if (Object.keys(range.written()).length === 0) return { ...range, written: tokens.allBut(labels).written };
     const isOneValue =
       range.size === end - start &&
       value === column.sorted[end - 1] &&
