@@ -209,8 +209,9 @@ function summarise(results: readonly Auc[]): Required<Estimate> {
 
 function byGain(table: FeatureTable, gains: Float64Array): Detection['giveaways'] {
   const total = sum(gains);
-  return table
-    .map(({ name }, feature) => ({ name, share: gains[feature] / total }))
+  // The columns that summarise one column of a child table may share a name.
+  const byName = Map.groupBy(table.keys(), (feature) => table[feature].name);
+  return Array.from(byName, ([name, features]) => ({ name, share: sum(take(gains, features)) / total }))
     .filter(({ share }) => share >= 0.02)
     .sort((a, b) => b.share - a.share)
     .slice(0, 10);

@@ -113,12 +113,7 @@ export async function withHistories(
     },
     notes: [...flat.notes, ...notes],
     copies: copies?.established && !flat.copies?.established ? copies : flat.copies,
-    related: {
-      ...related,
-      subject: linked.histories.key.join(', '),
-      // The pairs of the flat table already set each column beside the steady ones.
-      relations: related.relations.filter(({ kind }) => kind !== 'parent'),
-    },
+    related: { ...related, subject: linked.histories.key.join(', ') },
   };
 }
 

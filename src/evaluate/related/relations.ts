@@ -78,6 +78,9 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
     ),
   );
 
+  // The pairs of a flat table already set each column beside the steady ones.
+  if (linked.kind === 'histories') return { relations, errors: [] };
+
   // Many subjects share a parent that belongs to nobody, whose columns then vary only from parent to parent.
   const joined = compare(linked, name, (side) => {
     const { features, parents, subjects } = side[name];

@@ -72,7 +72,11 @@ export async function findCopiedRuns(
       strata.push({ omitted, matches, length, ...testRuns(matches, exposures, length) });
   }
 
-  const flagged = strata.filter(({ established, isTelling }) => established || isTelling);
+  // The shortest run that no honest subject has is so by luck, and fresh subjects would. One row more is safe.
+  const flagged = strata.filter(
+    ({ established, isTelling, length }, place) =>
+      established || (isTelling && (length === 1 || strata[place - 1].isTelling)),
+  );
   const subjectsIn = (side: number) => {
     const subjects = new Set<number>();
     for (const [matches, own] of Map.groupBy(flagged, (stratum) => stratum.matches))
