@@ -121,7 +121,8 @@ export async function synthRelated(
 /** A model that has not seen the held-out subjects is still to give tables of the real size. */
 function sizedLike(contents: RelatedContents, real: Database): RelatedContents {
   const tables = contents.tables.map((plan) => {
-    const rows = real.table(plan.name).rowCount;
+    // A table of series is not among the real ones.
+    const rows = real.tables.get(plan.name)?.rowCount ?? plan.rows;
     const grown = (count: number) => Math.round((count * rows) / (plan.rows || 1));
     return { ...plan, rows, ownerless: [grown(plan.ownerless[0]), grown(plan.ownerless[1])] as [number, number] };
   });

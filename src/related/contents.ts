@@ -114,6 +114,8 @@ export const RELATED_VERSION = 1;
 export const relatedShape = z.object({
   version: z.int().min(1),
   structure: structureShape,
+  /** The same as it is drawn, with a table for each table's series. */
+  drawn: structureShape,
   catalogue: catalogueShape,
   keepRare: z.boolean(),
   /** In the order in which they are drawn. */

@@ -1,10 +1,20 @@
 import type { DomainData } from '../encode/domain.js';
 import { LEAST_ROWS } from '../model/understand.js';
+import { quoted } from '../schema/related/find-keys.js';
 import { ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
 import type { Schema } from '../schema/schema.js';
 import type { Database } from '../table/database.js';
-import { type Balance, type FarColumn, OWNER, type Path, type TablePlan, type Total } from './contents.js';
+import {
+  type Balance,
+  type FarColumn,
+  OWNER,
+  type Path,
+  type RelatedContents,
+  type TablePlan,
+  type Total,
+} from './contents.js';
 import { SUBJECT } from './plan/read.js';
+import { seriesName } from './plan/series.js';
 import { planRelated, type RelatedOptions } from './understand.js';
 
 /** What is shown of one of several related tables. */
@@ -26,38 +36,39 @@ export async function understandRelated(
   options: RelatedOptions = {},
 ): Promise<TableDescription[]> {
   const { structure, tables } = await planRelated(database, given, options, 0);
-  return describeRelated({ structure, tables: tables.map(({ frame }) => frame.plan) });
+  return describeRelated({ drawn: structure, tables: tables.map(({ frame }) => frame.plan) });
 }
 
 /** The same from a model's contents. */
-export function describeRelated({
-  structure,
-  tables,
-}: {
-  structure: Structure;
-  tables: readonly TablePlan[];
-}): TableDescription[] {
-  return tables.map((plan) => {
-    const { entity, drop = [], columns, ...rest } = plan.schema;
+export function describeRelated({ drawn, tables }: Pick<RelatedContents, 'drawn' | 'tables'>): TableDescription[] {
+  const seriesOf = (plan: TablePlan) => tables.find(({ name }) => name === seriesName(plan.name));
+  const ownColumns = ({ schema, given }: TablePlan) =>
+    schema.columns.filter(({ name }) => !given.some((one) => one.name === name));
+  const written = tables.filter((plan) => !tables.some((other) => seriesOf(other) === plan));
+  return written.map((plan) => {
+    const series = seriesOf(plan);
+    const { entity, drop = [], ...rest } = plan.schema;
     const dropped = drop.filter((name) => name !== SUBJECT);
     return {
       name: plan.name,
       rows: plan.rows,
       schema: {
         ...rest,
-        columns: columns.filter(({ name }) => !plan.given.some((given) => given.name === name)),
+        columns: [...(series ? ownColumns(series) : []), ...ownColumns(plan)],
         ...(entity !== undefined && entity !== SUBJECT && { entity }),
         ...(dropped.length > 0 && { drop: dropped }),
       },
       domains: plan.domains.slice(plan.leading, plan.leading + plan.own),
-      facts: factsOf(structure, plan),
+      facts: [
+        ...(series ? [`Its rows form a series for each ${quoted(series.header.map(({ name }) => name))}.`] : []),
+        ...factsOf(drawn, plan),
+      ],
     };
   });
 }
 
 function factsOf(structure: Structure, plan: TablePlan): string[] {
   const { role, links } = tableIn(structure, plan.name);
-  const and = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names.map((name) => `"${name}"`));
   const tableAt = (path: Path, from = plan.name) =>
     path.reduce(
       (name, step) =>
@@ -75,12 +86,13 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
   return [
     plan.rows > 0 && plan.rows < LEAST_ROWS && 'It has too few rows to learn from, so each column is drawn on its own.',
     time && plan.hasHistories && `"${time.column}" runs forward with real gaps.`,
-    time && time.after.length > 0 && `"${time.column}" is never before ${and(time.after)}.`,
-    time && time.before.length > 0 && `"${time.column}" is never after ${and(time.before)}.`,
+    time && time.after.length > 0 && `"${time.column}" is never before ${quoted(time.after)}.`,
+    time && time.before.length > 0 && `"${time.column}" is never after ${quoted(time.before)}.`,
     schedule &&
-      `Some rows come back every ${schedule.period}, as ${and(schedule.regular.map(({ column }) => column))} shows.`,
-    plan.slow.length > 0 && `Learned as a change from the row before: ${and(plan.slow.map(({ column }) => column))}.`,
-    plan.recurring.length > 0 && `Exact values recur in ${and(plan.recurring)}.`,
+      `Some rows come back every ${schedule.period}, as ${quoted(schedule.regular.map(({ column }) => column))} shows.`,
+    plan.slow.length > 0 &&
+      `Learned as a change from the row before: ${quoted(plan.slow.map(({ column }) => column))}.`,
+    plan.recurring.length > 0 && `Exact values recur in ${quoted(plan.recurring)}.`,
     ...plan.balances.map(describeBalance),
     ...plan.totals.map(describeTotal),
     ...plan.inherited.map(({ name, from }) => `"${name}" repeats "${far(from)}".`),
@@ -91,7 +103,7 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
             .slice(0, 1)
             .map(
               (path) =>
-                `${and(links[link].columns)} agrees with "${tableAt(path.slice(0, -1).length > 0 ? path.slice(0, -1) : path)}" as often as in the real rows.`,
+                `${quoted(links[link].columns)} agrees with "${tableAt(path.slice(0, -1).length > 0 ? path.slice(0, -1) : path)}" as often as in the real rows.`,
             ),
     ),
   ].filter((fact) => typeof fact === 'string');

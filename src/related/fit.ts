@@ -8,13 +8,12 @@ import type { FitOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
 import { LEAST_ROWS } from '../model/understand.js';
 import { withheldNotes } from '../model/withheld.js';
-import { ORPHANED } from '../schema/related/joins.js';
-import type { Structure } from '../schema/related/structure.js';
+import { ORPHANED, parentRows } from '../schema/related/joins.js';
+import { type Structure, tableIn } from '../schema/related/structure.js';
 import type { Catalogue } from '../table/catalogue.js';
 import type { Database } from '../table/database.js';
 import { RELATED_VERSION, type RelatedContents } from './contents.js';
 import { contextOf, varying } from './context.js';
-import type { Frame } from './frame.js';
 import type { Placed } from './plan/features.js';
 import type { RealTable } from './plan/read.js';
 import { LEAST_SUBJECTS, planRelated, type RelatedOptions } from './understand.js';
@@ -67,9 +66,15 @@ export async function fitRelated(
     const { state, curve } = await generator.fit(data, settings, { random, effort, maxSeconds, checkpoints, task });
     Object.assign(plan, { curve, generator: { ...plan.generator, state } });
   }
-  const frames = tables.map(({ frame }) => frame);
-  const catalogue = catalogueOf(database, frames);
-  return { version: RELATED_VERSION, structure, catalogue, keepRare, tables: frames.map(({ plan }) => plan) };
+  const catalogue = catalogueOf(database, given);
+  return {
+    version: RELATED_VERSION,
+    structure: given,
+    drawn: structure,
+    catalogue,
+    keepRare,
+    tables: tables.map(({ frame }) => frame.plan),
+  };
 }
 
 function trainingDataOf({ frame, people }: RealTable, placed: readonly Placed[], random: Random): TrainingData {
@@ -99,20 +104,17 @@ function trainingDataOf({ frame, people }: RealTable, placed: readonly Placed[],
 }
 
 /** The source's catalogue. Files get the keys that were found in them, where no real row breaks those. */
-function catalogueOf({ catalogue, names }: Database, frames: readonly Frame[]): Catalogue {
+function catalogueOf(database: Database, structure: Structure): Catalogue {
+  const { catalogue, names } = database;
   if (catalogue?.dialect) return catalogue;
-  const tables = names.flatMap((name) =>
-    frames
-      .filter((frame) => frame.name === name)
-      .map(({ structure, links }) => ({
-        ...catalogue?.tables.find((table) => table.name === name),
-        name,
-        primaryKey: structure.key,
-        foreignKeys: structure.links
-          .filter((_, link) => !links[link].includes(ORPHANED))
-          .map(({ columns, parent, references }) => ({ columns, parent, references })),
-      })),
-  );
+  const tables = names.map((name) => ({
+    ...catalogue?.tables.find((table) => table.name === name),
+    name,
+    primaryKey: tableIn(structure, name).key,
+    foreignKeys: tableIn(structure, name)
+      .links.filter((link) => !parentRows(database, name, link).includes(ORPHANED))
+      .map(({ columns, parent, references }) => ({ columns, parent, references })),
+  }));
   return { ...catalogue, tables };
 }
 

@@ -41,7 +41,7 @@ export async function* sampleRelated(
   contents: RelatedContents,
   options: RelatedSampleOptions = {},
 ): AsyncGenerator<Database> {
-  const { structure, catalogue, tables } = contents;
+  const { drawn: structure, catalogue, tables } = contents;
   const { seed = freshSeed(), shard = { index: 1, count: 1 } } = options;
   if (options.shard && options.seed === undefined)
     throw new InputError('option', '`shard` needs `seed`, the same for every part.');
@@ -121,7 +121,7 @@ export async function* sampleRelated(
 }
 
 /** As few copies and parts as keep each within its cells. A total over all subjects needs them in one part. */
-function partsFor({ tables, structure }: RelatedContents, scale: number) {
+function partsFor({ tables, drawn: structure }: RelatedContents, scale: number) {
   const isOwn = (name: string) => isPersonal(tableIn(structure, name));
   const cellsOf = (plans: readonly TablePlan[]) => sum(plans.map(({ rows, domains }) => rows * (domains.length + 2)));
   const copies = Math.min(
@@ -160,7 +160,7 @@ async function drawTable(drawer: TableDrawer, world: World, scale: number, rando
   for (const [row, its] of frame.owners.entries()) if (its >= 0) owner.links[about.owner.link][its] = row;
 }
 
-async function copiedFrames({ tables, structure }: RelatedContents) {
+async function copiedFrames({ tables, drawn: structure }: RelatedContents) {
   const plans = tables.filter(({ cells }) => cells);
   const database = new Database(
     plans.map(({ name, header, cells = [], layout }) => {

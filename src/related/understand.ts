@@ -13,6 +13,7 @@ import { planHistories } from './plan/histories.js';
 import { inTable, type RealTable, type RelatedOptions, readFrames } from './plan/read.js';
 import { planReferences, planWaysBack } from './plan/references.js';
 import { findSchedule } from './plan/schedule.js';
+import { withSeries } from './plan/series.js';
 import { idleContext } from './plan/summaries.js';
 
 export type { RelatedOptions };
@@ -21,9 +22,10 @@ export type { RelatedOptions };
 export const LEAST_SUBJECTS = 2 * COMMON_PEOPLE;
 
 /** Works out all that a model of related tables holds but its generators. Tables come in the order of drawing. */
-export async function planRelated(real: Database, given: Structure, options: RelatedOptions, seed: number) {
-  const { keepRare = false } = options;
-  const structure = withoutCopiedOwners(given);
+export async function planRelated(source: Database, given: Structure, settings: RelatedOptions, seed: number) {
+  const { keepRare = false } = settings;
+  const { database: real, structure, schemas } = withSeries(source, withoutCopiedOwners(given), settings.schemas);
+  const options = { ...settings, schemas };
   const subjects = real.table(structure.subject).rowCount;
   if (subjects < LEAST_SUBJECTS && !keepRare) {
     throw new InputError(

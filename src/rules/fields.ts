@@ -142,7 +142,8 @@ export class Field {
       if (side !== 0 && (candidate - value) * side <= 0) candidate = this.spellable((multiple + side) * step + ending);
       if (Math.abs(candidate - value) < Math.abs(nearest - value)) nearest = candidate;
     }
-    return Number.isFinite(nearest) ? nearest : value;
+    // Multiplying by a step such as 0.01 leaves stray digits, which a column without fixed decimals would show.
+    return Number.isFinite(nearest) ? Number(nearest.toPrecision(15)) : value;
   }
 
   private parse(cells: readonly Cell[]): Feature | undefined {

@@ -2,7 +2,7 @@ import { fitDomain } from '../../encode/fit-domain.js';
 import { REMEMBERED_ROWS } from '../../encode/training.js';
 import { indices, mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { quantile, sortedNumbers } from '../../math/sorting.js';
+import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import type { Field } from '../../rules/fields.js';
 import { areComparable } from '../../rules/kinds/order.js';
 import { type CellValue, featureOf } from '../../rules/values.js';
@@ -145,9 +145,23 @@ function isSlow(frame: Frame, { name }: Field, rows: Uint32Array): boolean {
   if (changes.length < ROWS.least) return false;
   const usual = quantile(changes, 0.5);
   if (usual !== 0 && changes.filter((change) => change === usual).length >= HOLDS.counter * changes.length) return true;
-  const values = frame.numbersAt(name, rows).filter((value) => !Number.isNaN(value));
-  const unrelated = mean(values.map((value, i) => Math.abs(value - values[(i + 1) % values.length])));
-  return new Set(values).size > FEW_VALUES && mean(changes.map(Math.abs)) < SLOW * unrelated;
+  const values = frame.numbersAt(name, rows);
+  // In ranks, a few huge values cannot make the rest look still.
+  const sorted = sortedNumbers(values);
+  const apart = (others: Float64Array) =>
+    mean(
+      values
+        .map((value, i) =>
+          Number.isNaN(value - others[i])
+            ? Number.NaN
+            : Math.abs(countAtMost(sorted, value) - countAtMost(sorted, others[i])),
+        )
+        .filter((distance) => !Number.isNaN(distance)),
+    );
+  const unrelated = values.map((_, i) => values[(i + 1) % values.length]);
+  return (
+    new Set(sorted).size > FEW_VALUES && apart(frame.numbersAt(name, frame.before(rows))) < SLOW * apart(unrelated)
+  );
 }
 
 function recurs(frame: Frame, name: string, rows: Uint32Array): boolean {

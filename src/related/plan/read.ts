@@ -7,6 +7,7 @@ import { valuesOf } from '../../rules/values.js';
 import { withoutColumns } from '../../schema/drop.js';
 import { inferSchema } from '../../schema/infer/infer-schema.js';
 import { kindOf } from '../../schema/kinds/index.js';
+import { nameSays } from '../../schema/name-hints.js';
 import { type People, peopleOf } from '../../schema/people/people.js';
 import { learnPseudonyms } from '../../schema/pseudonyms.js';
 import { declaredSchema } from '../../schema/related/declared.js';
@@ -14,6 +15,7 @@ import { ownerRows, parentRows, subjectsOf } from '../../schema/related/joins.js
 import type { Structure, TableStructure } from '../../schema/related/structure.js';
 import { type ColumnInput, SCHEMA_VERSION, type Schema, type SchemaInput } from '../../schema/schema.js';
 import { Database } from '../../table/database.js';
+import { changeColumn } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import { type Column, Table } from '../../table/table.js';
 import type { TablePlan } from '../contents.js';
@@ -144,7 +146,9 @@ async function schemaFor(
     if (isCopied(about)) ofKeys.push({ name, kind: 'category' });
     else ofKeys.push({ name, kind: keyKind(columns[0]) });
   }
-  const layers = [declared.columns, ofKeys, given.columns].flatMap((columns) => columns ?? []);
+  const layers = [await titlesIn(about, own), declared.columns, ofKeys, given.columns].flatMap(
+    (columns) => columns ?? [],
+  );
   const columns = Map.groupBy(layers, ({ name }) => name)
     .values()
     .map((settings): ColumnInput => Object.assign({}, ...settings))
@@ -157,6 +161,19 @@ async function schemaFor(
     public: given.public?.filter(isOwn),
     rules: given.findRules === false ? given.rules : [...(declared.rules ?? []), ...(given.rules ?? [])],
   };
+}
+
+/** A bare `Name` is taken for a person's. In a table of things it is a title, unless its cells say otherwise. */
+async function titlesIn({ name: table, role }: TableStructure, own: Table): Promise<ColumnInput[]> {
+  const titles: ColumnInput[] = [];
+  const bare =
+    role === 'shared' && own.rowCount > 0 ? own.columns.filter(({ name }) => nameSays(name, 'bareName')) : [];
+  for (const column of bare) {
+    const both = new Table([column, changeColumn(column, { name: table })]);
+    const [alone, named] = (await inferSchema(both, { findPeople: false })).columns;
+    if (alone.kind === 'personal' && named.kind !== 'personal') titles.push({ name: column.name, kind: 'text' });
+  }
+  return titles;
 }
 
 /** A key is replaced, unless it is a date, as in a calendar table. */
