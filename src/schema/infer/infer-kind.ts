@@ -149,6 +149,7 @@ const PERSONAL_NUMBER = /^(?!\d+\.\d*[1-9]$)(?=.*\d).{5}/;
 const DIGITS = /^\d+(?:\.0)?$/;
 /** One word with a digit, capitals and digits in groups, or a few capitals. */
 const CODE = /^(?=.*\d)\S{1,200}$|^[\dA-Z][-\dA-Z ]*\d[-\dA-Z ]*$|^[A-Z]{2,10}$/;
+const MIXED_CODE = /^(?=.*\d)[\dA-Z][-\dA-Z ]*$/;
 /** Text in a script without spaces is one word with a digit too. */
 const UNSPACED_SENTENCE = /(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]\P{Lo}{0,9}){8}/u;
 const YEAR = /^(?:1[89]|20)\d\d$/;
@@ -174,7 +175,9 @@ function identifierReason(profile: Profile, context: Context): string | undefine
   }
   if (profile.distinct < LEAST_DISTINCT || profile.uniqueness < NEAR_UNIQUE) return undefined;
   if (mostly(profile, DIGITS)) return numberedReason(profile, items);
-  const isNumber = rowsOf(items) >= rowsOf(profile.values) / 2;
+  // Postcodes of several countries are partly numbers.
+  const isNamedCode = (says(profile, 'code') || says(profile, 'codeList')) && mostly(profile, MIXED_CODE);
+  const isNumber = !isNamedCode && rowsOf(items) >= rowsOf(profile.values) / 2;
   const isCode = mostly(profile, CODE) || (says(profile, 'id') && mostly(profile, /^\S+$/));
   return isCode && !isNumber && !mostly(profile, UNSPACED_SENTENCE) ? 'codes that hardly repeat' : undefined;
 }
