@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { audit } from '../../src/api/audit.js';
 import { evaluate } from '../../src/api/evaluate.js';
+import { asPeople } from '../../src/evaluate/compared-tables.js';
+import { copiedIdentifiers } from '../../src/evaluate/privacy/identifiers.js';
+import { ownersBy } from '../../src/schema/people/people.js';
+import { toTable } from '../../src/table/rows.js';
+import { Table } from '../../src/table/table.js';
 import { laterBy, type Row, shuffled, visits } from './related-tables.js';
 
 const QUICK = { threads: 1, sampleLimit: 300 };
@@ -37,6 +42,18 @@ test('rows dealt to the wrong people break steady columns, counters and gaps', a
   const broken = related?.rules.filter(({ difference }) => difference.beyondChance > 0);
   expect(broken?.flatMap(({ columns }) => columns).sort()).toEqual(['height', 'sex', 'visit']);
   expect(related?.relations.map(({ relation }) => relation)).toContain('the gap in "day" between rows');
+});
+
+test('a placeholder among the ids of other people is no real identifier', () => {
+  const column = (cells: string[]) => toTable(cells.map((payee) => ({ payee }))).columns[0];
+  const payees = (first: number) =>
+    Array.from({ length: 60 }, (_, row) => (row % 2 ? '0' : String(first + 7919 * row)));
+  const people = { ...asPeople(60), others: [ownersBy(new Table([column(payees(1e7))]), ['payee'])] };
+  const copied = (first: number) =>
+    copiedIdentifiers({ replaced: [column(payees(1e7))], people }, { replaced: [column(payees(first))], people }).worst
+      .value;
+  expect(copied(2e7)).toBe(0);
+  expect(copied(1e7)).toBeCloseTo(0.5, 2);
 });
 
 test('the audit keeps or drops a history whole', async () => {

@@ -11,6 +11,8 @@ import type { ReplacedColumnResult } from '../result.js';
 const SERIAL_NUMBER = /^[^\d@]{0,12}(\d{1,15})$/;
 // Serial numbers that fill this much of their range just count rows: any other table's will be the same.
 const DENSE = 0.5;
+/** Stands for nobody. Where the column itself tells people apart, all who hold it would pass for one person. */
+const PLACEHOLDER = /^(?:0+|9{4,}|-1)(?:\.0+)?$/;
 
 /** The values of a column of identifiers, names or text that could point to a real person. */
 export class RareTexts {
@@ -22,7 +24,7 @@ export class RareTexts {
     const holders = peoplePerCode(distinctCodes(column), column.entries.length, people);
     let [held, shared, serials, lowest, highest] = [0, 0, 0, Infinity, -Infinity];
     for (const [entry, text] of column.entries.entries()) {
-      if (holders[entry] === 0 || text === null || isMissingSpelling(text)) continue;
+      if (holders[entry] === 0 || text === null || isMissingSpelling(text) || PLACEHOLDER.test(text)) continue;
       held += holders[entry];
       if (holders[entry] > 1 && holders[entry] <= COMMON_PEOPLE) shared += holders[entry];
       if (holders[entry] >= COMMON_PEOPLE) continue;
