@@ -72,6 +72,7 @@ export async function fitHistories(
     // The notes on the whole table say the same, without speaking of tables that the user never made.
     onNote: (note) => note.startsWith('In "') || options.onNote?.(note),
     schemas,
+    findsAcross: true,
   });
   const people = split.database.table('people').rowCount;
   return { version: HISTORIES_VERSION, found, people, gaps: gaps.map(({ name }) => name), related };
