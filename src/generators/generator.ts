@@ -83,10 +83,7 @@ export interface DrawRequest {
   readonly constraints?: readonly Constraint[];
   /** The cells of each context feature, one for each row. NaN where a value is withheld. */
   readonly context?: readonly Positions[];
-  /**
-   * Where rows continue histories: the features of up to `REMEMBERED_ROWS` rows before each, the latest first.
-   */
-  readonly past?: readonly (readonly Positions[])[];
+  readonly past?: Past;
   /** Gets the cells of the `leading` features once they are drawn, and gives the cells that are then known. */
   readonly next?: { readonly leading: number; follow(drawn: readonly Positions[]): readonly Constraint[] };
   /** Rows must not depend on each other, even slightly. */
@@ -97,6 +94,16 @@ export interface DrawRequest {
   readonly bestGuess: boolean;
   /** The real rows, for a generator that needs them. */
   readonly real?: readonly Positions[];
+}
+
+/** The histories that the rows of a request continue. */
+export interface Past {
+  /** Each feature in a table in which one history's rows stand together and in order. */
+  readonly cells: readonly Positions[];
+  /** Where each row of the request will stand in that table. */
+  readonly rows: ArrayLike<number>;
+  /** For each row of that table, how many of its history come before it. */
+  readonly places: Int32Array;
 }
 
 export interface Constraint {

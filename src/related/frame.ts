@@ -101,7 +101,11 @@ export class Frame {
   /** The values of an own, inherited or given column. */
   valuesAt(name: string, rows: Rows): CellValue[] {
     const own = this.values.get(name);
-    if (own) return Array.from(rows, (row) => own[row] ?? null);
+    if (own) {
+      const values = new Array<CellValue>(rows.length);
+      for (let i = 0; i < rows.length; i++) values[i] = rows[i] < 0 ? null : own[rows[i]];
+      return values;
+    }
     const { given, inherited } = this.plan;
     const far = given.find((one) => one.name === name) ?? inherited.find((one) => one.name === name)?.from;
     if (!far) throw new RangeError(`"${this.name}" has no column "${name}"`);
@@ -111,7 +115,8 @@ export class Frame {
   }
 
   numbersAt(name: string, rows: Rows): Float64Array {
-    return Float64Array.from(this.valuesAt(name, rows), (value) => (typeof value === 'number' ? value : Number.NaN));
+    const values = this.valuesAt(name, rows);
+    return new Float64Array(rows.length).map((_, i) => (typeof values[i] === 'number' ? values[i] : Number.NaN));
   }
 
   /** The cells of any column as they are spelled. A key is its parent's. Nothing where no row is reached. */

@@ -12,6 +12,8 @@ export const STEPS = 8;
 /** A bin is halved while it hides more than this share of its feature's variance, as those in long tails do. */
 const HIDDEN_VARIANCE = 0.01;
 const LEAST_TAIL_ROWS = 24;
+/** Fine bins of a person's features would let a network know her by them. A context's score keeps the detail. */
+const CONTEXT_BINS = { exact: 32, coarse: 10 };
 
 /** One feature as the network sees it. */
 export class TokenColumn {
@@ -111,13 +113,17 @@ export function codesOf(
 }
 
 export function cutColumns(
-  { domains, context }: TrainingData,
+  { domains, context, inOrder }: TrainingData,
   numberBins: number,
   labelBins: number,
   hidden?: number,
 ): NetworkColumns {
   const cut = (domain: Domain) => cutColumn(domain, numberBins, labelBins, hidden);
-  return { columns: domains.map(cut), context: context?.domains.map(cut) ?? [] };
+  const cutContext = (domain: Domain) =>
+    new TokenColumn(
+      Bins.cut(domain, domain.numberPieces <= CONTEXT_BINS.exact ? CONTEXT_BINS.exact : CONTEXT_BINS.coarse, labelBins),
+    );
+  return { columns: domains.map(cut), context: context?.domains.map(inOrder ? cutContext : cut) ?? [] };
 }
 
 /** Bins of about equal weight, with finer ones wherever the numbers spread far. `hidden` can make them finer still. */

@@ -10,6 +10,8 @@ const EFFORTS = {
   standard: { work: 3e12, passes: 6, seen: 50_000, widest: 128 },
   best: { work: 2e13, passes: 10, seen: 100_000, widest: 192 },
 };
+/** The share that decay takes off the weights in each pass. A history's rows are much alike, and soon learned by heart. */
+const DECAY = 0.3;
 /** For each row and token, filling inputs and taking softmaxes take as long as this many operations in a product. */
 const TOKEN_WORK = 1500;
 
@@ -28,6 +30,6 @@ export function inOrderPlan<Plan extends Sizes>(
   const rowWork = 4 * width * read + own * (10 * width + TOKEN_WORK) + 14 * plan.blocks * width ** 2 * columns.length;
   const most = Math.max(passes * (rows ?? 0), seen) / batch;
   const steps = stepsFor({ asked: settings.steps, work, stepWork: batch * rowWork, least: 100, most });
-  const decay = settings.decay ?? (plan.decay * batch) / plan.batch;
+  const decay = settings.decay ?? (rows ? Math.min((DECAY * batch) / (plan.rate * rows), 1) : 0);
   return { ...plan, width, batch, steps, decay, interval: clamp(Math.round(steps / 25), 10, 200) };
 }

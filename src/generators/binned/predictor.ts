@@ -1,5 +1,5 @@
 import type { TaskOptions } from '../../base/task.js';
-import { indices } from '../../math/arrays.js';
+import { cumulative, indices } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
@@ -186,7 +186,7 @@ export class RowBlock {
     private readonly embedding: Embedding,
     readonly rows: number,
   ) {
-    this.columnCount = embedding.changes.length;
+    this.columnCount = embedding.starts.length - 1;
     this.width = embedding.allMasked.length;
     this.codes = new Int32Array(rows * this.columnCount).fill(MASKED);
     this.summed = this.codes.slice();
@@ -237,17 +237,21 @@ export class RowBlock {
   /** Writes the first layer's sum for each of the rows. */
   embed(rows: Uint32Array, into: Float32Array): void {
     const { codes, summed, sums, width, columnCount } = this;
+    const { changes, starts } = this.embedding;
+    const added = new Int32Array(columnCount);
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
       if (!this.started[row]) sums.set(this.embedding.allMasked, row * width);
       this.started[row] = 1;
+      let count = 0;
       for (let column = 0, cell = row * columnCount; column < columnCount; column++, cell++) {
         if (codes[cell] === summed[cell]) continue;
-        const changes = this.embedding.changes[column];
-        if (summed[cell] !== MASKED) addRow(sums, row * width, changes, summed[cell] * width, width, -1);
-        if (codes[cell] !== MASKED) addRow(sums, row * width, changes, codes[cell] * width, width, 1);
+        if (summed[cell] !== MASKED)
+          addRow(sums, row * width, changes, starts[column] + summed[cell] * width, width, -1);
+        if (codes[cell] !== MASKED) added[count++] = starts[column] + codes[cell] * width;
         summed[cell] = codes[cell];
       }
+      addRows(sums, row * width, changes, added, count, width);
       into.set(sums.subarray(row * width, (row + 1) * width), i * width);
     }
   }
@@ -256,8 +260,9 @@ export class RowBlock {
 /** The first layer as look-up tables. */
 interface Embedding {
   readonly allMasked: Float32Array;
-  /** For each column, [codes, width]: what revealing that code adds. */
-  readonly changes: readonly Float32Array[];
+  /** [codes, width] for one column after another: what revealing that code adds. */
+  readonly changes: Float32Array;
+  readonly starts: Int32Array;
 }
 
 function embeddingOf({ layout, embedding, embeddingBias }: Network): Embedding {
@@ -265,17 +270,35 @@ function embeddingOf({ layout, embedding, embeddingBias }: Network): Embedding {
   const allMasked = embeddingBias.value.slice();
   const addInput = (target: Float32Array, row: number, place: number, value: number) =>
     addRow(target, row * width, embedding.value, place * width, width, value);
-  const changes = layout.columns.map((column, index) => {
+  const starts = Int32Array.from(cumulative(layout.columns.map(({ scores }) => scores.length * width)));
+  const changes = new Float32Array(starts[layout.columns.length]);
+  for (const [index, column] of layout.columns.entries()) {
     addInput(allMasked, 0, layout.flags[index], 1);
-    const table = new Float32Array(column.scores.length * width);
+    const table = changes.subarray(starts[index]);
     for (let code = 0; code < column.scores.length; code++) {
       addInput(table, code, layout.tokens[index] + tokenOf(code), 1);
       addInput(table, code, layout.flags[index], -1);
       if (column.ordered) addInput(table, code, layout.scores[index], layout.scoreInput(index, code));
     }
-    return table;
-  });
-  return { allMasked, changes };
+  }
+  return { allMasked, changes, starts };
+}
+
+/** Adds the rows of `source` that start at the first `count` of `starts`. Four at a time is twice as fast, as for a context. */
+function addRows(
+  target: Float32Array,
+  to: number,
+  source: Float32Array,
+  starts: Int32Array,
+  count: number,
+  width: number,
+): void {
+  let next = 0;
+  for (; next + 4 <= count; next += 4) {
+    const [a, b, c, d] = [starts[next], starts[next + 1], starts[next + 2], starts[next + 3]];
+    for (let i = 0; i < width; i++) target[to + i] += source[a + i] + source[b + i] + source[c + i] + source[d + i];
+  }
+  for (; next < count; next++) addRow(target, to, source, starts[next], width, 1);
 }
 
 function addRow(

@@ -1,5 +1,7 @@
 import type { Positions } from '../../encode/domain.js';
 import { REMEMBERED_ROWS } from '../../encode/training.js';
+import type { Past } from '../generator.js';
+import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { type TokenColumn, tokenOf } from './columns.js';
 
 /**
@@ -38,7 +40,8 @@ class Evidence {
       if (placeOf[token] < 0) {
         placeOf[token] = this.count;
         this.tokens[this.count] = token;
-        values.fill(0, this.count * GATES, ++this.count * GATES);
+        for (let gate = 0; gate < GATES; gate++) values[this.count * GATES + gate] = 0;
+        this.count++;
       }
       const at = placeOf[token] * GATES;
       if (this.rows < 2) values[at + this.rows] = 1;
@@ -91,17 +94,27 @@ export function evidenceWriter(
   };
 }
 
-/** Scales one row's odds by its gates. `past` holds the column's cells in the rows before, the latest first. */
-export function recaller(column: TokenColumn, past: readonly Positions[]) {
+/** Scales the odds of one column's tokens in the rows that were `asked` about by their gates, [rows, GATES]. */
+export function recall(
+  column: TokenColumn,
+  cells: Positions,
+  past: Past,
+  asked: Uint32Array,
+  odds: Float32Array,
+  gates: Float32Array,
+): void {
   const evidence = new Evidence(column);
-  return (row: number, odds: Float32Array, start: number, gates: Float32Array, firstGate: number): void => {
+  const { bins, size } = column;
+  for (let i = 0; i < asked.length; i++) {
+    const row = past.rows[asked[i]];
+    const depth = Math.min(past.places[row], REMEMBERED_ROWS);
     evidence.start();
-    for (const cells of past) evidence.add(column.bins.tokenAt(cells[row]));
+    for (let back = 1; back <= depth; back++) evidence.add(bins.tokenAt(cells[row - back]));
     evidence.finish();
     for (let place = 0; place < evidence.count; place++) {
       let logit = 0;
-      for (let gate = 0; gate < GATES; gate++) logit += gates[firstGate + gate] * evidence.values[place * GATES + gate];
-      odds[start + evidence.tokens[place]] *= Math.exp(Math.min(logit, 60));
+      for (let gate = 0; gate < GATES; gate++) logit += gates[i * GATES + gate] * evidence.values[place * GATES + gate];
+      odds[i * size + evidence.tokens[place]] *= Math.exp(Math.min(logit, LOGIT_BOUND));
     }
-  };
+  }
 }

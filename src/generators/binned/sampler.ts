@@ -18,7 +18,7 @@ import {
   restrict,
   ungrouped,
 } from './predictor.js';
-import { GATES, recaller } from './recall.js';
+import { recall } from './recall.js';
 
 type Bounds = NonNullable<Constraint['bounds']>;
 
@@ -52,7 +52,7 @@ export async function samplerOf(
 
   /** Reveals one column at a time. Each sweep then masks and redraws every column given all the others. */
   async function draw(request: DrawRequest): Promise<Positions[]> {
-    const { rows, random, context = [], past = [], next, guidance } = request;
+    const { rows, random, context = [], past, next, guidance } = request;
     const constraints = columns.map((_, index) => request.constraints?.[index] ?? {});
     // Balancing pulls towards the stored frequencies, which do not hold under constraints or a given context.
     const isPlain = !request.constraints && context.length === 0 && !next;
@@ -92,15 +92,9 @@ export async function samplerOf(
       }
       let prediction = await predict(index, asked);
       const { bounds } = constraints[index];
-      if (bounds || past.length > 0) prediction = ungrouped(prediction);
+      if (bounds || past) prediction = ungrouped(prediction);
       const { probabilities, gates } = prediction;
-      if (gates && past.length > 0) {
-        const recall = recaller(
-          column,
-          past.map((cells) => cells[index]),
-        );
-        for (let i = 0; i < asked.length; i++) recall(asked[i], probabilities, i * column.size, gates, i * GATES);
-      }
+      if (gates && past) recall(column, past.cells[index], past, asked, probabilities, gates);
       if (bounds) confine(probabilities, column, bounds, asked);
       if (balanced && ruledOut) ruleOut(prediction, column, ruledOut);
       const tokens = balanced ? drawBalanced(prediction, index, block, classes, random) : undefined;

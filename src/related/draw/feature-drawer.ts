@@ -1,16 +1,14 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { Positions } from '../../encode/domain.js';
-import { REMEMBERED_ROWS } from '../../encode/training.js';
 import type { Constraint, Sampler } from '../../generators/generator.js';
 import { generatorNamed } from '../../generators/registry.js';
 import type { Random } from '../../math/random.js';
 import { type Settings, samplingSettingsFor } from '../../model/settings.js';
 import { type ContextFeature, varying } from '../context.js';
-import { type Frame, positionsAt, type Rows } from '../frame.js';
+import type { Frame, Rows } from '../frame.js';
 
 /** What is asked of one step's rows. Lists have an entry for each of the table's features. */
 export interface StepRequest {
-  /** They have the same place in their histories. */
   readonly rows: Rows;
   readonly context: readonly ContextFeature[];
   readonly constraints: readonly Constraint[];
@@ -65,11 +63,7 @@ export class FeatureDrawer {
       return drawn;
     };
     const ofLearned = (all: readonly Constraint[]) => learned.map((index) => all[index]);
-    const depth = frame.plan.hasHistories ? Math.min(frame.places[rows[0]], REMEMBERED_ROWS) : 0;
-    const past = Array.from({ length: depth }, (_, back) => {
-      const earlier = frame.before(rows, back + 1);
-      return learned.map((index) => positionsAt(frame.positions[index], earlier));
-    });
+    const past = { cells: learned.map((index) => frame.positions[index]), rows, places: frame.places };
     const isConstrained = constraints.some(({ known, allowedRegion }) => known || allowedRegion);
     return fill(
       await this.sampler.draw({
@@ -80,7 +74,7 @@ export class FeatureDrawer {
         bestGuess: false,
         constraints: isConstrained ? ofLearned(constraints) : undefined,
         context: context.map(({ at }) => at(rows)),
-        past,
+        past: frame.plan.hasHistories ? past : undefined,
         next: follow && {
           leading: learned.filter((index) => index < frame.plan.leading).length,
           follow: (leading) => ofLearned(follow(fill(leading))),

@@ -41,7 +41,7 @@ export interface Drawing {
 }
 
 /**
- * Draws rows that have the same place in their histories, and writes them into the frame. Gives 1 for each row that
+ * Draws rows whose histories are drawn up to them, and writes them into the frame. Gives 1 for each row that
  * should be drawn again, since it is unlike any real one in a way that could not be masked beforehand.
  */
 export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array> {

@@ -1,9 +1,8 @@
-import { reportProgress, type TaskOptions } from '../../base/task.js';
+import type { TaskOptions } from '../../base/task.js';
 import { Domain } from '../../encode/domain.js';
 import { cellReader } from '../../encode/positions.js';
-import { countCodes, cumulative, indices, take } from '../../math/arrays.js';
+import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
-import { sortByKey } from '../../math/sorting.js';
 import type { Settings } from '../../model/settings.js';
 import type { FeatureMap } from '../../rules/feature-map.js';
 import { UsedKeys } from '../../rules/kinds/unique.js';
@@ -19,8 +18,9 @@ import { movesOf } from '../moves.js';
 import { totalsOf } from '../totals.js';
 import { type Calendar, calendarOf } from './calendar.js';
 import { FeatureDrawer } from './feature-drawer.js';
+import { drawHistories } from './histories.js';
 import { ParentChooser } from './parents.js';
-import { type Drawing, drawStep, enforceRules } from './step.js';
+import { type Drawing, enforceRules } from './step.js';
 import { UniqueRows } from './unique-rows.js';
 
 export interface World {
@@ -33,11 +33,6 @@ export interface TableOptions extends TaskOptions {
   readonly settings?: Settings;
   readonly independent?: boolean;
 }
-
-/** A step draws at most so many rows at once, which bounds the generator's memory. */
-const STEP_ROWS = 16_384;
-/** How often a faulty row is drawn again before it is let through, and one whose key repeats before it is dropped. */
-const TRIES = { faulty: 4, repeated: 24 };
 
 /** Draws one table's rows, frame after frame. It keeps what must hold across them: keys, and parents with room left. */
 export class TableDrawer {
@@ -98,18 +93,7 @@ export class TableDrawer {
       random,
     };
 
-    const repeated = new Set<number>();
-    for (let rows of stepsThrough(frame)) {
-      for (let turn = 0; rows.length > 0; turn++) {
-        await reportProgress(options);
-        const faults = await drawStep(drawing, rows);
-        const isDone = (i: number) => turn >= TRIES.faulty || !faults[i];
-        rows = rows.filter((row, i) => !isDone(i) || !this.unique.add(frame, row));
-        if (turn < TRIES.repeated) continue;
-        for (const row of rows) repeated.add(row);
-        break;
-      }
-    }
+    const repeated = await drawHistories(drawing, this.unique, options);
     if (repeated.size > 0) frame = this.without(world, frame, repeated);
     this.drawing = { ...drawing, frame };
     this.firstRows.set(frame, this.nextRow);
@@ -199,18 +183,5 @@ export class TableDrawer {
     const block = { seed, firstRow: this.firstRowOf(frame), rows: frame.rowCount };
     for (const column of this.map.spell(features, block, this.ownFields).columns)
       frame.columns.set(column.name, column);
-  }
-}
-
-/** A frame's rows in groups that can be drawn at once: the first of every history, then the second, and so on. */
-function* stepsThrough({ places, rowCount }: Frame): Generator<Uint32Array> {
-  const longest = places.reduce((most, place) => Math.max(most, place + 1), 0);
-  const rows = sortByKey(indices(rowCount), places, longest);
-  const sizes = countCodes(places, longest);
-  const starts = cumulative(sizes);
-  for (const [place, size] of sizes.entries()) {
-    const each = Math.ceil(size / Math.ceil(size / STEP_ROWS));
-    for (let first = starts[place]; first < starts[place + 1]; first += each)
-      yield rows.subarray(first, Math.min(first + each, starts[place + 1]));
   }
 }

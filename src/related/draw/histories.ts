@@ -1,0 +1,35 @@
+import { reportProgress, type TaskOptions } from '../../base/task.js';
+import { indices } from '../../math/arrays.js';
+import { type Drawing, drawStep } from './step.js';
+import type { UniqueRows } from './unique-rows.js';
+
+/** A step draws at most so many rows at once, which bounds the generator's memory. */
+const STEP_ROWS = 16_384;
+/** How often a faulty row is drawn again before it is let through, and one whose key repeats before it is given up. */
+const TRIES = { faulty: 4, repeated: 24 };
+
+/**
+ * Draws every row of a frame. Each step takes the next row of every history at once, or the same row again where that
+ * came out faulty. Gives the rows whose keys still repeat.
+ */
+export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: TaskOptions): Promise<Set<number>> {
+  const { frame } = drawing;
+  const repeated = new Set<number>();
+  const tries = new Uint8Array(frame.rowCount);
+  let open = indices(frame.rowCount).filter((row) => frame.places[row] === 0);
+  while (open.length > 0) {
+    await reportProgress(task);
+    const rows = open.subarray(0, Math.ceil(open.length / Math.ceil(open.length / STEP_ROWS)));
+    const faults = await drawStep(drawing, rows);
+    const next: number[] = [];
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      const isDone = (!faults[i] || tries[row] >= TRIES.faulty) && unique.add(frame, row);
+      if (!isDone && tries[row]++ < TRIES.repeated) next.push(row);
+      else if (frame.left[row] > 0) next.push(row + 1);
+      if (!isDone && tries[row] > TRIES.repeated) repeated.add(row);
+    }
+    open = Uint32Array.from([...open.subarray(rows.length), ...next]);
+  }
+  return repeated;
+}
