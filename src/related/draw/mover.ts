@@ -57,6 +57,14 @@ export class Mover {
     return this.frame.field(this.move.column);
   }
 
+  /** Whether it mostly takes the same step. */
+  get isCounter(): boolean {
+    const { weights, lows, highs } = this.parts[1].domain.data;
+    return lows.some(
+      (low, piece) => low !== 0 && low === highs[piece] && weights[piece] > this.parts[1].domain.numberMass / 2,
+    );
+  }
+
   get isTime(): boolean {
     return this.move === this.frame.plan.time;
   }

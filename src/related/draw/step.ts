@@ -85,7 +85,8 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
   );
   const addUp = () => plan.balances.map((balance, index) => carry(frame, balance, rows, openings[index]));
   addUp();
-  enforceRules(drawing, rows, { drawn: columns, extras }, [plan.time?.column]);
+  const fixed = movers.filter(({ isTime, isCounter }) => isTime || isCounter).map(({ move }) => move.column);
+  enforceRules(drawing, rows, { drawn: columns, extras }, fixed);
   const faults = [
     ...addUp(),
     ...movers.map((mover, index) => mover.faults(settled.moved[index])),
