@@ -41,13 +41,16 @@ export function tilterOf(columns: readonly TokenColumn[], tilts: readonly Tilt[]
     const own = byColumn.get(column);
     if (!own) return;
     const logits = new Float64Array(columns[column].size);
+    const used = Int32Array.from(new Set(own.flatMap(({ predictors }) => [...predictors])));
+    const sources = used.map((place) => tilts[place].column);
+    const inRow = new Float64Array(tilts.length);
     for (let i = 0; i < rows.length; i++) {
       const cells = rows[i] * columns.length;
+      for (let k = 0; k < used.length; k++) inRow[used[k]] = inputs[used[k]][1 + tokenOf(codes[cells + sources[k]])];
       logits.fill(0);
       for (const { first, values, constant, predictors, slopes } of own) {
         let push = constant;
-        for (let k = 0; k < slopes.length; k++)
-          push += slopes[k] * inputs[predictors[k]][1 + tokenOf(codes[cells + tilts[predictors[k]].column])];
+        for (let k = 0; k < slopes.length; k++) push += slopes[k] * inRow[predictors[k]];
         for (let k = 0; k < values.length; k++) logits[first + k] += push * values[k];
       }
       shiftOdds(probabilities, i * logits.length, logits);
