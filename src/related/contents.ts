@@ -48,6 +48,9 @@ const scheduleShape = z.object({
   regular: z.array(z.object({ column: z.string(), labels: z.array(z.string()) })),
 });
 
+/** A row's date that is never before its parent's, or with a `side` of −1 never after it. */
+const boundShape = z.object({ own: z.string(), theirs: z.string(), side: z.literal([1, -1]) });
+
 /** A link that is not the owner's, and how its rows are chosen. */
 const referenceShape = z.object({
   link: z.int().min(0),
@@ -57,6 +60,11 @@ const referenceShape = z.object({
   paths: z.array(pathShape),
   /** A cell that the row reaches, and one that its parent must reach and have the same. */
   agreements: z.array(z.object({ own: farColumnShape, theirs: farColumnShape })),
+  /** Ways to a row that is never the parent, as a transfer's sender is not its recipient. */
+  apart: z.array(pathShape),
+  bounds: z.array(boundShape),
+  /** This link and another to the same table, of which the first always has the lesser key. */
+  pair: z.tuple([z.int().min(0), z.int().min(0)]).optional(),
   /** The parent's features by which it is matched. */
   traits: z.array(z.string()),
 });
@@ -130,5 +138,6 @@ export type FarColumn = z.infer<typeof farColumnShape>;
 export type Move = z.infer<typeof moveShape>;
 export type Schedule = z.infer<typeof scheduleShape>;
 export type Balance = z.infer<typeof balanceShape>;
+export type Bound = z.infer<typeof boundShape>;
 export type Reference = z.infer<typeof referenceShape>;
 export type Total = z.infer<typeof totalShape>;

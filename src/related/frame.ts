@@ -127,7 +127,7 @@ export class Frame {
     return frame
       .sourcesOf(column)
       .map((source) => frame.cellsAt(source, rows))
-      .reduce((cells, others) => cells.map((cell, row) => cell ?? others[row]));
+      .reduce((cells, others) => others.map((other, row) => cells[row] ?? other), []);
   }
 
   /** Where a column that is not learned gets its cells: from the first of these that has one. */

@@ -16,6 +16,8 @@ export const SOURCES = {
   mutual: 'each other',
   /** For a link to a table that the row owns: one of its own rows. */
   owned: 'its own',
+  first: 'its first',
+  last: 'its last',
 } as const;
 
 export const pathSource = (index: number) => `path ${index + 1}`;
@@ -44,6 +46,12 @@ export function isPersonal({ role }: TableStructure): boolean {
 /** Whether a link ties a table to its owner or to a table that it owns. */
 export function isOwnership({ tables }: Structure, table: string, link: number): boolean {
   return tables.some(({ owner }) => owner?.table === table && owner.link === link);
+}
+
+/** Whether no two rows agree in all of these links. */
+export function isUniqueWithin({ key, unique, links }: TableStructure, chosen: readonly number[]): boolean {
+  const columns = chosen.flatMap((link) => links[link].columns);
+  return [...(key ? [key] : []), ...unique].some((group) => group.every((column) => columns.includes(column)));
 }
 
 /** The counts that a table's rows draw: of the rows that they own, and of other rows that refer to them. */

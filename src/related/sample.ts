@@ -14,7 +14,7 @@ import { assemble } from './draw/assemble.js';
 import { drawnCounts } from './draw/parents.js';
 import { TableDrawer, type World } from './draw/table.js';
 import type { Frame } from './frame.js';
-import { isPersonal, ownedCountName } from './links.js';
+import { isOwnership, isPersonal, ownedCountName } from './links.js';
 import { frameOf } from './plan/read.js';
 
 export interface RelatedSampleOptions extends TaskOptions, Pick<RowOptions, 'where' | 'independent'> {
@@ -149,6 +149,11 @@ async function drawTable(drawer: TableDrawer, world: World, scale: number, rando
   const [empty, orphaned] = plan.ownerless;
   const mean = (plan.rows - empty - orphaned) / owner.plan.rows;
   const counts = drawnCounts(owner, ownedCountName(structure, about) ?? '', mean || 0, random);
+  // However small the sample, other rows need something to refer to.
+  const isNeeded = structure.tables.some(({ name, links }) =>
+    links.some(({ parent }, link) => parent === plan.name && name !== parent && !isOwnership(structure, name, link)),
+  );
+  if (isNeeded && mean > 0 && counts.length > 0 && sum(counts) === 0) counts[random.integer(counts.length)] = 1;
   const owners: number[] = [];
   for (const [row, count] of counts.entries()) for (let turn = 0; turn < count; turn++) owners.push(row);
   const frame = await drawer.draw(

@@ -10,6 +10,7 @@ import { planGiven, planInherited, planRules, planTotals } from './plan/across.j
 import { planCopies } from './plan/codes.js';
 import { type Placed, placeFeatures } from './plan/features.js';
 import { planHistories } from './plan/histories.js';
+import { planLimits } from './plan/limits.js';
 import { inTable, type RealTable, type RelatedOptions, readFrames } from './plan/read.js';
 import { planReferences, planWaysBack } from './plan/references.js';
 import { findSchedule } from './plan/schedule.js';
@@ -40,6 +41,7 @@ export async function planRelated(source: Database, given: Structure, settings: 
   for (const { frame } of learned) planWaysBack(frame);
   for (const table of learned) planInherited(table);
   for (const table of learned) planTotals(table);
+  for (const { frame } of learned) planLimits(frame);
 
   const features = new Map<RealTable, Placed[]>();
   for (const [done, table] of learned.entries()) {

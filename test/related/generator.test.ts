@@ -7,11 +7,9 @@ import { openRelated } from '../../src/related/open.js';
 import { sampleRelated } from '../../src/related/sample.js';
 import { inferStructure } from '../../src/schema/related/infer-structure.js';
 import { Database, toDatabase } from '../../src/table/database.js';
+import { by, dayOf, range } from './helpers.js';
 
 const task = { threads: 1 };
-const range = (count) => Array.from({ length: count }, (_, index) => index);
-const dayOf = (days) => new Date(Date.UTC(2022, 0, 3) + days * 86_400_000).toISOString().slice(0, 10);
-const by = (rows, key) => new Map(rows.map((row) => [String(row[key]), row]));
 const groups = (rows, key) => [...Map.groupBy(rows, (row) => row[key]).values()];
 const share = (rows, test) => mean(rows.map((row, index) => Number(test(row, index))));
 

@@ -10,10 +10,11 @@ const TRIES = { faulty: 4, repeated: 24 };
 
 /**
  * Draws every row of a frame. Each step takes the next row of every history at once, or the same row again where that
- * came out faulty. Gives the rows whose keys still repeat.
+ * came out faulty. Gives the rows whose keys still repeat, or that no parent suits.
  */
 export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: TaskOptions): Promise<Set<number>> {
   const { frame } = drawing;
+  const hasFitParents = (row: number) => drawing.choosers.every((one) => one.agrees(frame, Uint32Array.of(row))[0]);
   const repeated = new Set<number>();
   const tries = new Uint8Array(frame.rowCount);
   let open = indices(frame.rowCount).filter((row) => frame.places[row] === 0);
@@ -24,7 +25,7 @@ export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: 
     const next: number[] = [];
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
-      const isDone = (!faults[i] || tries[row] >= TRIES.faulty) && unique.add(frame, row);
+      const isDone = (!faults[i] || (tries[row] >= TRIES.faulty && hasFitParents(row))) && unique.add(frame, row);
       if (!isDone && tries[row]++ < TRIES.repeated) next.push(row);
       else if (frame.left[row] > 0) next.push(row + 1);
       if (!isDone && tries[row] > TRIES.repeated) repeated.add(row);

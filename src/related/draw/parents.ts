@@ -6,9 +6,20 @@ import type { Random } from '../../math/random.js';
 import { type CellValue, valuesOf } from '../../rules/values.js';
 import { EMPTY_KEY, keyTexts, ORPHANED } from '../../schema/related/joins.js';
 import { Table } from '../../table/table.js';
+import { boundTest } from '../bounds.js';
 import type { FarColumn, Reference } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
-import { countName, depthName, isCopied, labelName, pathSource, SOURCES, sourceName, traitName } from '../links.js';
+import {
+  countName,
+  isCopied,
+  isUniqueWithin,
+  labelName,
+  pathSource,
+  SOURCES,
+  sourceName,
+  traitName,
+} from '../links.js';
+import { basesOf } from '../moves.js';
 import { Urn } from './urn.js';
 
 /** A feature's cells in a drawn frame. */
@@ -24,18 +35,18 @@ export function drawnCounts(parent: Frame, name: string, mean: number, random: R
 
 /** Gives the rows of one table their parents in one frame of another. */
 export class ParentChooser {
-  private readonly urns = new Map<string, Urn>();
-  private readonly groups: Map<string, number[]>;
-  private readonly groupOf: string[];
-  private readonly counts: Int32Array;
+  private readonly urns = new Map<string | undefined, Urn>();
+  private readonly groups: Map<string | undefined, number[]>;
+  private readonly groupOf: (string | undefined)[];
+  readonly counts: Int32Array;
   /** For a copied table: the row of each label, and the rows that have none of their own. */
   private readonly rowOfLabel = new Map<CellValue, number>();
   private readonly unlabelled: number[] = [];
 
   constructor(
     frame: Frame,
-    private readonly reference: Reference,
-    private readonly parent: Frame,
+    readonly reference: Reference,
+    readonly parent: Frame,
     random: Random,
   ) {
     const { link, agreements } = reference;
@@ -59,23 +70,20 @@ export class ParentChooser {
   /** Chooses for rows whose leading features are drawn, and gives the features that then describe the chosen parents. */
   choose(frame: Frame, rows: Rows, drawn: readonly Positions[], random: Random): [feature: number, Positions][] {
     const { parent, reference } = this;
-    const { link, paths, traits, agreements } = reference;
+    const { link, paths, traits } = reference;
     const { structure } = frame;
     const parents = frame.links[link];
     const read = (name: string) => labelsAt(frame.domains[frame.feature(name)], drawn[frame.feature(name)]);
     const sources = read(sourceName(structure, link));
     const labels = isCopied(parent.structure) ? read(labelName(structure, link)) : undefined;
     const reached = new Map(paths.map((path, index) => [pathSource(index), frame.reach(path, rows).rows]));
-    const groups = groupKeys(
-      frame,
-      agreements.map(({ own }) => own),
-      rows,
-    );
+    const groups = this.groupsOf(frame, rows);
+    const suits = this.suitability(frame, rows, () => roughTimes(frame, rows, drawn));
     const wanted = traits.map((trait) => ({
       own: frame.feature(traitName(structure, link, trait)),
       theirs: parent.feature(trait),
     }));
-    const isOnceEach = isUniqueWithOwner(frame, link);
+    const isOnceEach = isUniqueWithin(structure, frame.ownerLink === undefined ? [link] : [link, frame.ownerLink]);
 
     for (const [i, row] of rows.entries()) {
       const source = sources[i];
@@ -89,9 +97,9 @@ export class ParentChooser {
       if (labels && !(its !== undefined && its >= 0))
         its = this.rowOfLabel.get(labels[i] ?? null) ?? this.unlabelled[random.integer(this.unlabelled.length)];
       if (source === null || source === SOURCES.orphaned) its = source === null ? EMPTY_KEY : ORPHANED;
-      else if (its === undefined || its < 0 || this.groupOf[its] !== groups[i]) {
+      else if (its === undefined || its < 0 || !this.isIn(groups[i], its) || !suits(i, its)) {
         const cost = (other: number) => {
-          if (isOnceEach && earlier.includes(other)) return Number.POSITIVE_INFINITY;
+          if (!suits(i, other) || (isOnceEach && earlier.includes(other))) return Number.POSITIVE_INFINITY;
           let total = 0;
           for (const { own, theirs } of wanted)
             total += distance(frame.domains[own], drawn[own][i], parent.positions[theirs][other]);
@@ -108,102 +116,74 @@ export class ParentChooser {
     ]);
   }
 
-  /** Fills a link whose parents were drawn after its rows. */
-  chooseLate(frame: Frame, random: Random): void {
-    const { link, paths, agreements } = this.reference;
-    const all = indices(frame.rowCount);
-    const parents = frame.links[link];
-    const source = frame.feature(sourceName(frame.structure, link));
-    const sources = labelsAt(frame.domains[source], frame.positions[source]);
-    const groups = groupKeys(
+  /** What each row must have in common with its parent. Nothing where its keys are empty, so that any will do. */
+  groupsOf(frame: Frame, rows: Rows): (string | undefined)[] {
+    return groupKeys(
       frame,
-      agreements.map(({ own }) => own),
-      all,
+      this.reference.agreements.map(({ own }) => own),
+      rows,
     );
-    const theirs = indices(this.parent.rowCount);
-    const back = paths[0] && this.parent.reach(paths[0], theirs).rows;
-    const owned = Map.groupBy(back ? theirs : [], (row) => back[row]);
-    const open: number[] = [];
-    let single: number | undefined;
-    for (const row of all) {
-      // A source that too few rows have is withheld, and the way back is then the likeliest.
-      const own = sources[row] === SOURCES.matched ? undefined : owned.get(row);
-      if (sources[row] === null) parents[row] = EMPTY_KEY;
-      else if (sources[row] === SOURCES.orphaned) parents[row] = ORPHANED;
-      else if (sources[row] === SOURCES.itself) parents[row] = row;
-      else if (sources[row] === SOURCES.rowBefore && frame.places[row] > 0) parents[row] = row - 1;
-      else if (own) parents[row] = own[random.integer(own.length)];
-      else if (sources[row] !== SOURCES.mutual) open.push(row);
-      else if (single === undefined) single = row;
-      else [parents[row], parents[single], single] = [single, row, undefined];
-    }
-    if (single !== undefined) open.push(single);
-    if (this.parent === frame) this.chooseAbove(frame, open, groups, random);
-    else for (const row of open) parents[row] = this.take(groups[row], random);
   }
 
-  /** Each row gets its parent from the level above its own, so that depth and fan-out are kept and no loop arises. */
-  private chooseAbove(frame: Frame, rows: readonly number[], groups: readonly string[], random: Random): void {
-    const { link } = this.reference;
-    const parents = frame.links[link];
-    const mayBeEmpty = frame.domains[frame.feature(sourceName(frame.structure, link))].data.labels.includes(null);
-    const depths = cellsOf(frame, depthName(frame.structure, link));
-    const isOpen = new Set(rows);
-    const tops = Map.groupBy(
-      indices(frame.rowCount).filter((row) => !isOpen.has(row)),
-      (row) => groups[row],
-    );
-    for (const [group, members] of Map.groupBy(rows, (row) => groups[row])) {
-      const levels = Map.groupBy(members, (row, place) => Number(depths[row] ?? Math.floor(Math.log2(place + 2))));
-      let above = tops.get(group);
-      for (const [, level] of [...levels].sort(([a], [b]) => a - b)) {
-        if (!above) {
-          above = level.splice(0, 1);
-          parents[above[0]] = mayBeEmpty ? EMPTY_KEY : above[0];
-        }
-        const urn = new Urn(above, this.counts);
-        for (const row of level) parents[row] = urn.take(random);
-        if (level.length > 0) above = level;
-      }
-    }
+  hasGroup(group: string | undefined): boolean {
+    return group === undefined || this.groups.has(group);
   }
 
-  private take(group: string, random: Random, cost?: (parent: number) => number): number {
+  /** Tests a parent for the row at a place in `rows`, whose dates are as `datesOf` gives them. */
+  suitability(frame: Frame, rows: Rows, datesOf = (column: string) => frame.numbersAt(column, rows)) {
+    const others = this.reference.apart.map((path) => frame.reach(path, rows).rows);
+    const bounds = this.reference.bounds.map((bound) => ({
+      dates: datesOf(bound.own),
+      holds: boundTest(frame, this.parent, bound),
+    }));
+    return (i: number, parent: number) =>
+      others.every((other) => other[i] !== parent) && bounds.every(({ dates, holds }) => holds(dates[i], parent));
+  }
+
+  take(group: string | undefined, random: Random, cost?: (parent: number) => number): number {
     if (this.parent.rowCount === 0) return EMPTY_KEY;
-    const key = this.groups.has(group) ? group : this.groupOf[0];
-    return this.urns
-      .getOrInsertComputed(key, () => new Urn(this.groups.get(key) ?? [], this.counts))
-      .take(random, cost);
+    const key = this.hasGroup(group) ? group : undefined;
+    const members = () => (key === undefined ? [...indices(this.parent.rowCount)] : (this.groups.get(key) ?? []));
+    return this.urns.getOrInsertComputed(key, () => new Urn(members(), this.counts)).take(random, cost);
   }
 
-  /** Whether each row has what it must have in common with its parent. None can where no parent has it. */
+  /** Whether each finished row has a parent that it may have. */
   agrees(frame: Frame, rows: Rows): boolean[] {
-    const { link, agreements } = this.reference;
-    const groups = groupKeys(
-      frame,
-      agreements.map(({ own }) => own),
-      rows,
-    );
-    return Array.from(
-      rows,
-      (row, i) => frame.links[link][row] < 0 || this.groupOf[frame.links[link][row]] === groups[i],
-    );
+    const parents = frame.links[this.reference.link];
+    const suits = this.suitability(frame, rows);
+    return this.groupsOf(frame, rows).map((group, i) => {
+      const its = parents[rows[i]];
+      return its < 0 || (this.isIn(group, its) && suits(i, its));
+    });
+  }
+
+  private isIn(group: string | undefined, parent: number): boolean {
+    return group === undefined || this.groupOf[parent] === group;
   }
 }
 
 /** A label that is withheld, and so stands for any, is undefined. */
-function labelsAt({ data }: Domain, positions: Positions): (string | null | undefined)[] {
+export function labelsAt({ data }: Domain, positions: Positions): (string | null | undefined)[] {
   return Array.from(positions, (position) => data.labels[Math.floor(position)]);
 }
 
-function groupKeys(frame: Frame, columns: readonly FarColumn[], rows: Rows): string[] {
+function groupKeys(frame: Frame, columns: readonly FarColumn[], rows: Rows): (string | undefined)[] {
   const cells = columns.map((column) => frame.cellsAt(column, rows));
-  return Array.from(rows, (_, i) => cells.map((column) => column[i]).join('\0'));
+  return Array.from(rows, (_, i) =>
+    cells.some((column) => column[i] !== undefined) ? cells.map((column) => column[i]).join('\0') : undefined,
+  );
 }
 
-function isUniqueWithOwner({ structure: { key, unique, links }, ownerLink }: Frame, link: number): boolean {
-  const pair = [...links[link].columns, ...(ownerLink === undefined ? [] : links[ownerLink].columns)];
-  return [...(key ? [key] : []), ...unique].some((group) => group.every((column) => pair.includes(column)));
+/** About when rows lie whose leading features are drawn. NaN where the time is drawn later, as it is. */
+function roughTimes(frame: Frame, rows: Rows, drawn: readonly Positions[]): Float64Array {
+  const times = new Float64Array(rows.length).fill(Number.NaN);
+  for (const { feature, bases } of frame.plan.time ? basesOf(frame, frame.plan.time, rows) : []) {
+    const index = frame.feature(feature);
+    const domain = frame.domains[index];
+    for (const [i, position] of drawn[index].entries())
+      if (position < domain.numberPieces && !Number.isNaN(bases[i])) times[i] = bases[i] + domain.valueAt(position);
+  }
+  return times;
 }
 
 /** The squared difference in rank between two numbers. Labels are equal or far apart. */

@@ -10,6 +10,7 @@ import type { ColumnFeatures } from '../../rules/rule-set.js';
 import { featureOf } from '../../rules/values.js';
 import type { Condition } from '../../schema/codec.js';
 import type { Structure } from '../../schema/related/structure.js';
+import { isKeyBelow } from '../bounds.js';
 import { columnFeaturesAt, mapOf } from '../columns.js';
 import type { Reference, TablePlan } from '../contents.js';
 import { contextOf } from '../context.js';
@@ -19,6 +20,7 @@ import { totalsOf } from '../totals.js';
 import { type Calendar, calendarOf } from './calendar.js';
 import { FeatureDrawer } from './feature-drawer.js';
 import { drawHistories } from './histories.js';
+import { chooseLate } from './late-parents.js';
 import { ParentChooser } from './parents.js';
 import { type Drawing, enforceRules } from './step.js';
 import { UniqueRows } from './unique-rows.js';
@@ -95,6 +97,7 @@ export class TableDrawer {
 
     const repeated = await drawHistories(drawing, this.unique, options);
     if (repeated.size > 0) frame = this.without(world, frame, repeated);
+    for (const { pair } of plan.references) if (pair) sortPairs(frame, pair);
     this.drawing = { ...drawing, frame };
     this.firstRows.set(frame, this.nextRow);
     this.nextRow += frame.rowCount;
@@ -105,7 +108,7 @@ export class TableDrawer {
   /** Fills the links whose parents were drawn later. */
   chooseLate(frame: Frame, random: Random): void {
     for (const reference of this.plan.references)
-      if (reference.isLate) this.chooser(frame, reference, random).chooseLate(frame, random);
+      if (reference.isLate) chooseLate(frame, this.chooser(frame, reference, random), random);
   }
 
   /** Sets the columns that sum up children in the frame that was drawn last, and mends the rules that name them. */
@@ -184,4 +187,12 @@ export class TableDrawer {
     for (const column of this.map.spell(features, block, this.ownFields).columns)
       frame.columns.set(column.name, column);
   }
+}
+
+/** Pairs are drawn in either order, since no row knows how its parents' keys compare. */
+function sortPairs(frame: Frame, pair: readonly [number, number]): void {
+  const [firsts, seconds] = pair.map((link) => frame.links[link]);
+  const rows = indices(frame.rowCount).filter((row) => firsts[row] >= 0 && seconds[row] >= 0);
+  const isSorted = isKeyBelow(frame, pair, rows);
+  for (const [i, row] of rows.entries()) if (!isSorted[i]) [firsts[row], seconds[row]] = [seconds[row], firsts[row]];
 }

@@ -7,6 +7,8 @@ interface Group {
   readonly own: readonly string[];
   /** The parent that was drawn last. Its next frame has other rows, so the keys so far can be forgotten with it. */
   readonly scope: Frame;
+  /** Two of its links are sorted afterwards. */
+  readonly isUnordered: boolean;
 }
 
 /** The keys that a table's rows have used so far. */
@@ -15,8 +17,9 @@ export class UniqueRows {
 
   /** Records a row's keys and returns true, unless one of them is taken. */
   add(frame: Frame, row: number): boolean {
-    const keys = groupsOf(frame).flatMap(({ links, own, scope }, index) => {
+    const keys = groupsOf(frame).flatMap(({ links, own, scope, isUnordered }, index) => {
       const parents = links.map((link) => frame.links[link][row]);
+      if (isUnordered) parents.sort((a, b) => a - b);
       if (parents.some((parent) => parent < 0)) return [];
       const key = [index, ...parents, ...own.map((name) => frame.values.get(name)?.[row])].join('\0');
       return [{ key, used: this.used.getOrInsertComputed(scope, () => new Set()) }];
@@ -40,6 +43,7 @@ const groupsOf = once((frame: Frame): Group[] => {
     if (links.length === 0 || !own.every((name) => frame.values.has(name) && !frame.field(name).codec.replaced))
       return [];
     const scope = drawn.findLast((other) => links.some((link) => frame.beyond(link) === other)) ?? frame;
-    return [{ links, own, scope }];
+    const isUnordered = frame.plan.references.some(({ pair }) => pair?.every((link) => links.includes(link)));
+    return [{ links, own, scope, isUnordered }];
   });
 });

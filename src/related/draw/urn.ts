@@ -24,9 +24,7 @@ export class Urn {
     if (this.slots.length === 0) this.fill();
     let best = this.bestSlot(random, cost);
     if (cost?.(this.slots[best]) === Number.POSITIVE_INFINITY) {
-      const start = random.integer(this.parents.length);
-      const isFree = (parent: number) => cost(parent) < Number.POSITIVE_INFINITY;
-      const free = this.parents.slice(start).find(isFree) ?? this.parents.find(isFree);
+      const free = anyFree(this.parents, cost, random);
       if (free !== undefined) best = this.slots.push(free) - 1;
     }
     const parent = this.slots[best];
@@ -50,4 +48,14 @@ export class Urn {
     for (const parent of this.parents) for (let turn = 0; turn < this.counts[parent]; turn++) this.slots.push(parent);
     if (this.slots.length === 0) this.slots = [...this.parents];
   }
+}
+
+/** A parent whose cost is finite, if there is one. */
+export function anyFree(parents: readonly number[], cost: (parent: number) => number, random: Random) {
+  const start = random.integer(parents.length);
+  for (let turn = 0; turn < parents.length; turn++) {
+    const parent = parents[(start + turn) % parents.length];
+    if (cost(parent) < Number.POSITIVE_INFINITY) return parent;
+  }
+  return undefined;
 }

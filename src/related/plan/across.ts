@@ -164,7 +164,7 @@ export async function planRules(real: RealTable, tables: readonly RealTable[], o
   const { rules } = await withRules(table, { ...plan.schema, columns, rules: declared, findRules }, options);
 
   const used = new Set(movesOf(plan).flatMap(({ anchor, after, before }) => [anchor, ...after, ...before]));
-  const kept = rules.flatMap((rule, index) => {
+  const kept = withGapsInRow(frame, rules).flatMap((rule, index) => {
     const members = solverFor(rule, frame.fields).members.map(({ name }) => name);
     const far = given.filter(({ name }) => members.includes(name));
     if (index >= declared.length && isOnlyAcross && far.length === 0) return [];
@@ -180,6 +180,21 @@ export async function planRules(real: RealTable, tables: readonly RealTable[], o
     rules: kept,
     findRules: false,
   };
+}
+
+/** An end lies at a gap from its row's start, and so cannot also lie at one from the end before. */
+function withGapsInRow({ plan }: Frame, rules: readonly Rule[]): Rule[] {
+  const orders = rules.filter((rule) => rule.kind === 'order');
+  const changed = new Map<Rule, Rule>();
+  for (const rule of orders.filter(
+    ({ gap, low }) => gap && plan.given.some(({ name, path }) => !path && name === low),
+  )) {
+    const inRow = orders.find(({ low, high }) =>
+      [plan.time?.column, rule.high].every((end) => end === low || end === high),
+    );
+    if (inRow) changed.set(rule, { ...rule, gap: undefined }).set(inRow, { ...inRow, gap: inRow.gap ?? {} });
+  }
+  return rules.map((rule) => changed.get(rule) ?? rule);
 }
 
 /** A found rule as it applies when the given columns and the time are settled first, or nothing if it does not. */

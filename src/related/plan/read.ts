@@ -12,7 +12,8 @@ import { type People, peopleOf } from '../../schema/people/people.js';
 import { learnPseudonyms } from '../../schema/pseudonyms.js';
 import { declaredSchema } from '../../schema/related/declared.js';
 import { ownerRows, parentRows, subjectsOf } from '../../schema/related/joins.js';
-import type { Structure, TableStructure } from '../../schema/related/structure.js';
+import { saysKey } from '../../schema/related/names.js';
+import { ownerOf, type Structure, type TableStructure } from '../../schema/related/structure.js';
 import { type ColumnInput, SCHEMA_VERSION, type Schema, type SchemaInput } from '../../schema/schema.js';
 import { Database } from '../../table/database.js';
 import { changeColumn } from '../../table/entries.js';
@@ -20,7 +21,7 @@ import { isMissingSpelling } from '../../table/missing.js';
 import { type Column, Table } from '../../table/table.js';
 import type { TablePlan } from '../contents.js';
 import { Frame } from '../frame.js';
-import { drawingOrder, isCopied } from '../links.js';
+import { drawingOrder, isCopied, isPersonal } from '../links.js';
 
 export interface RelatedOptions extends Omit<SchemaOptions, 'schema' | 'entity' | 'public' | 'drop'> {
   /** For each table, what overrides inference. `public` and `drop` go here too. */
@@ -140,7 +141,8 @@ async function schemaFor(
     throw new InputError('option', `"${needed}" is part of a link, so \`drop\` cannot take it.`);
 
   const ofKeys: ColumnInput[] = [];
-  for (const name of new Set(keys.flatMap((key) => (key.length === 1 ? key : [])))) {
+  const replaced = keys.flatMap((key) => (key.length === 1 ? key : scopedIds(structure, about, key)));
+  for (const name of new Set(replaced)) {
     if (!own.names.includes(name) || own.rowCount === 0) continue;
     const { columns } = await inferSchema(new Table([own.column(name)]), { findPeople: false });
     if (isCopied(about)) ofKeys.push({ name, kind: 'category' });
@@ -174,6 +176,18 @@ async function titlesIn({ name: table, role }: TableStructure, own: Table): Prom
     if (alone.kind === 'personal' && named.kind !== 'personal') titles.push({ name: column.name, kind: 'text' });
   }
   return titles;
+}
+
+/**
+ * The id in a key such as a tenant and a task number. It is counted over many subjects' rows, so it says no more than
+ * a plain key does. A number that counts within its owner, as an order's lines do, is learned.
+ */
+function scopedIds(structure: Structure, about: TableStructure, key: readonly string[]): string[] {
+  const own = key.filter((name) => !about.links.some(({ columns }) => columns.includes(name)));
+  const isWithinOwner = ownerOf(structure, about.name)?.link.columns.every((name) => key.includes(name));
+  const isReferenced = structure.tables.some(({ links }) => links.some(({ parent }) => parent === about.name));
+  if (own.length !== 1 || isWithinOwner || isCopied(about) || !(isPersonal(about) || isReferenced)) return [];
+  return own.filter((name) => saysKey(name) || nameSays(name, 'id'));
 }
 
 /** A key is replaced, unless it is a date, as in a calendar table. */

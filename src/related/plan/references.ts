@@ -5,7 +5,7 @@ import { countCodes, indices, sum } from '../../math/arrays.js';
 import { EMPTY_KEY, ORPHANED } from '../../schema/related/joins.js';
 import { OWNER, type Path, type Reference } from '../contents.js';
 import { varying } from '../context.js';
-import { type Frame, positionsAt } from '../frame.js';
+import { type Frame, positionsAt, type Rows } from '../frame.js';
 import { isCopied, isInformative, isOwnership, pathSource, SOURCES } from '../links.js';
 import { sampleOf } from './histories.js';
 
@@ -14,6 +14,8 @@ const LONGEST_PATH = 3;
 const BEYOND_CHANCE = { share: 0.03, rows: 5 };
 /** Two ways agree if they do in this share of the rows where chance would part them. */
 const AGREES = 0.99;
+/** Rows choose their first or last child if this share of them does. By chance half at most would. */
+const AT_AN_END = 0.7;
 /** A parent is matched by so many features at most, which must be tied to the row by this Cramér's V. */
 const TRAITS = { most: 4, tie: 0.1, levels: 6 };
 
@@ -23,26 +25,34 @@ export function planReferences(frame: Frame): void {
   const order = [...frames.keys()];
   const rows = sampleOf(indices(frame.rowCount));
   const { references } = frame.plan;
-  const links = frame.structure.links.map(({ parent }, link) => ({ link, turn: order.indexOf(parent) }));
-  // A parent that was drawn later knows more, and may settle the others.
-  for (const { link, turn } of links.toSorted((a, b) => b.turn - a.turn)) {
+  const links = frame.structure.links.map(({ parent }, link) => {
+    const turn = order.indexOf(parent);
+    return { link, turn, isLate: turn >= order.indexOf(frame.name) };
+  });
+  // A parent that was drawn later knows more, and may settle the others. Late links are filled last, and agree with all.
+  for (const { link, isLate } of links.toSorted((a, b) => Number(a.isLate) - Number(b.isLate) || b.turn - a.turn)) {
     if (isOwnership(structure, frame.name, link)) continue;
-    const parent = frame.beyond(link) as Frame;
-    const isLate = turn >= order.indexOf(frame.name);
     const linked = rows.filter((row) => frame.links[link][row] >= 0);
     const parents = frame.reach([link], linked).rows;
     const known = pathsFrom(frame);
-    const paths = isLate
-      ? []
-      : known.filter((path) => {
-          const other = frame.reach(path, linked);
-          const { agreeing, chance } = agreement(parents, other.rows);
-          return (
-            other.frame === parent &&
-            agreeing - chance >= Math.max(BEYOND_CHANCE.share * linked.length, BEYOND_CHANCE.rows)
-          );
-        });
-    references.push({ link, isLate, paths, agreements: agreementsOf(frame, link, known, linked), traits: [] });
+    const ways = (isLate ? [] : known).flatMap((path) => {
+      const other = frame.reach(path, linked);
+      return other.frame === frame.beyond(link) ? { path, ...agreement(parents, other.rows) } : [];
+    });
+    const least = Math.max(BEYOND_CHANCE.share * linked.length, BEYOND_CHANCE.rows);
+    // Among many parents chance alone keeps two keys apart, so a CHECK that they differ would not show.
+    const apart = ways.filter(
+      ({ path, agreeing, chance }) => agreeing === 0 && (path.length === 1 || chance >= BEYOND_CHANCE.rows),
+    );
+    references.push({
+      link,
+      isLate,
+      paths: ways.filter(({ agreeing, chance }) => agreeing - chance >= least).map(({ path }) => path),
+      apart: apart.map(({ path }) => path),
+      agreements: agreementsOf(frame, link, known, linked),
+      bounds: [],
+      traits: [],
+    });
   }
 }
 
@@ -56,7 +66,10 @@ export function planWaysBack(frame: Frame): void {
     reference.paths = pathsFrom(parent)
       .filter((path) => {
         const back = parent.reach(path, parents);
-        return back.frame === frame && agreement(rows, back.rows).agreeing > rows.length / 2;
+        if (back.frame !== frame) return false;
+        // Few employees head a department, but those who do belong to it.
+        const having = new Set(parent.reach(path, indices(parent.rowCount)).rows);
+        return agreement(rows, back.rows).agreeing > rows.filter((row) => having.has(row)).length / 2;
       })
       .slice(0, 1);
   }
@@ -66,9 +79,8 @@ export function planWaysBack(frame: Frame): void {
 export function realSources(frame: Frame, { link, isLate, paths }: Reference): (string | null)[] {
   const parents = frame.links[link];
   const parent = frame.beyond(link) as Frame;
-  const reached = paths.map((path) =>
-    isLate ? parent.reach(path, parents) : frame.reach(path, indices(parents.length)),
-  );
+  const reached = isLate ? [] : paths.map((path) => frame.reach(path, indices(parents.length)));
+  const wayBack = isLate && paths[0] && sourcesBack(parents, parent.reach(paths[0], indices(parent.rowCount)).rows);
   return Array.from(parents, (its, row) => {
     if (its === EMPTY_KEY) return null;
     if (its === ORPHANED) return SOURCES.orphaned;
@@ -77,12 +89,32 @@ export function realSources(frame: Frame, { link, isLate, paths }: Reference): (
       if (parents[its] === row) return SOURCES.mutual;
       return its === row - 1 && frame.places[row] > 0 ? SOURCES.rowBefore : SOURCES.matched;
     }
-    if (isLate) return reached[0]?.rows[row] === row ? SOURCES.owned : SOURCES.matched;
+    if (isLate) return wayBack ? wayBack[row] : SOURCES.matched;
     const path = reached.findIndex(({ rows }) => rows[row] === its);
     if (path >= 0) return pathSource(path);
     const earlier = parents.subarray(row - Math.min(frame.places[row], REMEMBERED_ROWS), row);
     return earlier.at(-1) === its ? SOURCES.previous : earlier.includes(its) ? SOURCES.earlier : SOURCES.matched;
   });
+}
+
+/**
+ * Whether each row's parent is one of those that lead `back` to it, and which. A row that had no choice gets the usual
+ * answer, so that a habit without exceptions needs no learning.
+ */
+function sourcesBack(parents: Int32Array, back: Rows): string[] {
+  const owned = Map.groupBy(indices(back.length), (row) => back[row]);
+  const possible = Array.from(parents, (its, row): string[] => {
+    const own = its < 0 ? undefined : owned.get(row);
+    if (!own) return [];
+    if (back[its] !== row) return [SOURCES.matched];
+    return [SOURCES.owned, ...(its === own[0] ? [SOURCES.first] : []), ...(its === own.at(-1) ? [SOURCES.last] : [])];
+  });
+  const choosing = possible.filter(({ length }) => length === 1 || length === 2);
+  const usual =
+    [SOURCES.last, SOURCES.first].find(
+      (end) => choosing.filter((ways) => ways.includes(end)).length > AT_AN_END * choosing.length,
+    ) ?? SOURCES.owned;
+  return possible.map((ways) => (ways.length === 0 || ways.includes(usual) ? usual : ways[0]));
 }
 
 /** How many links lead up from each row of a table that refers to itself. A loop ends the count. */

@@ -1,0 +1,60 @@
+import { indices } from '../../math/arrays.js';
+import { boundTest, isKeyBelow } from '../bounds.js';
+import type { Bound, Reference } from '../contents.js';
+import type { Frame } from '../frame.js';
+import { isInformative } from '../links.js';
+import { sampleOf } from './histories.js';
+
+/** A bound must hold in this share of the rows, and chance must break it in `broken` of them more. */
+const HOLDS = { share: 0.99, broken: 5 };
+/** So many pairs have the lesser key first by chance once in a thousand times. */
+const LEAST_PAIRS = 10;
+
+/** Finds which parents a row never has: one whose dates do not suit its own, or the greater of a sorted pair. */
+export function planLimits(frame: Frame): void {
+  for (const reference of frame.plan.references) {
+    const linked = sampleOf(indices(frame.rowCount).filter((row) => frame.links[reference.link][row] >= 0));
+    reference.bounds = boundsOf(frame, reference, linked);
+    reference.pair = reference.isLate ? undefined : pairOf(frame, reference, linked);
+  }
+}
+
+function boundsOf(frame: Frame, { link, isLate }: Reference, rows: Uint32Array): Bound[] {
+  const parent = frame.beyond(link) as Frame;
+  if (!isInformative(parent)) return [];
+  const datesOf = ({ fields, values, plan }: Frame) =>
+    fields
+      .filter(({ name, isDate }) => isDate && values.has(name) && !plan.totals.some(({ column }) => column === name))
+      .map(({ name }) => name);
+  // Rules mend a row's other dates once its parents are known, but its time is settled along with them.
+  const own = datesOf(frame).filter((name) => isLate || name === frame.structure.order);
+  const parents = frame.reach([link], rows).rows;
+  return own
+    .flatMap((one) =>
+      datesOf(parent).flatMap((theirs) => ([1, -1] as const).map((side) => ({ own: one, theirs, side }))),
+    )
+    .filter((bound) => {
+      const holds = boundTest(frame, parent, bound);
+      const times = frame.numbersAt(bound.own, rows);
+      const broken = (shift: number) =>
+        times.filter((time, i) => !holds(time, parents[(i + shift) % parents.length])).length;
+      const slips = (1 - HOLDS.share) * rows.length;
+      return broken(0) <= slips && broken(1) >= 2 * slips + HOLDS.broken;
+    });
+}
+
+/** Another link to the same table, if the two keys are always in the same order, as those of a friendship may be. */
+function pairOf(frame: Frame, { link, apart }: Reference, rows: Uint32Array): Reference['pair'] {
+  const { links } = frame.structure;
+  const others = apart.flatMap((path) => (path.length > 1 ? [] : path[0] < 0 ? (frame.ownerLink ?? []) : path[0]));
+  for (const other of others) {
+    const both = rows.filter((row) => frame.links[other][row] >= 0);
+    if (both.length < LEAST_PAIRS || links[link].columns.length + links[other].columns.length > 2) continue;
+    for (const pair of [
+      [other, link],
+      [link, other],
+    ] as [number, number][])
+      if (isKeyBelow(frame, pair, both).every(Boolean)) return pair;
+  }
+  return undefined;
+}

@@ -1,0 +1,142 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { fit } from '../../src/index.js';
+import { Random } from '../../src/math/random.js';
+import { Database, toDatabase } from '../../src/table/database.js';
+import { by, dayOf, range } from './helpers.js';
+
+const random = new Random(1);
+const pick = (items) => items[random.integer(items.length)];
+const link = (columns, parent, references?) => ({ columns, parent, references });
+
+/** Only structure is tested here, which must hold however little the networks have learned. */
+const learn = (tables, schema) => fit(tables, { schema, seed: 1, threads: 1, effort: 'quick', settings: { steps: 2 } });
+
+async function draw(model, options = {}) {
+  const { tables } = await model.sample({ seed: 2, threads: 1, ...options });
+  return Object.fromEntries([...tables].map(([name, table]) => [name, table.toRows()]));
+}
+
+describe('people who refer to each other', () => {
+  const people = range(61).map((i) => ({
+    id: i + 1,
+    joined: dayOf(5 * i),
+    spouse_id: i < 30 ? (i ^ 1) + 1 : null,
+    sponsor_id: i < 10 ? null : i - random.integer(10),
+    branch_id: null,
+  }));
+  const pairs = range(150).map(() => [...random.choose(people.length, 2)]);
+  const transfers = pairs.map(([from, to]) => ({
+    sender_id: from + 1,
+    recipient_id: to + 1,
+    made: dayOf(5 * Math.max(from, to) + random.integer(60)),
+  }));
+  const friends = [...new Set(pairs.map((pair) => `${Math.min(...pair) + 1} ${Math.max(...pair) + 1}`))]
+    .map((pair) => pair.split(' ').map(Number))
+    .map(([a, b]) => ({ a, b }));
+
+  let [made] = [];
+  beforeAll(async () => {
+    const branches = toDatabase({ branches: [{ id: 1, name: '' }] }).table('branches');
+    const real = new Database([...toDatabase({ people, transfers, friends }).tables, ['branches', branches.take([])]]);
+    const own = [link('spouse_id', 'people'), link('sponsor_id', 'people'), link('branch_id', 'branches')];
+    const tables = {
+      branches: { key: 'id' },
+      people: { links: own, unique: [['spouse_id']] },
+      transfers: { links: [link('sender_id', 'people'), link('recipient_id', 'people')] },
+      friends: { key: ['a', 'b'], links: [link('a', 'people'), link('b', 'people')] },
+    };
+    made = await draw(await learn(real, { subject: 'people', tables }), { scale: 5 });
+  });
+
+  test('a link to an empty table stays empty', () => {
+    expect(made.branches).toEqual([]);
+    expect(new Set(made.people.map(({ branch_id }) => branch_id))).toEqual(new Set([null]));
+  });
+
+  test('spouses have each other, and a sponsor joined first', () => {
+    const person = by(made.people, 'id');
+    const having = (key) =>
+      made.people.filter((one) => one[key] !== null).map((one) => [one, person.get(String(one[key]))]);
+    expect(Math.min(having('spouse_id').length, having('sponsor_id').length)).toBeGreaterThan(100);
+    for (const [one, spouse] of having('spouse_id')) expect(spouse.spouse_id).toBe(one.id);
+    for (const [one, sponsor] of having('sponsor_id')) expect(sponsor.joined <= one.joined).toBe(true);
+  });
+
+  test('a transfer goes to someone else, who has joined by then', () => {
+    const person = by(made.people, 'id');
+    expect(made.transfers.length).toBeGreaterThan(600);
+    for (const { sender_id, recipient_id, made: day } of made.transfers) {
+      expect(recipient_id).not.toBe(sender_id);
+      expect(day >= person.get(String(recipient_id)).joined).toBe(true);
+    }
+  });
+
+  test('a pair has its lesser key first, and comes once', () => {
+    expect(made.friends.filter(({ a, b }) => a < b).length).toBeGreaterThan(600);
+    expect(new Set(made.friends.filter(({ a, b }) => a < b).map(({ a, b }) => `${a} ${b}`)).size).toBe(
+      made.friends.length,
+    );
+  });
+});
+
+test('keys that hold a tenant stay within it', async () => {
+  const tenants = range(6).map((i) => ({ tenant_id: i + 1, seats: 10 * i }));
+  const within = (count, row) =>
+    tenants.flatMap(({ tenant_id }) => range(count).map((i) => ({ tenant_id, ...row(i) })));
+  const real = {
+    tenants,
+    users: within(10, (i) => ({ user_id: i + 1, manager_id: i === 0 ? null : 1 + random.integer(i) })),
+    projects: within(2, (i) => ({ project_id: i + 1, lead_id: 1 + random.integer(10) })),
+    tasks: within(20, (i) => ({
+      task_id: i + 1,
+      author_id: 1 + random.integer(10),
+      project_id: 1 + random.integer(2),
+    })),
+  };
+  const scoped = (column, parent) => link(['tenant_id', column], parent);
+  const tables = {
+    users: { key: ['tenant_id', 'user_id'], links: [link('tenant_id', 'tenants'), scoped('manager_id', 'users')] },
+    projects: { key: ['tenant_id', 'project_id'], links: [scoped('lead_id', 'users')] },
+    tasks: { key: ['tenant_id', 'task_id'], links: [scoped('author_id', 'users'), scoped('project_id', 'projects')] },
+  };
+  const made = await draw(await learn(real, { subject: 'users', tables }));
+  const keys = (table, column) =>
+    made[table].filter((row) => row[column] !== null).map((row) => `${row.tenant_id} ${Number(row[column])}`);
+  expect(new Set(keys('tasks', 'task_id')).size).toBe(made.tasks.length);
+  expect(made.tasks.length).toBeGreaterThan(60);
+  expect(keys('users', 'user_id')).toEqual(expect.arrayContaining(keys('users', 'manager_id')));
+  expect(keys('projects', 'project_id')).toEqual(expect.arrayContaining(keys('tasks', 'project_id')));
+});
+
+describe('tables that refer to each other', () => {
+  const reviews = range(60).flatMap((i) =>
+    range(1 + (i % 3)).map(() => ({ employee_id: i + 1, mark: pick(['a', 'b']) })),
+  );
+  const real = {
+    departments: range(6).map((i) => ({ id: i + 1, head_id: i + 1 })),
+    employees: range(60).map((i) => ({
+      id: i + 1,
+      department_id: (i % 6) + 1,
+      last_review_id: 1 + reviews.findLastIndex(({ employee_id }) => employee_id === i + 1),
+    })),
+    reviews: reviews.map((review, i) => ({ id: i + 1, ...review })),
+  };
+  let [model] = [];
+  beforeAll(async () => {
+    const tables = {
+      departments: { links: [link('head_id', 'employees')] },
+      employees: { links: [link('department_id', 'departments'), link('last_review_id', 'reviews')] },
+      reviews: { links: [link('employee_id', 'employees')] },
+    };
+    model = await learn(real, { subject: 'employees', tables });
+  });
+
+  test.each([1, 200])('of %i employees, a head is in her department, and each has her last review', async (rows) => {
+    const made = await draw(model, { rows });
+    const employee = by(made.employees, 'id');
+    expect(made.departments).not.toEqual([]);
+    for (const { id, head_id } of made.departments) expect(employee.get(String(head_id)).department_id).toBe(id);
+    for (const { id, last_review_id } of made.employees)
+      expect(last_review_id).toBe(made.reviews.findLast(({ employee_id }) => employee_id === id).id);
+  });
+});
