@@ -2,7 +2,7 @@ import { indices } from '../../math/arrays.js';
 import { type Owners, ownersBy, presentCodes } from '../../schema/people/people.js';
 import { findHistories, type Histories } from '../../schema/related/histories.js';
 import { columnsOf, sequencesOf, type Unit } from '../../schema/related/histories-shape.js';
-import { firstRowsOf, keyCodes, within } from '../../schema/related/histories-units.js';
+import { firstRowsOf, keyCodes, levelsOf, within } from '../../schema/related/histories-units.js';
 import type { Structure } from '../../schema/related/structure.js';
 import type { Schema } from '../../schema/schema.js';
 import type { Table } from '../../table/table.js';
@@ -65,7 +65,7 @@ export function linkHistories(
   const steady = columnsOf(histories);
   const sides = shareWords(readings.map(({ side }) => side)).map((features, side): Side => {
     const { table, people } = readings[side];
-    const subjects = ownersBy(table, histories.key);
+    const [subjects] = levelsOf(table, histories);
     const own = features.filter(({ name }) => !steady.includes(name));
     const orders = names.flatMap((name) => own.find((feature) => feature.name === name) ?? []);
     const rows = indices(table.rowCount);
@@ -138,7 +138,7 @@ function steadyChecks({ histories, sources }: LinkedHistories): Check[] {
         },
       }),
     );
-  const peopleOf = (table: Table) => ownersBy(table, histories.key);
+  const peopleOf = (table: Table) => levelsOf(table, histories)[0];
   const outerKeys = (level: number) => histories.groups.slice(0, level + 1).flatMap(({ key }) => key);
   return [
     ...checksOf(histories, peopleOf),

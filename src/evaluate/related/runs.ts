@@ -63,13 +63,18 @@ export async function findCopiedRuns(
   for (let part = -1; part < (width > 1 ? parts : 0); part++) {
     await reportProgress(options);
     const isKept = (_: unknown, column: number) => column % parts !== part;
-    const matches = matchRuns(
-      tables,
-      columns.map((side) => side.filter(isKept)),
-    );
+    const kept = columns.map((side) => side.filter(isKept));
+    const matches = matchRuns(tables, kept);
     const omitted = columns[0].flatMap((column, index) => (isKept(column, index) ? [] : column.name));
-    for (let length = 1; length <= LONGEST; length++)
-      strata.push({ omitted, matches, length, ...testRuns(matches, exposures, length) });
+    const tests = Array.from({ length: LONGEST }, (_, place) => testRuns(matches, exposures, place + 1));
+    const crowded = tests.map(({ established }, place) => (established ? crowdedRuns(tables, kept, place + 1) : 0));
+    for (const [place, test] of tests.entries()) {
+      // A subject's longest run counts at every shorter length too.
+      const most = Math.max(...crowded.slice(place));
+      const isExplained = test.established && test.people < LEAST_RATIO * most;
+      const explained = { established: false, isTelling: false, chance: Math.min(most, test.people) };
+      strata.push({ omitted, matches, length: place + 1, ...test, ...(isExplained && explained) });
+    }
   }
 
   // The shortest run that no honest subject has is so by luck, and fresh subjects would. One row more is safe.
@@ -144,20 +149,11 @@ function comparedColumns(linked: Linked, sides: readonly Side[], name: string): 
 
 /** Grows every run a row at a time, and drops it once no one else has it. The real side comes first. */
 function matchRuns(tables: readonly LinkedTable[], columns: readonly Compared[][]): Matches[] {
-  const sides = tables.map(({ rows, sequence, previous, subjects }, side) => {
-    const hashesOf = (isGap: boolean) => {
-      const features: FeatureTable = columns[side].flatMap((column) => (column.isGap === isGap ? column.feature : []));
-      return take(features.length > 0 ? hashRows(features) : new Float64Array(rows), sequence);
-    };
-    const [cells, gaps] = [hashesOf(false), hashesOf(true)];
-    return {
-      // The first row of a run may have any gap before it.
-      steps: cells.map((hash, place) => (previous[sequence[place]] < 0 ? Number.NaN : chainHashes(hash, gaps[place]))),
-      subjects: take(subjects.ids, sequence),
-      runs: { starts: indices(sequence.length), hashes: cells },
-      lengths: new Uint8Array(subjects.count),
-      originals: new Int32Array(subjects.count),
-    };
+  const sides = tables.map((table, side) => {
+    const { cells, steps, subjects } = hashesOf(table, columns[side]);
+    const { count } = table.subjects;
+    const runs = { starts: indices(cells.length), hashes: cells };
+    return { steps, subjects, runs, lengths: new Uint8Array(count), originals: new Int32Array(count) };
   });
   const [real] = sides;
   for (let length = 1; length <= LONGEST && real.runs.starts.length > 0; length++) {
@@ -186,6 +182,44 @@ function matchRuns(tables: readonly LinkedTable[], columns: readonly Compared[][
     }
   }
   return sides.map(({ lengths, originals }) => ({ lengths, originals }));
+}
+
+/** For each row in sequence, the hash with which it starts a run, the one with which it goes on with one, and its subject. */
+function hashesOf({ rows, sequence, previous, subjects }: LinkedTable, columns: readonly Compared[]) {
+  const [cells, gaps] = [false, true].map((isGap) => {
+    const features: FeatureTable = columns.flatMap((column) => (column.isGap === isGap ? column.feature : []));
+    return take(features.length > 0 ? hashRows(features) : new Float64Array(rows), sequence);
+  });
+  // The first row of a run may have any gap before it.
+  const steps = cells.map((hash, place) =>
+    previous[sequence[place]] < 0 ? Number.NaN : chainHashes(hash, gaps[place]),
+  );
+  return { cells, steps, subjects: take(subjects.ids, sequence) };
+}
+
+/**
+ * How many synthetic runs would be real ones only because there are few possible runs. Real subjects do not show this
+ * where they differ by design, as in a dosing schedule. The synthetic runs that are nobody's do, by how often they meet.
+ */
+function crowdedRuns(tables: readonly LinkedTable[], columns: readonly Compared[][], length: number): number {
+  const [real, synthetic] = tables.slice(0, 2).map((table, side) => {
+    const { cells, steps, subjects } = hashesOf(table, columns[side]);
+    const runs = cells.map((hash, start) =>
+      start + length > cells.length
+        ? Number.NaN
+        : steps
+            .subarray(start + 1, start + length)
+            .reduce((run, step) => (Number.isNaN(run + step) ? Number.NaN : chainHashes(run, step)), hash),
+    );
+    return [...runs.keys()].flatMap((start) =>
+      Number.isNaN(runs[start]) ? [] : { hash: runs[start], subject: subjects[start] },
+    );
+  });
+  const known = new Set(real.map(({ hash }) => hash));
+  const fresh = synthetic.filter(({ hash }) => !known.has(hash));
+  const alike = Map.groupBy(fresh, ({ hash }) => hash);
+  const meeting = fresh.filter(({ hash, subject }) => alike.get(hash)?.some((other) => other.subject !== subject));
+  return (real.length * meeting.length) / (fresh.length || 1);
 }
 
 /** For each length, how many runs and how many subjects could match. */
