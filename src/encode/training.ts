@@ -23,10 +23,12 @@ export interface TrainingData extends EncodedFeatures {
   readonly context?: EncodedFeatures;
   /** Rows will only be drawn whole and in one sweep, so no other order of cells need be learned. It needs `context`. */
   readonly inOrder?: boolean;
-  /** For each row, the one before it in its history, or −1. Like the next two, it goes with `context`. */
+  /** For each row, the one before it in its history, or −1. It goes with `context`. */
   readonly previous?: Int32Array;
   /** So many features are drawn before all others, in their order. */
   readonly leading?: number;
+  /** So many of the last features are drawn after all others. */
+  readonly trailing?: number;
   /** For each feature, the rows in which it follows from the leading ones. It is read there, but not learned. */
   readonly following?: readonly Uint32Array[];
 }

@@ -22,6 +22,8 @@ const moveShape = z.object({
   window: z.tuple([z.number(), z.number()]),
   /** The given column from which a history's first value is counted. */
   anchor: z.string().optional(),
+  /** Many histories last to the window's very end, as those of people who are still members do. Each draws whether it does. */
+  isCensored: z.boolean().optional(),
   /** Pairs of a number of rows that are left, ascending, and the least time that they nearly ever take. */
   pace: z.array(z.tuple([z.number(), z.number()])),
   /** Given columns that it never precedes, and that it never passes. */

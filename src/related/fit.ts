@@ -14,6 +14,7 @@ import type { Catalogue } from '../table/catalogue.js';
 import type { Database } from '../table/database.js';
 import { RELATED_VERSION, type RelatedContents } from './contents.js';
 import { contextOf, varying } from './context.js';
+import { countsFor } from './links.js';
 import type { Placed } from './plan/features.js';
 import type { RealTable } from './plan/read.js';
 import { LEAST_SUBJECTS, planRelated, type RelatedOptions } from './understand.js';
@@ -99,6 +100,9 @@ function trainingDataOf({ frame, people }: RealTable, placed: readonly Placed[],
     }),
     ...(plan.hasHistories && { previous: frame.before(rows) }),
     ...(following.some(({ length }) => length > 0) && { following }),
+    // How many children a row has is an outcome of its other columns, and is learned best as one.
+    trailing: learned.filter((index) => index >= placed.length - countsFor(frame.world.structure, frame.name).length)
+      .length,
     leading: learned.filter((index) => index < plan.leading).length,
   };
 }

@@ -7,6 +7,9 @@ import type { Frame, Rows } from './frame.js';
 export const NO_BASE = 'none';
 export const RECURS = { yes: 'again', no: 'new' };
 
+export const LASTS = { yes: 'to the end', no: 'ends before' };
+
+export const lastsName = ({ column }: Move) => `${column} (lasts)`;
 export const changeName = ({ column }: Move) => `${column} (change)`;
 export const startName = ({ column }: Pick<Move, 'column'>) => `${column} (start)`;
 export const recursName = (column: string) => `${column} (recurs)`;

@@ -13,7 +13,7 @@ export const STEPS = 8;
 const HIDDEN_VARIANCE = 0.01;
 const LEAST_TAIL_ROWS = 24;
 /** Fine bins of a person's features would let a network know her by them. A context's score keeps the detail. */
-const CONTEXT_BINS = { exact: 32, coarse: 10 };
+const CONTEXT_BINS = { exact: 32, coarse: 20 };
 
 /** One feature as the network sees it. */
 export class TokenColumn {
@@ -90,10 +90,12 @@ export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
 }
 
-/** The order with the leading columns moved to its front, and then those that follow from them. */
-export function leadingFirst(order: Uint32Array, { leading = 0, following }: TrainingData): Uint32Array {
+/** The order with the leading columns moved to its front, then those that follow from them, and the trailing ones last. */
+export function leadingFirst(order: Uint32Array, { leading = 0, trailing = 0, following }: TrainingData): Uint32Array {
   const followers = order.filter((index) => Boolean(following?.[index].length));
-  return Uint32Array.from(new Set([...indices(leading), ...followers, ...order]));
+  return Uint32Array.from(
+    new Set([...indices(leading), ...followers, ...order.filter((index) => index < order.length - trailing), ...order]),
+  );
 }
 
 /** Codes row by row, [rows, columns], with the context's last. A cell whose real value is withheld is masked. */

@@ -11,7 +11,7 @@ const EFFORTS = {
   best: { work: 2e13, passes: 10, seen: 100_000, widest: 192 },
 };
 /** The share that decay takes off the weights in each pass. A history's rows are much alike, and soon learned by heart. */
-const DECAY = 0.3;
+const DECAY = 0.1;
 /** For each row and token, filling inputs and taking softmaxes take as long as this many operations in a product. */
 const TOKEN_WORK = 1500;
 

@@ -6,8 +6,8 @@ import type { Random } from '../../math/random.js';
 import type { CellValue } from '../../rules/values.js';
 import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
-import type { Frame, Rows } from '../frame.js';
-import { basesOf, changeName, givenAs, NO_BASE, timeFor } from '../moves.js';
+import { type Frame, positionsAt, type Rows } from '../frame.js';
+import { basesOf, changeName, givenAs, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
 import { DUE } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 
@@ -71,7 +71,7 @@ export class Mover {
 
   /** What is asked of each of its features. */
   constraints(): [feature: number, Constraint][] {
-    return this.parts.map(({ index, domain, bases }) => {
+    const offsets = this.parts.map(({ index, domain, bases }): [number, Constraint] => {
       const noBase = domain.data.labels.indexOf(NO_BASE);
       const known = bases.map((base) =>
         Number.isNaN(base) && noBase >= 0 ? domain.numberPieces + noBase : Number.NaN,
@@ -82,6 +82,20 @@ export class Mover {
       const allowedRegion = new AllowedRegion(domain, { ranges: EVERY_NUMBER, labels: { only: [] }, missing: true });
       return [index, { known, allowedRegion, bounds: { low: at(this.lows, 0), high: at(this.highs, 1) } }];
     });
+    const { frame, move, rows } = this;
+    if (!move.isCensored) return offsets;
+    const index = frame.feature(lastsName(move));
+    return [...offsets, [index, { known: positionsAt(frame.positions[index], frame.before(rows)) }]];
+  }
+
+  /** Ends a history at the window's end, or short of it, as its first row has drawn. */
+  keepToEnd(lasts: readonly CellValue[]): void {
+    const end = this.move.window[1];
+    const short = this.calendar.snap(Float64Array.of(this.field.beside(end, -1)))[0];
+    for (const [i, row] of this.rows.entries()) {
+      if (lasts[i] === LASTS.no) this.highs[i] = Math.max(Math.min(this.highs[i], short), this.lows[i]);
+      else if (lasts[i] === LASTS.yes && this.frame.left[row] === 0 && this.highs[i] === end) this.lows[i] = end;
+    }
   }
 
   /** Keeps each row's time at the one that is due, or before it, as the row has drawn. */

@@ -15,7 +15,7 @@ import { columnFeaturesAt, mentions, settledColumns } from '../columns.js';
 import type { Balance } from '../contents.js';
 import type { ContextFeature } from '../context.js';
 import type { Frame, Rows } from '../frame.js';
-import { movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import { lastsName, movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
 import { DUE, dueAt, dueName } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 import type { FeatureDrawer } from './feature-drawer.js';
@@ -125,6 +125,10 @@ function settle(
   const features = choosers.flatMap((chooser) => chooser.choose(frame, rows, leading, random));
   const cells: Settled['cells'] = new Map();
   let repeats = new Int32Array();
+  if (time?.isCensored) {
+    const index = frame.feature(lastsName(time));
+    movers[0].keepToEnd(valuesOf(readers[index](leading[index])));
+  }
   if (time && schedule) {
     const index = frame.feature(dueName(time.column));
     const stands = valuesOf(readers[index](leading[index]));

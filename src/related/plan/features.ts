@@ -13,9 +13,9 @@ import { columnFeaturesAt, mapOf } from '../columns.js';
 import { OWNER } from '../contents.js';
 import { type Frame, positionsAt } from '../frame.js';
 import { countName, countsFor, depthName, isCopied, labelName, realCounts, sourceName, traitName } from '../links.js';
-import { basesOf, movesOf, NO_BASE, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import { basesOf, LASTS, lastsName, movesOf, NO_BASE, RECURS, recursName, startName, stepsOf } from '../moves.js';
 import { dueName } from '../schedule.js';
-import { isRepeat } from './histories.js';
+import { isRepeat, lastsToEnd } from './histories.js';
 import type { RealTable } from './read.js';
 import { realDepths, realSources, traitsFor } from './references.js';
 import { realDue } from './schedule.js';
@@ -59,6 +59,13 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
   });
 
   const { time, schedule } = plan;
+  if (time?.isCensored) {
+    const labels = Array.from(all, (row) => (lastsToEnd(frame, time, row) ? LASTS.yes : LASTS.no));
+    moves.unshift({
+      ...place(labelFeature(lastsName(time), labels)),
+      following: all.filter((row) => frame.places[row] > 0),
+    });
+  }
   if (time && schedule)
     moves.unshift({
       ...place(labelFeature(dueName(time.column), realDue(frame, schedule, time.column))),

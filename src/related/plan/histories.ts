@@ -27,6 +27,8 @@ const NEAR = 0.6;
 const RECURRING = { share: 0.04, rare: 0.03 };
 /** The least time for some rows is this quantile of the real spans, which so many people must have. */
 const PACE = { level: 0.01, people: 10 };
+/** The share of histories that must last to the window's end for that to be learned by itself. */
+const LEAST_CENSORED = 0.02;
 /** Pairs of terms are looked for among so many columns. */
 const MOST_TERMS = 12;
 
@@ -67,6 +69,11 @@ export function isRepeat(frame: Frame, values: readonly CellValue[], row: number
   return false;
 }
 
+/** Whether a row's history goes on until the window closes. */
+export function lastsToEnd(frame: Frame, { column, window }: Move, row: number): boolean {
+  return Number(frame.values.get(column)?.[row + frame.left[row]] ?? Number.NaN) >= window[1];
+}
+
 export function sampleOf(rows: Uint32Array): Uint32Array {
   return new Random('related').choose(rows.length, ROWS.most).map((place) => rows[place]);
 }
@@ -92,6 +99,9 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
   const isYear = !field.clock && move.window[0] >= 1000 && move.window[1] <= 3000;
   const rows = sampleOf(indices(frame.rowCount));
   const firsts = sampleOf(indices(frame.rowCount).filter((row) => frame.places[row] === 0));
+  const lasting = firsts.filter((row) => lastsToEnd(frame, move, row));
+  const share = lasting.length / firsts.length;
+  move.isCensored = (lasting.length >= ROWS.least && share >= LEAST_CENSORED) || undefined;
   const offsets = (given: string, from: Uint32Array) => {
     const bases = givenAs(frame, field, given, from);
     return sortedNumbers(frame.numbersAt(field.name, from).map((time, i) => time - bases[i]));
