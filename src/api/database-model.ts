@@ -5,12 +5,13 @@ import type { TaskOptions } from '../base/task.js';
 import { writeAtomically } from '../io/atomic.js';
 import { packContainer } from '../io/model-container.js';
 import type { RelatedContents } from '../related/contents.js';
+import { isCopied } from '../related/links.js';
 import { sampleRelated } from '../related/sample.js';
 import { conditionsOf } from '../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions } from '../sampling/sample.js';
 import type { Condition } from '../schema/codec.js';
 import { withoutImplied } from '../schema/related/implied.js';
-import type { Structure } from '../schema/related/structure.js';
+import { type Structure, tableIn } from '../schema/related/structure.js';
 import { Database } from '../table/database.js';
 import { optionsForSeveral } from './related.js';
 
@@ -66,9 +67,27 @@ export class DatabaseModel {
       structure.subject,
       header.map(({ name }) => name),
     );
+    for (const { column } of where) checkCondition(this.contents, column);
     for await (const part of sampleRelated(this.contents, { ...options, subjects, where }))
       yield withoutImplied(part, structure);
   }
+}
+
+/** Refuses a condition on a column that is filled in from other tables, after the subjects are drawn. */
+function checkCondition({ structure, tables }: RelatedContents, column: string): void {
+  const { links } = tableIn(structure, structure.subject);
+  const plan = tables.find(({ name }) => name === structure.subject);
+  const total = plan?.totals.find((one) => one.column === column && one.how !== 'count');
+  const link = links.find(
+    ({ columns, parent }) => columns.includes(column) && (columns.length > 1 || !isCopied(tableIn(structure, parent))),
+  );
+  const inherited = plan?.inherited.find(({ name }) => name === column);
+  const source = total?.table ?? link?.parent ?? (inherited && links[inherited.from.path[0]]?.parent);
+  if (source === undefined) return;
+  throw new InputError(
+    'option',
+    `\`where\` cannot take "${column}", which follows from the rows of "${source}". Filter the output instead.`,
+  );
 }
 
 /** Conditions on the subjects' own columns, which may be written `TABLE.COLUMN`. */

@@ -79,8 +79,8 @@ const totalShape = z.object({
   how: z.enum(['count', 'sum', 'mean', 'min', 'max', 'last']),
   /** The child's columns, multiplied. */
   factors: z.array(z.string()),
-  /** What a row without children has. Otherwise it keeps what was drawn. */
-  zeroIfNone: z.boolean(),
+  /** What a row without children has: zero, or a spelling of an empty cell. Otherwise it keeps what was drawn. */
+  ifNone: z.union([z.literal(0), z.string(), z.null()]).optional(),
 });
 
 const tablePlanShape = z.object({

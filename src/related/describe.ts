@@ -1,18 +1,11 @@
 import type { DomainData } from '../encode/domain.js';
 import { LEAST_ROWS } from '../model/understand.js';
 import { quoted } from '../schema/related/find-keys.js';
-import { ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
+import { type Structure, tableIn } from '../schema/related/structure.js';
 import type { Schema } from '../schema/schema.js';
 import type { Database } from '../table/database.js';
-import {
-  type Balance,
-  type FarColumn,
-  OWNER,
-  type Path,
-  type RelatedContents,
-  type TablePlan,
-  type Total,
-} from './contents.js';
+import type { Balance, FarColumn, Path, RelatedContents, TablePlan, Total } from './contents.js';
+import { tableAt } from './links.js';
 import { SUBJECT } from './plan/read.js';
 import { seriesName } from './plan/series.js';
 import { planRelated, type RelatedOptions } from './understand.js';
@@ -69,13 +62,8 @@ export function describeRelated({ drawn, tables }: Pick<RelatedContents, 'drawn'
 
 function factsOf(structure: Structure, plan: TablePlan): string[] {
   const { role, links } = tableIn(structure, plan.name);
-  const tableAt = (path: Path, from = plan.name) =>
-    path.reduce(
-      (name, step) =>
-        step === OWNER ? (ownerOf(structure, name)?.table ?? name) : tableIn(structure, name).links[step].parent,
-      from,
-    );
-  const far = ({ path, column }: FarColumn) => `${tableAt(path)}.${column}`;
+  const end = (path: Path) => tableAt(structure, plan.name, path);
+  const far = ({ path, column }: FarColumn) => `${end(path)}.${column}`;
   const { time, schedule } = plan;
   if (plan.cells)
     return [
@@ -96,6 +84,12 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
     ...plan.balances.map(describeBalance),
     ...plan.totals.map(describeTotal),
     ...plan.inherited.map(({ name, from }) => `"${name}" repeats "${far(from)}".`),
+    ...plan.references.flatMap(({ link, bounds }) =>
+      bounds.map(
+        ({ own, theirs, side }) =>
+          `"${own}" is never ${side > 0 ? 'before' : 'after'} the "${theirs}" of the row that ${quoted(links[link].columns)} names.`,
+      ),
+    ),
     ...plan.references.flatMap(({ link, isLate, paths }) =>
       isLate
         ? []
@@ -103,7 +97,7 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
             .slice(0, 1)
             .map(
               (path) =>
-                `${quoted(links[link].columns)} agrees with "${tableAt(path.slice(0, -1).length > 0 ? path.slice(0, -1) : path)}" as often as in the real rows.`,
+                `${quoted(links[link].columns)} agrees with "${end(path.slice(0, -1).length > 0 ? path.slice(0, -1) : path)}" as often as in the real rows.`,
             ),
     ),
   ].filter((fact) => typeof fact === 'string');

@@ -1,6 +1,7 @@
 import { countCodes } from '../math/arrays.js';
 import { LEAST_ROWS } from '../model/understand.js';
 import { ownerOf, type Structure, type TableStructure, tableIn } from '../schema/related/structure.js';
+import { OWNER, type Path } from './contents.js';
 import type { Frame } from './frame.js';
 
 /** Where a row gets its parent from. An empty key is the missing cell, and a path is named by its number. */
@@ -46,6 +47,14 @@ export function isPersonal({ role }: TableStructure): boolean {
 /** Whether a link ties a table to its owner or to a table that it owns. */
 export function isOwnership({ tables }: Structure, table: string, link: number): boolean {
   return tables.some(({ owner }) => owner?.table === table && owner.link === link);
+}
+
+/** The table at the end of a path, if it leads anywhere. */
+export function tableAt(structure: Structure, from: string, path: Path): string | undefined {
+  return path.reduce<string | undefined>((name, step) => {
+    const table = structure.tables.find((one) => one.name === name);
+    return table && (step === OWNER ? ownerOf(structure, table.name)?.table : table.links[step]?.parent);
+  }, from);
 }
 
 /** Whether no two rows agree in all of these links. */

@@ -7,6 +7,7 @@ import { conditionsOf, type RowOptions } from '../sampling/blocks.js';
 import { conformer } from '../schema/related/declared.js';
 import { EMPTY_KEY, ORPHANED } from '../schema/related/joins.js';
 import { ownerOf, tableIn } from '../schema/related/structure.js';
+import { withMeaning } from '../table/cell-types.js';
 import { Database } from '../table/database.js';
 import { Table } from '../table/table.js';
 import type { RelatedContents, TablePlan } from './contents.js';
@@ -60,7 +61,9 @@ export async function* sampleRelated(
   const drawers = await Promise.all(
     tables
       .filter(({ cells }) => !cells)
-      .map((plan) => TableDrawer.open(plan, plan === subject ? where : [], { ...options, seed })),
+      .map((plan) =>
+        TableDrawer.open(plan, tableIn(structure, plan.name), plan === subject ? where : [], { ...options, seed }),
+      ),
   );
   const [personal, shared] = [true, false].map((wanted) =>
     drawers.filter(({ plan }) => isPersonal(tableIn(structure, plan.name)) === wanted),
@@ -149,6 +152,12 @@ async function drawTable(drawer: TableDrawer, world: World, scale: number, rando
   const [empty, orphaned] = plan.ownerless;
   const mean = (plan.rows - empty - orphaned) / owner.plan.rows;
   const counts = drawnCounts(owner, ownedCountName(structure, about) ?? '', mean || 0, random);
+  // A column that counts the rows is what rules and conditions have acted on.
+  const counter = owner.plan.totals.find(
+    ({ table, link, how }) => table === plan.name && link === about.owner?.link && how === 'count',
+  );
+  for (const [row, count] of counter ? owner.numbersAt(counter.column, indices(owner.rowCount)).entries() : [])
+    if (count >= 0) counts[row] = count;
   // However small the sample, other rows need something to refer to.
   const isNeeded = structure.tables.some(({ name, links }) =>
     links.some(({ parent }, link) => parent === plan.name && name !== parent && !isOwnership(structure, name, link)),
@@ -169,12 +178,9 @@ async function copiedFrames({ tables, drawn: structure }: RelatedContents) {
   const plans = tables.filter(({ cells }) => cells);
   const database = new Database(
     plans.map(({ name, header, cells = [], layout }) => {
-      const columns = header.map(({ name, storage }, place) => ({
-        name,
-        storage,
-        entries: cells[place],
-        codes: indices(cells[place].length),
-      }));
+      const columns = header.map(({ name, storage }, place) =>
+        withMeaning({ name, storage, entries: cells[place], codes: indices(cells[place].length) }),
+      );
       return [name, new Table(columns, layout)] as const;
     }),
   );

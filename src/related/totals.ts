@@ -3,7 +3,7 @@ import type { Total } from './contents.js';
 import type { Frame } from './frame.js';
 
 /** For each row of a parent, what its children add up to. NaN where it has none that count. */
-export function totalsOf(parent: Frame, child: Frame, { link, how, factors }: Omit<Total, 'column' | 'zeroIfNone'>) {
+export function totalsOf(parent: Frame, child: Frame, { link, how, factors }: Omit<Total, 'column' | 'ifNone'>) {
   const rows = indices(child.rowCount);
   const values = factors
     .map((name) => child.numbersAt(name, rows))

@@ -1,6 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fit } from '../../src/index.js';
+import { packContainer, unpackContainer } from '../../src/io/model-container.js';
 import { Random } from '../../src/math/random.js';
+import { openRelated } from '../../src/related/open.js';
+import { inferStructure } from '../../src/schema/related/infer-structure.js';
 import { Database, toDatabase } from '../../src/table/database.js';
 import { by, dayOf, range } from './helpers.js';
 
@@ -79,7 +82,7 @@ describe('people who refer to each other', () => {
   });
 });
 
-test('keys that hold a tenant stay within it', async () => {
+describe('keys that hold a tenant', () => {
   const tenants = range(6).map((i) => ({ tenant_id: i + 1, seats: 10 * i }));
   const within = (count, row) =>
     tenants.flatMap(({ tenant_id }) => range(count).map((i) => ({ tenant_id, ...row(i) })));
@@ -89,6 +92,7 @@ test('keys that hold a tenant stay within it', async () => {
     projects: within(2, (i) => ({ project_id: i + 1, lead_id: 1 + random.integer(10) })),
     tasks: within(20, (i) => ({
       task_id: i + 1,
+      slot: (7 * i) % 20,
       author_id: 1 + random.integer(10),
       project_id: 1 + random.integer(2),
     })),
@@ -97,15 +101,32 @@ test('keys that hold a tenant stay within it', async () => {
   const tables = {
     users: { key: ['tenant_id', 'user_id'], links: [link('tenant_id', 'tenants'), scoped('manager_id', 'users')] },
     projects: { key: ['tenant_id', 'project_id'], links: [scoped('lead_id', 'users')] },
-    tasks: { key: ['tenant_id', 'task_id'], links: [scoped('author_id', 'users'), scoped('project_id', 'projects')] },
+    tasks: {
+      key: ['tenant_id', 'task_id'],
+      unique: [['tenant_id', 'slot']],
+      links: [scoped('author_id', 'users'), scoped('project_id', 'projects')],
+    },
   };
-  const made = await draw(await learn(real, { subject: 'users', tables }));
-  const keys = (table, column) =>
-    made[table].filter((row) => row[column] !== null).map((row) => `${row.tenant_id} ${Number(row[column])}`);
-  expect(new Set(keys('tasks', 'task_id')).size).toBe(made.tasks.length);
-  expect(made.tasks.length).toBeGreaterThan(60);
-  expect(keys('users', 'user_id')).toEqual(expect.arrayContaining(keys('users', 'manager_id')));
-  expect(keys('projects', 'project_id')).toEqual(expect.arrayContaining(keys('tasks', 'project_id')));
+
+  test('are found in files, under the name of a role', async () => {
+    const found = (await inferStructure(toDatabase(real))).tables.flatMap(({ name, links }) =>
+      links.map(({ columns, parent }) => `${name}: ${columns} → ${parent}`),
+    );
+    expect(found).toEqual(
+      expect.arrayContaining(['users: tenant_id,manager_id → users', 'tasks: tenant_id,author_id → users']),
+    );
+  });
+
+  test('stay within it', async () => {
+    const made = await draw(await learn(real, { subject: 'users', tables }));
+    const keys = (table, column) =>
+      made[table].filter((row) => row[column] !== null).map((row) => `${row.tenant_id} ${Number(row[column])}`);
+    expect(new Set(keys('tasks', 'task_id')).size).toBe(made.tasks.length);
+    expect(made.tasks.length).toBeGreaterThan(60);
+    expect(keys('users', 'user_id')).toEqual(expect.arrayContaining(keys('users', 'manager_id')));
+    expect(keys('projects', 'project_id')).toEqual(expect.arrayContaining(keys('tasks', 'project_id')));
+    expect(new Set(keys('tasks', 'slot')).size).toBe(made.tasks.length);
+  });
 });
 
 describe('tables that refer to each other', () => {
@@ -138,5 +159,62 @@ describe('tables that refer to each other', () => {
     for (const { id, head_id } of made.departments) expect(employee.get(String(head_id)).department_id).toBe(id);
     for (const { id, last_review_id } of made.employees)
       expect(last_review_id).toBe(made.reviews.findLast(({ employee_id }) => employee_id === id).id);
+  });
+});
+
+describe('a shop', () => {
+  const regions = ['north', 'south', 'SECRET region'].map((label, i) => ({ id: String(i + 1), label }));
+  // The first customer has many orders, so her values are common among rows and rare among people.
+  const orders = range(80).flatMap((i) =>
+    range(i === 0 ? 60 : i % 4).map(() => ({
+      customer_id: i + 1,
+      placed: dayOf(random.integer(300)),
+      channel: i === 0 ? 'SECRET channel' : pick(['web', 'phone']),
+    })),
+  );
+  const lastOf = (rows, id) =>
+    rows
+      .flatMap((one) => (one.customer_id === id ? one.placed : []))
+      .sort()
+      .at(-1) ?? null;
+  const customers = range(80).map((i) => ({
+    id: i + 1,
+    region_id: String(i === 0 ? 3 : 1 + (i % 2)),
+    order_count: orders.filter(({ customer_id }) => customer_id === i + 1).length,
+    last_order: lastOf(orders, i + 1),
+  }));
+  let [model] = [];
+  beforeAll(async () => {
+    model = await learn({ regions, customers, orders }, { subject: 'customers' });
+  });
+
+  test('what one person has in many rows is in neither the model nor the output', async () => {
+    expect(packContainer(model.contents).includes('SECRET')).toBe(false);
+    expect(JSON.stringify(await draw(model))).not.toContain('SECRET');
+  });
+
+  test('a customer has the date of her last order, or none', async () => {
+    const made = await draw(model);
+    for (const { id, last_order } of made.customers) expect(last_order).toBe(lastOf(made.orders, id));
+  });
+
+  test('a condition may name a count or a code, and is refused for any other total', async () => {
+    const made = await draw(model, { where: ['order_count>=2', 'region_id=2'] });
+    expect(made.customers.filter((one) => one.order_count >= 2 && Number(one.region_id) === 2)).toHaveLength(80);
+    await expect(draw(model, { where: 'region_id=3' })).rejects.toThrow('five subjects');
+    await expect(draw(model, { where: 'last_order>2022-06-01' })).rejects.toThrow('follows from the rows of "orders"');
+  });
+
+  test.each([
+    ['a table is gone', ({ tables }) => tables.pop()],
+    ['a link leads nowhere', ({ drawn }) => Object.assign(drawn.tables[2].links[0], { parent: 'x' })],
+    ['a code list is cut short', ({ tables }) => tables[0].cells[0].pop()],
+    ['a feature is gone', ({ tables }) => tables[2].domains.shift()],
+    ['a total names no link', ({ tables }) => Object.assign(tables[1].totals[0], { link: 7 })],
+  ])('a model is refused where %s', async (_, damage) => {
+    const saved = unpackContainer(packContainer(model.contents), 'shop.loom');
+    await openRelated(saved, 'shop.loom');
+    damage(saved);
+    await expect(openRelated(saved, 'shop.loom')).rejects.toThrow('shop.loom is damaged');
   });
 });

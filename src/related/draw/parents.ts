@@ -1,9 +1,11 @@
+import { InputError } from '../../base/errors.js';
 import type { Domain, Positions } from '../../encode/domain.js';
 import { cellReader } from '../../encode/positions.js';
 import { REMEMBERED_ROWS } from '../../encode/training.js';
 import { indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { type CellValue, valuesOf } from '../../rules/values.js';
+import { type CellValue, tester, valuesOf } from '../../rules/values.js';
+import type { Condition } from '../../schema/codec.js';
 import { EMPTY_KEY, keyTexts, ORPHANED } from '../../schema/related/joins.js';
 import { Table } from '../../table/table.js';
 import { boundTest } from '../bounds.js';
@@ -42,11 +44,14 @@ export class ParentChooser {
   /** For a copied table: the row of each label, and the rows that have none of their own. */
   private readonly rowOfLabel = new Map<CellValue, number>();
   private readonly unlabelled: number[] = [];
+  /** Where a condition names the link: the weight of each piece of its label's domain, 0 unless it meets that. */
+  private readonly wantedLabels?: Float64Array;
 
   constructor(
     frame: Frame,
     readonly reference: Reference,
     readonly parent: Frame,
+    where: readonly Condition[],
     random: Random,
   ) {
     const { link, agreements } = reference;
@@ -59,12 +64,24 @@ export class ParentChooser {
     this.groups = Map.groupBy(all, (row) => this.groupOf[row]);
     this.counts = drawnCounts(parent, countName(frame.structure, link), frame.plan.rows / parent.plan.rows, random);
     if (!isCopied(parent.structure)) return;
-    const labels = new Set(frame.domains[frame.feature(labelName(frame.structure, link))].data.labels);
+    const { data } = frame.domains[frame.feature(labelName(frame.structure, link))];
+    const labels = new Set(data.labels);
     const keys = keyTexts(new Table([...parent.columns.values()]), frame.structure.links[link].references);
     for (const [row, key] of keys.entries()) {
       if (key !== undefined && labels.has(key)) this.rowOfLabel.set(key, row);
       else this.unlabelled.push(row);
     }
+    const { columns, references } = frame.structure.links[link];
+    const conditions = where.filter(({ column }) => column === columns[0]);
+    if (conditions.length === 0) return;
+    const meets = tester(parent.field(references[0]).codec.allow(conditions));
+    const cells = parent.valuesAt(references[0], all);
+    this.wantedLabels = data.weights.map((weight, piece) => {
+      const row = this.rowOfLabel.get(data.labels[piece]);
+      return row !== undefined && meets(cells[row]) ? weight : 0;
+    });
+    if (!this.wantedLabels.some(Boolean))
+      throw new InputError('option', `No "${columns[0]}" that five subjects share meets the condition. Widen it.`);
   }
 
   /** Chooses for rows whose leading features are drawn, and gives the features that then describe the chosen parents. */
@@ -74,8 +91,11 @@ export class ParentChooser {
     const { structure } = frame;
     const parents = frame.links[link];
     const read = (name: string) => labelsAt(frame.domains[frame.feature(name)], drawn[frame.feature(name)]);
-    const sources = read(sourceName(structure, link));
-    const labels = isCopied(parent.structure) ? read(labelName(structure, link)) : undefined;
+    const { wantedLabels } = this;
+    const label = frame.feature(labelName(structure, link));
+    const asked = wantedLabels && drawn[label].map(() => random.weighted(wantedLabels) + 0.5);
+    const sources = read(sourceName(structure, link)).map((source) => (asked ? SOURCES.matched : source));
+    const labels = isCopied(parent.structure) ? labelsAt(frame.domains[label], asked ?? drawn[label]) : undefined;
     const reached = new Map(paths.map((path, index) => [pathSource(index), frame.reach(path, rows).rows]));
     const groups = this.groupsOf(frame, rows);
     const suits = this.suitability(frame, rows, () => roughTimes(frame, rows, drawn));
@@ -109,6 +129,7 @@ export class ParentChooser {
       }
       parents[row] = its;
     }
+    if (asked) return [[label, asked]];
     const chosen = frame.reach([link], rows).rows;
     return wanted.map(({ own, theirs }) => [
       own,

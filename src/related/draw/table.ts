@@ -9,7 +9,7 @@ import { UsedKeys } from '../../rules/kinds/unique.js';
 import type { ColumnFeatures } from '../../rules/rule-set.js';
 import { featureOf } from '../../rules/values.js';
 import type { Condition } from '../../schema/codec.js';
-import type { Structure } from '../../schema/related/structure.js';
+import type { Structure, TableStructure } from '../../schema/related/structure.js';
 import { isKeyBelow } from '../bounds.js';
 import { columnFeaturesAt, mapOf } from '../columns.js';
 import type { Reference, TablePlan } from '../contents.js';
@@ -55,16 +55,28 @@ export class TableDrawer {
   private constructor(
     readonly plan: TablePlan,
     private readonly map: FeatureMap,
-    where: readonly Condition[],
+    private readonly where: readonly Condition[],
+    linked: readonly string[],
     private readonly options: TableOptions,
   ) {
     this.domains = plan.domains.map((data) => new Domain(data));
     this.readers = this.domains.map(cellReader);
-    this.allowed = map.allowedBy(where);
+    this.allowed = map.allowedBy(where.filter(({ column }) => !linked.includes(column)));
   }
 
-  static async open(plan: TablePlan, where: readonly Condition[], options: TableOptions): Promise<TableDrawer> {
-    return new TableDrawer(plan, await mapOf(plan), where, options);
+  static async open(
+    plan: TablePlan,
+    { links }: TableStructure,
+    where: readonly Condition[],
+    options: TableOptions,
+  ): Promise<TableDrawer> {
+    return new TableDrawer(
+      plan,
+      await mapOf(plan),
+      where,
+      links.flatMap(({ columns }) => columns),
+      options,
+    );
   }
 
   /** Adds a frame to the world, with a row for each of `owners`. */
@@ -78,7 +90,7 @@ export class TableDrawer {
     const choosers = plan.references.flatMap((reference) =>
       reference.isLate ? [] : this.chooser(frame, reference, random),
     );
-    const independent = options.independent === true || allowed.size > 0;
+    const independent = options.independent === true || this.where.length > 0;
     const { drawer, calendars } = this;
     const drawing = {
       frame,
@@ -120,7 +132,7 @@ export class TableDrawer {
       const values = frame.values.get(total.column) ?? [];
       for (const [row, sum] of totalsOf(frame, frame.world.frames.get(total.table) as Frame, total).entries()) {
         if (!Number.isNaN(sum)) values[row] = field.spellable(sum);
-        else if (total.zeroIfNone) values[row] = 0;
+        else if (total.ifNone !== undefined) values[row] = total.ifNone;
       }
     }
     const columns = totals.map(({ column }) => column);
@@ -171,7 +183,7 @@ export class TableDrawer {
     const parent = frame.beyond(reference.link) as Frame;
     return this.choosers
       .getOrInsert(parent, new Map())
-      .getOrInsertComputed(reference, () => new ParentChooser(frame, reference, parent, random));
+      .getOrInsertComputed(reference, () => new ParentChooser(frame, reference, parent, this.where, random));
   }
 
   private spell(frame: Frame): void {

@@ -2,6 +2,7 @@ import { indices } from '../../math/arrays.js';
 import { withRules } from '../../rules/discover.js';
 import { Field } from '../../rules/fields.js';
 import { solverFor } from '../../rules/kinds/index.js';
+import type { CellValue } from '../../rules/values.js';
 import type { Rule } from '../../schema/rule.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import { type Column, Table } from '../../table/table.js';
@@ -85,18 +86,23 @@ export function planTotals({ frame }: RealTable): void {
           if (having.filter(isEqual).length < HOLDS.share * having.length) continue;
           // The least amount paid for a product is its price, but the amounts follow from the price.
           if (child.ownerLink !== link && /min|max/.test(candidate.how) && !field.clock) continue;
-          const none = rows.filter((row) => Number.isNaN(totals[row]));
-          const zeros = none.filter((row) => values[row] === 0).length;
-          const zeroIfNone =
-            !field.clock && (none.length > 0 ? zeros > none.length / 2 : /count|sum/.test(candidate.how));
-          frame.plan.totals.push({ column: field.name, ...candidate, zeroIfNone });
+          const none = values.filter((_, row) => Number.isNaN(totals[row]));
+          frame.plan.totals.push({ column: field.name, ...candidate, ifNone: ifNone(field, candidate.how, none) });
         }
       }
     }
   }
 }
 
-function candidateTotals(child: Frame, link: number): Omit<Total, 'column' | 'zeroIfNone'>[] {
+/** `cells` are those of the real rows without children. */
+function ifNone(field: Field, how: Total['how'], cells: readonly CellValue[]): Total['ifNone'] {
+  if (cells.length === 0) return /count|sum/.test(how) ? 0 : undefined;
+  const [usual] = [...Map.groupBy(cells, (cell) => cell)].find(([, { length }]) => length > cells.length / 2) ?? [];
+  if (typeof usual === 'number') return usual === 0 && !field.clock ? 0 : undefined;
+  return usual !== undefined && field.isBlank(usual) ? usual : undefined;
+}
+
+function candidateTotals(child: Frame, link: number): Omit<Total, 'column' | 'ifNone'>[] {
   const sources = child.plan.inherited.map(({ name, from }) => ({
     name,
     field: child.reach(from.path, new Int32Array()).frame.fields.find((field) => field.name === from.column),

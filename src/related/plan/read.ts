@@ -186,7 +186,8 @@ function scopedIds(structure: Structure, about: TableStructure, key: readonly st
   const own = key.filter((name) => !about.links.some(({ columns }) => columns.includes(name)));
   const isWithinOwner = ownerOf(structure, about.name)?.link.columns.every((name) => key.includes(name));
   const isReferenced = structure.tables.some(({ links }) => links.some(({ parent }) => parent === about.name));
-  if (own.length !== 1 || isWithinOwner || isCopied(about) || !(isPersonal(about) || isReferenced)) return [];
+  if (own.length !== 1 || isWithinOwner || isCopied(about) || !(isPersonal(about) || about.owner || isReferenced))
+    return [];
   return own.filter((name) => saysKey(name) || nameSays(name, 'id'));
 }
 

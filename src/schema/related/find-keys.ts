@@ -4,7 +4,7 @@ import type { Database } from '../../table/database.js';
 import { columnsNamed, type SurveyedTable } from './columns.js';
 import { keyTexts, ORPHANED, parentRows } from './joins.js';
 import { compositeKey, keyCandidates, standsAsKey } from './keys.js';
-import { compositeLink, inferLinks } from './links.js';
+import { compositeLinks, inferLinks } from './links.js';
 import type { RelatedSchemaInput } from './schema.js';
 import type { Link } from './structure.js';
 
@@ -89,16 +89,19 @@ function checkedLink(
 function addCompositeLinks(database: Database, table: LinkedTable, tables: readonly LinkedTable[]): void {
   for (const parent of tables) {
     const isChild = parent.links.some((link) => link.parent === table.name && link.columns.length > 1);
-    if (parent === table || isChild || !parent.key || parent.key.length < 2) continue;
-    const link = compositeLink(database, table, parent.name, columnsNamed(parent, parent.key));
+    if (isChild || !parent.key || parent.key.length < 2) continue;
+    const linked = table.links.flatMap(({ columns }) => columns);
+    const links = compositeLinks(database, table, parent.name, columnsNamed(parent, parent.key), linked);
+    const [link] = links;
     if (!link) continue;
     // A return names its order line, and through that its order.
     const isImplied = ({ columns, parent: above }: Link) =>
+      parent !== table &&
       columns.length === 1 &&
       parent.links.some(
         (one) => one.parent === above && one.columns[0] === link.references[link.columns.indexOf(columns[0])],
       );
-    table.links = [...table.links.filter((one) => !isImplied(one)), link];
+    table.links = [...table.links.filter((one) => !isImplied(one)), ...links];
   }
 }
 

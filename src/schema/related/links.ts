@@ -197,18 +197,35 @@ function namesEarlierRows(column: SurveyedColumn, key: SurveyedColumn): boolean 
 /** Nearly all rows must find their parent: tables that merely share two columns overlap in part. */
 const LEAST_COMPOSITE_FOUND = 0.95;
 
-/** A link to a key of several columns, which the table has under the same names. */
-export function compositeLink(
+/**
+ * The links to a key of several columns. The table has those under the same names, but for the last, which may be
+ * named for a role: a task has its tenant's id and an `author_id`.
+ */
+export function compositeLinks(
   database: Database,
   table: SurveyedTable,
   parent: string,
   key: readonly SurveyedColumn[],
-): Link | undefined {
-  const columns = key.flatMap(({ name }) => table.columns.find((column) => isSameName(column.name, name))?.name ?? []);
+  linked: readonly string[],
+): Link[] {
+  const namesakes = key.map(({ name }) => table.columns.find((column) => isSameName(column.name, name))?.name);
+  const scope = namesakes.slice(0, -1).filter((name) => name !== undefined);
   // Tables on one calendar share their dates without either being the other's parent.
-  if (columns.length < key.length || key.some(({ isDate }) => isDate)) return undefined;
-  const link = { columns, parent, references: key.map(({ name }) => name), reason: 'its names and its values match' };
+  if (scope.length < key.length - 1 || key.some(({ isDate }) => isDate)) return [];
+  const isSelf = parent === table.name;
+  const lasts = table.columns.filter((column) => {
+    if (column.name === namesakes.at(-1)) return !isSelf;
+    if (scope.includes(column.name) || linked.includes(column.name) || !saysKey(column.name)) return false;
+    return matchName(column.name, parent, key[key.length - 1].name) !== 'none' || (isSelf && column.says('superior'));
+  });
+  const references = key.map(({ name }) => name);
+  return lasts
+    .map(({ name }) => ({ columns: [...scope, name], parent, references, reason: 'its names and its values match' }))
+    .filter((link) => findsNearlyAll(database, table, link));
+}
+
+function findsNearlyAll(database: Database, table: SurveyedTable, link: Link): boolean {
   const rows = parentRows(database, table.name, link).filter((row) => row !== EMPTY_KEY);
   const found = rows.filter((row) => row >= 0).length;
-  return found > 0 && found >= LEAST_COMPOSITE_FOUND * rows.length ? link : undefined;
+  return found > 0 && found >= LEAST_COMPOSITE_FOUND * rows.length;
 }
