@@ -75,13 +75,6 @@ export class FeatureSampler {
     return this.sampler?.blockRows ?? DEFAULT_BLOCK_ROWS;
   }
 
-  /** The indices of the features for which the model holds no value that the constraint allows. */
-  infeasibleFeatures(constraints: readonly FeatureConstraint[]): number[] {
-    return constraints.flatMap(({ allowed }, index) =>
-      allowed && new AllowedRegion(this.domains[index], allowed).isEmpty ? [index] : [],
-    );
-  }
-
   /** A constraint that cannot be met is ignored. Known cells come back rounded to their bins, until a plan decodes them. */
   async draw(
     rows: number,

@@ -198,9 +198,10 @@ describe('a shop', () => {
     for (const { id, last_order } of made.customers) expect(last_order).toBe(lastOf(made.orders, id));
   });
 
-  test('a condition may name a count or a code, and is refused for any other total', async () => {
+  test('a condition may name a count or a code, and is refused where it cannot be met', async () => {
     const made = await draw(model, { where: ['order_count>=2', 'region_id=2'] });
     expect(made.customers.filter((one) => one.order_count >= 2 && Number(one.region_id) === 2)).toHaveLength(80);
+    await expect(draw(model, { where: 'order_count>=50' })).rejects.toThrow('No value of "order_count"');
     await expect(draw(model, { where: 'region_id=3' })).rejects.toThrow('five subjects');
     await expect(draw(model, { where: 'last_order>2022-06-01' })).rejects.toThrow('follows from the rows of "orders"');
   });

@@ -8,6 +8,7 @@ import type { FeatureMap } from '../../rules/feature-map.js';
 import { UsedKeys } from '../../rules/kinds/unique.js';
 import type { ColumnFeatures } from '../../rules/rule-set.js';
 import { featureOf } from '../../rules/values.js';
+import { checkListedValues, feasiblePlan } from '../../sampling/feasible.js';
 import type { Condition } from '../../schema/codec.js';
 import type { Structure, TableStructure } from '../../schema/related/structure.js';
 import { isKeyBelow } from '../bounds.js';
@@ -61,7 +62,11 @@ export class TableDrawer {
   ) {
     this.domains = plan.domains.map((data) => new Domain(data));
     this.readers = this.domains.map(cellReader);
-    this.allowed = map.allowedBy(where.filter(({ column }) => !linked.includes(column)));
+    const own = where.filter(({ column }) => !linked.includes(column));
+    const features = { map, domains: this.domains.slice(plan.leading) };
+    checkListedValues(features, own);
+    feasiblePlan(features, own);
+    this.allowed = map.allowedBy(own);
   }
 
   static async open(
