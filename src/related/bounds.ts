@@ -1,3 +1,4 @@
+import { EMPTY_KEY } from '../schema/related/joins.js';
 import type { Bound } from './contents.js';
 import type { Frame, Rows } from './frame.js';
 
@@ -21,4 +22,11 @@ export function isKeyBelow(frame: Frame, pair: readonly [number, number], rows: 
     const difference = Number(first) - Number(seconds[i]);
     return Number.isNaN(difference) ? String(first) < String(seconds[i]) : difference < 0;
   });
+}
+
+/** Lists the empty ones among a row's links that are settled before the given one. */
+export function emptyLinksBefore({ ownerLink, plan, links }: Frame, link: number): (row: number) => number[] {
+  const chosen = plan.references.map((reference) => reference.link);
+  const before = [...(ownerLink === undefined ? [] : [ownerLink]), ...chosen.slice(0, chosen.indexOf(link))];
+  return (row) => before.filter((other) => links[other][row] === EMPTY_KEY);
 }

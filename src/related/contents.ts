@@ -65,6 +65,8 @@ const referenceShape = z.object({
   /** Ways to a row that is never the parent, as a transfer's sender is not its recipient. */
   apart: z.array(pathShape),
   bounds: z.array(boundShape),
+  /** Where just these of the links that are settled before it are empty, it is always empty, or never. */
+  presence: z.array(z.object({ empty: z.array(z.int().min(0)), isEmpty: z.boolean() })),
   /** This link and another to the same table, of which the first always has the lesser key. */
   pair: z.tuple([z.int().min(0), z.int().min(0)]).optional(),
   /** The parent's features by which it is matched. */

@@ -219,3 +219,35 @@ describe('a shop', () => {
     await expect(openRelated(saved, 'shop.loom')).rejects.toThrow('shop.loom is damaged');
   });
 });
+
+describe('a row with one of two parents', () => {
+  const patients = range(60).map((i) => ({ id: i + 1 }));
+  const visits = range(90).map((i) => ({ id: i + 1, patient_id: (i % 60) + 1 }));
+  const notes = range(200).map((i) => ({
+    visit_id: i < 120 ? (i % 90) + 1 : null,
+    patient_id: i < 120 ? null : Math.max(i - 150, 1),
+    topic: i >= 120 && i < 150 ? 'SECRET' : pick(['diet', 'sleep']),
+  }));
+  let [model] = [];
+  beforeAll(async () => {
+    model = await learn({ patients, visits, notes }, { subject: 'patients', tables: { notes: { owner: 'visits' } } });
+  });
+
+  test('is counted as the person whom either leads to', () => {
+    expect(packContainer(model.contents).includes('SECRET')).toBe(false);
+  });
+
+  test('never has both, or neither', async () => {
+    const made = await draw(model);
+    expect(made.notes.length).toBeGreaterThan(160);
+    expect(made.notes.filter((one) => (one.visit_id === null) === (one.patient_id === null))).toEqual([]);
+  });
+});
+
+test('a row repeats the stand-in of a parent that is one of a few', async () => {
+  const doctors = range(6).map((i) => ({ id: i + 1, email: `doctor${i}@clinic.org` }));
+  const patients = range(60).map((i) => ({ id: i + 1, doctor_id: (i % 6) + 1, signed: doctors[i % 6].email }));
+  const made = await draw(await learn({ doctors, patients }, { subject: 'patients' }));
+  const doctor = by(made.doctors, 'id');
+  for (const { doctor_id, signed } of made.patients) expect(signed).toBe(doctor.get(String(doctor_id)).email);
+});

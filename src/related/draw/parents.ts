@@ -8,7 +8,7 @@ import { type CellValue, tester, valuesOf } from '../../rules/values.js';
 import type { Condition } from '../../schema/codec.js';
 import { EMPTY_KEY, keyTexts, ORPHANED } from '../../schema/related/joins.js';
 import { Table } from '../../table/table.js';
-import { boundTest } from '../bounds.js';
+import { boundTest, emptyLinksBefore } from '../bounds.js';
 import type { FarColumn, Reference } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
 import {
@@ -103,10 +103,13 @@ export class ParentChooser {
       own: frame.feature(traitName(structure, link, trait)),
       theirs: parent.feature(trait),
     }));
+    const presence = new Map(reference.presence.map(({ empty, isEmpty }) => [empty.join(), isEmpty]));
+    const emptyBefore = emptyLinksBefore(frame, link);
     const isOnceEach = isUniqueWithin(structure, frame.ownerLink === undefined ? [link] : [link, frame.ownerLink]);
 
     for (const [i, row] of rows.entries()) {
-      const source = sources[i];
+      const mustBeEmpty = presence.size > 0 ? presence.get(emptyBefore(row).join()) : undefined;
+      const source = mustBeEmpty ? null : mustBeEmpty === false ? (sources[i] ?? SOURCES.matched) : sources[i];
       const earlier = parents.subarray(
         row - (isOnceEach ? frame.places[row] : Math.min(frame.places[row], REMEMBERED_ROWS)),
         row,

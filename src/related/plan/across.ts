@@ -30,7 +30,7 @@ function nearPaths(frame: Frame): Path[] {
   for (let above = frame.beyond(OWNER); above; above = above.beyond(OWNER))
     paths.push([...(paths.at(-1) ?? []), OWNER]);
   const chosen = frame.plan.references.flatMap(({ link, isLate }) => (isLate ? [] : [[link]]));
-  return [...paths, ...chosen].filter((path) => isInformative(frame.reach(path, new Int32Array()).frame));
+  return [...paths, ...chosen];
 }
 
 /** Finds the columns that repeat a parent's, as an invoice repeats its customer's address. They are not learned. */
@@ -47,9 +47,14 @@ export function planInherited({ frame }: RealTable): void {
         .map(({ length }) => length),
     );
     const from = nearPaths(frame)
-      .flatMap((path) =>
-        frame.reach(path, new Int32Array()).frame.plan.header.map(({ name }) => ({ path, column: name })),
-      )
+      .flatMap((path) => {
+        const { frame: parent } = frame.reach(path, new Int32Array());
+        // The values of a few parents are mostly withheld, so their rows learn them better. Names and keys must not be learned.
+        const columns = isInformative(parent)
+          ? parent.plan.header
+          : parent.fields.filter(({ name, codec }) => codec.replaced && parent.columns.has(name));
+        return columns.map(({ name }) => ({ path, column: name }));
+      })
       .find((far) => {
         const theirs = frame.cellsAt(far, rows);
         const misses = own.filter((cell, i) => cell !== theirs[i] && !(isBlank(cell) && isBlank(theirs[i]))).length;
@@ -132,7 +137,7 @@ export function planGiven({ frame }: RealTable): void {
   const far = nearPaths(frame).flatMap((path) => {
     const { frame: parent } = frame.reach(path, new Int32Array());
     const via = path[0] === OWNER ? parent.name : frame.structure.links[path[0]].columns.join('+');
-    return usable(parent)
+    return (isInformative(parent) ? usable(parent) : [])
       .filter(({ name }) => !parent.plan.totals.some(({ column, how }) => column === name && !/min|max/.test(how)))
       .map((field) => ({ field, name: isNamed(field.name) ? field.name : `${via}.${field.name}`, path }));
   });

@@ -1,5 +1,6 @@
 import { indices } from '../../math/arrays.js';
-import { boundTest, isKeyBelow } from '../bounds.js';
+import { EMPTY_KEY } from '../../schema/related/joins.js';
+import { boundTest, emptyLinksBefore, isKeyBelow } from '../bounds.js';
 import type { Bound, Reference } from '../contents.js';
 import type { Frame } from '../frame.js';
 import { isInformative } from '../links.js';
@@ -10,11 +11,12 @@ const HOLDS = { share: 0.99, broken: 5 };
 /** So many pairs have the lesser key first by chance once in a thousand times. */
 const LEAST_PAIRS = 10;
 
-/** Finds which parents a row never has: one whose dates do not suit its own, or the greater of a sorted pair. */
+/** Finds what limits a row's parents: their dates, the order of two keys, and which of its other links are empty. */
 export function planLimits(frame: Frame): void {
   for (const reference of frame.plan.references) {
     const linked = sampleOf(indices(frame.rowCount).filter((row) => frame.links[reference.link][row] >= 0));
     reference.bounds = boundsOf(frame, reference, linked);
+    reference.presence = reference.isLate ? [] : presenceOf(frame, reference);
     reference.pair = reference.isLate ? undefined : pairOf(frame, reference, linked);
   }
 }
@@ -41,6 +43,20 @@ function boundsOf(frame: Frame, { link, isLate }: Reference, rows: Uint32Array):
       const slips = (1 - HOLDS.share) * rows.length;
       return broken(0) <= slips && broken(1) >= 2 * slips + HOLDS.broken;
     });
+}
+
+/** As where a note is on either a patient or a visit, and never on both. */
+function presenceOf(frame: Frame, { link }: Reference): Reference['presence'] {
+  const emptyBefore = emptyLinksBefore(frame, link);
+  const isEmpty = (row: number) => frame.links[link][row] === EMPTY_KEY;
+  const all = indices(frame.rowCount);
+  const share = all.filter(isEmpty).length / all.length;
+  return [...Map.groupBy(all, (row) => emptyBefore(row).join()).values()].flatMap((rows) => {
+    const usual = isEmpty(rows[0]);
+    const isSettled =
+      rows.length * (usual ? 1 - share : share) >= HOLDS.broken && rows.every((row) => isEmpty(row) === usual);
+    return isSettled ? { empty: emptyBefore(rows[0]), isEmpty: usual } : [];
+  });
 }
 
 /** Another link to the same table, if the two keys are always in the same order, as those of a friendship may be. */

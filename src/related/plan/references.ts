@@ -51,6 +51,7 @@ export function planReferences(frame: Frame): void {
       apart: apart.map(({ path }) => path),
       agreements: agreementsOf(frame, link, known, linked),
       bounds: [],
+      presence: [],
       traits: [],
     });
   }

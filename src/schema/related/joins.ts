@@ -4,7 +4,7 @@ import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Column, Table } from '../../table/table.js';
 import type { Owners } from '../people/people.js';
-import { type Link, ownerOf, type Structure } from './structure.js';
+import { type Link, ownerOf, type Structure, tableIn } from './structure.js';
 
 /** A row whose key is empty, and one whose key names no row. */
 export const EMPTY_KEY = -1;
@@ -52,18 +52,37 @@ export function ownerRows(database: Database, structure: Structure, name: string
 }
 
 /**
- * Whose each row is: the row at the top of its chain of owners. Rows without an owner are numbered after those, one
- * for each orphaned key and one for each row whose key is empty. Some numbers may be unused.
+ * Whose each row is: the row at the top of its chain of owners, or else the subject that another of its links leads to.
+ * Other rows are numbered after those, one for each orphaned key and one for each row whose key is empty. Some numbers
+ * may be unused. `below` has the tables that are asking.
  */
-export function subjectsOf(database: Database, structure: Structure, name: string): Owners {
+export function subjectsOf(
+  database: Database,
+  structure: Structure,
+  name: string,
+  below: readonly string[] = [],
+): Owners {
   const owner = ownerOf(structure, name);
-  const above = owner ? subjectsOf(database, structure, owner.table) : { ids: new Int32Array(), count: 0 };
+  const above = owner
+    ? subjectsOf(database, structure, owner.table, [...below, name])
+    : { ids: new Int32Array(), count: 0 };
   const rows = ownerRows(database, structure, name);
   const keys = owner && rows.includes(ORPHANED) ? keyTexts(database.table(name), owner.link.columns) : [];
+  const { role, links } = tableIn(structure, name);
+  const isOpen = role === 'owned' && !below.includes(name) && rows.some((parent) => parent < 0);
+  const others = (isOpen ? links : [])
+    .filter((link) => link !== owner?.link && ['subject', 'owned'].includes(tableIn(structure, link.parent).role))
+    .map((link) => {
+      const { ids } = subjectsOf(database, structure, link.parent, [...below, name]);
+      const subjects = database.table(structure.subject).rowCount;
+      return parentRows(database, name, link).map((parent) => (ids[parent] < subjects ? ids[parent] : EMPTY_KEY));
+    });
   const orphans = new Map<string | undefined, number>();
   let { count } = above;
   const ids = rows.map((parent, row) => {
     if (parent >= 0) return above.ids[parent];
+    const other = others.find((subjects) => subjects[row] >= 0);
+    if (other) return other[row];
     return parent === ORPHANED ? orphans.getOrInsertComputed(keys[row], () => count++) : count++;
   });
   return { ids, count };
