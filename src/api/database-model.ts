@@ -77,7 +77,7 @@ export class DatabaseModel {
 function checkCondition({ structure, tables }: RelatedContents, column: string): void {
   const { links } = tableIn(structure, structure.subject);
   const plan = tables.find(({ name }) => name === structure.subject);
-  const total = plan?.totals.find((one) => one.column === column && one.how !== 'count');
+  const total = plan?.totals.find((one) => one.column === column && !['count', 'label'].includes(one.how));
   const link = links.find(
     ({ columns, parent }) => columns.includes(column) && (columns.length > 1 || !isCopied(tableIn(structure, parent))),
   );

@@ -78,7 +78,8 @@ const totalShape = z.object({
   column: z.string(),
   table: z.string(),
   link: z.int().min(0),
-  how: z.enum(['count', 'sum', 'mean', 'min', 'max', 'last']),
+  /** `label` is the last row's too, as a current status is. */
+  how: z.enum(['count', 'sum', 'mean', 'min', 'max', 'last', 'label']),
   /** The child's columns, multiplied. */
   factors: z.array(z.string()),
   /** What a row without children has: zero, or a spelling of an empty cell. Otherwise it keeps what was drawn. */

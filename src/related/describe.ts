@@ -110,6 +110,6 @@ function describeBalance({ column, terms, turn }: Balance): string {
 
 function describeTotal({ column, table, how, factors }: Total): string {
   if (how === 'count') return `"${column}" counts its rows in "${table}".`;
-  const word = { sum: 'sum', mean: 'mean', min: 'least', max: 'greatest', last: 'last' }[how];
+  const word = { sum: 'sum', mean: 'mean', min: 'least', max: 'greatest', last: 'last', label: 'last' }[how];
   return `"${column}" is the ${word} of ${factors.map((name) => `"${name}"`).join(' × ')} over its rows in "${table}".`;
 }

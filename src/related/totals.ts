@@ -1,4 +1,5 @@
 import { indices } from '../math/arrays.js';
+import type { CellValue } from '../rules/values.js';
 import type { Total } from './contents.js';
 import type { Frame } from './frame.js';
 
@@ -17,4 +18,12 @@ export function totalsOf(parent: Frame, child: Frame, { link, how, factors }: Om
     else totals[its] += values[row];
   }
   return how === 'mean' ? totals.map((total, row) => total / counts[row]) : totals;
+}
+
+/** For each row of an owner, a cell of the last row that it owns. Nothing where it has none. */
+export function lastCells(owner: Frame, child: Frame, column: string): (CellValue | undefined)[] {
+  const cells = new Array<CellValue | undefined>(owner.rowCount).fill(undefined);
+  const values = child.valuesAt(column, indices(child.rowCount));
+  for (const [row, its] of child.owners.entries()) if (its >= 0) cells[its] = values[row];
+  return cells;
 }

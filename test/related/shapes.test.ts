@@ -182,6 +182,8 @@ describe('a shop', () => {
     region_id: String(i === 0 ? 3 : 1 + (i % 2)),
     order_count: orders.filter(({ customer_id }) => customer_id === i + 1).length,
     last_order: lastOf(orders, i + 1),
+    last_channel:
+      orders.findLast((one) => one.customer_id === i + 1 && one.placed === lastOf(orders, i + 1))?.channel ?? null,
   }));
   let [model] = [];
   beforeAll(async () => {
@@ -193,9 +195,12 @@ describe('a shop', () => {
     expect(JSON.stringify(await draw(model))).not.toContain('SECRET');
   });
 
-  test('a customer has the date of her last order, or none', async () => {
+  test('a customer has the date and the channel of her last order, or none', async () => {
     const made = await draw(model);
-    for (const { id, last_order } of made.customers) expect(last_order).toBe(lastOf(made.orders, id));
+    for (const { id, last_order, last_channel } of made.customers) {
+      expect(last_order).toBe(lastOf(made.orders, id));
+      expect(last_channel).toBe(made.orders.findLast(({ customer_id }) => customer_id === id)?.channel ?? null);
+    }
   });
 
   test('a condition may name a count or a code, and is refused where it cannot be met', async () => {

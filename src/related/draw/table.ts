@@ -17,7 +17,7 @@ import type { Reference, TablePlan } from '../contents.js';
 import { contextOf } from '../context.js';
 import { Frame } from '../frame.js';
 import { movesOf } from '../moves.js';
-import { totalsOf } from '../totals.js';
+import { lastCells, totalsOf } from '../totals.js';
 import { type Calendar, calendarOf } from './calendar.js';
 import { FeatureDrawer } from './feature-drawer.js';
 import { drawHistories } from './histories.js';
@@ -130,13 +130,21 @@ export class TableDrawer {
 
   /** Sets the columns that sum up children in the frame that was drawn last, and mends the rules that name them. */
   addUp(frame: Frame): void {
-    const { totals } = this.plan;
+    // A label that a condition names stays as it was asked for.
+    const totals = this.plan.totals.filter(
+      ({ column, how }) => how !== 'label' || !this.allowed.has(frame.field(column)),
+    );
     if (totals.length === 0 || !this.drawing) return;
     for (const total of totals) {
       const field = frame.field(total.column);
       const values = frame.values.get(total.column) ?? [];
-      for (const [row, sum] of totalsOf(frame, frame.world.frames.get(total.table) as Frame, total).entries()) {
-        if (!Number.isNaN(sum)) values[row] = field.spellable(sum);
+      const child = frame.world.frames.get(total.table) as Frame;
+      const cells =
+        total.how === 'label'
+          ? lastCells(frame, child, total.factors[0])
+          : Array.from(totalsOf(frame, child, total), (sum) => (Number.isNaN(sum) ? undefined : field.spellable(sum)));
+      for (const [row, cell] of cells.entries()) {
+        if (cell !== undefined) values[row] = cell;
         else if (total.ifNone !== undefined) values[row] = total.ifNone;
       }
     }

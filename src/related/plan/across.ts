@@ -11,7 +11,7 @@ import { OWNER, type Path, type Total } from '../contents.js';
 import type { Frame } from '../frame.js';
 import { isCopied, isInformative, isOwnership } from '../links.js';
 import { movesOf } from '../moves.js';
-import { totalsOf } from '../totals.js';
+import { lastCells, totalsOf } from '../totals.js';
 import { sampleOf } from './histories.js';
 import type { RealTable, RelatedOptions } from './read.js';
 
@@ -41,11 +41,7 @@ export function planInherited({ frame }: RealTable): void {
   for (const { name } of plan.schema.columns) {
     if (!frame.columns.has(name) || mentions(reserved, name)) continue;
     const own = frame.cellsAt({ path: [], column: name }, rows);
-    const usual = Math.max(
-      ...Map.groupBy(own, String)
-        .values()
-        .map(({ length }) => length),
-    );
+    const usual = usualCount(own);
     const from = nearPaths(frame)
       .flatMap((path) => {
         const { frame: parent } = frame.reach(path, new Int32Array());
@@ -80,6 +76,7 @@ export function planTotals({ frame }: RealTable): void {
       if (parent !== frame.name || (child.ownerLink !== link && isOwnership(structure, child.name, link))) continue;
       // With one child each, a total is a copy, which the child inherits.
       if (new Set(child.links[link]).size === child.rowCount) continue;
+      if (child.ownerLink === link) planLastLabels(frame, child, link);
       for (const candidate of candidateTotals(child, link)) {
         const totals = totalsOf(frame, child, candidate);
         const having = rows.filter((row) => !Number.isNaN(totals[row]));
@@ -97,6 +94,32 @@ export function planTotals({ frame }: RealTable): void {
       }
     }
   }
+}
+
+/** Finds the labels that are those of a row's last child, as a patient's status is her last visit's. */
+function planLastLabels(frame: Frame, child: Frame, link: number): void {
+  const labelsOf = ({ fields, values }: Frame) =>
+    fields.filter(({ name, isNumber, codec }) => !isNumber && !codec.replaced && values.has(name));
+  for (const { name } of labelsOf(child)) {
+    const lasts = lastCells(frame, child, name);
+    const having = indices(frame.rowCount).filter((row) => lasts[row] !== undefined);
+    const unusual = having.length - usualCount(Array.from(having, (row) => lasts[row]));
+    for (const field of unusual < HOLDS.rows ? [] : labelsOf(frame)) {
+      const values = frame.values.get(field.name) ?? [];
+      if (having.filter((row) => values[row] !== lasts[row]).length > (1 - HOLDS.share) * unusual) continue;
+      if (frame.plan.totals.some(({ column }) => column === field.name)) continue;
+      const none = values.filter((_, row) => lasts[row] === undefined);
+      const total = { column: field.name, table: child.name, link, factors: [name] };
+      frame.plan.totals.push({ ...total, how: 'label', ifNone: ifNone(field, 'label', none) });
+    }
+  }
+}
+
+/** How often the commonest cell comes. */
+function usualCount(cells: readonly unknown[]): number {
+  return Map.groupBy(cells, String)
+    .values()
+    .reduce((most, { length }) => Math.max(most, length), 0);
 }
 
 /** `cells` are those of the real rows without children. */
