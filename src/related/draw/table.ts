@@ -37,6 +37,9 @@ export interface TableOptions extends TaskOptions {
   readonly independent?: boolean;
 }
 
+/** Leaving out more of a table's rows than this gets a note. */
+const NOTED_SHARE = 0.02;
+
 /** Draws one table's rows, frame after frame. It keeps what must hold across them: keys, and parents with room left. */
 export class TableDrawer {
   /** The number of the next frame's first row, from which stand-ins count. */
@@ -113,6 +116,10 @@ export class TableDrawer {
     };
 
     const repeated = await drawHistories(drawing, this.unique, options);
+    if (repeated.size > NOTED_SHARE * frame.rowCount) {
+      const share = `${repeated.size} of ${frame.rowCount} rows of "${plan.name}"`;
+      options.onNote?.(`${share} are left out, since no free key or fitting parent was found for them.`);
+    }
     if (repeated.size > 0) frame = this.without(world, frame, repeated);
     for (const { pair } of plan.references) if (pair) sortPairs(frame, pair);
     this.drawing = { ...drawing, frame };
