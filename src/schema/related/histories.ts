@@ -53,6 +53,8 @@ export async function findHistories(given: Table, schema: Schema): Promise<Histo
   const otherKeys = keys.filter((other) => other !== main);
   if (!hasRepeats(ownersBy(table, main), keyCodes(table, main))) return undefined;
 
+  if (areNamesakes(table, schema, main)) return undefined;
+
   const all = await readColumns(table, schema);
   const { order, steady: fixed = [], varying = [] } = typeof schema.histories === 'object' ? schema.histories : {};
   for (const name of [order ?? [], fixed, varying].flat()) table.column(name);
@@ -170,4 +172,16 @@ function hasRepeats({ ids, count }: Owners, key: readonly Int32Array[]): boolean
   const repeats = countCodes(named, count).filter((rows) => rows > 1);
   const later = repeats.reduce((total, rows) => total + rows - 1, 0);
   return repeats.length >= LEAST_REPEATS.people && later >= LEAST_REPEATS.share * ids.length;
+}
+
+/** Rows that share a name but never an e-mail address or a login are different people's. */
+function areNamesakes(table: Table, { columns }: Schema, key: readonly string[]): boolean {
+  const withDetail = (details: RegExp) =>
+    columns.flatMap((column) => (column.kind === 'personal' && details.test(column.detail) ? [column.name] : []));
+  const isUnique = (name: string) => {
+    const filled = presentCodes(table.column(name)).filter((code) => code >= 0);
+    return filled.length > table.rowCount / 2 && new Set(filled).size > (1 - LEAST_REPEATS.share / 2) * filled.length;
+  };
+  const names = withDetail(/^(?:full|first|last)Name$/);
+  return key.every((name) => names.includes(name)) && withDetail(/^(?:email|userName)$/).some(isUnique);
 }
