@@ -3,7 +3,7 @@ import { Domain, type Positions } from '../encode/domain.js';
 import { indices } from '../math/arrays.js';
 import { argsort } from '../math/sorting.js';
 import { calendarDate, daysInMonth } from '../schema/kinds/calendar.js';
-import { type Balance, OWNER, type Path } from './contents.js';
+import { type Balance, type Move, OWNER, type Path } from './contents.js';
 import { type Frame, positionsAt, type Rows } from './frame.js';
 import { isInformative } from './links.js';
 import { changeName, recursName } from './moves.js';
@@ -37,6 +37,13 @@ const DAYS_TO_MONTH_END = fixedDomain('days to the end of the month', [...indice
 const RANKS = fixedDomain(
   'mean rank',
   Array.from(indices(17), (step) => step / 16),
+  false,
+);
+
+/** A distance in usual steps, after `asinh`. */
+const EXCESSES = fixedDomain(
+  'excess',
+  Array.from(indices(25), (step) => step / 2 - 6),
   false,
 );
 
@@ -108,6 +115,7 @@ function history(frame: Frame): ContextFeature[] {
     ...lag(1),
     ...(own.length <= NARROW ? lag(2) : []),
     ...own.filter((index) => domains[index].numberPieces > 2).map((index) => meanRank(frame, index)),
+    ...plan.slow.map((move) => excess(frame, move)),
     ...labelShares(frame, own),
     ...due(frame),
     ...plan.balances.flatMap((balance) => balanceBefore(frame, balance)),
@@ -143,6 +151,19 @@ function pace(frame: Frame): ContextFeature[] {
     ...(hasTies ? [tied] : []),
     ...(isDate ? [numbers(DAYS_TO_MONTH_END, (rows) => timesBefore(rows).map(toMonthEnd))] : []),
   ];
+}
+
+/** How far a slow number lies from its history's mean. Without it the number walks off, where real ones turn back. */
+function excess(frame: Frame, move: Move): ContextFeature {
+  const changes = frame.domains[frame.feature(changeName(move))];
+  const [low, high] = [0.1, 0.9].map((share) =>
+    changes.valueAt(changes.positionAt(share * changes.numberMass, 0, changes.numberPieces)),
+  );
+  const values = frame.values.get(move.column) ?? [];
+  const valueAt = (row: number) => (typeof values[row] === 'number' ? values[row] : Number.NaN);
+  return runningMean(frame, EXCESSES, valueAt, (mean, row) =>
+    Math.asinh((4 * (valueAt(row - 1) - mean)) / (high - low || 1)),
+  );
 }
 
 /** A balance before the row, and the level round which it has moved so far. */
@@ -215,7 +236,12 @@ function meanRank(frame: Frame, index: number): ContextFeature {
 }
 
 /** The mean of a score over each row's history. Rows must be asked about in their order. */
-function runningMean(frame: Frame, domain: Domain, scoreOf: (row: number) => number): ContextFeature {
+function runningMean(
+  frame: Frame,
+  domain: Domain,
+  scoreOf: (row: number) => number,
+  read = (mean: number, _row: number) => mean,
+): ContextFeature {
   const [totals, counts] = [new Float32Array(frame.rowCount), new Float32Array(frame.rowCount)];
   return numbers(domain, (rows) => {
     const means = new Float64Array(rows.length).fill(Number.NaN);
@@ -225,7 +251,7 @@ function runningMean(frame: Frame, domain: Domain, scoreOf: (row: number) => num
       const score = scoreOf(row - 1);
       totals[row] = totals[row - 1] + (score || 0);
       counts[row] = counts[row - 1] + Number(!Number.isNaN(score));
-      means[i] = totals[row] / counts[row];
+      means[i] = read(totals[row] / counts[row], row);
     }
     return means;
   });

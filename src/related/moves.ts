@@ -30,8 +30,23 @@ export function basesOf(frame: Frame, move: Move, rows: Rows): { feature: string
       feature: startName(move),
       bases: anchors.map((anchor, i) => (frame.places[rows[i]] === 0 ? anchor : Number.NaN)),
     },
-    { feature: changeName(move), bases: frame.numbersAt(move.column, frame.before(rows)) },
+    { feature: changeName(move), bases: resumedFrom(frame, move, rows) },
   ];
+}
+
+/** The given columns that hold the end of the row before, where rows are intervals that never overlap. */
+export function endsBefore({ given }: TablePlan, { after }: Move): TablePlan['given'] {
+  return given.filter(({ name, path }) => !path && after.includes(name));
+}
+
+/** A gap is counted from the row before, or from its end if it has one. */
+function resumedFrom(frame: Frame, move: Move, rows: Rows): Float64Array {
+  return endsBefore(frame.plan, move)
+    .map(({ name }) => frame.numbersAt(name, rows))
+    .reduce(
+      (bases, ends) => bases.map((base, i) => (Number.isNaN(ends[i]) ? base : Math.max(base, ends[i]))),
+      frame.numbersAt(move.column, frame.before(rows)),
+    );
 }
 
 /** The least time that so many more rows take. */

@@ -91,10 +91,17 @@ export class Mover {
   /** Ends a history at the window's end, or short of it, as its first row has drawn. */
   keepToEnd(lasts: readonly CellValue[]): void {
     const end = this.move.window[1];
+    const [, { domain, bases: before }] = this.parts;
+    const longest = domain.data.highs.at(-1) ?? 0;
     const short = this.calendar.snap(Float64Array.of(this.field.beside(end, -1)))[0];
     for (const [i, row] of this.rows.entries()) {
       if (lasts[i] === LASTS.no) this.highs[i] = Math.max(Math.min(this.highs[i], short), this.lows[i]);
-      else if (lasts[i] === LASTS.yes && this.frame.left[row] === 0 && this.highs[i] === end) this.lows[i] = end;
+      else if (lasts[i] === LASTS.yes) {
+        // No gap may be longer than the real ones to get there.
+        const earliest = end - longest * this.frame.left[row];
+        const reach = Math.min(this.highs[i], before[i] + longest || Number.POSITIVE_INFINITY);
+        this.lows[i] = Math.max(this.lows[i], Math.min(earliest, reach));
+      }
     }
   }
 

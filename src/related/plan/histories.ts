@@ -10,7 +10,7 @@ import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Crowd, kindsOf } from '../../schema/people/people.js';
 import type { Balance, Move } from '../contents.js';
 import type { Frame } from '../frame.js';
-import { givenAs, stepsOf } from '../moves.js';
+import { endsBefore, givenAs, stepsOf } from '../moves.js';
 import type { RealTable } from './read.js';
 
 /** Searches look at so many rows, and believe nothing that rests on fewer than `least`. */
@@ -54,6 +54,7 @@ export function planHistories(real: RealTable, keepRare: boolean): void {
   }
   const free = own.filter((field) => field !== timeField && !isBalance(field.name));
   plan.slow = free
+    .filter(({ name }) => !plan.time || !endsBefore(plan, plan.time).some(({ column }) => column === name))
     .filter((field) => field.isNumber && isSlow(frame, field, later))
     .flatMap((field) => plainMove(real, field, keepRare) ?? []);
   plan.recurring = free
@@ -101,16 +102,25 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
   const firsts = sampleOf(indices(frame.rowCount).filter((row) => frame.places[row] === 0));
   const lasting = firsts.filter((row) => lastsToEnd(frame, move, row));
   const share = lasting.length / firsts.length;
-  move.isCensored = (lasting.length >= ROWS.least && share >= LEAST_CENSORED) || undefined;
+  // A line number starts anew in each history, so its largest value is no end of time.
+  const isNumbering = !field.clock && !isYear;
+  move.isCensored = (!isNumbering && lasting.length >= ROWS.least && share >= LEAST_CENSORED) || undefined;
   const offsets = (given: string, from: Uint32Array) => {
     const bases = givenAs(frame, field, given, from);
     return sortedNumbers(frame.numbersAt(field.name, from).map((time, i) => time - bases[i]));
   };
   const spread = (sorted: Float64Array) => quantile(sorted, 0.9) - quantile(sorted, 0.1);
   let nearest = Number.POSITIVE_INFINITY;
-  for (const { name, path } of frame.plan.given) {
+  for (const { name, path, column } of frame.plan.given) {
     const other = frame.field(name);
     const isLike = field.clock ? areComparable(field, other) : isYear && (other.isDate || other.isNumber);
+    if (!path && field.isDate && other.clock === field.clock) {
+      const gaps = offsets(name, rows);
+      const own = frame.numbersAt(column, rows);
+      const ends = frame.numbersAt(field.name, rows).filter((time, i) => own[i] > time).length;
+      if (gaps.length >= ROWS.least && quantile(gaps, 1 - HOLDS.bound) >= 0 && ends > rows.length / 4)
+        move.after.push(name);
+    }
     // A row's other parents are chosen along with its time.
     if (!isLike || !path?.every((step) => step < 0)) continue;
     const all = offsets(name, rows);
