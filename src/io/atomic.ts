@@ -7,6 +7,9 @@ import { findFormat } from './files/formats.js';
 import { errorCode, fileError, STANDARD_STREAM } from './paths.js';
 import { writeToStandardOutput } from './standard-output.js';
 
+/** The temporary files being written. They share one listener, since Node.js warns of more than ten. */
+const unfinished = new Set<string>();
+
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
 /** Writes a file whole or not at all: an abort, an error or a full disk keeps what was there before. */
@@ -65,7 +68,8 @@ export class StagedFile {
     const temporary = join(dirname(target), `.synthloom-${randomBytes(6).toString('hex')}.tmp`);
     const file = await open(temporary, 'wx', existing?.mode);
     this.staged = { temporary, target };
-    process.on('exit', this.removeOnExit);
+    if (unfinished.size === 0) process.on('exit', removeUnfinished);
+    unfinished.add(temporary);
     try {
       // Some file systems have no permissions to set.
       if (existing) await file.chmod(existing.mode).catch(() => {});
@@ -76,13 +80,9 @@ export class StagedFile {
     }
   }
 
-  /** `process.exit`, as on Ctrl-C, skips the caller's `abort`. */
-  private readonly removeOnExit = (): void => {
-    if (this.staged) rmSync(this.staged.temporary, { force: true });
-  };
-
   private release(): void {
-    process.off('exit', this.removeOnExit);
+    if (this.staged) unfinished.delete(this.staged.temporary);
+    if (unfinished.size === 0) process.off('exit', removeUnfinished);
     this.staged = undefined;
   }
 
@@ -166,4 +166,9 @@ async function writeAllToStandardOutput(content: Content, signal?: AbortSignal):
     signal?.throwIfAborted();
     await writeToStandardOutput(chunk);
   }
+}
+
+/** `process.exit`, as on Ctrl-C, skips the caller's `abort`. */
+function removeUnfinished(): void {
+  for (const temporary of unfinished) rmSync(temporary, { force: true });
 }

@@ -1,5 +1,8 @@
-import { beforeAll, describe, expect, test } from 'vitest';
-import { fit } from '../../src/index.js';
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { fit, writeTables } from '../../src/index.js';
 import { packContainer, unpackContainer } from '../../src/io/model-container.js';
 import { Random } from '../../src/math/random.js';
 import { openRelated } from '../../src/related/open.js';
@@ -255,4 +258,11 @@ test('a row repeats the stand-in of a parent that is one of a few', async () => 
   const made = await draw(await learn({ doctors, patients }, { subject: 'patients' }));
   const doctor = by(made.doctors, 'id');
   for (const { doctor_id, signed } of made.patients) expect(signed).toBe(doctor.get(String(doctor_id)).email);
+});
+
+test('a folder of many tables is written without a warning from Node.js', async () => {
+  await using folder = await mkdtempDisposable(join(tmpdir(), 'synthloom-'));
+  using warn = vi.spyOn(process, 'emitWarning');
+  await writeTables(join(folder.path, 'out'), Object.fromEntries(range(20).map((i) => [`t${i}`, [{ id: i }]])));
+  expect(warn).not.toHaveBeenCalled();
 });
