@@ -24,7 +24,7 @@ export function assemble(frame: Frame): Table {
       return keys.length > 0 && frame.links[link][row] === ORPHANED ? `${keys[row % keys.length]}99` : empty;
     });
     // An untyped key gets the type that its parent's stand-ins have.
-    const theirs = parent.columns.get(source.column)?.storage;
+    const theirs = originOf(parent, source.column)?.storage;
     return {
       name,
       storage: storage.type === 'text' && theirs?.type === 'text' ? theirs : storage,
@@ -33,4 +33,10 @@ export function assemble(frame: Frame): Table {
     };
   });
   return new Table(columns, frame.plan.layout);
+}
+
+/** The column whose cells a key repeats, however many tables up it is. */
+function originOf(frame: Frame, name: string): Column | undefined {
+  const [source] = frame.columns.has(name) ? [] : frame.sourcesOf(name);
+  return source ? originOf(frame.reach(source.path, new Int32Array()).frame, source.column) : frame.columns.get(name);
 }
