@@ -114,6 +114,12 @@ export class Frame {
     return reached.frame.valuesAt(far.column, reached.rows);
   }
 
+  /** Sets some rows of an own column. An undefined value leaves its cell as it is. */
+  write(name: string, rows: Rows, values: readonly (CellValue | undefined)[]): void {
+    const column = this.values.get(name) ?? [];
+    for (let i = 0; i < rows.length; i++) if (values[i] !== undefined) column[rows[i]] = values[i] ?? null;
+  }
+
   numbersAt(name: string, rows: Rows): Float64Array {
     const values = this.valuesAt(name, rows);
     return new Float64Array(rows.length).map((_, i) => (typeof values[i] === 'number' ? values[i] : Number.NaN));

@@ -1,6 +1,7 @@
 import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { indices } from '../../math/arrays.js';
-import { type Drawing, drawStep } from './step.js';
+import type { Drawing } from './drawing.js';
+import { drawStep } from './step.js';
 import type { UniqueRows } from './unique-rows.js';
 
 /** A step draws at most so many rows at once, which bounds the generator's memory. */

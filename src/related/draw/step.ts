@@ -1,44 +1,18 @@
 import type { Positions } from '../../encode/domain.js';
-import { type cellReader, locate } from '../../encode/positions.js';
+import { locate } from '../../encode/positions.js';
 import { REMEMBERED_ROWS } from '../../encode/training.js';
 import type { Constraint } from '../../generators/generator.js';
-import type { Random } from '../../math/random.js';
-import { breachOf } from '../../rules/breaches.js';
-import type { FeatureMap } from '../../rules/feature-map.js';
-import type { Field } from '../../rules/fields.js';
-import type { UsedKeys } from '../../rules/kinds/unique.js';
-import type { ColumnConstraints, ColumnFeatures } from '../../rules/rule-set.js';
-import { type CellValue, featureOf, valuesOf } from '../../rules/values.js';
+import type { ColumnConstraints } from '../../rules/rule-set.js';
+import { type CellValue, valuesOf } from '../../rules/values.js';
 import { encodeConstraint } from '../../sampling/feature-sampler.js';
-import type { Allowed, Feature } from '../../schema/feature.js';
-import { columnFeaturesAt, mentions, settledColumns } from '../columns.js';
+import { columnFeaturesAt } from '../columns.js';
 import type { Balance } from '../contents.js';
-import type { ContextFeature } from '../context.js';
 import type { Frame, Rows } from '../frame.js';
-import { lastsName, movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
-import { DUE, dueAt, dueName } from '../schedule.js';
-import type { Calendar } from './calendar.js';
-import type { FeatureDrawer } from './feature-drawer.js';
+import { movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import type { Drawing } from './drawing.js';
 import { Mover } from './mover.js';
-import type { ParentChooser } from './parents.js';
-
-/** All that drawing a frame's rows needs. */
-export interface Drawing {
-  readonly frame: Frame;
-  readonly map: FeatureMap;
-  readonly drawer: FeatureDrawer;
-  readonly context: readonly ContextFeature[];
-  readonly readers: readonly ReturnType<typeof cellReader>[];
-  /** One for each move. */
-  readonly calendars: readonly Calendar[];
-  readonly choosers: readonly ParentChooser[];
-  readonly allowed: ReadonlyMap<Field, Allowed>;
-  readonly usedKeys: UsedKeys;
-  /** Each column with all the labels that it can have. */
-  readonly models: ColumnFeatures;
-  readonly independent: boolean;
-  readonly random: Random;
-}
+import { brokenRules, enforceRules, knownBeforeDrawing } from './rules.js';
+import { type Settled, settle } from './settle.js';
 
 /**
  * Draws rows whose histories are drawn up to them, and writes them into the frame. Gives 1 for each row that
@@ -75,8 +49,8 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
 
   const own = Array.from({ length: plan.own }, (_, place) => read(drawn, plan.leading + place));
   const { drawn: columns, extras } = map.join(own, asked);
-  for (const [field, feature] of columns) if (feature) write(frame, field.name, rows, valuesOf(feature));
-  for (const [{ name }, cells] of settled.cells) write(frame, name, rows, cells);
+  for (const [field, feature] of columns) if (feature) frame.write(field.name, rows, valuesOf(feature));
+  for (const [{ name }, cells] of settled.cells) frame.write(name, rows, cells);
   if (plan.time) movers[0].confine();
   for (const column of plan.recurring)
     recur(frame, column, rows, valuesOf(read(drawn, frame.feature(recursName(column)))), settled.repeats);
@@ -101,129 +75,6 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
     for (let i = 0; i < rows.length; i++) frame.positions[index][rows[i]] = positions[i];
   }
   return Uint8Array.from(rows, (_, i) => Number(faults.some((fault) => fault[i])));
-}
-
-/** What follows from the leading features. */
-interface Settled {
-  /** For each move, its values, or NaN. */
-  readonly moved: Float64Array[];
-  /** Leading features as they are now that parents and times are chosen. */
-  readonly features: [index: number, Positions][];
-  /** Cells of the row's own columns. Undefined where they are still to be drawn. */
-  readonly cells: Map<Field, (CellValue | undefined)[]>;
-  /** The earlier row that each one repeats on schedule, or −1. */
-  readonly repeats: Int32Array;
-}
-
-function settle(
-  { frame, choosers, readers, random }: Drawing,
-  rows: Rows,
-  movers: Mover[],
-  leading: readonly Positions[],
-): Settled {
-  const { time, schedule } = frame.plan;
-  const features = choosers.flatMap((chooser) => chooser.choose(frame, rows, leading, random));
-  const cells: Settled['cells'] = new Map();
-  let repeats = new Int32Array();
-  if (time?.isCensored) {
-    const index = frame.feature(lastsName(time));
-    movers[0].keepToEnd(valuesOf(readers[index](leading[index])));
-  }
-  if (time && schedule) {
-    const index = frame.feature(dueName(time.column));
-    const stands = valuesOf(readers[index](leading[index]));
-    const due = dueAt(frame, rows);
-    movers[0].keepTo(due.times, stands);
-    repeats = due.rows.map((row, i) => (stands[i] === DUE.now && due.times[i] <= time.window[1] ? row : -1));
-    for (const { column } of schedule.regular)
-      cells.set(
-        frame.field(column),
-        frame.valuesAt(column, repeats).map((value, i) => (repeats[i] < 0 ? undefined : value)),
-      );
-  }
-  const moved = movers.map((mover) => mover.values(leading, random));
-  for (const [index, mover] of movers.entries()) {
-    const field = frame.field(mover.move.column);
-    const repeated = cells.get(field) ?? [];
-    features.push(...mover.settled(leading, moved[index]));
-    cells.set(
-      field,
-      Array.from(moved[index], (value, i) => repeated[i] ?? (Number.isNaN(value) ? undefined : value)),
-    );
-  }
-  return { moved, features, cells, repeats };
-}
-
-/** The settled cells, and those that rules give from them and from the given columns. */
-function knownBeforeDrawing({ frame, map }: Drawing, rows: Rows, settled: Settled['cells']): ColumnConstraints {
-  const given = frame.plan.given.map(({ name }) => frame.field(name));
-  const known: ColumnConstraints = new Map(
-    [...knownCells(frame, given, rows)].map(([field, cells]) => [field, { known: cells }]),
-  );
-  for (const [field, values] of settled) {
-    const cells =
-      field.model &&
-      featureOf(
-        field.model,
-        values.map((value) => value ?? null),
-      );
-    if (cells)
-      known.set(field, { known: { cells, rows: Uint8Array.from(values, (value) => Number(value !== undefined)) } });
-  }
-  if (given.length === 0) return known;
-  // A look-up says what a cell holds if it is filled, not that it is.
-  const mayBeBlank = (field: Field) => frame.domains[frame.feature(field.name)]?.data.labels.some(field.isBlank);
-  return new Map([...map.rules.deduce(known, rows.length)].filter(([field]) => known.has(field) || !mayBeBlank(field)));
-}
-
-/** Makes the rules hold in some rows of the frame, without changing the given columns, the balances or those named. */
-export function enforceRules(
-  { frame, map, allowed, usedKeys, models, independent, random }: Drawing,
-  rows: Rows,
-  { drawn, extras }: { drawn: ColumnFeatures; extras: readonly Feature[] },
-  fixed: readonly (string | undefined)[],
-): void {
-  const settled = [...settledColumns(frame.plan), ...fixed];
-  const kept = knownCells(
-    frame,
-    frame.fields.filter((field) => settled.includes(field.name) && map.rules.has(field)),
-    rows,
-  );
-  const current: ColumnFeatures = new Map(
-    [...drawn].map(([field, model]) => [field, model && featureOf(model, frame.valuesAt(field.name, rows))]),
-  );
-  const block = { seed: random.bits(), firstRow: 0, rows: rows.length };
-  const limits = {
-    allowed,
-    usedKeys,
-    kept: kept.size > 0 ? kept : undefined,
-    evenOut: !independent && !frame.structure.owner,
-  };
-  for (const [field, feature] of map.rules.enforce(current, extras, block, limits)) {
-    if (!models.has(field)) models.set(field, feature);
-    if (feature && map.rules.has(field) && !kept.has(field)) write(frame, field.name, rows, valuesOf(feature));
-  }
-}
-
-function knownCells(frame: Frame, fields: readonly Field[], rows: Rows) {
-  const known = new Uint8Array(rows.length).fill(1);
-  const features = [...columnFeaturesAt(frame, rows, fields)];
-  return new Map(features.flatMap(([field, cells]) => (cells ? [[field, { cells, rows: known }] as const] : [])));
-}
-
-/** An order or a formula with a given column cannot always be mended in the row's own cells. */
-function brokenRules(frame: Frame, rows: Rows): Uint8Array[] {
-  const { schema, given } = frame.plan;
-  return schema.rules
-    .filter((rule) => rule.kind !== 'never' && given.some(({ name }) => mentions(rule, name)))
-    .map((rule) => breachOf(rule, frame.fields, ({ name }) => frame.valuesAt(name, rows)).rows);
-}
-
-/** An undefined value leaves its cell as it is. */
-function write(frame: Frame, name: string, rows: Rows, values: readonly (CellValue | undefined)[]): void {
-  const column = frame.values.get(name) ?? [];
-  for (let i = 0; i < rows.length; i++)
-    column[rows[i]] = values[i] === undefined ? column[rows[i]] : (values[i] ?? null);
 }
 
 /** Where a value is to come again, the one that was drawn gives way to the due row's, or to the nearest of the history's. */
@@ -256,7 +107,7 @@ function carry(frame: Frame, balance: Balance, rows: Rows, openings: readonly Ce
   const values = stepsOf(frame, balance, rows).map((step, i) =>
     field.spellable(step + (frame.places[rows[i]] > 0 ? before[i] : Number(openings[i]) || 0)),
   );
-  write(frame, balance.column, rows, [...values]);
+  frame.write(balance.column, rows, [...values]);
   const ceiling = balance.domain.highs.at(-1) ?? Number.POSITIVE_INFINITY;
   const floor = Math.min(balance.domain.lows[0] ?? Number.NEGATIVE_INFINITY, 0);
   return Uint8Array.from(values, (value, i) =>

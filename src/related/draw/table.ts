@@ -19,11 +19,12 @@ import { Frame } from '../frame.js';
 import { movesOf } from '../moves.js';
 import { lastCells, totalsOf } from '../totals.js';
 import { type Calendar, calendarOf } from './calendar.js';
+import type { Drawing } from './drawing.js';
 import { FeatureDrawer } from './feature-drawer.js';
 import { drawHistories } from './histories.js';
 import { chooseLate } from './late-parents.js';
 import { ParentChooser } from './parents.js';
-import { type Drawing, enforceRules } from './step.js';
+import { enforceRules } from './rules.js';
 import { UniqueRows } from './unique-rows.js';
 
 export interface World {

@@ -151,11 +151,11 @@ async function schemaFor(
   const layers = [await titlesIn(about, own), declared.columns, ofKeys, given.columns].flatMap(
     (columns) => columns ?? [],
   );
+  const isOwn = (name: string) => !about.links.some(({ columns }) => columns.includes(name));
   const columns = Map.groupBy(layers, ({ name }) => name)
     .values()
     .map((settings): ColumnInput => Object.assign({}, ...settings))
-    .filter(({ name }) => !about.links.some(({ columns }) => columns.includes(name)));
-  const isOwn = (name: string) => !about.links.some(({ columns }) => columns.includes(name));
+    .filter(({ name }) => isOwn(name));
   return {
     ...declared,
     ...given,

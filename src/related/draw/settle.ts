@@ -1,0 +1,59 @@
+import type { Positions } from '../../encode/domain.js';
+import type { Field } from '../../rules/fields.js';
+import { type CellValue, valuesOf } from '../../rules/values.js';
+import type { Rows } from '../frame.js';
+import { lastsName } from '../moves.js';
+import { DUE, dueAt, dueName } from '../schedule.js';
+import type { Drawing } from './drawing.js';
+import type { Mover } from './mover.js';
+
+/** What follows from the leading features. */
+export interface Settled {
+  /** For each move, its values, or NaN. */
+  readonly moved: Float64Array[];
+  /** Leading features as they are now that parents and times are chosen. */
+  readonly features: [index: number, Positions][];
+  /** Cells of the row's own columns. Undefined where they are still to be drawn. */
+  readonly cells: Map<Field, (CellValue | undefined)[]>;
+  /** The earlier row that each one repeats on schedule, or −1. */
+  readonly repeats: Int32Array;
+}
+
+export function settle(
+  { frame, choosers, readers, random }: Drawing,
+  rows: Rows,
+  movers: Mover[],
+  leading: readonly Positions[],
+): Settled {
+  const { time, schedule } = frame.plan;
+  const features = choosers.flatMap((chooser) => chooser.choose(frame, rows, leading, random));
+  const cells: Settled['cells'] = new Map();
+  let repeats = new Int32Array();
+  if (time?.isCensored) {
+    const index = frame.feature(lastsName(time));
+    movers[0].keepToEnd(valuesOf(readers[index](leading[index])));
+  }
+  if (time && schedule) {
+    const index = frame.feature(dueName(time.column));
+    const stands = valuesOf(readers[index](leading[index]));
+    const due = dueAt(frame, rows);
+    movers[0].keepTo(due.times, stands);
+    repeats = due.rows.map((row, i) => (stands[i] === DUE.now && due.times[i] <= time.window[1] ? row : -1));
+    for (const { column } of schedule.regular)
+      cells.set(
+        frame.field(column),
+        frame.valuesAt(column, repeats).map((value, i) => (repeats[i] < 0 ? undefined : value)),
+      );
+  }
+  const moved = movers.map((mover) => mover.values(leading, random));
+  for (const [index, mover] of movers.entries()) {
+    const field = frame.field(mover.move.column);
+    const repeated = cells.get(field) ?? [];
+    features.push(...mover.settled(leading, moved[index]));
+    cells.set(
+      field,
+      Array.from(moved[index], (value, i) => repeated[i] ?? (Number.isNaN(value) ? undefined : value)),
+    );
+  }
+  return { moved, features, cells, repeats };
+}
