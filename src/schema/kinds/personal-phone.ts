@@ -19,6 +19,9 @@ const FREE_DIGITS = 5;
 const EMERGENCY = /^(?:1[0-2]|911|999|000)/;
 const EXTENSION = /\s*(?:x|ext).*$/i;
 
+/** A search takes seconds and depends on no cell, and `synth` infers a table's columns several times. */
+const searched = new Map<string, string | undefined>();
+
 type Plans = typeof import('libphonenumber-js/max');
 
 /** The column's usual layout, with first digits that no number has in any country that the column could be from. */
@@ -52,29 +55,29 @@ export function learnPhoneLayout(profile: Profile): string {
       ({ text }) => /\D/.test(text) && plans.parsePhoneNumberFromString(text, country)?.formatNational() === text,
     );
   const byLayout = plausible.filter(writesSo);
-  const isValidIn = (countries: readonly CountryCode[]) => (digits: string) =>
-    countries.some((country) => plans.isValidPhoneNumber(digits, country));
   const first = profile.usual(usual.items, ({ text }) => digitsOf(text)[0]);
   // India writes its numbers alike, but they do not all start with 07.
   const isBritishMobile = byLayout.includes('GB') && usual.items.every(({ text }) => /^07\d{9}$/.test(digitsOf(text)));
   if (isBritishMobile) return fill(`0${BRITISH_FICTION}`);
   const trunk = first === '0' || (length === 11 && (first === '1' || first === '8')) ? first : '';
+  const unassignedIn = (countries: readonly CountryCode[]) => {
+    const distinct = [...new Map(countries.map((country) => [planOf(plans, country, length), country])).values()];
+    const isValid = (digits: string) => distinct.some((country) => plans.isValidPhoneNumber(digits, country));
+    return searched.getOrInsertComputed([trunk, length, distinct].join(), () => unassigned(trunk, length, isValid));
+  };
   // Many plans together leave no range free. Then the layout, or the best fit, has to tell the country.
   for (const countries of [
     plausible,
     byLayout,
     plausible.filter((country) => (shares.get(country) ?? 0) >= LIKELY_FIT * best),
   ]) {
-    const digits = countries.length > 0 && unassigned(trunk, length, isValidIn(countries));
+    const digits = countries.length > 0 && unassignedIn(countries);
     if (digits) return fill(digits);
   }
   const fallback = invalidEverywhere(length, first === '0');
   // Tajikistan has nine-digit numbers that start with two zeros.
   const fitting = plausible.filter((country) => plans.isValidPhoneNumber(fallback.replace(/#/g, '0'), country));
-  return fill(
-    (fitting.some((country) => shares.get(country) === best) && unassigned(trunk, length, isValidIn(fitting))) ||
-      fallback,
-  );
+  return fill((fitting.some((country) => shares.get(country) === best) && unassignedIn(fitting)) || fallback);
 }
 
 /**
@@ -104,12 +107,21 @@ function invalidEverywhere(length: number, startsWithZero = false): string {
 function countryShares(plans: Plans, profile: Profile, numbers: readonly DistinctValue[]): Map<CountryCode, number> {
   const sample = sampleOf(numbers);
   const shares = new Map<CountryCode, number>();
+  const shortest = Math.min(...sample.map(({ text }) => digitsOf(text).length));
+  const validIn = new Map<string, DistinctValue[]>();
   for (const country of plans.getCountries()) {
-    const valid = sample.filter(({ text }) => !text.includes('+') && plans.isValidPhoneNumber(text, country));
+    const valid = validIn.getOrInsertComputed(planOf(plans, country, shortest), () =>
+      sample.filter(({ text }) => !text.includes('+') && plans.isValidPhoneNumber(text, country)),
+    );
     const share = valid.length / sample.length;
     if (share >= PLAUSIBLE_SHARE && profile.isCommon(valid)) shares.set(country, share);
   }
   return shares;
+}
+
+/** The 25 countries of North America's plan accept the same numbers, unless the area code is left out. */
+function planOf(plans: Plans, country: CountryCode, digits: number): string {
+  return digits >= 10 && plans.getCountryCallingCode(country) === '1' ? '1' : country;
 }
 
 /** The first digits after `lead` that start no valid number, followed by free ones. */
