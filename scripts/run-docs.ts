@@ -10,7 +10,7 @@ const [folder, ...chosen] = process.argv.slice(2);
 const docs = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
 const pages = chosen.length > 0 ? chosen : ['README.md', ...docs.sort().map((name) => `docs/${name}`)];
 const env = { ...process.env, PATH: resolve(folder, 'node_modules', '.bin') + delimiter + process.env.PATH };
-const TYPE_CHECK = ['--strict', '--module', 'nodenext', '--target', 'es2023', '--skipLibCheck', '--types', 'node'];
+const TYPE_CHECK = ['--strict', '--module', 'nodenext', '--target', 'es2025', '--skipLibCheck', '--types', 'node'];
 
 cpSync(join(root, 'examples'), join(folder, 'examples'), { recursive: true });
 for (const page of pages) {
