@@ -43,6 +43,7 @@ export class ParentChooser {
   readonly counts: Int32Array;
   /** For a copied table: the row of each label, and the rows that have none of their own. */
   private readonly rowOfLabel = new Map<CellValue, number>();
+  private pieceOfRow?: Map<number | undefined, number>;
   private readonly unlabelled: number[] = [];
   /** Where a condition names the link: the weight of each piece of its label's domain, 0 unless it meets that. */
   private readonly wantedLabels?: Float64Array;
@@ -134,6 +135,16 @@ export class ParentChooser {
     }
     if (asked) return [[label, asked]];
     const chosen = frame.reach([link], rows).rows;
+    if (labels) {
+      // A parent that came by another way has another label than the drawn one, and the row's other columns must read it.
+      this.pieceOfRow ??= new Map(
+        frame.domains[label].data.labels.map((text, piece) => [this.rowOfLabel.get(text), piece]),
+      );
+      const { pieceOfRow: pieceOf } = this;
+      return [
+        [label, drawn[label].map((position, i) => (pieceOf.get(chosen[i]) ?? Math.floor(position)) + (position % 1))],
+      ];
+    }
     return wanted.map(({ own, theirs }) => [
       own,
       drawn[own].map((position, i) => parent.positions[theirs][chosen[i]] ?? position),
