@@ -7,7 +7,6 @@ import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import type { Accountant } from '../privacy/accountant.js';
 import { withoutColumns } from '../schema/drop.js';
-import { COMMON_PEOPLE } from '../schema/feature.js';
 import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
 import type { Table } from '../table/table.js';
@@ -16,11 +15,8 @@ import type { ModelContents } from './contents.js';
 import type { FitOptions } from './options.js';
 import { checkPrivacyOptions, DEFAULT_DELTA } from './private/options.js';
 import { settingsFor } from './settings.js';
-import { type Understood, understand } from './understand.js';
+import { LEAST_PEOPLE, type Understood, understand } from './understand.js';
 import { withheldNotes } from './withheld.js';
-
-/** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
-const LEAST_PEOPLE = 2 * COMMON_PEOPLE;
 
 /** A table that is understood, and a model of it whose generator has yet to learn. */
 export interface Prepared {

@@ -5,7 +5,7 @@ import { Random } from '../math/random.js';
 import { withRules } from '../rules/discover.js';
 import { featureMap } from '../rules/feature-map.js';
 import { inferWithParts } from '../schema/compound/infer-compounds.js';
-import type { Feature } from '../schema/feature.js';
+import { COMMON_PEOPLE, type Feature } from '../schema/feature.js';
 import { type People, peopleOf } from '../schema/people/people.js';
 import { learnPseudonyms } from '../schema/pseudonyms.js';
 import type { Schema } from '../schema/schema.js';
@@ -13,6 +13,8 @@ import type { Table } from '../table/table.js';
 import type { SchemaOptions } from './options.js';
 
 export const LEAST_ROWS = 20;
+/** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
+export const LEAST_PEOPLE = 2 * COMMON_PEOPLE;
 
 /** A table with stand-ins for the personal details inside its labels, and what its columns are. */
 export interface Described {

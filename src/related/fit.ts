@@ -6,7 +6,7 @@ import { freshSeed, Random } from '../math/random.js';
 import { openCheckpoints } from '../model/checkpoint.js';
 import type { FitOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
-import { LEAST_ROWS } from '../model/understand.js';
+import { LEAST_PEOPLE, LEAST_ROWS } from '../model/understand.js';
 import { withheldNotes } from '../model/withheld.js';
 import { ORPHANED, parentRows } from '../schema/related/joins.js';
 import { type Structure, tableIn } from '../schema/related/structure.js';
@@ -17,7 +17,7 @@ import { contextOf, varying } from './context.js';
 import { countsFor } from './links.js';
 import type { Placed } from './plan/features.js';
 import type { RealTable } from './plan/read.js';
-import { LEAST_SUBJECTS, planRelated, type RelatedOptions } from './understand.js';
+import { planRelated, type RelatedOptions } from './understand.js';
 
 export type RelatedFitOptions = RelatedOptions & Omit<FitOptions, 'schema' | 'entity' | 'public' | 'drop'>;
 
@@ -49,7 +49,7 @@ export async function fitRelated(
     for (const note of withheldNotes(own)) options.onNote?.(`In "${plan.name}": ${note}`);
     // One feature with nothing to read is no more than its domain.
     if (varying(table.frame).length <= Number(contextOf(table.frame).length === 0)) continue;
-    if (plan.rows < LEAST_ROWS || (table.people.count < LEAST_SUBJECTS && !keepRare)) {
+    if (plan.rows < LEAST_ROWS || (table.people.count < LEAST_PEOPLE && !keepRare)) {
       options.onNote?.(`"${plan.name}" has too few rows or owners to learn from, so each column is drawn on its own.`);
       continue;
     }

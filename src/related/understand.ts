@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { reportProgress } from '../base/task.js';
-import { COMMON_PEOPLE } from '../schema/feature.js';
+import { LEAST_PEOPLE } from '../model/understand.js';
 import { EMPTY_KEY, ORPHANED } from '../schema/related/joins.js';
 import { ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
 import type { Database } from '../table/database.js';
@@ -19,20 +19,17 @@ import { idleContext } from './plan/summaries.js';
 
 export type { RelatedOptions };
 
-/** Numbers are clipped at the fifth person from each end, which leaves none among fewer. */
-export const LEAST_SUBJECTS = 2 * COMMON_PEOPLE;
-
 /** Works out all that a model of related tables holds but its generators. Tables come in the order of drawing. */
 export async function planRelated(source: Database, given: Structure, settings: RelatedOptions, seed: number) {
   const { keepRare = false } = settings;
   const { database: real, structure, schemas } = withSeries(source, withoutCopiedOwners(given), settings.schemas);
   const options = { ...settings, schemas };
   const subjects = real.table(structure.subject).rowCount;
-  if (subjects < LEAST_SUBJECTS && !keepRare) {
+  if (subjects < LEAST_PEOPLE && !keepRare) {
     throw new InputError(
       'table',
       `The table "${structure.subject}" has only ${subjects} rows, so nearly every value would be withheld; at least ` +
-        `${LEAST_SUBJECTS} are needed. If its rows are not the people, name another table as the \`subject\`.`,
+        `${LEAST_PEOPLE} are needed. If its rows are not the people, name another table as the \`subject\`.`,
     );
   }
   const { tables, database } = await readFrames(real, structure, options);
