@@ -37,9 +37,13 @@ export const textShape = z.strictObject({
   ...replacedFields,
   words: z.int().min(1).max(1000).default(8).describe('About how many words a cell has.'),
   script: scriptField,
+  learned: z.boolean().optional().describe('A language model writes the cells, in place of filler.'),
 });
 
-/** Free text can hold anything about anyone, so it becomes filler of a similar length. */
+/**
+ * Free text can hold anything about anyone, so it becomes filler of a similar length. In a `learned` column, a language
+ * model then writes over the filler.
+ */
 export const text: Kind<z.infer<typeof textShape>> = {
   ...REPLACED,
   learn(profile) {
@@ -71,6 +75,10 @@ export const text: Kind<z.infer<typeof textShape>> = {
     });
   },
 };
+
+export function isLearnedText(column: { readonly kind?: string; readonly learned?: boolean }): boolean {
+  return column.kind === 'text' && column.learned === true;
+}
 
 /** In scripts that are written without spaces, two characters count as a word. */
 export function wordCount(cell: string): number {
