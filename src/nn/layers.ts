@@ -61,10 +61,10 @@ export function layerNorm(weights: Weights, x: Tensor): Tensor {
     .add(weights.parameter('bias', [x.width], filled(0)));
 }
 
-/** Scaled dot-product attention over [rows, tokens, width]. */
-export function attention(query: Tensor, key: Tensor, value: Tensor): Tensor {
+/** Scaled dot-product attention over [rows, tokens, width]. `mask` is added to the scores. */
+export function attention(query: Tensor, key: Tensor, value: Tensor, mask?: Tensor): Tensor {
   const scores = matmul(query, key, { transposeB: true, scale: 1 / Math.sqrt(query.width) });
-  return matmul(scores.softmax(), value);
+  return matmul((mask ? scores.add(mask) : scores).softmax(), value);
 }
 
 /** The share of the way that the running statistics move to each batch's. */

@@ -1,7 +1,7 @@
 import { ANY, axisOf, broadcast, repeatedAxes, type Shape, sameShape, sizeOf } from './shape.js';
 
 export type DataType = 'float32' | 'int32' | 'int64' | 'bool';
-export type Attribute = number | { readonly float: number } | readonly number[];
+export type Attribute = number | string | { readonly float: number } | readonly number[];
 type Gradients = (Tensor | undefined)[];
 
 /** One operator in the graph. `backward` maps gradients of its outputs to gradients of its inputs, as graph nodes. */
@@ -134,6 +134,16 @@ export class Tensor<Type extends DataType = DataType> {
   silu(): Tensor {
     const gate = this.sigmoid();
     return operation('Mul', [this, gate], this.shape, (g, y) => [g.mul(gate.add(y.sub(y.mul(gate))))]);
+  }
+
+  /** GPT-2's tanh form, written as a sigmoid, which takes fewer passes. */
+  gelu(): Tensor {
+    const linear = 2 * Math.sqrt(2 / Math.PI);
+    const curve = this.square().mul(0.044715 * linear);
+    const gate = curve.add(linear).mul(this).sigmoid();
+    return operation('Mul', [this, gate], this.shape, (g, y) => [
+      g.mul(gate.add(y.sub(y.mul(gate)).mul(curve.mul(3).add(linear)))),
+    ]);
   }
 
   clip(low: number, high: number): Tensor {

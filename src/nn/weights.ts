@@ -3,7 +3,7 @@ import { float32Shape } from '../base/array-shapes.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../math/random.js';
 import { type Shape, sizeOf } from './shape.js';
-import { type Node, Tensor } from './tensor.js';
+import { constant, type Node, Tensor } from './tensor.js';
 
 const variableOfNode = new WeakMap<Node, Variable>();
 
@@ -78,11 +78,22 @@ export class Weights {
     private readonly source: Random | SavedWeights,
     private readonly prefix = '',
     private readonly entries = new Map<string, { variable: Variable; learned: boolean }>(),
+    private readonly start: SavedWeights = {},
   ) {}
+
+  /** For fine-tuning: variables take their values from `start`, and those that it lacks from the seed. */
+  static startingFrom(start: SavedWeights, random: Random): Weights {
+    return new Weights(random, '', new Map(), start);
+  }
 
   /** The same store, seen from inside one layer. */
   scope(name: string | number): Weights {
-    return new Weights(this.source, `${this.prefix}${name}.`, this.entries);
+    return new Weights(this.source, `${this.prefix}${name}.`, this.entries, this.start);
+  }
+
+  /** A starting value as a constant, which the runtime packs once. It is neither learned nor saved. */
+  frozen(name: string, shape: Shape): Tensor {
+    return constant(this.start[this.prefix + name], shape);
   }
 
   parameter(name: string, shape: Shape, initialiser: Initialiser): Variable {
@@ -117,7 +128,8 @@ export class Weights {
     const name = this.prefix + shortName;
     const existing = this.entries.get(name);
     if (existing) return existing.variable;
-    const value = this.source instanceof Random ? initialiser(sizeOf(shape), this.source) : this.source[name];
+    const value =
+      this.start[name] ?? (this.source instanceof Random ? initialiser(sizeOf(shape), this.source) : this.source[name]);
     if (value?.length !== sizeOf(shape)) {
       throw new InputError(
         'model',

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { gradients } from '../../src/nn/gradients.js';
-import { oneHot, rowsAt, topK } from '../../src/nn/indexing.js';
+import { crossEntropy, oneHot, rowsAt, rowsOfTall, topK } from '../../src/nn/indexing.js';
 import { attention, normalise } from '../../src/nn/layers.js';
 import { matmul } from '../../src/nn/products.js';
 import { compile, compute } from '../../src/nn/program.js';
@@ -23,7 +23,7 @@ function variablesOf(shapes) {
 const matrix = [3, 4];
 const cases = [
   ...['add', 'sub', 'mul', 'div', 'maximum', 'minimum'].map((name) => [name, [matrix, [4]], (a, b) => a[name](b)]),
-  ...'neg complement square exp sin cos abs tanh sigmoid softplus relu silu softmax logSoftmax'
+  ...'neg complement square exp sin cos abs tanh sigmoid softplus relu silu gelu softmax logSoftmax'
     .split(' ')
     .map((name) => [name, [matrix], (x) => x[name]()]),
   ...['sum', 'mean', 'max', 'min'].flatMap((name) =>
@@ -69,6 +69,14 @@ describe.each(cases)('%s', (_, shapes, operator) => {
     const variables = variablesOf(shapes);
     await expectGradients(gradients(operator(...variables).sin(), variables)[0], variables, { tolerance: 3e-2 });
   });
+});
+
+test.each([
+  ['rowsOfTall', (x) => rowsOfTall(x, indexConstant([2, 0, 2, 2], [2, 2]))],
+  ['crossEntropy', (x) => crossEntropy(x, indexConstant([3, 0, 3]))],
+])('%s has the gradient that finite differences give', async (_, operator) => {
+  const variables = variablesOf([matrix]);
+  await expectGradients(operator(...variables), variables);
 });
 
 test('gradients undo any broadcast', async () => {
