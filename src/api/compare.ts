@@ -23,7 +23,9 @@ import { fit as fitModel } from './fit.js';
 import type { Model } from './model.js';
 import { onceEach } from './notes.js';
 
-export interface CompareOptions extends SchemaOptions, Pick<FitOptions, 'effort' | 'maxSeconds' | 'seed'> {
+export interface CompareOptions
+  extends SchemaOptions,
+    Pick<FitOptions, 'effort' | 'maxSeconds' | 'languageModel' | 'seed'> {
   /** Models to fit, each by name or with its settings. */
   readonly models?: readonly (ModelName | ModelChoice)[];
   /** Finished synthetic tables, by name. */
@@ -66,6 +68,7 @@ const COMPARE_RULES: OptionRules<CompareOptions> = {
   ...SCHEMA_RULES,
   effort: FIT_RULES.effort,
   maxSeconds: FIT_RULES.maxSeconds,
+  languageModel: FIT_RULES.languageModel,
   seed: FIT_RULES.seed,
   models: z.array(checkedLater),
   tables: checkedLater,

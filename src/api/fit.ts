@@ -15,8 +15,18 @@ import {
   relateInput,
 } from './related.js';
 
-const { keepRare, model, effort, maxSeconds, preset, settings, checkpoint, seed } = FIT_RULES;
-export const TRAINING_RULES = { keepRare, model, effort, maxSeconds, preset, settings, checkpoint, seed };
+const { keepRare, model, effort, maxSeconds, preset, settings, checkpoint, languageModel, seed } = FIT_RULES;
+export const TRAINING_RULES = {
+  keepRare,
+  model,
+  effort,
+  maxSeconds,
+  preset,
+  settings,
+  checkpoint,
+  languageModel,
+  seed,
+};
 
 export interface DatabaseFitOptions extends RelatedOptions, Pick<FitOptions, keyof typeof TRAINING_RULES> {}
 

@@ -20,6 +20,7 @@ export interface FitFlags extends SchemaFlags, RelatedFlags, CommonFlags {
   readonly set?: Record<string, unknown>;
   readonly checkpoint?: string;
   readonly keepRare?: boolean;
+  readonly languageModel?: string;
   readonly epsilon?: number;
   readonly delta?: number;
   readonly publicSchema?: string;
@@ -45,7 +46,8 @@ export function withBudgetOptions(command: Command): Command {
       new Option('--effort <level>', 'how long to train (default: standard)').choices(['quick', 'standard', 'best']),
     )
     .option('--max-seconds <seconds>', 'end training within this time', positiveNumber)
-    .option('--keep-rare', 'release rare categories and extreme numbers too');
+    .option('--keep-rare', 'release rare categories and extreme numbers too')
+    .option('--language-model <folder>', 'pretrained GPT-2 weights, for --model great and learned text');
 }
 
 export async function fitOptions(flags: FitFlags) {
@@ -65,8 +67,8 @@ export async function fitOptions(flags: FitFlags) {
 }
 
 /** What `withBudgetOptions` gives. */
-export function budgetOptions({ effort, maxSeconds, keepRare, seed }: FitFlags) {
-  return { effort, maxSeconds, keepRare, seed };
+export function budgetOptions({ effort, maxSeconds, keepRare, languageModel, seed }: FitFlags) {
+  return { effort, maxSeconds, keepRare, languageModel, seed };
 }
 
 /** Whether a table too large for memory may be sampled. Under a guarantee, no row may push another out. */

@@ -37,6 +37,8 @@ export interface FitOptions extends SchemaOptions, PrivacyOptions {
   readonly settings?: Settings;
   /** A file in which training saves its state, and from which it resumes. */
   readonly checkpoint?: string;
+  /** A folder with a pretrained GPT-2 model, from which `great` and learned text start. */
+  readonly languageModel?: string;
   readonly seed?: number;
 }
 
@@ -57,6 +59,7 @@ export const FIT_RULES: OptionRules<FitOptions> = {
   preset: z.string(),
   settings: z.record(z.string(), z.unknown()),
   checkpoint: z.string(),
+  languageModel: z.string(),
   seed: z.int(),
   epsilon: z.number().min(0.01).max(1000),
   delta: z.number().min(1e-15).max(0.01),

@@ -25,7 +25,8 @@ const REPORT_RULES: OptionRules<ReportOptions> = {
 };
 
 /** Flags that change no figure, or that `files` and `model` already give. A query may quote real cells. */
-const UNLISTED_FLAGS = 'output report save scores checkpoint json quiet threads holdout model query'.split(' ');
+const UNLISTED_FLAGS =
+  'output report save scores checkpoint languageModel json quiet threads holdout model query'.split(' ');
 
 export function checkReportOptions(options: ReportOptions): void {
   checkOptions(options, REPORT_RULES);
