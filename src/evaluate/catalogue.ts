@@ -20,6 +20,8 @@ export interface MetricInfo {
   readonly headline?: true;
   /** It applies only to related tables and histories. Reports show it wherever it was measured. */
   readonly related?: true;
+  /** It applies only to free text, and is that of the worst column. Reports show it wherever it was measured. */
+  readonly text?: true;
 }
 
 const CATALOGUE = {
@@ -132,6 +134,30 @@ const CATALOGUE = {
     related: true,
     meaning: 'How well a classifier tells rows apart beside their parent and the row before, in the worst table.',
   },
+  textLengthError: {
+    title: 'Text length error',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    text: true,
+    meaning: 'How far the distribution of the number of words in a text is from the real one.',
+  },
+  vocabularyError: {
+    title: 'Vocabulary error',
+    aspect: 'fidelity',
+    unit: 'percent',
+    better: 'lower',
+    text: true,
+    meaning: 'The share of the common words that would have to change for their frequencies to match the real ones.',
+  },
+  textDetectionAuc: {
+    title: 'Detection of texts',
+    aspect: 'fidelity',
+    unit: 'auc',
+    better: 'lower',
+    text: true,
+    meaning: 'How well a classifier tells synthetic texts from real ones by their words; 0.5 is guessing.',
+  },
   alphaPrecision: {
     title: 'α-Precision',
     aspect: 'fidelity',
@@ -228,6 +254,14 @@ const CATALOGUE = {
     better: 'lower',
     meaning: 'The same for logistic or linear regression.',
   },
+  textMleGap: {
+    title: 'Utility lost, text',
+    aspect: 'utility',
+    unit: 'percent',
+    better: 'lower',
+    text: true,
+    meaning: 'How much worse a model predicts other columns from real texts when it learns from synthetic ones.',
+  },
   findingsKept: {
     title: 'Findings kept',
     aspect: 'utility',
@@ -286,6 +320,30 @@ const CATALOGUE = {
     unit: 'share',
     better: 'lower',
     meaning: 'The share of synthetic rows that carry a real identifier, name or text, beyond chance.',
+  },
+  rareRuns: {
+    title: 'Texts with a rare real run',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    text: true,
+    meaning: 'The share of synthetic texts with eight words in a row that under five real people wrote.',
+  },
+  rareWords: {
+    title: 'Texts with a rare real word',
+    aspect: 'privacy',
+    unit: 'share',
+    better: 'lower',
+    text: true,
+    meaning: 'The share of synthetic texts with a word that under five real people use.',
+  },
+  textMembership: {
+    title: 'Own words that reappear',
+    aspect: 'privacy',
+    unit: 'percent',
+    better: 'lower',
+    text: true,
+    meaning: 'How much more often words that one person alone wrote reappear when that person was trained on.',
   },
   membershipAuc: {
     title: 'Membership attack',

@@ -14,6 +14,7 @@ import type { Evaluation, Guarantee, Protocol } from './result.js';
 import { holdoutNotes, measureRowwise } from './rowwise.js';
 import { measureAsPublished } from './samples/paper.js';
 import { checkSizes, type TableOptions } from './table-options.js';
+import { measureTexts } from './text/measure.js';
 import { judge } from './verdict.js';
 import { learnView, type View, type Viewed } from './view.js';
 
@@ -57,13 +58,14 @@ export async function evaluateTables(
   const sides = sidesOf(seen);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
-  const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published }] =
+  const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published, text }] =
     await measureLearningBeside({ sides, isTabular: view.isTabular, settings }, async (signal) => {
       const task = { ...settings, signal };
       return {
         columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
         rowwise: await measureRowwise(clouds, view.isTabular, task),
         published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
+        text: await measureTexts([{ reader: view.reader, readings: [seen.real, seen.synthetic, seen.holdout] }], task),
       };
     });
   const identifiers = copiedIdentifiers(seen.real, seen.synthetic, seen.holdout);
@@ -81,6 +83,7 @@ export async function evaluateTables(
     ...inference?.metrics,
     ...rowwise.metrics,
     ...published?.metrics,
+    ...text.metrics,
     copiedIdentifiers: identifiers.worst,
     ...provenance.attacks?.metrics,
   };
@@ -100,6 +103,7 @@ export async function evaluateTables(
     predictions: utility.predictions,
     columns: columnwise?.columns ?? [],
     replacedColumns: identifiers.columns,
+    ...text.details,
     pairs: columnwise?.pairs ?? [],
     curves: (published ?? rowwise).curves,
     detection: detection?.details ?? null,
@@ -108,7 +112,7 @@ export async function evaluateTables(
     notes: [
       ...holdoutNotes(clouds, metrics),
       ...(provenance.attacks?.notes ?? []),
-      ...[view, columnwise, findings, detection, inference, rowwise, published, utility].flatMap(
+      ...[view, columnwise, findings, detection, inference, rowwise, published, utility, text].flatMap(
         (part) => part?.notes ?? [],
       ),
     ],

@@ -4,9 +4,11 @@ import type { Copies } from './privacy/copies.js';
 import type { CopySearch, Related } from './related/result.js';
 
 import type { ColumnResult, Detection, Difference, RuleResult } from './result-parts.js';
+import type { TextResult } from './text/result.js';
 
 export type * from './related/result.js';
 export type * from './result-parts.js';
+export type * from './text/result.js';
 export type { Copies };
 
 /** What `evaluate` returns and `--json` prints. It holds no real row, rare category or extreme value. */
@@ -20,8 +22,10 @@ export interface Evaluation {
   readonly metrics: Readonly<Record<MetricKey, Metric>>;
   /** The learned columns, in the real table's order. */
   readonly columns: readonly ColumnResult[];
-  /** Identifiers, names and free text, which are only checked for copied values. */
+  /** Identifiers, names and free text, each checked for copied values. */
   readonly replacedColumns: readonly ReplacedColumnResult[];
+  /** Only where the real table has free text. */
+  readonly texts?: readonly TextResult[];
   /** Every pair of learned columns that has a score. */
   readonly pairs: readonly PairResult[];
   /** Groups of real rows that have all but vanished, beyond chance. Largest loss first. */

@@ -3,6 +3,7 @@ import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
 import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
 import { relatedProblems } from './problems/related.js';
+import { textProblems } from './problems/texts.js';
 import { list, percent, quoted, RELATED_REMEDIES, REMEDIES, unitOf } from './problems/wording.js';
 import type {
   Difference,
@@ -32,7 +33,7 @@ const NOT_PROOF = 'Tests cannot prove that there is none.';
 export function judge(measurements: Measurements): OverallVerdict {
   const rank = (problem: Problem) => (isLeak(problem) ? 0 : problem.grade === 'poor' ? 1 : 2);
   const remedies = measurements.related ? RELATED_REMEDIES[measurements.related.kind] : {};
-  const problems = [copyProblems, relatedProblems, differenceProblems, figureProblems]
+  const problems = [copyProblems, relatedProblems, differenceProblems, figureProblems, textProblems]
     .flatMap((find) => find(measurements))
     .map((problem) => ({ ...problem, remedy: remedies[problem.remedy] ?? problem.remedy }))
     .map((problem) =>
@@ -123,12 +124,12 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
       predictions.length > 0 &&
         `Models of ${quoted(predictions.map(({ target }) => target))} lose at most ` +
           `${Math.max(0, metrics.mleGap.interval?.[1] ?? 0).toFixed(1)}%${predictions.length > 1 ? ' on average' : ''} by learning from the synthetic rows.`,
+      metrics.textMleGap.interval &&
+        `Models that read the text lose at most ${Math.max(0, metrics.textMleGap.interval[1]).toFixed(1)}%.`,
     ];
-    return ifJudged(
-      measurements,
-      findings && metrics.mleGap.value === null ? metrics.findingsKept : metrics.mleGap,
-      sentences.filter(Boolean).join(' '),
-    );
+    const figure = findings && metrics.mleGap.value === null ? metrics.findingsKept : metrics.mleGap;
+    const isTextOnly = figure.value === null && metrics.textMleGap.value !== null;
+    return ifJudged(measurements, isTextOnly ? metrics.textMleGap : figure, sentences.filter(Boolean).join(' '));
   },
   privacy({ metrics: { membershipAuc } }) {
     const { value, interval: [, most] = [0, 1], reason } = membershipAuc;

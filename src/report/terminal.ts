@@ -5,6 +5,7 @@ import { aligned, paragraphs, titledRows, wrapped } from './layout.js';
 import { copyListings, detectionListings, differenceListings, type Listing, utilityListings } from './listings.js';
 import { checkReportOptions, type ReportOptions } from './options.js';
 import { betweenRowsListings, structureListings } from './related.js';
+import { copiedTextListings, textFigureListings, textPredictionListings } from './texts.js';
 import {
   ASPECT_TITLES,
   afterProblems,
@@ -33,11 +34,15 @@ export function formatEvaluation(result: Evaluation, options: ReportOptions = {}
   const { verdict, notes } = evaluation;
   const listings = [
     copyListings,
+    (each: Evaluation) => copiedTextListings(each, ({ excess, memorised }) => excess !== null || memorised),
     structureListings,
     betweenRowsListings,
     differenceListings,
     detectionListings,
     utilityListings,
+    // The headline figures are those of the worst column of text, and so of the only one.
+    ...((evaluation.texts?.length ?? 0) > 1 ? [textFigureListings] : []),
+    textPredictionListings,
   ].flatMap((listingsOf) => listingsOf(evaluation));
   return paragraphs(
     options.label ? wrapped('', harmless(options.label)) : [],

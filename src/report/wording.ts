@@ -115,6 +115,7 @@ export function isInSummary(key: MetricKey): boolean {
   return (
     METRICS[key].headline === true ||
     METRICS[key].related === true ||
+    METRICS[key].text === true ||
     key === 'impossibleRows' ||
     key === 'findingsKept'
   );

@@ -17,9 +17,10 @@ import { learnView } from '../view.js';
 import { CalibratedRule, COARSE, type Evidence } from './calibrated-rule.js';
 import { type CellCheck, identifierCheck, numberCheck } from './cell-checks.js';
 import { findingOf, linkedCopies } from './linked-copies.js';
+import { textCheck } from './text-check.js';
 
 export const AUDIT_RULES = ['calibrated', 'paper'] as const;
-export const REASONS = ['copy', 'near-copy', 'identifier', 'outlier'] as const;
+export const REASONS = ['copy', 'near-copy', 'identifier', 'text', 'outlier'] as const;
 
 export type Reason = (typeof REASONS)[number];
 
@@ -66,7 +67,8 @@ export async function prepareAudit(
   const embed = async (cloud: Cloud) => (await embedding.apply?.(cloud)) ?? cloud;
   const index = new IndexedCloud(embedding.real, settings);
   const score = rowScorer(embedding.real.points, embedding);
-  const cellChecks = [identifierCheck(view.real), ...(view.isTabular ? [numberCheck(view.real)] : [])];
+  const [checkIdentifiers, checkTexts] = [identifierCheck(view.real), await textCheck(view, settings)];
+  const checkNumbers = view.isTabular ? numberCheck(view.real) : undefined;
 
   const seenHoldout = holdout && (await view.see(holdout, 'holdout'));
   const heldOut = seenHoldout && (await embed(seenHoldout.cloud));
@@ -97,7 +99,7 @@ export async function prepareAudit(
     const scores = score(cloud.points, near);
     const reasons = calibrated?.judge(evidenceOf(index, near)) ?? paperRule(scores, alpha);
 
-    const cellFaults = cellChecks.map((check) => check(seen));
+    const cellFaults = [checkIdentifiers(seen), await checkTexts(seen), ...(checkNumbers ? [checkNumbers(seen)] : [])];
     const pointOfRow = indices(table.rowCount);
     const found = reasons.map((reason, point): Finding | null => {
       const rows = seen.series?.[point] ?? [point];

@@ -5,8 +5,8 @@ import { type Identifiers, RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
 import { COARSE } from './calibrated-rule.js';
 
-export interface CellFinding {
-  readonly reason: 'identifier' | 'outlier';
+export interface CellFinding<Reason = 'identifier' | 'text' | 'outlier'> {
+  readonly reason: Reason;
   readonly column: string;
 }
 
@@ -20,7 +20,7 @@ export function identifierCheck(real: Identifiers) {
     .filter(({ rare }) => rare.chance.value < COARSE);
   return ({ replaced }: Identifiers) => {
     const tests = guarded.map(({ position, column, rare }) => ({ column, holds: rare.heldIn(replaced[position]) }));
-    return (row: number): CellFinding | undefined => {
+    return (row: number): CellFinding<'identifier'> | undefined => {
       const hit = tests.find(({ holds }) => holds(row));
       return hit && { reason: 'identifier', column: hit.column };
     };

@@ -24,14 +24,14 @@ import {
 import { fitLinear } from './linear.js';
 import { combinationCounts, relatedColumns } from './related-columns.js';
 
-const FOLDS = 3;
+export const FOLDS = 3;
 /** Each fold has this many slices, of which the first stops the boosting. Near-copies are kept in one slice too. */
 const SLICES = 10;
 const MOST_REPEATS = 4;
 const ROUNDS = 200;
 const FEWEST_ROWS = 15;
 /** The holdout stands for the real rows if it has this share of the rows that they could supply. */
-const AMPLE_HOLDOUT = 0.8;
+export const AMPLE_HOLDOUT = 0.8;
 /** The reference only has to show a holdout that differs from the real rows. */
 const CONTROL_ROWS = 2500;
 const GROUPS = { most: 4, rows: 3000, fewestRows: 100 };
@@ -50,7 +50,8 @@ interface TwoSamples extends LabelledData {
 }
 
 /** Prepares a draw once, and gives what learns from some of its rows and scores others. */
-type Trainer = (samples: TwoSamples) => (training: Uint32Array, test: Uint32Array) => Promise<Float64Array>;
+type Trainer = (samples: TwoSamples) => Scorer;
+type Scorer = (training: Uint32Array, test: Uint32Array) => Promise<Float64Array>;
 
 /** The classifier two-sample test: the cross-validated AUC of telling synthetic rows from real ones. */
 export async function measureDetection(
@@ -93,7 +94,7 @@ export async function measureDetection(
       total: (control ? 2 : 1) * (options.treesOnly ? 1 : 2),
     });
     const results: Auc[] = [];
-    for (const each of draws) results.push(await crossValidate(each, train));
+    for (const each of draws) results.push(await crossValidate(each, train(each)));
     return summarise(results);
   };
 
@@ -134,7 +135,8 @@ async function detectInGroups(real: Source, synthetic: Source, rows: number, ran
   for (const features of relatedColumns(samples.inputs, GROUPS.most)) {
     const own = samples.inputs.filter(({ feature }) => features.includes(feature));
     const inputs = [...own, combinationCounts(own, samples.people)];
-    const estimate = summarise([await crossValidate({ ...samples, inputs }, trees(options, { pace: QUICK_PACE }))]);
+    const score = trees(options, { pace: QUICK_PACE })({ ...samples, inputs });
+    const estimate = summarise([await crossValidate(samples, score)]);
     const columns = features.map((feature) => real.table[feature].name);
     results.push({ columns, rows, estimate, giveaways: columns.map((name) => ({ name, share: 1 / columns.length })) });
   }
@@ -176,9 +178,10 @@ function draw(first: Source, second: Source, size: number, mayHoldCopies: boolea
   };
 }
 
-async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> {
-  const { folds, targets, people } = samples;
-  const score = train(samples);
+export async function crossValidate(
+  { folds, targets, people }: Omit<TwoSamples, 'inputs'>,
+  score: Scorer,
+): Promise<Auc> {
   const ranks: number[][] = [[], []];
   const owners: number[][] = [[], []];
   for (let fold = 0; fold < FOLDS; fold++) {
@@ -198,7 +201,7 @@ async function crossValidate(samples: TwoSamples, train: Trainer): Promise<Auc> 
   return { value, interval: [value + widening * (interval[0] - value), value + widening * (interval[1] - value)] };
 }
 
-function summarise(results: readonly Auc[]): Required<Estimate> {
+export function summarise(results: readonly Auc[]): Required<Estimate> {
   const value = mean(results.map((result) => result.value));
   const interval = [0, 1].map((end) => mean(results.map((result) => result.interval[end])));
   // Each row is both learned and tested, which up to doubles the variance. Less than 0.5 is still only guessing.

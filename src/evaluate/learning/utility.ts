@@ -39,7 +39,7 @@ const MANY_ROWS = 10_000;
 /** Without a target, the most predictable columns are taken, but for those that others all but repeat. */
 const CHOSEN = { count: 3, least: 0.03, most: 0.9, classes: 8, rows: 3000 };
 /** Models of two honest tables were seen to differ in skill by up to about this, over the root of their rows. */
-const TRAINING_LUCK = 3;
+export const TRAINING_LUCK = 3;
 const NO_TARGET = 'It needs a column to predict: give `target`.';
 const MEASURES = { auc: macroAuc, f1: macroF1, rmse };
 
@@ -125,17 +125,11 @@ async function predictSeveral(
     );
   }
   if (predictions.length === 0) return failure(NO_TARGET);
-  const gaps = predictions.map(({ gap }) => gap);
   const names = predictions.map(({ target }) => `"${target}"`).join(', ');
   return {
     ...failure(NO_TARGET),
     metrics: {
-      mleGap: beside(
-        meanEstimate(gaps.map(({ value, interval }) => ({ value: value ?? 0, interval }))),
-        meanEstimate(
-          gaps.map(({ reference, referenceInterval }) => ({ value: reference ?? 0, interval: referenceInterval })),
-        ),
-      ),
+      mleGap: meanGap(predictions),
       linearMleGap: unmeasured(NO_TARGET),
     },
     predictions,
@@ -143,6 +137,13 @@ async function predictSeveral(
       `With no \`target\`, utility was measured on ${names}, with at most ${CHOSEN.rows.toLocaleString('en')} rows of each table.`,
     ],
   };
+}
+
+export function meanGap(predictions: readonly { readonly gap: Metric }[]): Metric {
+  return beside(
+    meanEstimate(predictions.map(({ gap }) => ({ value: gap.value ?? 0, interval: gap.interval }))),
+    meanEstimate(predictions.map(({ gap }) => ({ value: gap.reference ?? 0, interval: gap.referenceInterval }))),
+  );
 }
 
 /** The columns share their test rows and may err together, so the ends of their intervals are averaged too. */

@@ -1,7 +1,9 @@
 import { isAboutPeople, METRICS, type MetricKey } from '../catalogue.js';
 import { difference } from '../intervals.js';
 import type { Estimate, Metric } from '../metric.js';
-import type { Measurements, Problem } from '../result.js';
+import { worstOf } from '../related/pooled.js';
+import type { Measurements, Problem, TextResult } from '../result.js';
+import { RUN } from '../text/copied-runs.js';
 import { percent, quoted, REMEDIES, unitOf } from './wording.js';
 
 /** Shortfalls beyond these are fair and poor. */
@@ -11,6 +13,8 @@ export type Limits = readonly [fair: number, poor: number];
 interface Check {
   readonly key: MetricKey;
   readonly limits: Limits;
+  /** Stands in for the figure itself. */
+  readonly metric?: (measurements: Measurements) => Metric;
   /** Stands in for the reference where theory gives it exactly. */
   readonly ideal?: number | ((measurements: Measurements) => number | undefined);
   /** Any faithful table fails it if the held-out rows come from another population, so it then proves no leak. */
@@ -88,11 +92,14 @@ const CHECKS: readonly Check[] = [
   {
     key: 'copiedIdentifiers',
     limits: [0.001, 0.001],
+    metric: worstIdentifier,
     // Where held-out rows carry real values too, the column is no identifier.
-    ideal: ({ metrics }) => (metrics.copiedIdentifiers.reference ? undefined : 0),
+    ideal: (measurements) => (worstIdentifier(measurements).reference ? undefined : 0),
     remedy: REMEDIES.identifiers,
-    columns: (share, { replacedColumns }) =>
-      replacedColumns.filter(({ copied }) => (copied.value ?? 0) >= share / 2).map(({ name }) => name),
+    columns: (share, measurements) =>
+      identifiersOf(measurements)
+        .filter(({ copied }) => (copied.value ?? 0) >= share / 2)
+        .map(({ name }) => name),
     summary: (share, names) => `${percent(share)} of the rows carry a real value of ${names}.`,
   },
   {
@@ -140,23 +147,49 @@ const WIDENING = { usual: 1.5, leak: 2 };
 export function figureProblems(measurements: Measurements): Problem[] {
   return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }): Problem[] => {
     const { aspect, better } = METRICS[key];
-    const metric = measurements.metrics[key];
+    const metric = check.metric?.(measurements) ?? measurements.metrics[key];
     const baseline = typeof ideal === 'function' ? ideal(measurements) : ideal;
     const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits, isAboutPeople(aspect));
     if (!grade || metric.value === null) return [];
     const columns = check.columns?.(metric.value, measurements) ?? [];
     const summary = check.summary(metric.value, quoted(columns), unitOf(measurements));
-    if (!check.needsAlikeHoldout || !isHoldoutShifted(measurements.metrics))
-      return [{ aspect, grade, columns, summary, remedy }];
-    const doubt = 'But the held-out rows differ from the real ones, which has the same effect.';
-    return [{ aspect, grade: 'fair', columns, summary: `${summary} ${doubt}`, remedy: REMEDIES.holdout }];
+    const problem = { aspect, grade, columns, summary, remedy };
+    return [check.needsAlikeHoldout && isHoldoutShifted(measurements.metrics) ? doubtful(problem) : problem];
   });
+}
+
+/** What is left of a sign of a leak that rests on a holdout from another population. */
+export function doubtful(problem: Problem): Problem {
+  const doubt = 'But the held-out rows differ from the real ones, which has the same effect.';
+  return { ...problem, grade: 'fair', summary: `${problem.summary} ${doubt}`, remedy: REMEDIES.holdout };
+}
+
+/**
+ * Short texts, and those of a form, are often written twice without any copying, and more often by a bland generator.
+ * There the searches of `texts`, which allow for that, judge the column.
+ */
+function identifiersOf({ replacedColumns, texts = [] }: Measurements) {
+  const mayCoincide = ({ searches }: TextResult) => {
+    const [runs, whole] = [RUN, 'all'].map((words) => searches.find((search) => search.words === words)?.matched);
+    return (whole?.reference ?? 0) > 0 || 2 * (runs?.value ?? 0) < (whole?.value ?? 0);
+  };
+  return replacedColumns.filter(({ name }) => !texts.some((text) => text.name === name && mayCoincide(text)));
+}
+
+function worstIdentifier(measurements: Measurements): Metric {
+  const columns = identifiersOf(measurements);
+  if (columns.length === measurements.replacedColumns.length) return measurements.metrics.copiedIdentifiers;
+  return worstOf(
+    columns.map(({ copied }) => copied),
+    '',
+    0,
+  );
 }
 
 /** Real rows that a classifier tells from the held-out ones this well are not a fair control. */
 const SHIFTED_AUC = 0.6;
 
-export function isHoldoutShifted({ detectionAuc }: Measurements['metrics']): boolean {
+export function isHoldoutShifted({ detectionAuc }: { readonly detectionAuc: Metric }): boolean {
   return (detectionAuc.referenceInterval?.[0] ?? 0) > SHIFTED_AUC;
 }
 

@@ -38,6 +38,10 @@ export const REMEDIES = {
     'Drop the copies with the audit command, or fit again with `epsilon`. If a person has several rows, name their column with `entity`.',
   identifiers:
     'Remove the column, or make the table with the synth command, which replaces identifiers, names and free text.',
+  runs: 'Drop the rows with copied text with the audit command, or `drop` the column. The synth command writes filler in its place, unless it is named with `learnText`.',
+  words:
+    'Make the table with the synth command, which learns no word that under five people use, or drop the rows that have one with the audit command.',
+  text: 'Check any finding on the real texts. For closer ones, fit with `learnText` and `effort: best`, or start from a `languageModel`.',
   attack:
     'Fit again with `epsilon` for a guarantee, or with `effort: quick` and without `keepRare`. If a person has several rows, name their column with `entity`.',
   noise:

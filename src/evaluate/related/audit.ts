@@ -4,12 +4,13 @@ import { ownerOf, type Structure } from '../../schema/related/structure.js';
 import { Database } from '../../table/database.js';
 import { Table } from '../../table/table.js';
 import { identifierCheck } from '../audit/cell-checks.js';
+import { textCheck } from '../audit/text-check.js';
 import { copiedSubjects } from './copied-subjects.js';
-import { guardedColumns } from './identifiers.js';
+import { guardedColumns, textSources } from './identifiers.js';
 import { isPersonal } from './linked-tables.js';
 import { type ReadSettings, type ReadTables, readRelated } from './read.js';
 
-export const SUBJECT_REASONS = ['copy', 'near-copy', 'identifier', 'dependent'] as const;
+export const SUBJECT_REASONS = ['copy', 'near-copy', 'identifier', 'text', 'dependent'] as const;
 
 /** Why a subject was dropped. A `dependent` one needs a row that was dropped, by a key that cannot be empty. */
 export interface SubjectFinding {
@@ -30,7 +31,7 @@ export interface RelatedAudit {
   readonly dropped: Readonly<Record<SubjectFinding['reason'], number>>;
 }
 
-/** Drops the subjects that copy real ones or carry a real identifier, with all that they own, and leaves no orphans. */
+/** Drops the subjects that copy real ones or carry a real identifier or text, with all that they own, and leaves no orphans. */
 export async function auditRelated(
   real: Database,
   synthetic: Database,
@@ -46,15 +47,17 @@ export async function auditRelated(
   const isDropped = new Map(structure.tables.map(({ name }) => [name, new Uint8Array(tables.synthetic[name].rows)]));
   const dropsIn = (name: string) => isDropped.get(name) as Uint8Array;
 
-  for (const { table, ...columns } of guardedColumns(tables)) {
-    const faultIn = identifierCheck(columns.real)(columns.synthetic);
+  const checks: { table: string; faultIn: (row: number) => Omit<SubjectFinding, 'table'> | undefined }[] =
+    guardedColumns(tables).map(({ table, real, synthetic }) => ({ table, faultIn: identifierCheck(real)(synthetic) }));
+  for (const source of textSources(tables))
+    checks.push({ table: source.table, faultIn: await (await textCheck(source, settings))(source.readings[1]) });
+  for (const { table, faultIn } of checks) {
     const isOwned = structure.tables.some((one) => one.name === table && isPersonal(one));
     for (const [row, owner] of tables.synthetic[table].subjects.ids.entries()) {
       const fault = faultIn(row);
       if (!fault) continue;
       dropsIn(table)[row] = 1;
-      if (isOwned && owner < subjectCount)
-        found.getOrInsert(owner, { reason: 'identifier', table, column: fault.column });
+      if (isOwned && owner < subjectCount) found.getOrInsert(owner, { ...fault, table });
     }
   }
   for (const { name } of structure.tables.filter(isPersonal)) {

@@ -15,8 +15,9 @@ import { rareValues } from '../privacy/rare-values.js';
 import { percent, quoted } from '../problems/wording.js';
 import type { Evaluation, Measurements } from '../result.js';
 import { holdoutNotes, measureRowwise } from '../rowwise.js';
+import { measureTexts } from '../text/measure.js';
 import { judge } from '../verdict.js';
-import { guardedColumns } from './identifiers.js';
+import { guardedColumns, textSources } from './identifiers.js';
 import { keyChecks } from './keys.js';
 import { compare, compareOwn, isList, isPersonal, lookUp } from './linked-tables.js';
 import { cloudsOf, measureBetweenRows, worstFirst } from './measure.js';
@@ -58,6 +59,7 @@ export async function evaluateRelated(
   const identifiers = guardedColumns(tables).flatMap(
     (one) => copiedIdentifiers(one.real, one.synthetic, one.holdout).columns,
   );
+  const text = await measureTexts(textSources(tables), settings);
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It needs more subjects, with learned columns or rows of their own.'),
@@ -68,6 +70,7 @@ export async function evaluateRelated(
     ...analysis?.utility.metrics,
     ...rowwise?.metrics,
     ...inference?.metrics,
+    ...text.metrics,
     detectionAuc: between.metrics.historyDetectionAuc,
     historyDetectionAuc: unmeasured('For related tables it is detectionAuc.'),
     rareValues: rareValuesIn(tables),
@@ -89,6 +92,7 @@ export async function evaluateRelated(
     predictions: analysis?.utility.predictions ?? [],
     columns: own.columns,
     replacedColumns: identifiers,
+    ...text.details,
     pairs: own.pairs,
     curves: rowwise?.curves ?? null,
     detection: related.detection,
@@ -110,7 +114,7 @@ export async function evaluateRelated(
       ...(clouds ? holdoutNotes(clouds, metrics) : []),
       ...(provenance.attacks?.notes ?? []),
       `Measures of whole rows, and the attacks, see each row of "${structure.subject}" with a summary of all that it owns.`,
-      ...[own, between, analysis, inference, rowwise].flatMap((part) => part?.notes ?? []),
+      ...[own, between, analysis, inference, rowwise, text].flatMap((part) => part?.notes ?? []),
     ],
   };
   return { verdict: judge(measurements), ...measurements };

@@ -4,6 +4,7 @@ import type { TableStructure } from '../../schema/related/structure.js';
 import { changeColumn } from '../../table/entries.js';
 import type { Column, Table } from '../../table/table.js';
 import type { Identifiers } from '../privacy/identifiers.js';
+import type { TextSource } from '../text/measure.js';
 import { isPersonal, type LinkedTable, renumbered } from './linked-tables.js';
 import { isKey, type ReadTables, SUBJECT_COLUMN } from './read.js';
 
@@ -42,6 +43,14 @@ export function guardedColumns(tables: ReadTables): Guarded[] {
       synthetic: on(1, tables.synthetic[name]),
       holdout: heldOut?.rows ? on(2, heldOut) : undefined,
     };
+  });
+}
+
+/** The tables whose free text is the subjects' own. */
+export function textSources({ structure, readers }: ReadTables): (TextSource & { readonly table: string })[] {
+  return structure.tables.filter(isPersonal).flatMap(({ name }) => {
+    const read = readers.get(name);
+    return read ? { ...read, table: name, prefix: `${name}.` } : [];
   });
 }
 

@@ -3,6 +3,7 @@ import type { Evaluation, Guarantee } from '../../evaluate/result.js';
 import { attackListings, copyListings, detectionListings, differenceListings, utilityListings } from '../listings.js';
 import type { ReportOptions } from '../options.js';
 import { copySearchListings } from '../related.js';
+import { copiedTextListings } from '../texts.js';
 import { describeRows, figure, NOT_ANONYMOUS, referenceTitle } from '../wording.js';
 import { curveChart } from './charts.js';
 import { columnsSection, MANY_COLUMNS } from './columns.js';
@@ -11,6 +12,7 @@ import { noteList, page, type Section } from './page.js';
 import { pairsSection } from './pairs.js';
 import { betweenRowsSection, childrenSection, tableSections, tablesSection } from './related.js';
 import { legend, listingGrid, metricTable } from './tables.js';
+import { textsSection } from './texts.js';
 import { answers, aspectCards, problemList } from './verdict.js';
 
 const INTERVALS = 'A range under a figure is its 95% interval.';
@@ -18,7 +20,7 @@ const INTERVALS = 'A range under a figure is its 95% interval.';
 export function evaluationPage(evaluation: Evaluation, options: ReportOptions): string {
   const { verdict, guarantee, columns } = evaluation;
   const isDatabase = evaluation.related?.kind === 'tables';
-  const rest = [rowsSection, utilitySection, privacySection, figuresSection];
+  const rest = [textsSection, rowsSection, utilitySection, privacySection, figuresSection];
   // Pages of plots must not bury utility and privacy.
   const [before, after] = isDatabase
     ? [[tablesSection, childrenSection, betweenRowsSection, differencesSection], [tableSections]]
@@ -94,7 +96,7 @@ function privacySection(evaluation: Evaluation): Section {
     id: 'privacy',
     title: 'Privacy',
     lead: `${control} ${NOT_ANONYMOUS}`,
-    body: html`${listingGrid([...copyListings(evaluation), ...copySearchListings(evaluation)])}${metricTable('privacy', evaluation)}${listingGrid(attackListings(evaluation))}`,
+    body: html`${listingGrid([...copyListings(evaluation), ...copySearchListings(evaluation)])}${metricTable('privacy', evaluation)}${listingGrid([...attackListings(evaluation), ...copiedTextListings(evaluation)])}`,
   };
 }
 

@@ -34,7 +34,8 @@ export function fold(title: string, content: Content): Markup {
 
 /** An aspect's figures beside their references. One that is missing says why. */
 export function metricTable(aspect: Aspect, evaluation: Evaluation): Markup {
-  const applies = (key: MetricKey) => !METRICS[key].related || evaluation.metrics[key].value !== null;
+  const applies = (key: MetricKey) =>
+    !(METRICS[key].related || METRICS[key].text) || evaluation.metrics[key].value !== null;
   const rows = METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && applies(key)).map((key) => {
     const [{ title, meaning, better, unit }, metric] = [METRICS[key], evaluation.metrics[key]];
     const reason = metric.value === null && html`<small><em>Not measured. ${sentence(metric.reason)}</em></small>`;
