@@ -250,3 +250,10 @@ test('CSV output holds no formula that the input lacked', async () => {
   expect(notes).toHaveLength(1);
   expect(String(await written((await read('a,b\n=1+1,x\n =2+2,y\n')).table))).toBe('a,b\n=1+1,x\n" =2+2",y\n');
 });
+
+test('a cell of one space is a value of its own, unless the file is padded', async () => {
+  const { table } = await read('id,kind,fee\n1, ,10\n2,,20\n3,rent, \n4, ,5\n');
+  expect(table.cells('kind')).toEqual([' ', '', 'rent', ' ']);
+  expect((await read(await written(table, 'out.csv'))).table.cells('kind')).toEqual(table.cells('kind'));
+  expect((await read('id, kind, fee\n1, , 10\n2, rent, 20\n')).table.cells('kind')).toEqual(['', 'rent']);
+});

@@ -14,6 +14,8 @@ export interface Syntax {
 /** Splits text into rows as it streams by. Spaces around a cell are dropped unless they are inside its quotes. */
 export class RecordParser {
   private rest = '';
+  /** In a file that starts without any padding, a cell of one space is a value. */
+  private isUnpadded?: boolean;
   private readonly newline: '\n' | '\r';
   private readonly hasPadding: RegExp;
   private readonly padding: RegExp;
@@ -29,10 +31,10 @@ export class RecordParser {
     const edge = `[${escaped(syntax.delimiter)}\\r\\n]`;
     const start = `(?<=^|${edge})`;
     // The space that keeps " =1+1" from being a formula stays.
-    const spaces = syntax.delimiter === ' ' ? '(?!)' : ' +(?![ =])';
+    const [space, spaces] = syntax.delimiter === ' ' ? ['(?!)', '(?!)'] : [' ', ' +(?![ =])'];
     this.hasPadding = new RegExp(` (?:(?<=(?:^|${edge}) )|(?=${edge}))`);
     this.padding = new RegExp(
-      `${start}(?:${spaces})?(${quotedPattern(syntax)})|${start}${spaces}|(?<! )${spaces}(?=${edge})`,
+      `${start}(?:${spaces})?(${quotedPattern(syntax)})|${start}(${space})(?=${edge})|${start}${spaces}|(?<! )${spaces}(?=${edge})`,
       'g',
     );
   }
@@ -53,7 +55,8 @@ export class RecordParser {
   /** Takes whole lines, and returns those of a row whose quote is still open. */
   private parse(lines: string, last: boolean): string {
     const { newline, syntax } = this;
-    const text = this.hasPadding.test(lines) ? lines.replace(this.padding, '$1') : lines;
+    this.isUnpadded ??= lines.replace(this.padding, '$1$2') === lines;
+    const text = this.hasPadding.test(lines) ? lines.replace(this.padding, this.isUnpadded ? '$1$2' : '$1') : lines;
     let start = 0;
     const step = ({ data, errors, meta }: Papa.ParseStepResult<string[][]>) => {
       if (errors.length > 0) throw this.badQuote(errors[0]);
@@ -61,7 +64,7 @@ export class RecordParser {
       const end = meta.cursor;
       const lineCount = countLines(text, start, end, newline);
       if (text[end - 2] === '\r') dropReturns(cells, text, end);
-      if (cells.some((cell) => cell !== '') || text.slice(start, end).includes('"')) {
+      if (cells.some((cell) => cell !== '' && cell !== ' ') || text.slice(start, end).includes('"')) {
         this.onRow({ line: this.line, lineCount, cells });
       }
       this.line += lineCount;
