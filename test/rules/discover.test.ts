@@ -285,3 +285,15 @@ test.each<[Rule, RegExp]>([
   await expect(learning).rejects.toThrow(InputError);
   await expect(learning).rejects.toThrow(message);
 });
+
+test.each([0, 2])('a twelfth of a round salary is a ratio and no rounding down, with %i decimals', async (decimals) => {
+  const rows = simulate(200, (random) => {
+    const [salary, age] = [1000 * (30 + random.integer(50)), 18 + random.integer(80)];
+    return { salary, monthly: (salary / 12).toFixed(decimals), age, decade: 10 * Math.floor(age / 10) };
+  });
+  const { rules } = (await learn(rows)).schema;
+  expect(rules.filter(({ kind }) => kind === 'sum' || kind === 'function')).toMatchObject([
+    { column: 'decade', apply: 'floor' },
+    { column: 'monthly', add: ['salary'], scale: 1 / 12 },
+  ]);
+});

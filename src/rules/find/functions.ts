@@ -19,6 +19,8 @@ const SCREENED_ROWS = 400;
 const LINE_SLACK = 0.02;
 /** Points this close to a line, beyond their rounding, are straight. */
 const STRAIGHT_SHARE = 1e-4;
+/** Rounding down merges inputs, by more than typing errors add to them. */
+const LEAST_MERGING = 1.1;
 const POWERS = [2, 3, 4, 0.5, 1 / 3, -1, -2];
 
 /** Adopts columns that are a logarithm, a power, an absolute value, a cap or a rounding down of another. */
@@ -79,8 +81,10 @@ function fitFunction(sample: RuleSearchSample, input: SampleColumn, result: Samp
   const slope = robustSlope(points, true);
   const rounding = result.field.step(high) + Math.abs(slope) * input.field.step(points[points.length - 1][0]);
   const isStraight = spreadAround(points, slope, 0.03) <= 1.5 * rounding + STRAIGHT_SHARE * (high - low);
+  // Steps with one input each are a line: a salary in thousands is no rounding down of its twelfth.
+  const hasSteps = input.values.length > LEAST_MERGING * result.values.length;
   const drafts = shapesFor(points, input)
-    .filter(({ apply }) => !isStraight || apply === 'floor')
+    .filter(({ apply }) => !isStraight || (apply === 'floor' && hasSteps))
     .flatMap((shape) => withLines({ ...base, ...shape }, points, slack));
   drafts.sort((a, b) => complexity(a) - complexity(b));
   for (const rounded of [false, true]) {
