@@ -179,3 +179,21 @@ test('columns that are functions of each other are no evidence of copying', asyn
   ).toBe(false);
   expect((await copiesIn(real, real)).established).toBe(true);
 });
+
+test('rows that match because few are possible are no leak, even where no two real rows agree', async () => {
+  const random = new Random('orders');
+  const order = (cell: number) => {
+    const [units, price] = [1 + (cell % 7), 10.25 + Math.floor(cell / 7)];
+    return { units, price, fee: 3 * units + 7 * price, x: random.normal().toFixed(3), y: random.normal().toFixed(3) };
+  };
+  const real = Array.from(random.choose(420, 240), order);
+  const honest = Array.from({ length: 240 }, () => order(random.integer(420)));
+  expect((await copiesIn(real, honest)).established).toBe(false);
+  const copies = real.slice(0, 40).map((row) => ({ ...row, x: (Number(row.x) + 0.001).toFixed(3) }));
+  expect((await copiesIn(real, [...honest, ...copies])).established).toBe(true);
+});
+
+test.each([50, 300])('%i noisy copies are not excused by a generator that repeats itself', async (count) => {
+  const rows = [...blurred(real.slice(0, count)), ...fresh.slice(count, 500)];
+  expect((await copiesIn(real.slice(0, 500), [...rows, ...blurred(rows)])).established).toBe(true);
+});

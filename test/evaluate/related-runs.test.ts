@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
+import { readRelated } from '../../src/evaluate/related/read.js';
+import { findCopiedRuns } from '../../src/evaluate/related/runs.js';
 import { Random } from '../../src/math/random.js';
+import { relate } from '../../src/schema/related/relate.js';
+import { toDatabase } from '../../src/table/database.js';
+import { dateOf } from './related-tables.js';
 
 /** Each of 300 patients takes one of 400 courses, which fixes the first dose and the days between visits. */
 function trial(courses, firstId) {
@@ -24,4 +29,30 @@ test('runs that match because few are possible are no leak, even where no two re
   );
   const { verdict } = await evaluate(real, honest, { threads: 1, sampleLimit: 200 });
   expect(verdict.sharing.summary).not.toMatch(/Runs of/);
+});
+
+test('a few short histories are found under shifted dates, though single rows and pairs often match by chance', async () => {
+  const random = new Random(2);
+  const histories = (count: number) =>
+    Array.from({ length: count }, () => {
+      let day = random.integer(300);
+      return Array.from({ length: 5 }, () => {
+        day += 1 + random.integer(40);
+        return { day, dose: 1 + random.integer(30), ward: 'abcd'[random.integer(4)] };
+      });
+    });
+  const tables = (all) =>
+    toDatabase({
+      patients: all.map((_, patient_id) => ({ patient_id })),
+      visits: all.flatMap((rows, patient_id) => rows.map((row) => ({ patient_id, ...row, day: dateOf(row.day) }))),
+    });
+  const [real, honest] = [histories(500), histories(500)];
+  const { database, structure } = await relate(tables(real), {});
+  const search = async (synthetic) => {
+    const settings = { seed: 0, threads: 1 };
+    return findCopiedRuns(await readRelated([database, tables(synthetic)], structure, settings), 'visits', settings);
+  };
+  const copies = real.slice(0, 8).map((rows) => rows.map((row) => ({ ...row, day: row.day + 37 })));
+  expect((await search(honest))?.copies.established).toBe(false);
+  expect((await search([...honest, ...copies]))?.copies).toMatchObject({ established: true, people: 8 });
 });

@@ -4,6 +4,7 @@ import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
 import { asPeople, type ComparedTables, type FeatureTable, rowCount } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
+import { crowdedMatches, LEAST_RATIO } from './crowding.js';
 import { LEAST_SCORE, type Link, RecordLinker } from './linkage.js';
 
 /** The real people whose rows a synthetic table copies. It holds counts and column names only. */
@@ -23,15 +24,37 @@ export interface Copies {
 /**
  * Links every synthetic row to the real person that it most resembles, and counts the people with close links. Chance is
  * measured by linking real rows to other people's, and held-out rows if there are any, so no holdout is needed.
+ * An excess is then tried against the links of synthetic rows among themselves.
  * Where nothing is established, the counts are those of the kind of link that came nearest to it.
  */
 export async function findCopies(sides: ComparedTables, options: MeasureOptions): Promise<Copies> {
   const test = await CopyTest.calibrate(sides, options);
-  return test.summarise(test.run(await test.linker.link(sides.synthetic), rowCount(sides.synthetic)));
+  const rows = rowCount(sides.synthetic);
+  const links = await test.linker.link(sides.synthetic);
+  const strata = test.run(links, rows);
+  if (!strata.flat().some(({ established }) => established)) return test.summarise(strata);
+
+  const among = await new RecordLinker(sides.synthetic, asPeople(rows, sides.syntheticPeople), options).leaveOneOut();
+  const linked = new Set(links.map(({ row }) => row));
+  // A row that is drawn twice, or two copies of one person, say nothing of how many rows are possible.
+  const meetings = among.filter((link) => !isExact(link) && !linked.has(link.row) && !linked.has(link.realRow));
+  const sizes = { real: rowCount(sides.real), synthetic: rows, fresh: rows - linked.size };
+  const unlessCrowded = (excess: Excess): Excess => {
+    if (!excess.established || excess.leastScore > CROWDED.mostScore) return excess;
+    const resembles = (link: Link) => excess.kind(link) && link.score >= excess.leastScore / 2;
+    const [matching, meeting] = [links, meetings].map((some) => some.filter(resembles).length);
+    if (meeting > CROWDED.mostMeeting * sizes.fresh) return excess;
+    const crowded = crowdedMatches({ ...sizes, matching, meeting });
+    if (excess.links.length >= LEAST_RATIO * crowded) return excess;
+    return { ...excess, established: false, chance: Math.min(crowded, excess.people) };
+  };
+  return test.summarise(strata.map((counts) => counts.map(unlessCrowded)));
 }
 
 /** Links of one kind, against chance. */
 export interface Excess {
+  readonly kind: (link: Link) => boolean;
+  readonly leastScore: number;
   readonly links: readonly Link[];
   readonly people: number;
   readonly chance: number;
@@ -51,8 +74,6 @@ const KINDS: readonly ((link: Link) => boolean)[] = [
 const LEAST_SCORES = [1, 1.5, 2, 3, 4, 6, 9, 14, 20, 30, 50].map((factor) => factor * LEAST_SCORE);
 /** For each of those counts. They overlap, so that an honest table fails one of them far less often than their sum. */
 export const SIGNIFICANCE = 1e-4;
-/** A good generator is a little closer to its training rows than fresh rows are, without copying any. */
-export const LEAST_RATIO = 3;
 /**
  * A handful of links can never be significant by their count, but each can be by its odds, which must exceed the number
  * of rows tried by the factor `odds`. Related columns inflate the odds, so chance is taken from honest links with as
@@ -60,6 +81,8 @@ export const LEAST_RATIO = 3;
  * ratio to that chance, or `near` other rows where there is no such link.
  */
 const CONCLUSIVE = { odds: 20, exact: 4, near: 5 };
+/** Crowding explains no links with a higher score. Where a larger share of rows meet, the generator repeats itself. */
+const CROWDED = { mostScore: 15, mostMeeting: 0.5 };
 /** Real rows that agree with each other are linked in both directions. */
 const LINKS_PER_PAIR = 2;
 /** The largest of many counts gains about this many people by luck. */
@@ -108,7 +131,7 @@ export class CopyTest {
       KINDS.flatMap((kind) => {
         const isOfKind = (link: Link) => stratumOf(link) === stratum && kind(link);
         const [found, honest] = [links.filter(isOfKind), this.honestLinks.filter(isOfKind)];
-        return LEAST_SCORES.map((least) => this.compare(found, honest, least, rows));
+        return LEAST_SCORES.map((least) => ({ ...this.compare(found, honest, least, rows), kind }));
       }),
     );
   }
@@ -137,7 +160,7 @@ export class CopyTest {
     };
   }
 
-  private compare(found: readonly Link[], honest: readonly Link[], leastScore: number, rows: number): Excess {
+  private compare(found: readonly Link[], honest: readonly Link[], leastScore: number, rows: number) {
     const isClose = ({ score }: Link) => score >= leastScore;
     const [links, byChance] = [found.filter(isClose), honest.filter(isClose)];
     const people = this.peopleIn(links);
@@ -153,7 +176,7 @@ export class CopyTest {
         ? people >= CONCLUSIVE.exact + LEAST_RATIO * fainter
         : people >= CONCLUSIVE.near && fainter === 0);
     const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
-    return { links, people, pValue, established, chance: Math.min(chance, this.owners.count) };
+    return { leastScore, links, people, pValue, established, chance: Math.min(chance, this.owners.count) };
   }
 
   private peopleIn(links: readonly Link[]): number {

@@ -38,7 +38,7 @@ export class MatchWeights {
     const commonness = new Float64Array(width);
     for (let cell = 0; cell < Math.min(real.length / 2, SAMPLED_ROWS * width); cell++)
       commonness[cell % width] += Math.log((real[2 * cell + 1] - real[2 * cell]) / scale.totals[cell % width]);
-    this.columns = argsort(commonness);
+    this.columns = argsort(commonness).filter((column) => scale.isEvidence[column]);
     const byTotal = new Map(Array.from(new Set(scale.totals), (total) => [total, nearWeights(total)]));
     this.near = Array.from(this.columns, (column) => byTotal.get(scale.totals[column]) as Float32Array);
     this.numbers = take(scale.numbers, this.columns);
@@ -54,7 +54,7 @@ export class MatchWeights {
     this.outsider = Number(!isReal);
     this.mostInAll = 0;
     for (let i = 0; i < columns.length; i++) {
-      const at = 2 * (row * columns.length + columns[i]);
+      const at = 2 * (row * this.scale.totals.length + columns[i]);
       lows[i] = cells[at];
       highs[i] = cells[at + 1];
       const share = (highs[i] - lows[i] + this.outsider) / this.scale.totals[columns[i]];
@@ -67,7 +67,7 @@ export class MatchWeights {
   /** The weight of the pair. It stops early, with some value no higher than `least`, once it cannot exceed that. */
   against(realRow: number, least: number): number {
     const { columns, lows, highs, most, near, numbers, real, outsider } = this;
-    const start = 2 * realRow * columns.length;
+    const start = 2 * realRow * this.scale.totals.length;
     let weight = this.mostInAll;
     for (let i = 0; i < columns.length && weight > least; i++) {
       const at = start + 2 * columns[i];

@@ -1,7 +1,7 @@
 import { cumulative } from '../../math/arrays.js';
 import { mix32 } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
-import type { Feature } from '../../schema/feature.js';
+import type { Feature, NumberFeature } from '../../schema/feature.js';
 import { type People, peoplePerCode, peoplePerValue } from '../../schema/people/people.js';
 import { type FeatureTable, NUMBER, rowCount, statesOf } from '../compared-tables.js';
 
@@ -16,20 +16,32 @@ export interface RankScale {
   /** For each column, how many ranks it has, and how many of them are numbers. */
   readonly totals: Int32Array;
   readonly numbers: Int32Array;
+  /** False for a column that others determine, as a quantity and a price do a total. */
+  readonly isEvidence: readonly boolean[];
   rank(side: FeatureTable): RankedCells;
 }
 
 /** How many pairs of rows must be in the same order before two columns count as one. */
 const ORDERED_PAIRS = { least: 19, most: 2000 };
 
+/** Sums and products are looked for among this many numbers, since the search is cubic. */
+const FORMULA_COLUMNS = 100;
+
 /** A column that repeats an earlier one's order is ranked as a constant, so that agreeing on both counts once. */
 export function fitRankScale(real: FeatureTable, people: People): RankScale {
-  const columns = real.map((feature, column) =>
-    real.slice(0, column).some((earlier) => rankAlike(earlier, feature)) ? CONSTANT : columnScale(feature, people),
+  const free = new Set(
+    real.filter((feature, column) => !real.slice(0, column).some((earlier) => rankAlike(earlier, feature))),
   );
+  const columns = real.map((feature) => (free.has(feature) ? columnScale(feature, people) : CONSTANT));
+  const numbers = [...free].filter((feature) => feature.kind === 'number').slice(0, FORMULA_COLUMNS);
+  for (const result of numbers) {
+    const others = numbers.filter((other) => other !== result && free.has(other));
+    if (others.some((a, i) => others.some((b, j) => j < i && isSumOrProduct(result, a, b)))) free.delete(result);
+  }
   return {
     totals: Int32Array.from(columns, ({ total }) => total),
     numbers: Int32Array.from(columns, ({ numbers }) => numbers),
+    isEvidence: real.map((feature) => free.has(feature)),
     rank(side) {
       const cells = new Int32Array(2 * rowCount(side) * columns.length);
       for (const [column, { write }] of columns.entries()) write(side[column], cells, 2 * column, 2 * columns.length);
@@ -59,6 +71,18 @@ function rankAlike(a: Feature, b: Feature): boolean {
     pairs++;
   }
   return pairs >= Math.max(ORDERED_PAIRS.least, Math.min(ORDERED_PAIRS.most, a.values.length / 2));
+}
+
+/** To the cent, and with missing cells only where a term has them. */
+function isSumOrProduct({ values }: NumberFeature, a: NumberFeature, b: NumberFeature): boolean {
+  const tolerance = (value: number) => Math.min(0.0051, Math.abs(value) / 1000);
+  return [(x: number, y: number) => x + y, (x: number, y: number) => x * y].some(
+    (combine) =>
+      values.every((value, row) => {
+        const exact = combine(a.values[row], b.values[row]);
+        return Math.abs(exact - value) <= tolerance(value) || (Number.isNaN(exact) && Number.isNaN(value));
+      }) && values.filter(Number.isFinite).length >= ORDERED_PAIRS.least,
+  );
 }
 
 function columnScale(real: Feature, people: People) {

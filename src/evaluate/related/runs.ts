@@ -6,7 +6,8 @@ import { tableIn } from '../../schema/related/structure.js';
 import { asNumbers, type FeatureTable } from '../compared-tables.js';
 import { chainHashes, Distinct, hashRows } from '../geometry/hashes.js';
 import type { MeasureOptions } from '../metric.js';
-import { type Copies, LEAST_RATIO, SIGNIFICANCE } from '../privacy/copies.js';
+import { type Copies, SIGNIFICANCE } from '../privacy/copies.js';
+import { crowdedMatches, LEAST_RATIO } from '../privacy/crowding.js';
 import { derivedNumbers, isList, type Linked, type LinkedTable, lookUp, type Side } from './linked-tables.js';
 
 export interface CopiedRuns {
@@ -26,9 +27,12 @@ const HONEST_SHARE = 0.001;
 const FEWEST_HONEST = 40;
 /**
  * A handful of matches is never significant by its count. It establishes a leak all the same where it is this many
- * people beyond the least ratio to the chance of a run that is shorter by half, or by this many rows.
+ * people beyond the least ratio to the chance of a run that is shorter by half, or by this many rows. The chance
+ * that the decline of shorter runs predicts will do as well.
  */
 const CONCLUSIVE = { people: 5, rows: 8 };
+/** The decline is measured from a length that `subjects` honest ones reach. Longer runs are more regular, so it slows. */
+const DECLINE = { subjects: 10, slowing: 2 };
 
 /** For each subject, the longest run of its rows that one to four other real subjects have too. */
 interface Matches {
@@ -197,10 +201,7 @@ function hashesOf({ rows, sequence, previous, subjects }: LinkedTable, columns: 
   return { cells, steps, subjects: take(subjects.ids, sequence) };
 }
 
-/**
- * How many synthetic runs would be real ones only because there are few possible runs. Real subjects do not show this
- * where they differ by design, as in a dosing schedule. The synthetic runs that are nobody's do, by how often they meet.
- */
+/** How many synthetic runs are real ones only because few runs are possible. */
 function crowdedRuns(tables: readonly LinkedTable[], columns: readonly Compared[][], length: number): number {
   const [real, synthetic] = tables.slice(0, 2).map((table, side) => {
     const { cells, steps, subjects } = hashesOf(table, columns[side]);
@@ -219,7 +220,8 @@ function crowdedRuns(tables: readonly LinkedTable[], columns: readonly Compared[
   const fresh = synthetic.filter(({ hash }) => !known.has(hash));
   const alike = Map.groupBy(fresh, ({ hash }) => hash);
   const meeting = fresh.filter(({ hash, subject }) => alike.get(hash)?.some((other) => other.subject !== subject));
-  return (real.length * meeting.length) / (fresh.length || 1);
+  const sizes = { real: real.length, synthetic: synthetic.length, fresh: fresh.length };
+  return crowdedMatches({ ...sizes, matching: synthetic.length - fresh.length, meeting: meeting.length });
 }
 
 /** For each length, how many runs and how many subjects could match. */
@@ -256,12 +258,24 @@ function testRuns(matches: readonly Matches[], exposures: readonly ReturnType<ty
   // The exact test of two Poisson counts. Real subjects match in pairs, and each pair is one event.
   const odds = ratioOf(1 / 2);
   const pValue = negativeBinomialTail(people, Math.ceil(matched(length, 1 / 2)) + 1, odds / (1 + odds));
-  const [chance, fainter] = [honest, matched(Math.max(Math.ceil(length / 2), length - CONCLUSIVE.rows))].map(
+  const shorter = matched(Math.max(Math.ceil(length / 2), length - CONCLUSIVE.rows));
+  const [chance, fainter] = [honest, Math.min(shorter, extrapolated(matched, length))].map(
     (count) => count * ratioOf(),
   );
   const isConclusive = isTelling && length > 1 && people >= CONCLUSIVE.people + LEAST_RATIO * fainter;
   const established = isConclusive || (pValue < SIGNIFICANCE && people >= LEAST_RATIO * chance);
   return { people, chance, pValue, established, isTelling };
+}
+
+/** How many honest subjects should match for `length` rows, going by how each further row thins out the shorter matches. */
+function extrapolated(matched: (length: number) => number, length: number): number {
+  let [expected, decline] = [matched(1), 1];
+  for (let next = 2; next <= length; next++) {
+    const [before, now] = [matched(next - 1), matched(next)];
+    if (before >= DECLINE.subjects) decline = Math.min(1, (DECLINE.slowing * (now + 1)) / before);
+    expected = Math.max(now, decline * (before >= DECLINE.subjects ? before : expected));
+  }
+  return expected;
 }
 
 function reaching({ lengths }: Matches, least: number): Uint32Array {
