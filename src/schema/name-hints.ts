@@ -119,6 +119,14 @@ const HINTS = {
   /** People who work for whoever holds the data. */
   staff: words(`${ROLES} employee emp staff worker agent seller provider operator mitarbeiter personal empleado employe
     dipendente funcionario medewerker сотрудник\\S* 员工 社員 직원`),
+  /** People in any role. */
+  anyone: words('user person people member benutzer usuario utente utilisateur пользовател\\S* 用户'),
+  /** What someone is to a record. */
+  actor: words('requester requestor reporter creator editor submitter follower followee friend watcher commenter'),
+  doneBy: '(?:ed|en) (?:by|to)(?: id)? $',
+  /** One of a list of choices. */
+  choice: words(`concept disposition source method mode level unit currency language gender sex race ethnicity priority
+    severity stage format term period genre`),
   /** Stands for people without being one. */
   holding: words('account acct household'),
   /** Another row of the same table, above this one. */

@@ -25,6 +25,8 @@ const columnDefinitionShape = z.object({
   filled: z.boolean().optional(),
   /** A foreign key refers to it. */
   referenced: z.boolean().optional(),
+  /** The table that it refers to, where that was not read. */
+  unreadParent: z.string().optional(),
   /** The database numbers new rows. */
   counter: z.boolean().optional(),
   /** Here and in `generated`, an expression that only this dialect can say is absent. */

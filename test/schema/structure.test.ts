@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { inferStructure, type StructureOptions } from '../../src/schema/related/infer-structure.js';
 import { EMPTY_KEY, keyTexts, ORPHANED, parentRows } from '../../src/schema/related/joins.js';
+import { relate } from '../../src/schema/related/relate.js';
 import { parseRelatedSchema } from '../../src/schema/related/schema.js';
 import { splitBySubject } from '../../src/schema/related/split.js';
 import { ownerOf, tableIn } from '../../src/schema/related/structure.js';
@@ -96,9 +97,12 @@ describe('links', () => {
     ['departments', 'id', 'dept_id'],
     ['users', 'id', 'created_by'],
     ['customers', 'id', 'buyer'],
+    ['users', 'id', 'assignee_id'],
+    ['users', 'id', 'assigned_to'],
+    ['staff', 'id', 'adjuster_id'],
   ])('%s.%s is found from %s', async (parent, key, column) => {
     const { links } = await infer({
-      decoys: [40, { id: own, x: amount }],
+      decoys: [column === 'adjuster_id' ? 60 : 40, { id: own, x: amount }],
       [parent]: [40, { [key]: own, x: amount }],
       t: [200, { id: own, [column]: upTo(40), y: upTo(40) }],
     });
@@ -181,6 +185,30 @@ describe('links', () => {
       'scans.order_id orders',
     ]);
     expect([of('lines').order, of('tracking').key]).toEqual(['line_no', ['order_id', 'date']]);
+  });
+
+  test.each([
+    ['user_id', 'assignee_id'],
+    ['user_id', 'written_by'],
+    ['user_id', 'xyz'],
+    ['id', 'user_id'],
+    ['id', 'triager_id'],
+  ])('reach the %s of a tenant from its %s, and not from small numbers', async (key, column) => {
+    const sizes = times(20, (tenant) => 5 + tenant);
+    const counted = (each: number) => sizes.flatMap((size, tenant) => times(each * size, (id) => [tenant + 1, id + 1]));
+    const [users, tasks] = [counted(1), counted(3)];
+    const { links } = await infer({
+      tenants: [20, { tenant_id: own, x: amount }],
+      users: [users.length, { [key]: (row) => users[row][1], tenant_id: (row) => users[row][0], x: amount }],
+      tasks: [
+        tasks.length,
+        {
+          ...{ tenant: (row) => tasks[row][0], id: (row) => tasks[row][1], priority: upTo(5), colour_id: upTo(3) },
+          [column]: (row) => upTo(sizes[tasks[row][0] - 1])(),
+        },
+      ],
+    });
+    expect(links).toEqual(['users.tenant_id tenants', 'tasks.tenant tenants', `tasks.${column},tenant users`]);
   });
 
   test('hold through other spellings, and empty and orphaned keys', async () => {
@@ -407,6 +435,31 @@ describe('a schema', () => {
     expect(() => schemasFor({ drop: ['orders.customer_id'] })).toThrow('joins tables');
     expect(() => schemasFor({ drop: ['orders.nothing'] })).toThrow('orders.placed');
   });
+});
+
+test('ids that lead to no table get stand-ins, unless they name things or are public', async () => {
+  const ids = { broker_id: upTo(14), doctor_id: upTo(3), signed_by: oneOf('K17', 'K25', 'K31', '') };
+  const labels = { store_id: upTo(14), priority_id: upTo(4), visit_concept_id: upTo(30), doctor: upTo(2) };
+  const real = databaseOf({
+    customers: [100, { id: own, broker_id: upTo(14) }],
+    orders: [300, { id: own, customer_id: upTo(100), ...ids, ...labels, van_id: upTo(20) }],
+    lines: [3600, { order_id: (row) => 1 + Math.floor(row / 12), line_id: (row) => 1 + (row % 12) }],
+  });
+  const { database, complete } = await relate(real, { public: ['van_id'] });
+  const cells = (tables: Database, column: string) =>
+    tables.tables
+      .values()
+      .flatMap((table) => (table.names.includes(column) ? table.cells(column) : []))
+      .toArray();
+  for (const column of Object.keys(ids)) {
+    const [before, after] = [cells(real, column), cells(database, column)];
+    expect(after.filter((cell) => cell !== '' && before.includes(cell))).toEqual([]);
+    const pairs = new Set(before.map((cell, row) => `${cell} ${after[row]}`));
+    expect([pairs.size, new Set(after).size]).toEqual(times(2, () => new Set(before).size));
+    expect([cells(complete(real), column), cells(complete(database), column)]).toEqual([after, after]);
+  }
+  for (const column of [...Object.keys(labels), 'van_id', 'line_id'])
+    expect(cells(database, column)).toEqual(cells(real, column));
 });
 
 test('a split parts whole subjects, and shares the rest', async () => {

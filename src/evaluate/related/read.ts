@@ -3,6 +3,7 @@ import { reportProgress } from '../../base/task.js';
 import { indices } from '../../math/arrays.js';
 import { type Feature, NO_LABEL } from '../../schema/feature.js';
 import { keyTexts, ownerRows, parentRows, subjectsOf } from '../../schema/related/joins.js';
+import { scopedIds } from '../../schema/related/keys.js';
 import { type Link, type Structure, type TableStructure, tableIn } from '../../schema/related/structure.js';
 import type { SchemaInput } from '../../schema/schema.js';
 import { Database } from '../../table/database.js';
@@ -147,7 +148,8 @@ function checked(database: Database, role: string, real: Database, structure: St
 /** Whether a column only names rows. A date or a line number within a longer key is data too. */
 export function isKey(structure: Structure, table: TableStructure, column: string, seen = new Set<Link>()): boolean {
   if (column === table.order) return false;
-  const isAlone = (columns: readonly string[] = []) => columns.length === 1 && columns[0] === column;
+  const isAlone = (columns: readonly string[] = []) =>
+    (columns.length === 1 ? columns : scopedIds(structure, table, columns)).includes(column);
   const incoming = structure.tables.flatMap(({ links }) => links).filter(({ parent }) => parent === table.name);
   if (isAlone(table.key) || incoming.some(({ references }) => isAlone(references))) return true;
   return table.links.some((link) => {

@@ -14,6 +14,13 @@ export function withOnlyTables(
   const names = new Set([...chosen].map(({ name }) => name));
   const tables = all.tables
     .filter((table) => chosen.has(table))
+    .map((table) => ({
+      ...table,
+      columns: table.columns.map((column) => {
+        const { parent } = table.constraints.find((one) => one.parent && one.columns.at(-1) === column.name) ?? {};
+        return parent === undefined || names.has(parent) ? column : { ...column, unreadParent: parent };
+      }),
+    }))
     .map((table) =>
       withoutConstraints(table, ({ parent, columns }) => {
         if (parent === undefined || names.has(parent)) return false;

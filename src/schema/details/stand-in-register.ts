@@ -136,7 +136,7 @@ function keyOf(label: string, span: DetailSpan): string {
 }
 
 /** Depends on every cell, and not on the order of rows or columns. */
-function secretOf(table: Table): string {
+export function secretOf(table: Table): string {
   const totals = table.columns.map((column) => {
     const { hashes } = indexEntries(entriesOf(column));
     return column.codes.reduce((total, code) => (total + mix32(~hashes[code])) >>> 0, 0);

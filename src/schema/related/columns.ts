@@ -8,6 +8,7 @@ import { peopleOf } from '../people/people.js';
 import { Profile } from '../profile.js';
 import { keyTexts } from './joins.js';
 import { says } from './names.js';
+import type { Link } from './structure.js';
 
 /** Distinct values enough to tell a column's kind. */
 const SAMPLED_VALUES = 300;
@@ -17,6 +18,12 @@ export interface SurveyedTable {
   readonly name: string;
   readonly table: Table;
   readonly columns: readonly SurveyedColumn[];
+}
+
+/** A table with its key and its links. */
+export interface LinkedTable extends SurveyedTable {
+  key?: string[];
+  links: Link[];
 }
 
 /** Reads every column once, for its kind and its distinct values. */

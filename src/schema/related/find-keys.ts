@@ -1,18 +1,12 @@
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import type { Database } from '../../table/database.js';
-import { columnsNamed, type SurveyedTable } from './columns.js';
+import { columnsNamed, type LinkedTable, type SurveyedTable } from './columns.js';
+import { withCompositeLinks } from './composite-links.js';
 import { keyTexts, ORPHANED, parentRows } from './joins.js';
 import { compositeKey, keyCandidates, standsAsKey } from './keys.js';
-import { compositeLinks, inferLinks } from './links.js';
+import { inferLinks } from './links.js';
 import type { RelatedSchemaInput } from './schema.js';
-import type { Link } from './structure.js';
-
-/** A table with its key and its links. */
-export interface LinkedTable extends SurveyedTable {
-  key?: string[];
-  links: Link[];
-}
 
 const GIVEN = 'set in the schema';
 
@@ -66,7 +60,7 @@ export function findKeys(
       );
     }
   }
-  for (const table of open) addCompositeLinks(database, table, tables);
+  for (const table of open) table.links = withCompositeLinks(database, table, tables);
   for (const table of tables) checkKeys(table, tables, onNote);
   return tables;
 }
@@ -84,25 +78,6 @@ function checkedLink(
     'schema',
     `The schema links ${quoted(columns)} of table "${name}" to "${parent}", but ${fault}. Give the link "references", with a column of "${parent}" for each of its own.`,
   );
-}
-
-function addCompositeLinks(database: Database, table: LinkedTable, tables: readonly LinkedTable[]): void {
-  for (const parent of tables) {
-    const isChild = parent.links.some((link) => link.parent === table.name && link.columns.length > 1);
-    if (isChild || !parent.key || parent.key.length < 2) continue;
-    const linked = table.links.flatMap(({ columns }) => columns);
-    const links = compositeLinks(database, table, parent.name, columnsNamed(parent, parent.key), linked);
-    const [link] = links;
-    if (!link) continue;
-    // A return names its order line, and through that its order.
-    const isImplied = ({ columns, parent: above }: Link) =>
-      parent !== table &&
-      columns.length === 1 &&
-      parent.links.some(
-        (one) => one.parent === above && one.columns[0] === link.references[link.columns.indexOf(columns[0])],
-      );
-    table.links = [...table.links.filter((one) => !isImplied(one)), ...links];
-  }
 }
 
 /** Rows that name a repeated key are taken for its first row's, which is harmless only while few keys repeat. */

@@ -1,8 +1,8 @@
 import { countCodes, sum } from '../../math/arrays.js';
 import { firstEqualRows } from '../people/people.js';
 import { columnsNamed, type SurveyedColumn, type SurveyedTable } from './columns.js';
-import { namesOwnTable, saysKey } from './names.js';
-import type { Link } from './structure.js';
+import { namesOwnTable, says, saysKey } from './names.js';
+import { type Link, ownerOf, type Structure, type TableStructure } from './structure.js';
 
 /** Rows are unique beyond chance if this many pairs would otherwise agree. None does once in 150 times. */
 const EXPECTED_CLASHES = 5;
@@ -61,6 +61,19 @@ export function compositeKey(table: SurveyedTable, links: readonly Link[]): stri
 
 function isKeyPart(column: SurveyedColumn): boolean {
   return column.isDate || (column.couldBeKey && (!column.isAmount || column.says('period')));
+}
+
+/**
+ * The id in a key such as a tenant and a task number. It is counted over many subjects' rows, so it says no more than
+ * a plain key does. A number that counts within its owner, as an order's lines do, is learned.
+ */
+export function scopedIds(structure: Structure, { name, role, owner, links }: TableStructure, key: readonly string[]) {
+  const own = key.filter((column) => !links.some(({ columns }) => columns.includes(column)));
+  const isWithinOwner = ownerOf(structure, name)?.link.columns.every((column) => key.includes(column));
+  const isReferenced = structure.tables.some((table) => table.links.some(({ parent }) => parent === name));
+  const isReplaced = role === 'shared' ? owner || isReferenced : role === 'subject' || role === 'owned';
+  if (own.length !== 1 || isWithinOwner || !isReplaced) return [];
+  return own.filter((column) => saysKey(column) || says(column, 'id'));
 }
 
 /** Links that no two rows share, alone, in pairs, or with the column that orders the rows. */

@@ -1,25 +1,26 @@
 import { once } from '../../base/once.js';
 import { countAtMost } from '../../math/sorting.js';
-import type { Database } from '../../table/database.js';
 import type { SurveyedColumn, SurveyedTable } from './columns.js';
-import { EMPTY_KEY, ORPHANED, parentRows, rowFinder } from './joins.js';
-import { headSays, isSameName, matchName, type NameMatch, namesOwnTable, saysKey } from './names.js';
+import { ORPHANED, rowFinder } from './joins.js';
+import { areUnlike, headSays, isSameName, matchName, type NameMatch, namesOwnTable, saysKey } from './names.js';
 import type { Link } from './structure.js';
 
 /** The share of a column's values that must be the parent's keys. The plainer the name, the more orphans are believed. */
 const LEAST_FOUND: Record<NameMatch, number> = { same: 0.2, close: 0.8, akin: 0.95, none: 0.9 };
-const MATCHES: readonly NameMatch[] = ['none', 'akin', 'close', 'same'];
+export const MATCHES: readonly NameMatch[] = ['none', 'akin', 'close', 'same'];
 /** A column is compared with a key by about this many of its values. */
 const SAMPLED_VALUES = 500;
 /** Minus the logarithm of the chance that unrelated numbers would hit as many keys. */
-const LEAST_SURPRISE = 15;
+export const LEAST_SURPRISE = 15;
 /** Counted ids are linked by their range alone only if there are this many. Many amounts run from 1 to 100. */
 const LEAST_COUNTED = 101;
+/** Fewer will do for an id that may name people by their role, such as `broker_id`, if it spans nearly all of them. */
+const ROLE = { leastValues: 10, leastSpread: 0.9 };
 /** With fewer values, the rarest pattern could be chance. */
 const LEAST_VALUES = 5;
 
 /** This is the weakest reason, and is none where it holds for two tables. */
-const BY_RANGE = 'its values cover just the range of that key';
+export const BY_RANGE = 'its values cover just the range of that key';
 
 /** A table's columns that could each be its key, the likeliest first. */
 export type Candidates = ReadonlyMap<string, readonly SurveyedColumn[]>;
@@ -105,14 +106,14 @@ function namesParent(column: SurveyedColumn, key: SurveyedColumn): boolean {
   return !namesOwnTable(column.name, column.tableName) && namesOwnTable(column.name, key.tableName);
 }
 
-function compare(a: readonly number[], b: readonly number[]): number {
+export function compare(a: readonly number[], b: readonly number[]): number {
   return a.map((value, place) => value - b[place]).find((difference) => difference !== 0) ?? 0;
 }
 
 const finderOf = once(({ values }: SurveyedColumn) => rowFinder(values));
 
 /** The share of a column's values that are keys, or 0 as soon as it cannot reach `least`. */
-function shareFound({ values }: SurveyedColumn, key: SurveyedColumn, least: number): number {
+export function shareFound({ values }: SurveyedColumn, key: SurveyedColumn, least: number): number {
   const step = Math.ceil(values.length / SAMPLED_VALUES);
   let [found, orphaned] = [0, 0];
   for (let place = 0; place < values.length; place += step) {
@@ -142,10 +143,15 @@ function reasonFor(
   const isSpread = !column.integers || spreadOf(column, key) >= 0.5;
   if (match === 'close') return saysKey(column.name) || isSpread ? byName : undefined;
   // A few managers, or the staff of one department, are a small part of their table.
-  if (match === 'akin' && (isSpread || isSelf || headSays(key.tableName, 'staff')))
+  if (match === 'akin' && (isSpread || isSelf || headSays(key.tableName, 'staff') || isAccountOf(column, key)))
     return 'its name suits that table, and its values match';
   if (isSelf) return found === 1 && namesEarlierRows(column, key) ? 'each value names an earlier row' : undefined;
   return fillsRange(column, key) ? BY_RANGE : undefined;
+}
+
+/** As an `assignee_id` is, where staff and customers are all `users`. */
+function isAccountOf(column: SurveyedColumn, key: SurveyedColumn): boolean {
+  return headSays(key.tableName, 'anyone') && (saysKey(column.name) || column.says('doneBy'));
 }
 
 /** Codes match only if they are the same things. Numbers do so by chance, as far as the keys fill their range. */
@@ -179,9 +185,10 @@ function spreadOf({ integers }: SurveyedColumn, key: SurveyedColumn): number {
 /** Whether the values reach both ends of the keys as a random choice of them would, and none lies beyond. */
 function fillsRange(column: SurveyedColumn, key: SurveyedColumn): boolean {
   const { integers, values } = column;
-  if (!integers || !key.integers || column.isDistinct || values.length < LEAST_COUNTED) return false;
-  // A store is no customer, however many there are of each.
-  if (headSays(column.name, 'thing', 'someone') && headSays(key.tableName, 'thing', 'someone')) return false;
+  if (!integers || !key.integers || column.isDistinct || areUnlike(column.name, key.tableName)) return false;
+  const couldBeRole =
+    saysKey(column.name) && headSays(key.tableName, 'someone', 'staff') && spreadOf(column, key) >= ROLE.leastSpread;
+  if (values.length < (couldBeRole ? ROLE.leastValues : LEAST_COUNTED)) return false;
   const isInside =
     integers[integers.length - 1] <= key.integers[key.integers.length - 1] && integers[0] >= key.integers[0];
   const middle = countAtMost(key.integers, integers[integers.length >> 1]) / key.integers.length;
@@ -192,40 +199,4 @@ function namesEarlierRows(column: SurveyedColumn, key: SurveyedColumn): boolean 
   const numberAt = ({ values, codes }: SurveyedColumn, row: number) => Number(values[codes[row]]);
   const isEarlier = (row: number) => numberAt(column, row) > 0 && numberAt(column, row) < numberAt(key, row);
   return column.values.length >= LEAST_VALUES && column.codes.every((code, row) => code < 0 || isEarlier(row));
-}
-
-/** Nearly all rows must find their parent: tables that merely share two columns overlap in part. */
-const LEAST_COMPOSITE_FOUND = 0.95;
-
-/**
- * The links to a key of several columns. The table has those under the same names, but for the last, which may be
- * named for a role: a task has its tenant's id and an `author_id`.
- */
-export function compositeLinks(
-  database: Database,
-  table: SurveyedTable,
-  parent: string,
-  key: readonly SurveyedColumn[],
-  linked: readonly string[],
-): Link[] {
-  const namesakes = key.map(({ name }) => table.columns.find((column) => isSameName(column.name, name))?.name);
-  const scope = namesakes.slice(0, -1).filter((name) => name !== undefined);
-  // Tables on one calendar share their dates without either being the other's parent.
-  if (scope.length < key.length - 1 || key.some(({ isDate }) => isDate)) return [];
-  const isSelf = parent === table.name;
-  const lasts = table.columns.filter((column) => {
-    if (column.name === namesakes.at(-1)) return !isSelf;
-    if (scope.includes(column.name) || linked.includes(column.name) || !saysKey(column.name)) return false;
-    return matchName(column.name, parent, key[key.length - 1].name) !== 'none' || (isSelf && column.says('superior'));
-  });
-  const references = key.map(({ name }) => name);
-  return lasts
-    .map(({ name }) => ({ columns: [...scope, name], parent, references, reason: 'its names and its values match' }))
-    .filter((link) => findsNearlyAll(database, table, link));
-}
-
-function findsNearlyAll(database: Database, table: SurveyedTable, link: Link): boolean {
-  const rows = parentRows(database, table.name, link).filter((row) => row !== EMPTY_KEY);
-  const found = rows.filter((row) => row >= 0).length;
-  return found > 0 && found >= LEAST_COMPOSITE_FOUND * rows.length;
 }

@@ -1,8 +1,10 @@
 // What the names of tables and columns say about which refers to which.
 import { type Hint, nameSays, spacedOut } from '../name-hints.js';
 
-const PLAIN_ID = 'id|uuid|guid|key|fk|pk|sk|ref|code|cod|codigo|kod|ид|код|コード|代码|코드';
+const ROW_ID = 'id|uuid|guid|key|fk|pk|sk|ref|ид';
+const PLAIN_ID = `${ROW_ID}|code|cod|codigo|kod|код|コード|代码|코드`;
 const NUMBER = 'no|nr|nbr|num|number|nummer|numero|номер|编号|編號|番号|번호';
+const ROW_ID_WORD = new RegExp(`^(?:${ROW_ID})$`);
 const PLAIN_ID_WORD = new RegExp(`^(?:${PLAIN_ID})$`);
 const ID_WORD = new RegExp(`^(?:${PLAIN_ID}|${NUMBER})$`);
 /** As in `customerid`, `Kundennummer` and `顧客番号`. */
@@ -91,6 +93,16 @@ export function saysKey(column: string): boolean {
   return id !== undefined && PLAIN_ID_WORD.test(id);
 }
 
+/** Says so, and not `code`, which names a kind of thing. */
+export function saysId(column: string): boolean {
+  return ROW_ID_WORD.test(stemOf(column).id ?? '');
+}
+
+/** Both say what they name, and `matchName` saw no tie: a store is no customer, however many there are of each. */
+export function areUnlike(column: string, table: string): boolean {
+  return headSays(column, 'thing', 'someone') && headSays(table, 'thing', 'someone');
+}
+
 export function isSameName(a: string, b: string): boolean {
   return stemOf(a).plain === stemOf(b).plain;
 }
@@ -137,5 +149,10 @@ export function matchName(column: string, table: string, key: string): NameMatch
 
   const isKin = (hints: Hint[], ofTable = hints) => headSays(column, ...hints) && headSays(table, ...ofTable);
   if (isKin(['staff', 'superior'], ['staff']) || isKin(['goods'])) return 'akin';
+  if (
+    isKin(['someone', 'staff', 'actor'], ['anyone']) ||
+    (says(column, 'doneBy') && headSays(table, 'anyone', 'staff'))
+  )
+    return 'akin';
   return isKin(['someone'], ['subject']) && !headSays(column, 'staff') ? 'akin' : 'none';
 }

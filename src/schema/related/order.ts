@@ -1,6 +1,5 @@
 import { lenientReader, readDates } from '../kinds/date-format.js';
-import type { SurveyedColumn } from './columns.js';
-import type { LinkedTable } from './find-keys.js';
+import type { LinkedTable, SurveyedColumn } from './columns.js';
 
 /** A column orders rows only if this share of them have it. */
 const LEAST_FILLED = 0.9;

@@ -1,17 +1,19 @@
 import type { Database } from '../../table/database.js';
 import type { SchemaInput } from '../schema.js';
+import { quoted } from './find-keys.js';
 import { impliedKey, impliedSchema, impliedTable, schemaWithImplied, withImplied } from './implied.js';
 import { inferStructure, type StructureOptions } from './infer-structure.js';
 import type { RelatedSchemaInput } from './schema.js';
 import type { Structure } from './structure.js';
 import { type ColumnOptions, columnIn, tableSchemas } from './table-schemas.js';
+import { findUnlinkedKeys } from './unlinked-keys.js';
 
 /** How related tables are to be understood. */
 export interface RelatedOptions extends StructureOptions, ColumnOptions {}
 
 /** Related tables as generators and measures take them. */
 export interface Related {
-  /** With a table for the subjects, if they have none. */
+  /** With a table for the subjects, if they have none, and stand-ins for ids that lead to no table. */
   readonly database: Database;
   readonly structure: Structure;
   /** What the user says of each table alone. */
@@ -24,6 +26,17 @@ export interface Related {
 
 /** Works out how tables hang together and who their subjects are, and sorts the user's options by table. */
 export async function relate(real: Database, options: RelatedOptions): Promise<Related> {
+  const related = await withSubjects(real, options);
+  const { columns, replace } = await findUnlinkedKeys(related.database, related.structure, related.schemas);
+  if (columns.length === 0) return related;
+  const names = quoted(columns.map(({ table, column }) => `${table}.${column}`));
+  options.onNote?.(
+    `No table was found for the ids in ${names}, so each id gets a stand-in. A schema's "links" can name the table, and \`public\` keeps ids that are nobody's.`,
+  );
+  return { ...related, database: replace(related.database), complete: (tables) => replace(related.complete(tables)) };
+}
+
+async function withSubjects(real: Database, options: RelatedOptions): Promise<Related> {
   const { schema = {} } = options;
   const named = options.subject ?? schema.subject;
   const isColumn = (name: string) =>

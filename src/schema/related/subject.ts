@@ -1,8 +1,7 @@
 import { sum } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../feature.js';
 import { nameSays } from '../name-hints.js';
-import type { SurveyedColumn } from './columns.js';
-import type { LinkedTable } from './find-keys.js';
+import type { LinkedTable, SurveyedColumn } from './columns.js';
 import { headSays } from './names.js';
 
 /** Fewer rows than this cannot be learned. */
