@@ -134,3 +134,14 @@ test('a URL of another sort is refused without its password', async () => {
   const calls = [readTable(url), readTables(url), writeTable(url, users), writeTables(url, { users })];
   await Promise.all(calls.map((call) => expect(call).rejects.toThrow(/^(?!.*secret).*mssql:\/\/ann@localhost/)));
 });
+
+test.each(['parquet', 'arrow'])(
+  'a table without rows keeps its columns and types in a folder of %s',
+  async (format) => {
+    const out = fresh();
+    await writeTables(out, { users, posts: toDatabase({ posts }).table('posts').take([]) }, { format });
+    const empty = (await readTables(out)).table('posts');
+    expect([empty.rowCount, empty.names]).toEqual([0, Object.keys(posts[0])]);
+    expect(empty.columns[0].storage.type).toBe('integer');
+  },
+);

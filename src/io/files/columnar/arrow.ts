@@ -1,6 +1,4 @@
 import * as arrow from '@uwdata/flechette';
-import { decompressZstd } from 'hyparquet-compressors';
-import lz4 from 'lz4js';
 import { checkTableSize } from '../../../table/builder.js';
 import { DAY_MILLISECONDS } from '../../../table/cell-times.js';
 import { typedStorage, typedValues } from '../../../table/cell-types.js';
@@ -20,10 +18,14 @@ const SLICE_CELLS = 200_000;
 const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true, useMap: true };
 
 export async function readArrow(path: string, options: ReadOptions): Promise<Table> {
-  const bytes = await readWhole(path, LIMITS.binaryBytes, options);
+  return decodeArrow(await readWhole(path, LIMITS.binaryBytes, options), path, options);
+}
+
+/** The table in a file's bytes. `path` is what messages call them. */
+export function decodeArrow(bytes: Buffer, path: string, options: ReadOptions): Promise<Table> {
   return withDecodeErrors(path, 'Arrow', options, async () => {
     if (!/^(?:4152524f|ffffffff)/.test(bytes.toString('hex', 0, 4))) throw new Error('no Arrow signature');
-    const { table, size } = parseArrow(bytes, path);
+    const { table, size } = await parseArrow(bytes, path);
     const { schema, children, numRows } = table;
     if (options.sampleSeed === undefined) checkTableSize(numRows, children.length, path);
     const fields = fieldsOf(
@@ -84,7 +86,7 @@ function toLibraryValue(value: Stored, { type, unit, period }: Storage): Stored 
 }
 
 /** A first pass that unpacks nothing finds the unpacked size. pandas compresses Feather files with LZ4 by default. */
-function parseArrow(bytes: Buffer, path: string): { table: arrow.Table; size: number } {
+async function parseArrow(bytes: Buffer, path: string): Promise<{ table: arrow.Table; size: number }> {
   // Typed arrays need the alignment that a pooled buffer lacks.
   const aligned = bytes.byteOffset ? new Uint8Array(bytes) : bytes;
   let size = 0;
@@ -104,6 +106,7 @@ function parseArrow(bytes: Buffer, path: string): { table: arrow.Table; size: nu
     return parse(measure, measure);
   });
   if (size === 0) return { table: plain, size: bytes.length };
+  const [{ decompressZstd }, { default: lz4 }] = await Promise.all([import('hyparquet-compressors'), import('lz4js')]);
   const zstd = (packed: Uint8Array, length = 0) => decompressZstd(packed, new Uint8Array(length));
   return { table: withWatchdog(size, () => parse((packed, length) => lz4.decompress(packed, length), zstd)), size };
 }

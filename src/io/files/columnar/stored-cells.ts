@@ -60,7 +60,7 @@ export class StoredTable {
       .map((column, place) => trimFractions(changeColumn(column, { storage: fields[place].storage })));
     const index = fields.filter(({ isIndex }) => isIndex).map(({ name }) => name);
     const table = new Table(columns, index.length > 0 ? { index } : {});
-    if (table.rowCount === 0) throw noRows(this.path, 'has no rows');
+    if (table.rowCount === 0) throw noRows(this.path, 'has no rows', columns);
     return table;
   }
 }
