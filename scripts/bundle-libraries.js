@@ -7,6 +7,8 @@ import { build } from 'esbuild';
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
 const { devDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+// Every command loads zod, whose 97 files take longer than one. It stays a dependency for its types.
+const bundled = new Set([...Object.keys(devDependencies), 'zod']);
 
 rmSync(join(dist, 'vendor'), { recursive: true, force: true });
 const { metafile } = await build({
@@ -29,7 +31,7 @@ function redirectImports() {
   for (const file of readdirSync(dist, { recursive: true }).filter((name) => name.endsWith('.js'))) {
     const code = readFileSync(join(dist, file), 'utf8');
     const redirected = code.replace(/(?<=\bfrom '|\bimport\(')[^']+/g, (name) => {
-      if (!Object.hasOwn(devDependencies, name)) return name;
+      if (!bundled.has(name)) return name;
       const bundle = name.replace('@', '').replace('/', '-');
       packages[bundle] = name;
       return `./${posix.relative(dirname(file).replaceAll('\\', '/'), 'vendor')}/${bundle}.js`;
