@@ -47,8 +47,13 @@ export class DatabaseModel {
     return this.contents.structure;
   }
 
-  save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
-    return writeAtomically(path, packContainer({ related: this.contents }), options.signal);
+  async save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
+    await writeAtomically(path, await this.toBytes(), options.signal);
+  }
+
+  /** What `save` writes. */
+  async toBytes(): Promise<Buffer> {
+    return packContainer({ related: this.contents });
   }
 
   async sample(options: DatabaseSampleOptions = {}): Promise<Database> {

@@ -25,7 +25,11 @@ export async function loadModel(path: string): Promise<Model | DatabaseModel> {
 type IfDatabase<Type, Then> = [Type] extends [never] ? never : 0 extends 1 & Type ? never : Then;
 
 export async function loadEitherModel(path: string): Promise<Model | DatabaseModel> {
-  const bytes = await readBytes(path);
+  return unpackModel(await readBytes(path), path);
+}
+
+/** The model in a file's bytes. `path` is what messages call them. */
+export async function unpackModel(bytes: Buffer, path: string): Promise<Model | DatabaseModel> {
   const { related } = Object(unpackContainer(bytes, path));
   if (related !== undefined) return new DatabaseModel(await openRelated(related, path));
   const header = await migrate(bytes, path);

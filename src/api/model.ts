@@ -29,7 +29,12 @@ export class Model<Row = unknown> {
   }
 
   async save(path: string, options: { signal?: AbortSignal } = {}): Promise<void> {
-    await writeAtomically(path, packContainer(await this.#whole()), options.signal);
+    await writeAtomically(path, await this.toBytes(), options.signal);
+  }
+
+  /** What `save` writes. */
+  async toBytes(): Promise<Buffer> {
+    return packContainer(await this.#whole());
   }
 
   async sample(options: SampleOptions = {}): Promise<Table<Row>> {

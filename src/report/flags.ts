@@ -15,6 +15,11 @@ export function withFlags(text: string): string {
  * and labels are left as they are, even where they look like options.
  */
 export function withFlagsIn<Result>(result: Result, mark = (flag: string) => flag): Result {
+  return respellOptionsIn(result, (mention) => mark(flagFor(mention)));
+}
+
+/** The same for any spelling of the options. */
+export function respellOptionsIn<Result>(result: Result, spell: (mention: OptionMention) => string): Result {
   const found = new Set<string>();
   mapTexts(result, '', (text, key) => {
     if (!SENTENCE_KEYS.has(key) && withFlags(text) !== text) found.add(text);
@@ -23,7 +28,7 @@ export function withFlagsIn<Result>(result: Result, mark = (flag: string) => fla
   const names = [...found].sort((a, b) => b.length - a.length);
   const respell = (text: string): string => {
     const name = names.find((each) => text.includes(each));
-    if (name === undefined) return respellOptions(text, (mention) => mark(flagFor(mention)));
+    if (name === undefined) return respellOptions(text, spell);
     return text.split(name).map(respell).join(name);
   };
   return mapTexts(result, '', (text, key) => (SENTENCE_KEYS.has(key) ? respell(text) : text)) as Result;
