@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 
 const LAYERS =
-  'base math privacy nn trees table schema rules encode io language generators text model sampling related evaluate report api index.ts web cli'.split(
+  'base math privacy nn trees table schema rules encode io language generators text model sampling related evaluate report api index.ts web python cli'.split(
     ' ',
   );
 /** The order allows it, but an evaluation must judge any generator's table alike. */

@@ -2,13 +2,14 @@
 import json
 import sys
 import time
+from itertools import pairwise
 
 import torch
 
 WARM_UP = 20
 
 batch, steps, *widths = map(int, sys.argv[1:])
-layers = [part for sizes in zip(widths, widths[1:]) for part in (torch.nn.Linear(*sizes), torch.nn.ReLU())]
+layers = [part for sizes in pairwise(widths) for part in (torch.nn.Linear(*sizes), torch.nn.ReLU())]
 network = torch.nn.Sequential(*layers[:-1])
 optimiser = torch.optim.AdamW(network.parameters(), 1e-3, fused=True)
 x, y = torch.randn(batch, widths[0]), torch.randn(batch, widths[-1])
