@@ -131,6 +131,10 @@ export class Tensor<Type extends DataType = DataType> {
     return operation('LeakyRelu', [this], this.shape, backward, { alpha: { float: slope } });
   }
 
+  elu(): Tensor {
+    return unary('Elu', this, (g, y) => g.mul(y.clip(-1, 0).add(1)));
+  }
+
   silu(): Tensor {
     const gate = this.sigmoid();
     return operation('Mul', [this, gate], this.shape, (g, y) => [g.mul(gate.add(y.sub(y.mul(gate))))]);

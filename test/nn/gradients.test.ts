@@ -23,7 +23,7 @@ function variablesOf(shapes) {
 const matrix = [3, 4];
 const cases = [
   ...['add', 'sub', 'mul', 'div', 'maximum', 'minimum'].map((name) => [name, [matrix, [4]], (a, b) => a[name](b)]),
-  ...'neg complement square exp sin cos abs tanh sigmoid softplus relu silu gelu softmax logSoftmax'
+  ...'neg complement square exp sin cos abs tanh sigmoid softplus relu elu silu gelu softmax logSoftmax'
     .split(' ')
     .map((name) => [name, [matrix], (x) => x[name]()]),
   ...['sum', 'mean', 'max', 'min'].flatMap((name) =>
