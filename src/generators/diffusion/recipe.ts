@@ -13,7 +13,7 @@ import type { Recipe } from './training.js';
 import type { TransformerSizes } from './transformer.js';
 import { isHiddenMatrix } from './trunk.js';
 
-/** Settings that all three diffusion models take. What is left out is worked out from the table's shape. */
+/** Settings of every model that these recipes train. What is left out is worked out from the table's shape. */
 export const budgetSettings = {
   width: z.int().min(2).max(4096).multipleOf(2).optional(),
   epochs: z.number().positive().optional(),
@@ -21,7 +21,7 @@ export const budgetSettings = {
   /** Multiplies the recipe's learning rates. */
   rateScale: z.number().positive().optional(),
 };
-type BudgetSettings = z.infer<z.ZodObject<typeof budgetSettings>>;
+export type BudgetSettings = z.infer<z.ZodObject<typeof budgetSettings>>;
 
 /** Settings of the models with column tokens. */
 export const transformerSettings = {
@@ -116,11 +116,20 @@ export function cellCost(columns: Columns): number {
 
 /** Refuses settings whose attention or feed-forward values would not fit in memory. */
 export function checkBatchFits(columns: Columns, sizes: TransformerSizes, batch: number): void {
-  const most = Math.floor(MAX_TENSOR / rowValues(columns, sizes));
+  checkBatch(batch, mostBatchRows(rowValues(columns, sizes)), '`settings.layers: 0`');
+}
+
+/** The most rows in a batch, if the largest tensor has so many values for each. */
+export function mostBatchRows(valuesPerRow: number): number {
+  return Math.floor(MAX_TENSOR / valuesPerRow);
+}
+
+/** Refuses a batch of over `most` rows. `remedy` is the way out besides a smaller batch. */
+export function checkBatch(batch: number, most: number, remedy: string): void {
   if (batch <= most) return;
   throw new InputError(
     'option',
-    `A batch of ${batch} rows of this table would not fit in memory. Use \`settings.batch: ${Math.max(most, 1)}\` or less, or \`settings.layers: 0\`.`,
+    `A batch of ${batch} rows of this table would not fit in memory. Use \`settings.batch: ${Math.max(most, 1)}\` or less, or ${remedy}.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { reportProgress } from '../../base/task.js';
 import type { MixedRows } from '../../encode/mixed.js';
 import { Random } from '../../math/random.js';
 import { gradients } from '../../nn/gradients.js';
@@ -28,8 +29,8 @@ export interface Batch {
 export interface Loss {
   /** Goes into the loss curve, and picks the weights to keep. */
   readonly loss: Tensor;
-  /** What the updates minimise, if its terms are weighted differently. */
-  readonly annealed?: Tensor;
+  /** What the updates minimise, if it has further terms or weights them differently. */
+  readonly minimised?: Tensor;
 }
 
 /** How a network is trained, whatever its loss. */
@@ -67,7 +68,7 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
     categories: input([rows, softmaxes.width]),
     fraction: input([]),
   };
-  const { loss, annealed = loss } = job.loss({ ...clean, rows, softmaxes, noise });
+  const { loss, minimised = loss } = job.loss({ ...clean, rows, softmaxes, noise });
   const inputs = { ...clean, ...noise.inputs };
   const hot = new Float32Array(rows * softmaxes.width);
   const feed = ({ rows: chosen, random }: { rows: Uint32Array; random: Random }, fraction: number) => ({
@@ -85,7 +86,7 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
     inputs,
     loss,
     parameters,
-    gradients: gradients(annealed, parameters),
+    gradients: gradients(minimised, parameters),
     optimiser,
     clipNorm,
     batch,
@@ -99,6 +100,7 @@ export async function trainNetwork(job: TrainingJob, context: FitContext): Promi
     let total = 0;
     for (let update = 0; update < scoring.batches; update++) {
       total += (await scorer.run(feed(scoredAt({ update }), fraction))).loss[0];
+      await reportProgress(task);
     }
     return total / scoring.batches;
   };

@@ -21,7 +21,7 @@ export function trunk(
   { width, hidden }: TrunkSizes,
   activate = (h: Tensor) => h.silu(),
 ): Tensor {
-  const start = affine(weights.scope('input'), x, width).add(timeEmbedding(weights.scope('time'), time, width));
+  const start = affine(weights.scope('input'), x, width).add(timeEmbedding(weights.scope('time'), time, width, width));
   const h = hidden.reduce((h, size, layer) => activate(affine(weights.scope(`hidden.${layer}`), h, size)), start);
   return affine(weights.scope('output'), h, x.width);
 }
@@ -42,8 +42,9 @@ export function trunkCost(inputs: number, { width, hidden }: TrunkSizes): number
   return widths.slice(1).reduce((total, size, layer) => total + size * widths[layer], 2 * width ** 2);
 }
 
-function timeEmbedding(weights: Weights, time: Tensor, width: number): Tensor {
-  const half = width / 2;
+/** An even number of sinusoids of the time, through a two-layer MLP. */
+export function timeEmbedding(weights: Weights, time: Tensor, sinusoids: number, width: number): Tensor {
+  const half = sinusoids / 2;
   const angles = time.mul(constant(Array.from({ length: half }, (_, j) => 10_000 ** (-j / half))));
   return perceptron(weights, concat([angles.sin(), angles.cos()]), [width, width], (h) => h.silu());
 }

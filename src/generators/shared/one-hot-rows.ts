@@ -48,6 +48,19 @@ export class OneHotRows {
     return data;
   }
 
+  /** Reads continuous [rows, width] values as rows, with each block's largest entry as its category. */
+  nearest(values: Float32Array): MixedRows {
+    const { width } = this;
+    const { numberCount } = this.view;
+    const rows = values.length / width;
+    const [numbers, blocks] = [numberCount, this.softmaxes.width].map((size) => new Float32Array(rows * size));
+    for (let row = 0, start = 0; row < rows; row++, start += width) {
+      numbers.set(values.subarray(start, start + numberCount), row * numberCount);
+      blocks.set(values.subarray(start + numberCount, start + width), row * this.softmaxes.width);
+    }
+    return { rows, numbers, categories: this.softmaxes.largest(blocks) };
+  }
+
   /** The numbers and the blocks of a row. Either may be empty. */
   parts(row: Tensor): Tensor[] {
     return row.split([this.view.numberCount, this.softmaxes.width]);
@@ -76,9 +89,7 @@ export class OneHotRows {
     feed: (request: DrawRequest) => DataFor<Inputs>,
     task: TaskOptions,
   ): Promise<Sampler> {
-    const { view } = this;
-    const { offsets } = this.softmaxes;
-    const sizes = view.categorySizes;
+    const { view, softmaxes } = this;
     const outputs = { numbers, probabilities: logProbabilities.exp() };
     const program = await compile({ inputs, outputs, frozen: true }, task);
     return {
@@ -86,14 +97,7 @@ export class OneHotRows {
       async draw(request) {
         const { rows, random } = request;
         const { numbers, probabilities } = await program.run(feed(request));
-        const categories = new Int32Array(rows * sizes.length);
-        for (let row = 0; row < rows; row++) {
-          for (let block = 0; block < sizes.length; block++) {
-            const start = row * logProbabilities.width + offsets[block];
-            categories[row * sizes.length + block] = random.weighted(probabilities, start, sizes[block]);
-          }
-        }
-        return view.decode({ rows, numbers, categories }, random);
+        return view.decode({ rows, numbers, categories: softmaxes.draw(probabilities, random) }, random);
       },
       release: program.release,
     };

@@ -1,4 +1,5 @@
-import { cumulative } from '../../math/arrays.js';
+import { argmax, cumulative } from '../../math/arrays.js';
+import type { Random } from '../../math/random.js';
 import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor } from '../../nn/tensor.js';
 
@@ -71,6 +72,26 @@ export class Softmaxes {
       }
     }
     return into;
+  }
+
+  /** Codes [rows, columns], drawn from probabilities [rows, tokens]. */
+  draw(probabilities: Float32Array, random: Random): Int32Array {
+    return this.choose(probabilities, (start, size) => random.weighted(probabilities, start, size));
+  }
+
+  /** The codes [rows, columns] of each column's largest value in [rows, tokens]. */
+  largest(values: Float32Array): Int32Array {
+    return this.choose(values, (start, size) => argmax(values, start, size));
+  }
+
+  private choose(values: Float32Array, codeAt: (start: number, size: number) => number): Int32Array {
+    const { sizes, offsets, width } = this;
+    const codes = new Int32Array(width && (values.length / width) * sizes.length);
+    for (let cell = 0, start = 0; cell < codes.length; start += width) {
+      for (let column = 0; column < sizes.length; column++)
+        codes[cell++] = codeAt(start + offsets[column], sizes[column]);
+    }
+    return codes;
   }
 
   private blockwise(x: Tensor, transposeB: boolean): Tensor {

@@ -1,5 +1,6 @@
 import type { TrainingData } from '../../encode/training.js';
 import { Weights } from '../../nn/weights.js';
+import { publishedRecipe } from '../diffusion/published.js';
 import {
   cellCost,
   checkBatchFits,
@@ -18,7 +19,7 @@ import type { FitContext, Fitted, Generator } from '../generator.js';
 import { fitConditioner } from './conditions.js';
 import { diffusionLoss } from './loss.js';
 import { denoiser, Schedules, type Sizes } from './network.js';
-import { publishedRecipe } from './published.js';
+import { PUBLISHED_TRAINING } from './published.js';
 import { openSampler } from './sampler.js';
 import { PAPER, type Settings, type State, settingsShape, stateShape } from './settings.js';
 
@@ -55,7 +56,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
   const sizes = { ...transformerSizes(view, settings, TRANSFORMER), ...bulgingTrunk(trunkWidth(data.rows, settings)) };
   const published = settings.recipe === 'published';
   const recipe = published
-    ? publishedRecipe(data.rows, settings, context)
+    ? publishedRecipe(data.rows, PUBLISHED_TRAINING, settings, context)
     : cpuRecipe(data, { rowCost: rowCost(view, sizes), work: WORK }, settings, context);
   checkBatchFits(view, sizes, recipe.batch);
   const known = { apart: { as: 'known', share: settings.knownShare }, published } as const;

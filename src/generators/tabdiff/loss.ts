@@ -52,7 +52,7 @@ export function diffusionLoss(network: Network, schedules: Schedules, batch: Bat
   const categoryLoss = masked.width === 0 ? scalar(0) : softmaxes.crossEntropies(logits, categories).mul(weight).mean();
   return {
     loss: numberLoss.add(categoryLoss),
-    annealed: published ? numberLoss.mul(batch.fraction.complement()).add(categoryLoss) : undefined,
+    minimised: published ? numberLoss.mul(batch.fraction.complement()).add(categoryLoss) : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import { mixedViewShape } from '../../encode/mixed.js';
 import { savedWeightsShape } from '../../nn/weights.js';
 import { stateShape as binnedStateShape } from '../binned/network.js';
 import { stepsShape } from '../diffusion/gaussian.js';
+import { recipeSetting } from '../diffusion/published.js';
 import { budgetSettings, transformerSettings } from '../diffusion/recipe.js';
 import { sizesShape } from './network.js';
 
@@ -11,7 +12,7 @@ const samplerShape = z.enum(['stochastic', 'deterministic']);
 export const settingsShape = z.strictObject({
   ...budgetSettings,
   ...transformerSettings,
-  recipe: z.enum(['cpu', 'published']).default('cpu'),
+  recipe: recipeSetting,
   schedules: z.enum(['learned', 'fixed']).default('learned'),
   /** Whether equal numbers are spread over their ranks at random, or share one rank as published. */
   ties: z.enum(['spread', 'shared']).default('spread'),

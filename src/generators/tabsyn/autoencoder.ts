@@ -56,7 +56,7 @@ export class Autoencoder {
       .pow(batch.fraction)
       .mul(FIRST_BETA);
     const loss = numberLoss.add(categoryLoss);
-    return { loss, annealed: loss.add(divergence.mul(beta)) };
+    return { loss, minimised: loss.add(divergence.mul(beta)) };
   }
 }
 

@@ -3,7 +3,6 @@ import { reportProgress, type TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import { MixedView, mixedViewShape } from '../../encode/mixed.js';
 import type { TrainingData } from '../../encode/training.js';
-import { argmax } from '../../math/arrays.js';
 import { compile, compute } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { constant, input } from '../../nn/tensor.js';
@@ -117,7 +116,7 @@ async function fit(data: TrainingData, settings: Settings, context: FitContext):
 
 async function load(state: State, domains: readonly Domain[], settings: Settings, task: TaskOptions): Promise<Sampler> {
   const view = new MixedView(domains, state.view);
-  const { sizes, offsets, width } = new Softmaxes(view.categorySizes);
+  const softmaxes = new Softmaxes(view.categorySizes);
   const weights = new Weights(state.weights);
   const autoencoder = new Autoencoder(weights.scope('autoencoder'), view, state.autoencoder);
   const [z, sigma] = [input([ANY, autoencoder.latentWidth]), input([1, 1])];
@@ -145,11 +144,7 @@ async function load(state: State, domains: readonly Domain[], settings: Settings
         await reportProgress(task);
       }
       const { numbers, logits } = await decoder.run({ z: x });
-      const categories = new Int32Array(rows * sizes.length).map((_, cell) => {
-        const j = cell % sizes.length;
-        return argmax(logits, ((cell - j) / sizes.length) * width + offsets[j], sizes[j]);
-      });
-      return view.decode({ rows, numbers, categories }, random);
+      return view.decode({ rows, numbers, categories: softmaxes.largest(logits) }, random);
     },
     async release() {
       await denoiser.release();

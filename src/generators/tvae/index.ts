@@ -16,6 +16,7 @@ import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
 import { batchesOf, holdOut, Noise } from '../shared/batches.js';
 import { epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
 import { modeRows, modesSetting, OneHotRows } from '../shared/one-hot-rows.js';
+import { gaussianMisfit, latentDraw } from '../shared/variational.js';
 
 const settingsShape = z.strictObject({
   ...epochSettings,
@@ -68,14 +69,10 @@ function negativeElbo(
 ) {
   const { width, latent } = sizes;
   const encoded = perceptron(weights.scope('encoder'), x, [width, width, 2 * latent], (h) => h.relu());
-  const [mean, logVariance] = encoded.split([latent, latent]);
-  const deviation = logVariance.guard(-30, 30).mul(0.5).exp();
-  const divergence = mean.square().add(deviation.square()).sub(logVariance).sub(1).sum().mul(0.5);
-
-  const { numbers, logDeviation, logProbabilities } = decode(weights, layout, sizes, mean.add(deviation.mul(epsilon)));
+  const { z, divergence } = latentDraw(encoded, epsilon);
+  const { numbers, logDeviation, logProbabilities } = decode(weights, layout, sizes, z);
   const [scalars, codes] = layout.parts(x);
-  const misfit = scalars.sub(numbers).div(logDeviation.exp()).square().mul(0.5).add(logDeviation).sum();
-  const reconstruction = misfit.sub(codes.mul(logProbabilities).sum());
+  const reconstruction = gaussianMisfit(scalars, numbers, logDeviation).sub(codes.mul(logProbabilities).sum());
   return reconstruction.mul(lossFactor).add(divergence).div(x.shape[0]);
 }
 
