@@ -39,11 +39,38 @@ const PUBLISHED: Record<string, { shape: number[]; trend: number[]; mle: number[
     trend: [1.49, 2.55, 1.74, 0.76, 2.59, 1.28, 2.2],
     mle: [0.912, 0.763, 0.921, 0.936, 0.555, 0.866, 0.689],
   },
+  // It ran out of memory on the last table.
+  stasy: {
+    shape: [11.29, 5.77, 9.37, 6.29, 6.71, 6.89],
+    trend: [14.51, 5.96, 8.49, 6.61, 8.0, 3.07],
+    mle: [0.906, 0.752, 0.914, 0.934, 0.656, 0.871],
+  },
+  codi: {
+    shape: [21.38, 15.77, 31.84, 11.56, 16.94, 32.27, 21.13],
+    trend: [22.49, 68.41, 17.78, 6.53, 7.07, 11.1, 29.21],
+    mle: [0.871, 0.525, 0.865, 0.932, 0.818, 1.21, 0.505],
+  },
+  goggle: {
+    shape: [16.97, 17.02, 22.33, 1.9, 16.93, 25.32, 24.92],
+    trend: [45.29, 21.94, 23.9, 9.47, 45.94, 23.19, 27.56],
+    mle: [0.778, 0.584, 0.658, 0.654, 1.09, 0.877, 0.475],
+  },
 };
 /** The same paper's scores for real rows. Its gaps are worked out from them, as our boosting settings differ. */
 const PUBLISHED_REAL = [0.927, 0.77, 0.926, 0.946, 0.423, 0.842, 0.704];
 
-const USUAL_MODELS = ['cart', 'tvae', 'ctgan', 'tabddpm', 'tabsyn', 'tabdiff', 'tabdiff-binned'];
+const USUAL_MODELS = [
+  'cart',
+  'tvae',
+  'ctgan',
+  'goggle',
+  'stasy',
+  'codi',
+  'tabddpm',
+  'tabsyn',
+  'tabdiff',
+  'tabdiff-binned',
+];
 
 /** The TabDiff paper's comparison of generators, at our defaults, beside its figures. */
 export async function run(options: BenchOptions) {
@@ -82,7 +109,7 @@ function besidePublished(ours: Figures, { data }: BenchOptions, table: string, m
   const speed = { fitSeconds: ours.fitSeconds, rowsPerSecond: ours.rowsPerSecond };
   const paper = PUBLISHED[model];
   const at = SEVEN_TABLES.indexOf(table);
-  if (!paper || at < 0) return { ...shown, ...speed };
+  if (paper?.shape[at] === undefined) return { ...shown, ...speed };
   const change = 100 * (paper.mle[at] / PUBLISHED_REAL[at] - 1);
   const paperMleGap = dataSet(data, table).info.task === 'binary' ? -change : change;
   return { ...shown, ...speed, paperShape: paper.shape[at], paperTrend: paper.trend[at], paperMleGap };

@@ -7,9 +7,9 @@ import type { Domain, Positions } from './domain.js';
 
 /**
  * `normal` is the quantile transform with tied values spread at random over their ranks; `normal-tied` puts them at
- * their middle rank. `unit` maps the smallest value to 0 and the largest to 1.
+ * their middle rank. `unit` maps the smallest value to 0 and the largest to 1, and `signed` to −1 and 1.
  */
-const scaleShape = z.enum(['normal', 'normal-tied', 'unit']);
+const scaleShape = z.enum(['normal', 'normal-tied', 'unit', 'signed']);
 export type Scale = z.infer<typeof scaleShape>;
 
 export const mixedViewShape = z.object({ scale: scaleShape, edges: z.array(edgesShape) });
@@ -102,7 +102,10 @@ export class MixedView {
   /** The scaled number at a position among a domain's number pieces. */
   scaled(domain: Domain, position: number): number {
     const { lows, highs } = domain.data;
-    if (this.saved.scale === 'unit') return (domain.valueAt(position) - lows[0]) / (highs[highs.length - 1] - lows[0]);
+    if (this.isLinear) {
+      const share = (domain.valueAt(position) - lows[0]) / (highs[highs.length - 1] - lows[0]);
+      return this.saved.scale === 'signed' ? 2 * share - 1 : share;
+    }
     const piece = Math.floor(position);
     const tied = this.saved.scale === 'normal-tied' && lows[piece] === highs[piece];
     // The published transform sends ties at either end to its far tails, not to their middle rank.
@@ -113,8 +116,14 @@ export class MixedView {
 
   unscaled(domain: Domain, scaled: number): number {
     const { lows, highs } = domain.data;
-    if (this.saved.scale === 'unit')
-      return domain.positionOf(lows[0] + scaled * (highs[highs.length - 1] - lows[0]), 0.5);
+    if (this.isLinear) {
+      const share = this.saved.scale === 'signed' ? (scaled + 1) / 2 : scaled;
+      return domain.positionOf(lows[0] + share * (highs[highs.length - 1] - lows[0]), 0.5);
+    }
     return domain.positionAt(normalCdf(scaled) * domain.numberMass, 0, domain.numberPieces);
+  }
+
+  private get isLinear(): boolean {
+    return this.saved.scale === 'unit' || this.saved.scale === 'signed';
   }
 }

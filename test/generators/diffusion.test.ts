@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fit } from '../../src/api/fit.js';
+import { cosineSchedule, posterior, ratesIn, uniformCategories } from '../../src/generators/diffusion/discrete.js';
 import { Softmaxes } from '../../src/generators/shared/softmaxes.js';
-import { cosineSchedule, posterior, ratesIn, uniformCategories } from '../../src/generators/tabddpm/process.js';
 import { mean } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { compute } from '../../src/nn/program.js';
@@ -16,9 +16,12 @@ describe.each([
   ['tabdiff', { layers: 1, steps: 10 }],
   ['tabddpm', { timesteps: 30 }],
   ['tabsyn', { layers: 1, steps: 15 }],
+  ['stasy', { width: 16, epochs: 15 }],
+  ['codi', { width: 12, epochs: 15, timesteps: 20 }],
+  ['goggle', { width: 8 }],
 ])('%s', (model, light) => {
   test('learns a dependency, and survives saving', async () => {
-    await expectLearnsAndReloads(model, { settings: { ...light, width: 32, epochs: 25 } });
+    await expectLearnsAndReloads(model, { settings: { width: 32, epochs: 25, ...light } });
   });
 
   test.each([
@@ -26,7 +29,7 @@ describe.each([
     ['only categories', pick(rows, 'group', 'flag')],
     ['missing cells', rows.map((row, i) => ({ ...row, size: i % 3 ? row.size : null, flag: i % 4 ? row.flag : null }))],
   ])('takes 30 rows with %s', async (_, real) => {
-    const fitted = await fit(real, { ...task, model, effort: 'quick', settings: { ...light, width: 8, epochs: 40 } });
+    const fitted = await fit(real, { ...task, model, effort: 'quick', settings: { epochs: 40, ...light, width: 8 } });
     const drawn = (await fitted.sample({ ...task, rows: 60 })).toRows();
     for (const name of Object.keys(real[0])) {
       const present = drawn.map((row) => row[name]).filter((value) => value !== null);
@@ -38,6 +41,20 @@ describe.each([
     }
   });
 });
+
+test.each(['stasy', 'codi', 'goggle'])(
+  "%s's paper preset trains, and gives the same rows on any threads",
+  async (model) => {
+    const rowsOn = async (threads) => {
+      const options = { seed: 1, threads };
+      const fitted = await fit(rows, { ...options, model, preset: 'paper', settings: { width: 8, epochs: 5 } });
+      return (await fitted.sample({ ...options, rows: 40 })).toRows();
+    };
+    const drawn = await rowsOn(1);
+    expect(new Set(drawn.map(({ size }) => size)).size).toBeGreaterThan(1);
+    expect(await rowsOn(2)).toEqual(drawn);
+  },
+);
 
 describe('multinomial diffusion', () => {
   const softmaxes = new Softmaxes([3, 2]);
