@@ -12,7 +12,7 @@ export function textFigureListings(evaluation: Evaluation): Listing[] {
       ['textDetectionAuc', quality.detectionAuc],
     ] as const;
     return {
-      title: `The words of ${nameOf(name)}`,
+      title: `${nameOf(name)}: likeness to real texts`,
       meaning: 'Lower is better. These figures do not see grammar or sense, so read some texts too.',
       heads: ['Figure', 'Synthetic', referenceTitle(evaluation)],
       rows: figures.map(([key, metric]) => ({ title: METRICS[key].title, cells: pairOf(metric, METRICS[key].unit) })),
@@ -22,7 +22,7 @@ export function textFigureListings(evaluation: Evaluation): Listing[] {
 
 export function textPredictionListings({ texts = [] }: Evaluation): Listing[] {
   return texts.map(({ name, quality }) => ({
-    title: `Predicting from ${nameOf(name)}`,
+    title: `${nameOf(name)}: what it predicts`,
     meaning: 'The share of real rows that a model gets right after learning from each table. The loss is in AUC.',
     heads: ['Column predicted', 'Right, synthetic', 'Right, real', 'Loss'],
     rows: (quality?.predictions ?? []).map(({ target, accuracy, gap }) => ({
@@ -34,7 +34,7 @@ export function textPredictionListings({ texts = [] }: Evaluation): Listing[] {
 
 export function copiedTextListings(evaluation: Evaluation, isShown = (_: RunSearch) => true): Listing[] {
   return (evaluation.texts ?? []).map(({ name, searches }) => ({
-    title: `Rare real words in ${nameOf(name)}`,
+    title: `${nameOf(name)}: rare real words`,
     meaning: 'The share of texts that repeat what under five real people wrote, and how many people that is.',
     heads: ['Matching', 'Synthetic', referenceTitle(evaluation), 'People'],
     rows: searches.filter(isShown).map(({ words, matched, people }) => ({

@@ -121,7 +121,7 @@ describe('evaluate', () => {
       expect.stringContaining('rareWords<0.1 is not met'),
     ]);
     const shown = JSON.stringify(result) + formatEvaluation(result) + (await renderReport(result));
-    expect(shown).toContain('Vocabulary of');
+    expect(shown).toContain('</bdi>: vocabulary');
     expect(real.flatMap(({ note }) => note.match(/\w{6,}/g) ?? []).filter((word) => shown.includes(word))).toEqual([]);
   });
 

@@ -20,6 +20,8 @@ const LONG_RUN = 12;
 const MARGIN = { matched: 1.25, newWords: 10, reappearing: 2 };
 /** Added to the honest texts' count of common runs, so that a handful of stock phrases does not excuse copies. */
 const STOCK_PRIOR = 10;
+/** Drawing as many texts as there are, with replacement, seldom gives one more often than this. */
+const MOST_REPEATS = 3;
 const FEWEST_TEXTS = 10;
 
 /** What each text of a corpus shares with the real ones. */
@@ -80,7 +82,7 @@ export class RunTest {
     const stock = mean(take(matches.stock, texts)) * honest.runs.length;
     const blandness = Math.max(1, stock / (sum(honest.stock) + STOCK_PRIOR));
     // One phrase that a generator repeats is one coincidence.
-    const mostRepeats = Math.ceil(texts.length / honest.runs.length);
+    const mostRepeats = Math.ceil((MOST_REPEATS * texts.length) / honest.runs.length);
     const repeats = new Uint32Array(this.index.holders.length);
     const counted = Uint8Array.from(texts, (text) =>
       matches.holders[text] < COMMON_PEOPLE && repeats[matches.runs[text]]++ < mostRepeats

@@ -8,12 +8,16 @@ import type { RunSearch } from './result.js';
 const BASE = 0x9e3779b1;
 const MOST_HOLDERS = 255;
 
+type Visit = (run: number, offset: number) => void;
+
 /** Every run of so many words in a corpus, with how many people wrote it. Matches are exact, and hashes only find them. */
 export class RunIndex {
   /** By run. It is 0 for a run that the corpus lacks. */
   readonly holders: Uint8Array;
   /** An open-addressed table of where each run first occurs, plus one. A run's number is its place here. */
   private readonly slots: Int32Array;
+  /** The run that starts at each word of the corpus, which is searched several times over. */
+  private readonly ownRuns: Int32Array;
 
   constructor(
     readonly corpus: Corpus,
@@ -24,9 +28,11 @@ export class RunIndex {
     for (let text = 0; text < count; text++) runs += this.extent(corpus, text).runs;
     this.slots = new Int32Array(Math.ceil(1.5 * runs) + 1);
     this.holders = new Uint8Array(this.slots.length);
+    this.ownRuns = new Int32Array(corpus.words.length);
     const lastHolder = new Int32Array(this.slots.length).fill(-1);
     for (const text of sortByKey(indices(count), people.ids, people.count)) {
-      this.eachRun(corpus, text, (run, offset) => {
+      this.lookUp(corpus, text, (run, offset) => {
+        this.ownRuns[starts[text] + offset] = run;
         this.slots[run] ||= starts[text] + offset + 1;
         if (lastHolder[run] !== people.ids[text] && this.holders[run] < MOST_HOLDERS) this.holders[run]++;
         lastHolder[run] = people.ids[text];
@@ -35,7 +41,15 @@ export class RunIndex {
   }
 
   /** Calls `visit` with the number of each run in a text of any corpus of the same lexicon. */
-  eachRun(corpus: Corpus, text: number, visit: (run: number, offset: number) => void): void {
+  eachRun(corpus: Corpus, text: number, visit: Visit): void {
+    if (corpus !== this.corpus) this.lookUp(corpus, text, visit);
+    else {
+      const { runs } = this.extent(corpus, text);
+      for (let offset = 0; offset < runs; offset++) visit(this.ownRuns[corpus.starts[text] + offset], offset);
+    }
+  }
+
+  private lookUp(corpus: Corpus, text: number, visit: Visit): void {
     const { words } = corpus;
     const start = corpus.starts[text];
     const { runs, length } = this.extent(corpus, text);

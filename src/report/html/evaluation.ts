@@ -96,7 +96,7 @@ function privacySection(evaluation: Evaluation): Section {
     id: 'privacy',
     title: 'Privacy',
     lead: `${control} ${NOT_ANONYMOUS}`,
-    body: html`${listingGrid([...copyListings(evaluation), ...copySearchListings(evaluation)])}${metricTable('privacy', evaluation)}${listingGrid([...attackListings(evaluation), ...copiedTextListings(evaluation)])}`,
+    body: html`${listingGrid([...copyListings(evaluation), ...copySearchListings(evaluation), ...copiedTextListings(evaluation)])}${metricTable('privacy', evaluation)}${listingGrid(attackListings(evaluation))}`,
   };
 }
 

@@ -20,12 +20,12 @@ export function textsSection(evaluation: Evaluation): Section | undefined {
     if (!quality) return [];
     const { length, meanWords, vocabulary } = quality;
     return html`<figure class="card">
-        <figcaption>Words in a text of <bdi>${nameOf(name)}</bdi>${errorLine(length, undefined)}
+        <figcaption><bdi>${nameOf(name)}</bdi>: words in a cell${errorLine(length, undefined)}
         <small>${meanWords.synthetic.toFixed(1)} on average; real ${meanWords.real.toFixed(1)}</small></figcaption>
         ${length.plot?.labels.length ? columnChart(length.plot) : html`<p class="note">Too few people for a plot.</p>`}
       </figure>
       <figure class="card">
-        <figcaption>Vocabulary of <bdi>${nameOf(name)}</bdi>
+        <figcaption><bdi>${nameOf(name)}</bdi>: vocabulary
         <small>Shares of all words. A common one is used by five real people or more.</small></figcaption>
         ${columnChart(vocabulary)}
       </figure>`;
