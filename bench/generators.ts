@@ -24,6 +24,12 @@ const PUBLISHED: Record<string, { shape: number[]; trend: number[]; mle: number[
     trend: [14.15, 19.5, 18.67, 5.82, 18.01, 6.17, 32.74],
     mle: [0.878, 0.724, 0.871, 0.887, 0.77, 1.01, 0.594],
   },
+  // It ran out of memory on the last two tables.
+  great: {
+    shape: [12.12, 19.94, 14.51, 16.16, 8.25],
+    trend: [17.59, 70.02, 45.16, 10.23, 59.6],
+    mle: [0.913, 0.755, 0.902, 0.888, 0.653],
+  },
   tabddpm: {
     shape: [1.75, 1.57, 2.72, 1.01, 1.3, 78.75, 31.44],
     trend: [3.01, 4.89, 6.61, 1.7, 2.71, 13.16, 51.54],
@@ -94,10 +100,10 @@ export async function run(options: BenchOptions) {
 }
 
 async function runModel(options: BenchOptions, table: string, model: string, seed: number): Promise<Figures> {
-  const { effort, threads } = options;
+  const { effort, threads, languageModel } = options;
   const { folder, train } = dataSet(options.data, table);
   const real = await readTable(train);
-  const fitted = await timed(() => fit(real, { model: model as ModelName, effort, seed, threads }));
+  const fitted = await timed(() => fit(real, { model: model as ModelName, effort, languageModel, seed, threads }));
   const sampled = await timed(() => fitted.result.sample({ seed, threads, real }));
   const speed = { fitSeconds: fitted.seconds, rowsPerSecond: real.rowCount / sampled.seconds };
   return { ...(await judge(options, folder, sampled.result)), ...speed };

@@ -15,6 +15,8 @@ export interface BenchOptions {
   readonly python: string;
   /** A Python with PyTorch, SDMetrics and CTGAN. */
   readonly torchPython: string;
+  /** A folder with DistilGPT-2, for `great`. */
+  readonly languageModel?: string;
   readonly threads?: number;
   /** Narrows a benchmark to these data sets or models. */
   readonly tables?: readonly string[];

@@ -9,6 +9,7 @@ import { type Comparison, type Entrant, type Failure, parseRankKey, type RankKey
 import { Reader } from '../evaluate/reader.js';
 import { generatorNamed, type ModelName } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
+import { languageModelFor } from '../model/language-model.js';
 import { FIT_RULES, type FitOptions, SCHEMA_RULES, type SchemaOptions } from '../model/options.js';
 import { settingsFor } from '../model/settings.js';
 import { LEAST_ROWS } from '../model/understand.js';
@@ -179,7 +180,12 @@ function checkRankable(rankBy: RankKey, { models = [], target }: CompareOptions)
 }
 
 /** Checks every model's settings first, so that a typing mistake does not wait behind an hour of training. */
-async function contendersOf({ models = [], tables = {}, holdout }: CompareOptions): Promise<Contender[]> {
+async function contendersOf({
+  models = [],
+  tables = {},
+  holdout,
+  languageModel,
+}: CompareOptions): Promise<Contender[]> {
   const finished = Object.entries(tables).map(([name, table]) => ({
     name,
     make: async () => ({ table, seconds: null }),
@@ -191,7 +197,7 @@ async function contendersOf({ models = [], tables = {}, holdout }: CompareOption
     );
   }
   const fitted = await Promise.all(
-    models.map((each) => modelContender(typeof each === 'string' ? { model: each } : each)),
+    models.map((each) => modelContender(typeof each === 'string' ? { model: each } : each, languageModel)),
   );
   const names = [...fitted, ...finished].map(({ name }) => name);
   if (names.length === 0)
@@ -202,11 +208,12 @@ async function contendersOf({ models = [], tables = {}, holdout }: CompareOption
   return [...fitted, ...finished];
 }
 
-async function modelContender(choice: ModelChoice): Promise<Contender> {
+async function modelContender(choice: ModelChoice, languageModel?: string): Promise<Contender> {
   checkOptions(choice, CHOICE_RULES);
   const { name, model, preset, effort, settings } = choice;
   const generator = await generatorNamed(model);
   settingsFor(generator, model, settings, preset);
+  await languageModelFor(generator, model, languageModel);
   const pairs = Object.entries({ preset, effort, ...settings }).filter(([, value]) => value !== undefined);
   return {
     name:

@@ -4,6 +4,7 @@ import type { AllowedRegion } from '../encode/allowed-region.js';
 import type { Domain, Positions } from '../encode/domain.js';
 import type { Contributors, PrivateRun } from '../encode/private/people.js';
 import type { TrainingData } from '../encode/training.js';
+import type { Pretrained } from '../language/pretrained.js';
 import type { Random } from '../math/random.js';
 import type { Checkpoint, LossCurve } from '../nn/train.js';
 
@@ -27,6 +28,8 @@ export interface Generator<Settings = unknown, State = unknown> {
   readonly takesConstraints: boolean;
   /** Whether `draw` starts from real rows, which must then be given at sampling time. */
   readonly needsRealRows?: boolean;
+  /** Whether `fit` starts from the pretrained model that the user names. */
+  readonly needsLanguageModel?: boolean;
   /** Whether it reads the `context` of `TrainingData` and `DrawRequest`. Other generators must not be given any. */
   readonly takesContext?: boolean;
   fit(data: TrainingData, settings: Settings, context: FitContext): Promise<Fitted<State>>;
@@ -54,6 +57,8 @@ export interface FitContext {
   readonly maxSeconds?: number;
   /** Present when the user named a checkpoint file. Pass both fields on to `train`. */
   readonly checkpoints?: { readonly resume?: Checkpoint; onCheckpoint(checkpoint: Checkpoint): Promise<void> };
+  /** Present for a generator that `needsLanguageModel`. */
+  readonly languageModel?: Pretrained;
   readonly task: TaskOptions;
 }
 

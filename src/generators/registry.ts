@@ -14,6 +14,7 @@ const GENERATORS = {
   gan: async (): Promise<Generator> => (await import('./gan/index.js')).gan,
   'wgan-gp': async (): Promise<Generator> => (await import('./gan/index.js')).wganGp,
   adsgan: async (): Promise<Generator> => (await import('./gan/index.js')).adsgan,
+  great: async (): Promise<Generator> => (await import('./great/index.js')).great,
   cart: async (): Promise<Generator> => (await import('./cart/index.js')).cart,
 };
 

@@ -2,16 +2,16 @@ import type { TaskOptions } from '../base/task.js';
 import { indices, sum } from '../math/arrays.js';
 import type { Random } from '../math/random.js';
 import { batchesOf, Noise } from '../nn/batches.js';
-import { crossEntropy } from '../nn/indexing.js';
+import { crossEntropy, rowsAt } from '../nn/indexing.js';
 import { type BatchKey, learner } from '../nn/objective.js';
 import { adamW, muon, type Optimiser } from '../nn/optimisers.js';
 import { compile } from '../nn/program.js';
-import type { Tensor } from '../nn/tensor.js';
+import { constant, type Tensor } from '../nn/tensor.js';
 import { type LossCurve, type TrainingPlan, train, trapezoid } from '../nn/train.js';
-import { type SavedWeights, Weights } from '../nn/weights.js';
+import { type SavedWeights, type Variable, Weights } from '../nn/weights.js';
 import { mergeLowRank } from './low-rank.js';
 import { PackedBatch, pack, type Sequence } from './packing.js';
-import { nextTokenLogits, type Pass, type Sizes } from './transformer.js';
+import { HIDDEN, nextTokenLogits, type Pass, type Sizes } from './transformer.js';
 
 export interface LanguagePlan extends Omit<TrainingPlan, 'weights' | 'learners' | 'validation'> {
   readonly sizes: Sizes;
@@ -22,12 +22,16 @@ export interface LanguagePlan extends Omit<TrainingPlan, 'weights' | 'learners' 
   readonly heldOut?: readonly Sequence[];
   /** May end training early, in the light of the held-out losses. */
   readonly lastStep?: (curve: LossCurve) => number;
+  /** A group for each token, where sampling will say which group comes next. A token then competes only within its own. */
+  readonly groups?: readonly number[];
   /** About how many tokens are read in each step. */
   readonly batchTokens: number;
   /** AdamW's learning rate. */
   readonly rate: number;
   /** If given, the blocks' matrices learn by Muon at this rate. */
   readonly muonRate?: number;
+  /** The tokens' embeddings may need another rate, if they are new and the blocks are not. */
+  readonly embeddingRate?: number;
   readonly decay?: number;
   readonly dropout?: number;
   /** Pretrained weights. */
@@ -42,12 +46,12 @@ export async function trainTransformer(
   plan: LanguagePlan,
   task: TaskOptions,
 ): Promise<{ weights: SavedWeights; curve: LossCurve }> {
-  const { sizes, sequences, heldOut = [], start = {}, rank, random, dropout } = plan;
+  const { sizes, sequences, heldOut = [], start = {}, rank, random, dropout, groups } = plan;
   const weights = Weights.startingFrom(start, random.fork());
   const batch = new PackedBatch(sizes, Math.max(1, Math.round(plan.batchTokens / sizes.positions)), sizes.positions);
   const losses = (drop?: Pass['dropout']) => {
     const logits = nextTokenLogits(weights, sizes, batch.inputs, { attend: batch.attend, dropout: drop, rank });
-    return crossEntropy(logits, batch.inputs.targets);
+    return crossEntropy(groups ? withinGroups(logits, batch.inputs.targets, groups) : logits, batch.inputs.targets);
   };
 
   const noise = new Noise(random.fork());
@@ -74,14 +78,20 @@ export async function trainTransformer(
   return { weights: rank ? await mergeLowRank(start, weights.save(), rank, task) : weights.save(), curve };
 }
 
-function optimiserFor({ rate, muonRate, decay = 0 }: LanguagePlan): Optimiser {
-  const plain = adamW({ rate, betas: [0.9, 0.99] });
-  const decaying = adamW({ rate, betas: [0.9, 0.99], decay });
-  const orthogonal = muonRate ? muon({ rate: muonRate, decay }) : decaying;
-  return (parameter, ...rest) => {
-    if (parameter.shape.length === 1) return plain(parameter, ...rest);
-    return (/^\d/.test(parameter.name) ? orthogonal : decaying)(parameter, ...rest);
+function withinGroups(logits: Tensor, targets: Tensor<'int32'>, groups: readonly number[]): Tensor {
+  const isRival = rowsAt(constant(groups, [groups.length, 1]), targets).equal(constant(groups));
+  return logits.add(isRival.complement().mul(HIDDEN));
+}
+
+function optimiserFor({ rate, muonRate, embeddingRate = rate, decay = 0 }: LanguagePlan): Optimiser {
+  const betas = [0.9, 0.99] as const;
+  const choose = ({ name, shape }: Variable) => {
+    if (shape.length === 1) return adamW({ rate, betas });
+    const isInBlock = /^\d/.test(name);
+    if (isInBlock && muonRate) return muon({ rate: muonRate, decay });
+    return adamW({ rate: name === 'tokens' ? embeddingRate : rate, betas, decay });
   };
+  return (parameter, ...rest) => choose(parameter)(parameter, ...rest);
 }
 
 async function heldOutLoss(sequences: readonly Sequence[], batch: PackedBatch, losses: Tensor, task: TaskOptions) {

@@ -12,6 +12,7 @@ import { keysOf } from '../schema/people/people.js';
 import type { Table } from '../table/table.js';
 import { openCheckpoints } from './checkpoint.js';
 import type { ModelContents } from './contents.js';
+import { languageModelFor } from './language-model.js';
 import type { FitOptions } from './options.js';
 import { checkPrivacyOptions, DEFAULT_DELTA } from './private/options.js';
 import { settingsFor } from './settings.js';
@@ -59,6 +60,7 @@ export async function prepareFit(table: Table, options: FitOptions): Promise<Pre
   const { model: name = DEFAULT_MODEL, effort = 'standard', keepRare = false } = options;
   const generator = await generatorNamed(name);
   const settings = settingsFor(generator, name, options.settings, options.preset);
+  const languageModel = await languageModelFor(generator, name, options.languageModel);
   const understood = await understand(table, options);
   const { schema, people, features, domainOf } = understood;
   const [key] = keysOf(schema);
@@ -71,7 +73,16 @@ export async function prepareFit(table: Table, options: FitOptions): Promise<Pre
   }
 
   const given = { seed: options.seed ?? freshSeed(), checkpoints: undefined };
-  const recipe = { name, effort, keepRare, settings, schema, features, seed: options.seed };
+  const recipe = {
+    name,
+    effort,
+    keepRare,
+    settings,
+    schema,
+    features,
+    seed: options.seed,
+    folder: options.languageModel,
+  };
   const { seed, checkpoints } = options.checkpoint
     ? await openCheckpoints(options.checkpoint, recipe, given.seed, options)
     : given;
@@ -92,7 +103,7 @@ export async function prepareFit(table: Table, options: FitOptions): Promise<Pre
       people,
       random,
     );
-    const context = { random, effort, maxSeconds, checkpoints, task: options };
+    const context = { random, effort, maxSeconds, checkpoints, languageModel, task: options };
     const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
     return contentsOf({ ...parts, state: fitted?.state, curve: fitted?.curve }, generator, options);
   };

@@ -4,14 +4,17 @@ import { fit } from '../../src/api/fit.js';
 import { generatorNamed } from '../../src/generators/registry.js';
 import { batchesOf } from '../../src/generators/shared/batches.js';
 import { packContainer, unpackContainer } from '../../src/io/model-container.js';
+import { openPretrained } from '../../src/language/pretrained.js';
 import { indices } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { openCheckpoints } from '../../src/model/checkpoint.js';
 import { checkpointShape } from '../../src/nn/train.js';
 import { encodedRows, scratchFolder, simulatedRows } from '../support/generators.js';
+import { tinyGpt2 } from '../support/language-model.js';
 
 const task = { threads: 1 };
 const real = simulatedRows(100);
+const languageModel = await openPretrained(tinyGpt2());
 const brief = { width: 4, epochs: 12 };
 const bytesOf = (value) => Buffer.from(packContainer(value));
 
@@ -21,7 +24,13 @@ async function run(model, settings, resume?) {
   const onCheckpoint = async (checkpoint) => {
     saved.push(checkpointShape.parse(unpackContainer(packContainer(checkpoint), 'checkpoint')));
   };
-  const context = { random: new Random(1), effort: 'quick' as const, checkpoints: { resume, onCheckpoint }, task };
+  const context = {
+    random: new Random(1),
+    effort: 'quick' as const,
+    checkpoints: { resume, onCheckpoint },
+    languageModel,
+    task,
+  };
   return { saved, fitted: await generator.fit(await encodedRows(real), generator.settings.parse(settings), context) };
 }
 
@@ -39,6 +48,7 @@ test.each([
   ['gan', brief],
   ['wgan-gp', brief],
   ['adsgan', brief],
+  ['great', { layers: 1, rank: 2, epochs: 3 }],
 ])('%s, resumed half-way, ends with the same bytes', async (model, settings) => {
   const whole = await run(model, settings);
   const half = whole.saved.length >> 1;

@@ -1,7 +1,7 @@
-import { InputError } from '../../base/errors.js';
 import { cumulative, indices, sum, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { countAtMost } from '../../math/sorting.js';
+import { conditionsApart, holdTogether } from '../shared/joint-conditions.js';
 import type { TokenColumn } from './columns.js';
 import type { Network } from './network.js';
 import { drawCode, type Predictor, type RowBlock } from './predictor.js';
@@ -51,13 +51,9 @@ export async function drawConstrained(
     const { drawn, chance, effective } = await drawWeighted(predictor, columns, shares, turns, candidates, random);
     if (lead > 0 && effective < LEAST_EFFECTIVE) continue;
     const chanceIfUnrelated = constrained.reduce((product, index) => product * chanceAlone(index), 1);
-    if (chance * columns[0].bins.domain.totalMass >= 2 || chance >= 0.03 * chanceIfUnrelated) return drawn;
-    if (lead > 0) continue;
-    const names = constrained.map((index) => `"${columns[index].bins.domain.data.name}"`).join(', ');
-    throw new InputError(
-      'option',
-      `The conditions on ${names} hardly ever hold together in the real table. Loosen one of them.`,
-    );
+    const domains = constrained.map((index) => columns[index].bins.domain);
+    if (holdTogether(domains, chance, chanceIfUnrelated)) return drawn;
+    if (lead === 0) throw conditionsApart(domains);
   }
 }
 

@@ -1,9 +1,10 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
-import { argmax, clamp, indices, sum, take } from '../../math/arrays.js';
+import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Constraint, DrawRequest, Sampler } from '../generator.js';
+import { bestGuesser } from '../shared/best-guess.js';
 import { guide, MASKED } from '../shared/masking.js';
 import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
@@ -228,7 +229,6 @@ function independentPositions(
   return positions;
 }
 
-/** The likeliest label or code or, where a number is likelier than any label, the expected number. */
 function bestGuesses(
   column: TokenColumn,
   { probabilities, groupOf }: Prediction,
@@ -238,21 +238,10 @@ function bestGuesses(
 ): Positions {
   const { bins, size } = column;
   const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));
-  const { weights } = bins.domain.data;
-  const { mayBeCodes } = bins.domain;
+  const guess = bestGuesser(bins, values, region);
   const positions = new Float64Array(rows);
   for (const [i, row] of asked.entries()) {
-    const odds = probabilities.subarray(groupOf[i] * size, (groupOf[i] + 1) * size);
-    const ofNumbers = sum(odds.subarray(0, bins.numberCount));
-    const firstLabel = mayBeCodes ? 0 : bins.numberCount;
-    const label = firstLabel + argmax(odds.subarray(firstLabel));
-    if (mayBeCodes || odds[label] > ofNumbers) {
-      const pieces = bins.piecesOf(label);
-      positions[row] =
-        region && pieces.length > 1 ? bins.positionIn(label, 0.5, region) : pieces[argmax(take(weights, pieces))];
-    } else {
-      positions[row] = bins.domain.positionOf(sum(values.map((value, token) => value * odds[token])) / ofNumbers, 0.5);
-    }
+    positions[row] = guess(probabilities.subarray(groupOf[i] * size, (groupOf[i] + 1) * size));
   }
   return positions;
 }

@@ -4,7 +4,11 @@ import { splitByPerson } from '../../schema/people/people.js';
 
 export * from '../../nn/batches.js';
 
-/** Holds out a tenth of the rows, at most 2,000, by person. */
-export function holdOut({ rows, people }: TrainingData, random: Random): { kept: Uint32Array; heldOut: Uint32Array } {
-  return splitByPerson(people, Math.min(2000, Math.ceil(rows / 10)), random);
+/** Holds out a tenth of the rows, up to `most`, by person. */
+export function holdOut(
+  { rows, people }: TrainingData,
+  random: Random,
+  most = 2000,
+): { kept: Uint32Array; heldOut: Uint32Array } {
+  return splitByPerson(people, Math.min(most, Math.ceil(rows / 10)), random);
 }
