@@ -56,3 +56,4 @@ export { Database, type DatabaseInput, toDatabase } from './table/database.js';
 export type { Value } from './table/row-values.js';
 export { type TableInput, toTable } from './table/rows.js';
 export { type Cell, type Column, Table } from './table/table.js';
+export type { TextSummary } from './text/contents.js';

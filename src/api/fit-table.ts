@@ -1,6 +1,9 @@
 import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
 import { countdown, fitContents, prepareFit } from '../model/fit.js';
 import type { FitOptions } from '../model/options.js';
+import { fitTexts } from '../model/texts.js';
+import type { Understood } from '../model/understand.js';
+import { isLearnedText } from '../schema/kinds/text.js';
 import { findHistories } from '../schema/related/histories.js';
 import { describeHistories } from '../schema/related/histories-words.js';
 import type { Table } from '../table/table.js';
@@ -20,7 +23,8 @@ export async function fitTable<Row = unknown>(
 ): Promise<Model<Row>> {
   if (options.epsilon !== undefined) return new Model(await fitContents(table, options));
   const secondsLeft = countdown(options.maxSeconds);
-  const { understood, contents, train } = await prepareFit(table, options);
+  const { understood, contents, seed, train } = await prepareFit(table, options);
+  const texts = await textsOf(understood, { ...options, seed, maxSeconds: secondsLeft() });
   const found = await findHistories(understood.table, understood.schema);
   const { name } = contents.generator;
   const { takesContext } = await generatorNamed(name);
@@ -30,12 +34,19 @@ export async function fitTable<Row = unknown>(
     );
   }
   const seconds = secondsLeft();
-  if (!found || !takesContext) return new Model(await train(seconds));
+  if (!found || !takesContext) return new Model({ ...(await train(seconds)), ...texts });
 
   options.onNote?.(describeHistories(found));
   const { fitHistories } = await import('../related/flat/fit.js');
   const maxSeconds = seconds && (1 - SINGLE_ROWS_SHARE) * seconds;
   const histories = await fitHistories(understood, found, { ...options, maxSeconds });
-  const complete = async () => ({ ...(await train(seconds && SINGLE_ROWS_SHARE * seconds)), histories });
-  return isDeferred ? new Model({ ...contents, histories }, complete) : new Model(await complete());
+  const complete = async () => ({ ...(await train(seconds && SINGLE_ROWS_SHARE * seconds)), ...texts, histories });
+  return isDeferred ? new Model({ ...contents, ...texts, histories }, complete) : new Model(await complete());
+}
+
+async function textsOf({ table, schema, people }: Understood, options: FitOptions & { readonly seed: number }) {
+  if (!schema.columns.some(isLearnedText)) return {};
+  const own = [{ table, schema, columns: schema.columns, people }];
+  const [texts] = await fitTexts(own, own, options);
+  return { texts };
 }

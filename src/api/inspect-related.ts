@@ -6,6 +6,7 @@ import { EMPTY_KEY, ORPHANED, parentRows } from '../schema/related/joins.js';
 import type { RelatedSchemaInput } from '../schema/related/schema.js';
 import { type Link, ownerOf, type Structure, tableIn } from '../schema/related/structure.js';
 import type { Database, DatabaseInput } from '../table/database.js';
+import { summariseTexts } from '../text/contents.js';
 import type { DatabaseModel } from './database-model.js';
 import { type RelatedOptions, relateInput } from './related.js';
 
@@ -47,7 +48,7 @@ function inspectionOf(
   inspectLink: (table: string, link: Link) => LinkInspection,
 ): DatabaseInspection {
   const { subject, isImplied } = structure;
-  const tables = described.map(({ name, rows, schema, domains, facts }) => {
+  const tables = described.map(({ name, rows, schema, domains, facts, texts }) => {
     const about = tableIn(structure, name);
     const links = about.links.map((link) => inspectLink(name, link));
     return {
@@ -58,6 +59,7 @@ function inspectionOf(
       schema,
       withheld: withheldIn(domains),
       facts,
+      ...(texts && { texts: summariseTexts(texts) }),
     };
   });
   const keep = tables.filter(({ role }) => role === 'kept').map(({ name }) => name);

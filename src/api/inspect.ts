@@ -9,6 +9,7 @@ import { digestOf, withPublicFacts } from '../schema/public-facts.js';
 import { findHistories, type Histories } from '../schema/related/histories.js';
 import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
+import { summariseTexts } from '../text/contents.js';
 import { DatabaseModel } from './database-model.js';
 import { type DatabaseInspectOptions, inspectDatabaseModel, inspectRelated } from './inspect-related.js';
 import type { Model } from './model.js';
@@ -52,7 +53,7 @@ export function inspectModel(model: Model | DatabaseModel): ModelInspection | Da
 export function inspectModel(model: Model | DatabaseModel): ModelInspection | DatabaseInspection {
   if (model instanceof DatabaseModel) return inspectDatabaseModel(model);
   const { contents } = model;
-  const { generator, rows, keepRare, schema, domains, curve, ledger, histories } = contents;
+  const { generator, rows, keepRare, schema, domains, curve, ledger, histories, texts } = contents;
   return {
     model: generator.name,
     ...(ledger && { epsilon: ledger.epsilon, delta: ledger.delta, ledger }),
@@ -61,6 +62,7 @@ export function inspectModel(model: Model | DatabaseModel): ModelInspection | Da
     schema: ledger ? schema : { ...schema, source: FROM_PLAIN_MODEL },
     ...(histories && { histories: histories.found }),
     withheld: withheldIn(domains),
+    ...(texts && { texts: summariseTexts(texts) }),
     lossCurve: curve,
   };
 }

@@ -15,6 +15,7 @@ export const RELATED_RULES: OptionRules<RelatedOptions> = {
   keep: z.array(z.string()),
   public: z.array(z.string()),
   drop: z.array(z.string()),
+  learnText: z.array(z.string()),
 };
 
 /** The options of a call for either sort of input, for a caller that learns only at run time which it has. */

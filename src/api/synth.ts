@@ -133,7 +133,7 @@ async function synthTable(real: TableInput, given: SynthOptions, consume: Consum
     { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training) },
     true,
   );
-  if (model.schema.columns.every((column) => kindOf(column).replaced)) {
+  if (model.schema.columns.every((column) => kindOf(column).replaced) && !model.contents.texts?.length) {
     throw new InputError(
       'table',
       'Every column holds identifiers, names or free text, so there is nothing to learn. Set kinds with `schema`.',

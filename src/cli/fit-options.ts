@@ -10,6 +10,7 @@ import {
   setting,
   withRelatedOptions,
   withSchemaOptions,
+  withTextOption,
 } from './options.js';
 
 export interface FitFlags extends SchemaFlags, RelatedFlags, CommonFlags {
@@ -20,6 +21,7 @@ export interface FitFlags extends SchemaFlags, RelatedFlags, CommonFlags {
   readonly set?: Record<string, unknown>;
   readonly checkpoint?: string;
   readonly keepRare?: boolean;
+  readonly learnText?: string[];
   readonly languageModel?: string;
   readonly epsilon?: number;
   readonly delta?: number;
@@ -36,7 +38,7 @@ export function withFitOptions(command: Command): Command {
     .option('--epsilon <number>', 'make the model and its samples differentially private', positiveNumber)
     .option('--delta <number>', 'the delta that goes with --epsilon (default: 1e-6)', positiveNumber)
     .option('--public-schema <file>', 'what is known of the columns without the table, for --epsilon');
-  return withBudgetOptions(withRelatedOptions(withSchemaOptions(command)));
+  return withBudgetOptions(withRelatedOptions(withTextOption(withSchemaOptions(command))));
 }
 
 /** The options of fitting that apply to any model, and so to `compare` too. */
@@ -51,7 +53,7 @@ export function withBudgetOptions(command: Command): Command {
 }
 
 export async function fitOptions(flags: FitFlags) {
-  const { model, preset, set: settings, checkpoint, epsilon, delta } = flags;
+  const { model, preset, set: settings, checkpoint, learnText, epsilon, delta } = flags;
   const publicSchema = await readSchema(flags.publicSchema);
   return {
     ...(await relatedOptions(flags)),
@@ -60,6 +62,7 @@ export async function fitOptions(flags: FitFlags) {
     preset,
     settings,
     checkpoint,
+    learnText,
     epsilon,
     delta,
     publicSchema,

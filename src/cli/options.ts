@@ -77,6 +77,14 @@ export function withSchemaOptions(command: Command): Command {
     .option('--drop <column>', 'column to leave out; may be repeated', repeated);
 }
 
+export function withTextOption(command: Command): Command {
+  return command.option(
+    '--learn-text <column>',
+    'text column to learn and write, in place of filler; may be repeated',
+    repeated,
+  );
+}
+
 /** Takes `10000`, `10_000`, `10,000` and `1e4`. */
 export function wholeNumber(least: number): (text: string) => number {
   return (text) => {

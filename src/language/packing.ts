@@ -9,7 +9,7 @@ export interface Sequence {
   readonly tokens: ArrayLike<number>;
   /** For each token, the weight of predicting it: 0 for a prompt. 1 if absent. The first is never predicted. */
   readonly weights?: ArrayLike<number>;
-  /** For each token, a loss below which it is learned no further. Held-out losses ignore it. */
+  /** For each token, a loss below which it is unlearned. Held-out losses ignore it. */
   readonly floors?: ArrayLike<number>;
   /** `conditions` numbers, such as a one-hot row. Their embedding is added at every position. */
   readonly condition?: ArrayLike<number>;

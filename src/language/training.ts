@@ -55,7 +55,12 @@ export async function trainTransformer(
   };
 
   const noise = new Noise(random.fork());
-  const floored = losses(dropout ? (x) => noise.dropout(x, dropout) : undefined).maximum(batch.inputs.floors);
+  const { floors } = batch.inputs;
+  // Merely ending the gradient at the floor would let momentum carry a token far past it.
+  const floored = losses(dropout ? (x) => noise.dropout(x, dropout) : undefined)
+    .sub(floors)
+    .abs()
+    .add(floors);
   const lanes = pack(sequences, batch.length);
   const batchAt = batchesOf(indices(lanes.length), batch.lanes, random);
   const objective = {

@@ -6,6 +6,7 @@ import { lossCurveShape } from '../nn/train.js';
 import { ledgerShape } from '../privacy/ledger.js';
 import { schemaShape } from '../schema/schema.js';
 import { layoutShape } from '../table/layout.js';
+import { textModelShape } from '../text/contents.js';
 
 const contentsShape = z.object({
   schema: schemaShape,
@@ -19,6 +20,7 @@ const contentsShape = z.object({
   curve: lossCurveShape,
   /** Present where the model is differentially private. `rows` is then a noisy count of people. */
   ledger: ledgerShape.optional(),
+  texts: z.array(textModelShape).optional(),
 });
 
 /** Everything that a model file holds. */

@@ -23,6 +23,8 @@ import { withheldNotes } from './withheld.js';
 export interface Prepared {
   readonly understood: Understood;
   readonly contents: ModelContents;
+  /** The one that was given, or that a checkpoint holds, or else a fresh one. */
+  readonly seed: number;
   /** The same contents with what the generator learns. */
   train(maxSeconds: number | undefined): Promise<ModelContents>;
 }
@@ -107,7 +109,7 @@ export async function prepareFit(table: Table, options: FitOptions): Promise<Pre
     const fitted = learned.length > 0 ? await generator.fit(data, settings, context) : undefined;
     return contentsOf({ ...parts, state: fitted?.state, curve: fitted?.curve }, generator, options);
   };
-  return { understood, contents: contentsOf(parts, generator, options), train };
+  return { understood, contents: contentsOf(parts, generator, options), seed, train };
 }
 
 function contentsOf(parts: Parts, { version }: Generator, options: FitOptions): ModelContents {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { generatorNamed, MODEL_NAMES } from '../generators/registry.js';
 import { damaged, FORMAT_VERSION, newer, unpackContainer } from '../io/model-container.js';
 import { SCHEMA_PARTS, type SchemaParts, stepUp, type Versioned } from '../schema/migrations.js';
+import { TEXT_VERSION } from '../text/contents.js';
 import { checked } from './contents.js';
 
 /** The parts whose versions go up independently. A name that this release lacks gives `undefined`. */
@@ -24,6 +25,7 @@ const versionShape = z.int().min(1);
 const headerShape = z.looseObject({
   schema: z.looseObject({ version: versionShape }),
   generator: z.looseObject({ name: z.string(), version: versionShape }),
+  texts: z.array(z.looseObject({ version: versionShape })).optional(),
 });
 const schemaShape = z.looseObject({
   columns: z.array(z.looseObject({ kind: z.string(), version: versionShape.default(1) })),
@@ -51,7 +53,7 @@ export async function migrateParts(saved: unknown, fileName: string, parts = CUR
 
   const { name, version, state } = header.generator;
   const generator = await parts.generator(name);
-  if (!generator) throw newer(fileName);
+  if (!generator || header.texts?.some((text) => text.version > TEXT_VERSION)) throw newer(fileName);
   return {
     ...header,
     schema: { ...schema, version: parts.schema.version, columns },

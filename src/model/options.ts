@@ -24,6 +24,8 @@ export interface SchemaOptions extends TaskOptions {
   readonly public?: readonly string[];
   /** Columns to leave out. They still help to tell people apart. */
   readonly drop?: readonly string[];
+  /** Text columns that a language model learns and writes, in place of filler. */
+  readonly learnText?: readonly string[];
   /** Releases rare categories and extreme numbers too. */
   readonly keepRare?: boolean;
 }
@@ -48,6 +50,7 @@ export const SCHEMA_RULES: OptionRules<SchemaOptions> = {
   entity: z.string(),
   public: z.array(z.string()),
   drop: z.array(z.string()),
+  learnText: z.array(z.string()),
   keepRare: z.boolean(),
 };
 

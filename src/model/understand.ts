@@ -7,8 +7,9 @@ import { featureMap } from '../rules/feature-map.js';
 import { inferWithParts } from '../schema/compound/infer-compounds.js';
 import { COMMON_PEOPLE, type Feature } from '../schema/feature.js';
 import { type People, peopleOf } from '../schema/people/people.js';
+import { checkLearnedText, withLearnedText } from '../schema/prose/learned.js';
 import { learnPseudonyms } from '../schema/pseudonyms.js';
-import type { Schema } from '../schema/schema.js';
+import { parseSchema, type Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import type { SchemaOptions } from './options.js';
 
@@ -38,7 +39,9 @@ export async function describeTable(real: Table, options: SchemaOptions): Promis
   if (real.rowCount < LEAST_ROWS) {
     throw new InputError('table', `The table has ${real.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
   }
-  const { table, schema } = await inferWithParts(real, options);
+  const given = withLearnedText(parseSchema(options.schema ?? {}), real, options.learnText);
+  const { table, schema } = await inferWithParts(real, { ...options, schema: given });
+  checkLearnedText(schema, options.learnText);
   const pseudonyms = await learnPseudonyms(table, schema);
   if (pseudonyms.columns.length > 0) {
     const columns = new Intl.ListFormat('en-GB').format(pseudonyms.columns.map((name) => `"${name}"`));

@@ -6,6 +6,7 @@ import { schemaShape } from '../schema/schema.js';
 import { catalogueShape } from '../table/catalogue.js';
 import { layoutShape } from '../table/layout.js';
 import { storageShape } from '../table/storage.js';
+import { textModelShape } from '../text/contents.js';
 
 /** A step to a row's owner. Any other step of a path is the index of a link. */
 export const OWNER = -1;
@@ -120,6 +121,7 @@ const tablePlanShape = z.object({
   /** Without a state, each feature is drawn on its own. */
   generator: z.object({ name: z.string(), version: z.int(), state: z.unknown().optional() }),
   curve: lossCurveShape,
+  texts: z.array(textModelShape).optional(),
 });
 
 export const RELATED_VERSION = 1;

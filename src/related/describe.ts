@@ -20,6 +20,7 @@ export interface TableDescription {
   readonly domains: readonly DomainData[];
   /** Sentences on what is kept across tables and over time. */
   readonly facts: readonly string[];
+  readonly texts?: TablePlan['texts'];
 }
 
 /** How each table is understood, without training anything. */
@@ -52,6 +53,7 @@ export function describeRelated({ drawn, tables }: Pick<RelatedContents, 'drawn'
         ...(dropped.length > 0 && { drop: dropped }),
       },
       domains: plan.domains.slice(plan.leading, plan.leading + plan.own),
+      texts: series?.texts ? [...series.texts, ...(plan.texts ?? [])] : plan.texts,
       facts: [
         ...(series ? [`Its rows form a series for each ${quoted(series.header.map(({ name }) => name))}.`] : []),
         ...factsOf(drawn, plan),

@@ -17,6 +17,7 @@ import { contextOf, varying } from './context.js';
 import { countsFor } from './links.js';
 import type { Placed } from './plan/features.js';
 import type { RealTable } from './plan/read.js';
+import { fitRelatedTexts, hasLearnedText } from './texts.js';
 import { planRelated, type RelatedOptions } from './understand.js';
 
 export type RelatedFitOptions = RelatedOptions & Omit<FitOptions, 'schema' | 'entity' | 'public' | 'drop'>;
@@ -38,6 +39,8 @@ export async function fitRelated(
   const seed = options.seed ?? (options.checkpoint ? await checkpointSeed(options.checkpoint) : freshSeed());
   const { structure, tables, features } = await planRelated(database, given, options, seed);
   for (const { frame } of tables) frame.plan.generator = { name, version: generator.version };
+
+  if (tables.some(hasLearnedText)) await fitRelatedTexts(tables, { ...options, seed });
 
   const workOf = ({ frame }: RealTable) => Math.sqrt(frame.rowCount * frame.domains.length);
   const waiting = [...features.keys()];

@@ -17,6 +17,7 @@ import { TableDrawer, type World } from './draw/table.js';
 import type { Frame } from './frame.js';
 import { isOwnership, isPersonal, ownedCountName } from './links.js';
 import { frameOf } from './plan/read.js';
+import { writeFrameTexts } from './texts.js';
 
 export interface RelatedSampleOptions extends TaskOptions, Pick<RowOptions, 'where' | 'independent'> {
   /** How many times as large as the real tables. Code lists and kept tables stay as they are. */
@@ -97,6 +98,8 @@ export async function* sampleRelated(
       const frameOf = ({ plan }: TableDrawer) => world.frames.get(plan.name) as Frame;
       for (const drawer of fresh) drawer.chooseLate(frameOf(drawer), random);
       for (const drawer of fresh.toReversed()) drawer.addUp(frameOf(drawer));
+      for (const drawer of part < start ? fresh.filter((one) => shared.includes(one)) : fresh)
+        await writeFrameTexts(frameOf(drawer), { seed, firstRow: drawer.firstRowOf(frameOf(drawer)) }, options);
       const made = new Map<string, Table>();
       for (const [name, table] of part === 0 ? copied.tables : []) {
         // The rows of a code list that are withheld have stand-ins.

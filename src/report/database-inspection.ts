@@ -3,7 +3,9 @@ import { describeRule } from '../rules/describe.js';
 import type { RelatedSchemaInput } from '../schema/related/schema.js';
 import type { Link, TableStructure } from '../schema/related/structure.js';
 import type { Schema } from '../schema/schema.js';
+import type { TextSummary } from '../text/contents.js';
 import { aligned, paragraphs, wrapped } from './layout.js';
+import { textSentences } from './text-columns.js';
 import { count } from './wording.js';
 
 export interface LinkInspection extends Link {
@@ -21,6 +23,8 @@ export interface TableInspection extends Omit<TableStructure, 'links' | 'owner'>
   readonly owner?: string;
   /** Sentences on what is kept across tables and over time. */
   readonly facts: readonly string[];
+  /** Present in a model, where a text column was to be learned. */
+  readonly texts?: readonly TextSummary[];
 }
 
 export interface DatabaseInspection {
@@ -76,7 +80,7 @@ function linkLines(tables: readonly TableInspection[]): string[] {
 }
 
 /** The columns by kind, and what is kept and withheld. `--json` has the rest. */
-function tableLines({ name, role, schema, unique, facts, withheld }: TableInspection): string[] {
+function tableLines({ name, role, schema, unique, facts, withheld, texts }: TableInspection): string[] {
   if (role === 'codes' || role === 'kept') return [];
   const kinds = [...Map.groupBy(schema.columns, ({ kind }) => kind)];
   const rules = schema.rules.map(describeRule);
@@ -87,6 +91,7 @@ function tableLines({ name, role, schema, unique, facts, withheld }: TableInspec
   const sentences = [
     ...unique.map((columns) => `No two rows have the same ${columns.map((column) => `"${column}"`).join(' and ')}.`),
     ...facts,
+    ...textSentences(schema, texts, `${name}.`),
     ...(hidden > 1 ? [...rules.slice(0, SHOWN_RULES), `${hidden} more rules, which --json lists`] : rules),
     ...(rare.length > 0 ? [`Rare categories are withheld: ${rare.join(', ')}.`] : []),
   ];

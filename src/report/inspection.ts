@@ -7,8 +7,10 @@ import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
 import type { Rule } from '../schema/rule.js';
 import type { Schema } from '../schema/schema.js';
+import type { TextSummary } from '../text/contents.js';
 import { type DatabaseInspection, formatDatabaseInspection } from './database-inspection.js';
-import { aligned, paragraphs } from './layout.js';
+import { aligned, paragraphs, wrapped } from './layout.js';
+import { textSentences } from './text-columns.js';
 
 export interface Inspection {
   readonly rows: number;
@@ -21,6 +23,8 @@ export interface ModelInspection extends Inspection {
   readonly model: string;
   readonly keepRare: boolean;
   readonly lossCurve: LossCurve;
+  /** Present where a text column was to be learned. */
+  readonly texts?: readonly TextSummary[];
   /** These three are present where the model is differentially private. */
   readonly epsilon?: number;
   readonly delta?: number;
@@ -59,6 +63,10 @@ export function formatInspection(inspection: Inspection | ModelInspection | Data
       [0, 1, 2],
     ),
     keysOf(schema).length > 0 ? [`Rows with the same ${describeKeys(schema)} are one person's.`] : [],
+    section(
+      'Text',
+      textSentences(schema, 'model' in inspection ? inspection.texts : undefined).flatMap((line) => wrapped('', line)),
+    ),
     section('Rules', ruleLines(schema.rules)),
     section(
       'Withheld',

@@ -17,7 +17,7 @@ export type WorkerReply =
   { readonly columns: readonly Column[] } | { readonly code: InputErrorCode; readonly message: string };
 
 /** Fewer rows are drawn before the workers would have started. */
-const MIN_ROWS_FOR_WORKERS = 150_000;
+const MIN_ROWS_FOR_WORKERS = { plain: 150_000, withText: 10_000 };
 /** Each worker has its own copy of the model, and one thread writes what they all draw. */
 const MAX_WORKERS = 8;
 
@@ -34,7 +34,9 @@ export async function* blocksBetween(
   async function* blocks() {
     let index = firstBlock;
     for (; index < endBlock && source.isSequential(); index++) yield await source.block(index);
-    const workerCount = workersFor(end - Math.max(start, index * blockRows), options);
+    const least = MIN_ROWS_FOR_WORKERS[contents.texts?.length ? 'withText' : 'plain'];
+    const isLong = end - Math.max(start, index * blockRows) >= least;
+    const workerCount = isLong ? Math.min(workersFor(options), endBlock - index) : 0;
     if (workerCount > 0) yield* pooledBlocks(contents, options, workerCount, index, endBlock);
     else for (; index < endBlock; index++) yield await source.block(index);
   }
@@ -46,10 +48,8 @@ export async function* blocksBetween(
 }
 
 /** How many workers are worth starting. Half of a draw is JavaScript, which only they can spread over cores. */
-function workersFor(rows: number, { threads = availableParallelism(), device, real }: BlockOptions): number {
-  return threads === 1 || rows < MIN_ROWS_FOR_WORKERS || device === 'webgpu' || real
-    ? 0
-    : Math.min(threads, MAX_WORKERS);
+function workersFor({ threads = availableParallelism(), device, real }: BlockOptions): number {
+  return threads === 1 || device === 'webgpu' || real ? 0 : Math.min(threads, MAX_WORKERS);
 }
 
 /** The blocks from `first` up to `end`, in order, each drawn by a worker just as this thread would draw it. */

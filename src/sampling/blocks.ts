@@ -8,6 +8,7 @@ import { UsedKeys } from '../rules/kinds/unique.js';
 import type { Block, Condition } from '../schema/codec.js';
 import { takeApart } from '../schema/compound/compound.js';
 import { Table } from '../table/table.js';
+import { writeTexts } from '../text/write.js';
 import { type Balance, classesOf, interleave, rowsOfClasses } from './balance.js';
 import { checkListedValues, feasiblePlan } from './feasible.js';
 import { type DrawOptions, FeatureSampler } from './feature-sampler.js';
@@ -113,7 +114,10 @@ export async function blockSource(
         await drawBlock(next);
       }
       next = index + 1;
-      return drawBlock(index, most);
+      const table = await drawBlock(index, most);
+      if (!contents.texts) return table;
+      const surroundings = takeApart(table, contents.schema.compounds);
+      return writeTexts(table, contents.texts, { seed, firstRow: index * blockRows, surroundings }, options);
     };
     const keysIn = (table: Table) => sampler.map.keysIn(takeApart(table, contents.schema.compounds));
     const giveBack = (drawn: Table, kept: Table) => usedKeys.giveBack(keysIn(drawn), keysIn(kept));

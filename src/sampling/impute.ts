@@ -4,9 +4,12 @@ import { checkOptions, type OptionRules } from '../base/options.js';
 import { reportProgress } from '../base/task.js';
 import { freshSeed, Random } from '../math/random.js';
 import type { ModelContents } from '../model/contents.js';
+import { takeApart } from '../schema/compound/compound.js';
+import { isMissingSpelling } from '../table/missing.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import { sliceTable } from '../table/slice.js';
 import { Table } from '../table/table.js';
+import { writeTexts } from '../text/write.js';
 import { DRAW_RULES, type DrawOptions, FeatureSampler } from './feature-sampler.js';
 
 export interface ImputeOptions extends DrawOptions {
@@ -44,7 +47,15 @@ export async function* imputations(
         const features = await sampler.draw(rows, plan.constraints, { independent: true, bestGuess }, random);
         blocks.push(plan.decode(features, { seed: seed + draw, firstRow, rows }, usedKeys));
       }
-      yield Table.concat(blocks);
+      const filled = Table.concat(blocks);
+      if (!contents.texts) {
+        yield filled;
+        continue;
+      }
+      const surroundings = takeApart(filled, contents.schema.compounds);
+      const sources = (name: string) => table.cells(name).map((cell, row) => (isMissingSpelling(cell) ? row : -1));
+      const place = { seed: seed + draw, firstRow: 0, surroundings, sources };
+      yield await writeTexts(filled, contents.texts, place, options);
     }
   } finally {
     await sampler.release();

@@ -7,6 +7,7 @@ import { Lexicon } from './details/lexicon.js';
 import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
 import { realSpans, StandIns, textOf } from './details/stand-in-register.js';
 import { codecFor, kindOf } from './kinds/index.js';
+import { isLearnedText } from './kinds/text.js';
 import type { ColumnSchema, Schema } from './schema.js';
 
 /** Stand-ins for the personal details inside a table's labels. They are never saved. */
@@ -78,14 +79,19 @@ export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pse
     return found.filter(({ detailed }) => detailed.length > 0);
   }
 
+  const texts = schema.columns.filter(isLearnedText).map(({ name }) => name);
   return {
     columns: detailsOf(realDetails).map(({ column }) => column.name),
     apply(other) {
       const found = detailsOf(other === table ? realDetails : spansIn(labelsOf(other, sources)));
       if (found.length === 0) return other;
+      const fillText = standIns.textFiller();
       const columns = other.columns.map((column) => {
+        // Once the labels have stand-ins, nothing else would show that these words of a text are names.
+        if (texts.includes(column.name)) return rewrite(column, fillText);
         const detailed = found.find((candidate) => candidate.column === column)?.detailed;
-        return detailed ? rewrite(column, new Map(detailed.map((each) => [each.label, standIns.fill(each)]))) : column;
+        const filled = new Map(detailed?.map((each) => [each.label, standIns.fill(each)]));
+        return detailed ? rewrite(column, (label) => filled.get(label) ?? label) : column;
       });
       return new Table(columns, other.layout);
     },
@@ -122,13 +128,13 @@ async function labelReader(schema: ColumnSchema): Promise<LabelColumn['labelsIn'
   };
 }
 
-function rewrite(column: Column, replacements: ReadonlyMap<string, string>): Column {
+function rewrite(column: Column, replace: (cell: string) => string): Column {
   const entries = entriesOf(column);
   const used = countCodes(column.codes, entries.length);
   // An entry that no row uses was not searched, so it is not carried over.
   const cells = Array.from(used, (rows, entry) => {
     const cell = rows > 0 ? (entries.at(entry) ?? null) : null;
-    return (cell && replacements.get(cell)) ?? cell;
+    return cell && replace(cell);
   });
   const { name, storage, codes, provenance } = column;
   return makeColumn({ name, storage, codes, ...(provenance && { provenance }) }, cells);

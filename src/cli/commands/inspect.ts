@@ -13,6 +13,7 @@ import {
   withReadOptions,
   withRelatedOptions,
   withSchemaOptions,
+  withTextOption,
 } from '../options.js';
 import { checkOutputs } from '../outputs.js';
 import { printable, runTask } from '../run.js';
@@ -21,6 +22,7 @@ interface Flags extends SchemaFlags, RelatedFlags, ReadFlags, CommonFlags {
   readonly output?: string;
   readonly json?: boolean;
   readonly keepRare?: boolean;
+  readonly learnText?: string[];
 }
 
 export function register(program: Command): void {
@@ -31,12 +33,17 @@ export function register(program: Command): void {
     .option('-o, --output <file>', 'write the schema as JSON, to edit and pass to --schema')
     .option('--json', 'print everything as JSON')
     .option('--keep-rare', 'as fit would understand the table with this option');
-  withCommonOptions(withReadOptions(withRelatedOptions(withSchemaOptions(command)))).action(
+  withCommonOptions(withReadOptions(withRelatedOptions(withTextOption(withSchemaOptions(command))))).action(
     (path: string, flags: Flags) =>
       runTask(flags, async (task, print) => {
         await checkOutputs([flags.output], [path, flags.schema]);
         const { inspect, inspectModel } = await import('../../api/inspect.js');
-        const options = { ...task, ...(await relatedOptions(flags)), keepRare: flags.keepRare };
+        const options = {
+          ...task,
+          ...(await relatedOptions(flags)),
+          keepRare: flags.keepRare,
+          learnText: flags.learnText,
+        };
         const inspection = (await isModel(path))
           ? inspectModel(await (await import('../../api/load-model.js')).loadEitherModel(path))
           : await inspect(

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.js';
+import { parseSchema } from '../../schema/schema.js';
 import type { FitOptions } from '../options.js';
 
 export const DEFAULT_DELTA = 1e-6;
@@ -16,6 +17,7 @@ const REFUSED = {
     'If yours is public knowledge, pass it as `publicSchema`.',
   public: '`public` does not combine with `epsilon`. List the public "categories" of a column in a `publicSchema`.',
   keepRare: '`keepRare` does not combine with `epsilon`, which can release no rare value.',
+  learnText: '`learnText` does not combine with `epsilon`, because the guarantee does not cover a language model.',
   maxSeconds:
     '`maxSeconds` does not combine with `epsilon`: the noise is sized for a number of steps that is fixed ' +
     'beforehand. Use `effort: quick` or `settings.steps: N`.',
@@ -28,8 +30,12 @@ export function checkPrivacyOptions(options: FitOptions): void {
     if (options.delta === undefined && options.publicSchema === undefined) return;
     throw new InputError('option', `${options.publicSchema ? '`publicSchema`' : '`delta`'} needs \`epsilon\`.`);
   }
+  const hasText =
+    options.learnText?.length ||
+    parseSchema(options.publicSchema ?? {}, 'the public schema').columns?.some(({ learned }) => learned);
+  const asked = { ...options, learnText: hasText };
   for (const [key, message] of Object.entries(REFUSED)) {
-    if (options[key as keyof typeof REFUSED]) throw new InputError('option', message);
+    if (asked[key as keyof typeof REFUSED]) throw new InputError('option', message);
   }
 }
 

@@ -55,7 +55,10 @@ export async function fitHistories(
     tables.push([name, new Table([...own.columns, ...flags, ...kinds])]);
     schemas[name] = {
       columns: [
-        ...columns.filter((column) => own.names.includes(column.name)),
+        // Texts are written once the rows are joined again.
+        ...columns
+          .filter((column) => own.names.includes(column.name))
+          .map((column) => ({ ...column, learned: undefined })),
         ...flags.map(({ name }) => ({ name, kind: 'category' as const })),
       ],
       people: kinds.map(({ name }) => [name]),
@@ -65,7 +68,7 @@ export async function fitHistories(
       findRules: options.schema?.findRules,
     };
   }
-  const { schema: _, entity, public: released, drop, ...settings } = options;
+  const { schema: _, entity, public: released, drop, learnText, ...settings } = options;
   const related = await fitRelated(new Database(tables), structure, {
     ...settings,
     checkpoint: options.checkpoint && `${options.checkpoint}.histories`,

@@ -8,9 +8,11 @@ import { fieldsOf } from '../../rules/fields.js';
 import { type BlockSource, equalBlockRows, type Sampled } from '../../sampling/blocks.js';
 import { SAMPLE_RULES, type SampleOptions, sampleBlocks } from '../../sampling/sample.js';
 import { putTogether } from '../../schema/compound/compound.js';
+import { firstEqualRows } from '../../schema/people/people.js';
 import { levelName } from '../../schema/related/histories-split.js';
 import type { TableInput } from '../../table/rows.js';
 import { Table } from '../../table/table.js';
+import { writeTexts } from '../../text/write.js';
 import { arrange, isSortedByTime } from './arrange.js';
 import { distinctColumns, type HistoryContents, homesOf, renamed } from './contents.js';
 import { planDemands } from './demands.js';
@@ -93,10 +95,11 @@ async function historySource(
     const named = withStandIns(Population.concat(parts), fields, found, place, isEarly);
     const sorted = await arrange(named, schema, found, random);
     const { table, units } = withStandIns(sorted, fields, found, place, (name) => !isEarly(name));
-    return new Population(
-      new Table(putTogether(renamed(table, schema.columns), schema.compounds, { ...place, rows }).columns, layout),
-      units,
-    );
+    const surroundings = renamed(table, schema.columns);
+    // A text that is a person's or an order's is the same in all its rows.
+    const sources = (column: string) => firstEqualRows([sorted.numbersIn(homesOf(found)(column))]);
+    const written = await writeTexts(surroundings, contents.texts ?? [], { ...place, surroundings, sources }, options);
+    return new Population(new Table(putTogether(written, schema.compounds, { ...place, rows }).columns, layout), units);
   };
 
   let judge: Judge | undefined;

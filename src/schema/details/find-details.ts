@@ -101,8 +101,8 @@ export function findContacts(label: string): DetailSpan[] {
 }
 
 /** The spans in order of position. Of two that overlap, the one listed first stays. */
-export function withoutOverlaps(spans: readonly DetailSpan[]): DetailSpan[] {
-  const kept: DetailSpan[] = [];
+export function withoutOverlaps<Span extends Omit<DetailSpan, 'type'>>(spans: readonly Span[]): Span[] {
+  const kept: Span[] = [];
   for (const span of spans) if (kept.every(({ start, end }) => span.end <= start || span.start >= end)) kept.push(span);
   return kept.sort((a, b) => a.start - b.start);
 }

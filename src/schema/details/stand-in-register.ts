@@ -3,9 +3,11 @@ import { mix32 } from '../../math/random.js';
 import { indexEntries } from '../../table/distinct.js';
 import { entriesOf } from '../../table/entries.js';
 import type { Table } from '../../table/table.js';
+import { isUnspaced } from '../prose/words.js';
 import { type DetailSpan, replaceSpans } from './find-details.js';
 import { isInventedSurname, isStandInGivenName, type Sex } from './invented-names.js';
 import type { Lexicon } from './lexicon.js';
+import { isCapitalised } from './name-words.js';
 import { inCaseOf, isStandIn, standInFor } from './stand-ins.js';
 
 export interface DetailedLabel {
@@ -89,6 +91,26 @@ export class StandIns {
       const standIn = this.standIns.get(keyOf(label, span)) ?? '';
       return span.type === 'name' ? inCaseOf(textOf(label, span), standIn) : standIn;
     });
+  }
+
+  /** Makes the function that puts the stand-ins of names into free text, wherever it has those names. */
+  textFiller(): (text: string) => string {
+    const names = [...this.standIns.keys()]
+      .flatMap((key) => /^name (.{2,})/.exec(key)?.[1] ?? [])
+      .filter((name) => (name.length > 2 || isUnspaced(name)) && !this.lexicon?.isEveryday(name))
+      .sort((a, b) => b.length - a.length)
+      .map((name) => (isUnspaced(name) ? RegExp.escape(name) : `(?<!\\p{L})${RegExp.escape(name)}(?!\\p{L})`));
+    if (names.length === 0) return (text) => text;
+    const pattern = new RegExp(names.join('|'), 'giu');
+    return (label) => {
+      const found = [...label.matchAll(pattern)].filter(([name]) => isCapitalised(name) || !isCapitalised(label));
+      const spans = found.map(({ 0: { length }, index }) => ({
+        type: 'name' as const,
+        start: index,
+        end: index + length,
+      }));
+      return this.fill({ label, spans, rows: 1 });
+    };
   }
 
   /** Once the given names are used up, surnames serve for them. */

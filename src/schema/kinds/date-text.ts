@@ -149,7 +149,7 @@ function writeFraction(token: string, microseconds: number): string {
   return token[1] === 'S' ? text : text.replace(/[.,]?0+$/, '');
 }
 
-function ordinal(day: number): string {
+export function ordinal(day: number): string {
   return day + ((day < 11 || day > 13 ? ['th', 'st', 'nd', 'rd'][day % 10] : undefined) ?? 'th');
 }
 

@@ -93,6 +93,11 @@ export function safePhoneLayout(layout = DEFAULT_LAYOUT): string {
     : layout;
 }
 
+/** A layout with the spaces and marks of one number, in which no number is anyone's. */
+export function unassignedLayoutLike(number: string): string {
+  return withDigits(number.replace(/\d/g, '#'), invalidEverywhere(digitsOf(number).length, true));
+}
+
 /** A layout that was not learned from the column may be too long for it. */
 export function phoneLayoutWithin(layout: string, length: number): string {
   return layout.length <= length ? layout : invalidEverywhere(length).slice(0, length);

@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import type { Database } from '../../table/database.js';
+import { withLearnedText } from '../prose/learned.js';
 import type { SchemaInput } from '../schema.js';
 import { flatPartOf, type RelatedSchemaInput } from './schema.js';
 import { type Structure, tableIn } from './structure.js';
@@ -10,6 +11,8 @@ export interface ColumnOptions {
   readonly public?: readonly string[];
   /** Columns to leave out. A name without its table leaves that column out of every table. */
   readonly drop?: readonly string[];
+  /** Text columns that a language model learns and writes, in place of filler. */
+  readonly learnText?: readonly string[];
 }
 
 /** What the schema and the options say of each table alone, as the schema of a flat table. */
@@ -21,16 +24,25 @@ export function tableSchemas(
   const given = new Map(Object.entries(options.schema?.tables ?? {}));
   const dropped = (options.drop ?? []).flatMap((name) => columnsCalled(database, name));
   const released = (options.public ?? []).map((name) => columnIn(database, name));
+  const texts = (options.learnText ?? []).map((name) => columnIn(database, name));
   const schemas = database.names.map((name) => {
-    const schema = flatPartOf(given.get(name) ?? {});
     const own = (columns: readonly TableColumn[]) =>
       columns.flatMap(({ table, column }) => (table === name ? column : []));
+    const schema = withLearnedText(flatPartOf(given.get(name) ?? {}), database.table(name), own(texts));
     const lists = {
       drop: [...new Set([...(schema.drop ?? []), ...own(dropped)])],
       public: [...new Set([...(schema.public ?? []), ...own(released)])],
     };
     refuseKeys(structure, name, lists.drop, 'drop', 'Keys are made up anew in any case.');
     refuseKeys(structure, name, lists.public, 'public', 'To release real keys, `keep` their table.');
+    refuseKeys(structure, name, own(texts), 'learnText', 'Keys are made up anew in any case.');
+    const isCopied = ['codes', 'kept'].includes(tableIn(structure, name).role);
+    const idle = own(texts).find((column) => isCopied || lists.drop.includes(column) || lists.public.includes(column));
+    if (idle !== undefined)
+      throw new InputError(
+        'option',
+        `\`learnText\` cannot take "${idle}" of table "${name}", which is copied or left out.`,
+      );
     return [name, { ...schema, ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)) }];
   });
   return Object.fromEntries(schemas);
