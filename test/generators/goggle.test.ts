@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import { fit } from '../../src/api/fit.js';
 import { adjacency, gather, normalised } from '../../src/generators/goggle/graph.js';
 import { decode, networkOf } from '../../src/generators/goggle/network.js';
+import { generatorNamed } from '../../src/generators/registry.js';
 import { Random } from '../../src/math/random.js';
 import { compute } from '../../src/nn/program.js';
 import { constant, scalar } from '../../src/nn/tensor.js';
 import { Weights } from '../../src/nn/weights.js';
-import { simulatedRows } from '../support/generators.js';
+import { encodedRows, simulatedRows } from '../support/generators.js';
 
 const task = { seed: 1, threads: 1 };
 
@@ -47,6 +48,18 @@ test.each(['adapted', 'published'])('the %s decoder passes a latent number only 
   );
   const moved = (row) => [0, 1, 2].filter((node) => Math.abs(rows[3 * row + node] - rows[node]) > 1e-6);
   expect([moved(1), moved(2)]).toEqual([[0, 2], [2]]);
+});
+
+test('a graph that would not fit in memory is refused', async () => {
+  const goggle = await generatorNamed('goggle');
+  const data = await encodedRows(simulatedRows(30).map(({ group }) => ({ group })));
+  const wide = { ...data, domains: Array(2001).fill(data.domains[0]), positions: Array(2001).fill(data.positions[0]) };
+  const fitting = goggle.fit(wide, goggle.settings.parse(goggle.presets.paper), {
+    random: new Random(1),
+    effort: 'quick',
+    task,
+  });
+  await expect(fitting).rejects.toThrow('needs 4002. Use `settings.design: adapted`');
 });
 
 test('a batch that would not fit in memory is refused', async () => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
 import type { Domain } from '../../encode/domain.js';
 import { MixedView, mixedViewShape } from '../../encode/mixed.js';
@@ -24,7 +25,7 @@ const settingsShape = z.strictObject({
   design: designShape.default('adapted'),
   /** The weight of the KL term against reconstruction. */
   divergence: z.number().positive().max(100).default(1),
-  /** The weight of the graph's mean edge. */
+  /** The weight of the graph's mean edge against one row's loss. */
   sparsity: z.number().min(0).max(1000).default(1),
 });
 const stateShape = z.object({
@@ -39,16 +40,20 @@ type State = z.infer<typeof stateShape>;
 /** Multiplications at standard effort. */
 const WORK = 5e11;
 const WIDTH = 32;
+/** Training holds a few dozen tensors with a value for each pair of nodes. */
+const MOST_NODES = 4000;
 /** High enough for a needless edge to fall from 0.5 to the threshold early in a short run. */
 const GRAPH_RATE = 0.03;
 /** Weak edges are cut after this share of the run: 50 epochs of the published 1,000. */
 const PRUNED_FROM = { published: 0.05, cpu: 0.2 };
 
+/** The published loss is a sum over this many rows and ours is a mean, so its penalties are divided to match. */
+const PUBLISHED_BATCH = 1024;
 const PUBLISHED_TRAINING: PublishedTraining = {
   epochs: 1000,
-  batch: 1024,
+  batch: PUBLISHED_BATCH,
   optimiser: (scale) => (parameter, gradient, clock) =>
-    adamW({ rate: 0.01 * scale, l2: isGraph(parameter) ? 0 : 1e-3 })(parameter, gradient, clock),
+    adamW({ rate: 0.01 * scale, l2: isGraph(parameter) ? 0 : 1e-3 / PUBLISHED_BATCH })(parameter, gradient, clock),
   schedule: () => 1,
   scoredFrom: PRUNED_FROM.published,
   scoredBatches: 4,
@@ -58,7 +63,9 @@ const PUBLISHED_TRAINING: PublishedTraining = {
 export const goggle: Generator<Settings, State> = {
   version: 1,
   settings: settingsShape,
-  presets: { paper: { recipe: 'published', design: 'published', width: 2048, divergence: 0.1 } },
+  presets: {
+    paper: { recipe: 'published', design: 'published', width: 2048, divergence: 0.1, sparsity: 1 / PUBLISHED_BATCH },
+  },
   state: stateShape,
   takesConstraints: false,
   fit,
@@ -101,10 +108,17 @@ function recipeFor(
   settings: Settings,
   context: FitContext,
 ): Recipe {
+  if (network.nodes > MOST_NODES) {
+    const remedy = network.design === 'published' ? '`settings.design: adapted`' : 'fewer columns';
+    throw new InputError(
+      'option',
+      `goggle's graph takes ${MOST_NODES} nodes, and this table needs ${network.nodes}. Use ${remedy}, or another model.`,
+    );
+  }
   const most = mostBatchRows(network.nodes * network.widths[0]);
   checkBatch(settings.batch ?? 1, most, 'a smaller `settings.width`');
   if (settings.recipe === 'published') {
-    const training = { ...PUBLISHED_TRAINING, batch: Math.min(PUBLISHED_TRAINING.batch, most) };
+    const training = { ...PUBLISHED_TRAINING, batch: Math.min(PUBLISHED_BATCH, most) };
     return publishedRecipe(data.rows, training, settings, context);
   }
   const rowCost = cellCost(view) + networkCost(new OneHotRows(view).width, network);
