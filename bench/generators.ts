@@ -80,7 +80,7 @@ const USUAL_MODELS = [
 
 /** The TabDiff paper's comparison of generators, at our defaults, beside its figures. */
 export async function run(options: BenchOptions) {
-  const { tables = SEVEN_TABLES, models = USUAL_MODELS } = options;
+  const { tables = SEVEN_TABLES, models = options.languageModel ? [...USUAL_MODELS, 'great'] : USUAL_MODELS } = options;
   const results = new Map(models.map((model) => [model, [] as Figures[]]));
   for (const table of tables) {
     const rows = [];
