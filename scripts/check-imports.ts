@@ -14,7 +14,7 @@ const FORBIDDEN = [
 
 const root = join(import.meta.dirname, '..', 'src');
 const layerOf = (path: string) => relative(root, path).split(sep)[0].replace(/\.js$/, '.ts');
-const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
+const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => /\.tsx?$/.test(name));
 
 const faults = files.flatMap((name) => {
   const path = join(root, name);

@@ -19,7 +19,7 @@ export interface HoldoutPlan extends Partial<Split> {
 }
 
 /** Up to here, a holdout is too small for sharp attacks, the model would miss its rows, and further fits are cheap. */
-const MOST_CROSS_FITTED_ROWS = 5000;
+export const MOST_CROSS_FITTED_ROWS = 5000;
 /** A model of fewer people withholds nearly every value. */
 const FEWEST_PEOPLE = 2 * COMMON_PEOPLE;
 const HELD_OUT = { share: 0.15, mostRows: 3000 };

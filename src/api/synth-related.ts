@@ -49,7 +49,7 @@ export const DATABASE_SYNTH_RULES: OptionRules<DatabaseSynthOptions> = {
 };
 
 /** Up to here a holdout would be under 300 subjects, too few for sharp attacks, and the model would miss them. */
-const MOST_CROSS_FITTED = 2000;
+export const MOST_CROSS_FITTED = 2000;
 const HELD_OUT = { share: 0.15, mostSubjects: 3000 };
 
 /** `synthInto` for related tables. */

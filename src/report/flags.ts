@@ -39,8 +39,10 @@ export function asFlags(options: Readonly<Record<string, unknown>>): string[] {
   const spell = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));
   return Object.entries(options).flatMap(([option, value]) => {
     if (value === undefined || value === null) return [];
-    if (Array.isArray(value)) return value.map((item) => flag(option, spell(item)));
-    if (typeof value !== 'object') return flag(option, spell(value));
+    if (typeof value === 'boolean') return flag(option, spell(value));
+    // A column may be called "true".
+    if (typeof value !== 'object' || Array.isArray(value))
+      return [value].flat().map((item) => `${flag(option, undefined)} ${shellWord(spell(item))}`);
     const name = option === 'settings' ? 'set' : option;
     return Object.entries(value).map(([key, item]) => flag(name, `${key}=${spell(item)}`));
   });
@@ -56,8 +58,12 @@ function flag(option: string, value: string | undefined): string {
   const name = option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
   if (value === 'false') return `--no-${name}`;
   if (value === undefined || value === 'true') return `--${name}`;
-  // A column's name may hold anything, and the flag must be safe to paste into a shell.
-  return `--${name} ${/^[\p{L}\p{N}_.,:=/@%+-]+$/u.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;
+  return `--${name} ${shellWord(value)}`;
+}
+
+/** A name may hold anything, and must be safe to paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_.,:=/@%+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function mapTexts(value: unknown, key: string, change: (text: string, key: string) => string): unknown {
