@@ -1,6 +1,6 @@
 // Bundles each devDependency that the compiled code imports into dist/vendor/, with its licences. These are libraries
-// that would bring dozens or hundreds of small packages into every install.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// that would bring dozens or hundreds of small packages into every install. It also bundles the web page for browsers.
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { build } from 'esbuild';
 
@@ -10,6 +10,7 @@ const { devDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 
 // Every command loads zod, whose 97 files take longer than one. It stays a dependency for its types.
 const bundled = new Set([...Object.keys(devDependencies), 'zod']);
 
+const pageInputs = await bundlePage();
 rmSync(join(dist, 'vendor'), { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: redirectImports(),
@@ -23,7 +24,40 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
 });
-writeFileSync(join(dist, 'vendor', 'ThirdPartyNotices.txt'), notices(Object.keys(metafile.inputs)));
+writeFileSync(join(dist, 'vendor', 'ThirdPartyNotices.txt'), notices([...Object.keys(metafile.inputs), ...pageInputs]));
+
+/** Puts the page and its examples into dist/web/, and gives the libraries' files that went into it. */
+async function bundlePage() {
+  const [page, web] = [join(root, 'src', 'web', 'page'), join(dist, 'web')];
+  // The compiler has only to check the page.
+  for (const folder of ['page', 'assets', 'examples']) rmSync(join(web, folder), { recursive: true, force: true });
+  const { STYLE } = await import('../dist/report/html/style.js');
+  const reportStyle = {
+    name: 'report-style',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^report-style$/ }, ({ path }) => ({ path, namespace: path }));
+      // Its rules for the whole page then match nothing.
+      const contents = `.report { ${STYLE.replace(/^@page.*$/m, '')} }`;
+      bundler.onLoad({ filter: /./, namespace: 'report-style' }, () => ({ contents, loader: 'css' }));
+    },
+  };
+  const { metafile } = await build({
+    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => join(page, name)),
+    absWorkingDir: root,
+    outdir: join(web, 'assets'),
+    assetNames: '[name]',
+    loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
+    plugins: [reportStyle],
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    legalComments: 'none',
+    metafile: true,
+  });
+  cpSync(join(root, 'examples', 'patients.csv'), join(web, 'examples', 'patients', 'patients.csv'));
+  cpSync(join(root, 'examples', 'shop'), join(web, 'examples', 'shop'), { recursive: true });
+  return Object.keys(metafile.inputs).filter((path) => path.includes('node_modules/'));
+}
 
 /** Points the compiled code at the bundles, and gives the package behind each bundle's name. */
 function redirectImports() {

@@ -10,6 +10,7 @@ import * as impute from './commands/impute.js';
 import * as inspect from './commands/inspect.js';
 import * as sample from './commands/sample.js';
 import * as synth from './commands/synth.js';
+import * as ui from './commands/ui.js';
 import { printable, withoutPasswords, writeOutput } from './run.js';
 
 const USER_FAULT = 2;
@@ -22,7 +23,7 @@ const program = new Command('synthloom')
   .configureOutput({ writeOut: writeOutput, outputError: (text, write) => write(withoutPasswords(text)) })
   .version(version)
   .exitOverride();
-for (const command of [synth, inspect, fit, sample, impute, evaluate, audit, compare]) command.register(program);
+for (const command of [synth, inspect, fit, sample, impute, evaluate, audit, compare, ui]) command.register(program);
 
 // Progress and notes that cannot be shown must not end the work.
 process.stderr.on('error', () => {});

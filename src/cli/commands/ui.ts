@@ -1,0 +1,38 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { wholeNumber } from '../options.js';
+import { runTask } from '../run.js';
+
+interface Flags {
+  readonly port?: number;
+  readonly open: boolean;
+  readonly threads?: number;
+}
+
+const HIGHEST_PORT = 65_535;
+
+export function register(program: Command): void {
+  program
+    .command('ui')
+    .description('do it all in a web page, served from this computer alone')
+    .option('--port <number>', 'port to listen on (default: a free one)', port)
+    .option('--no-open', 'print the address, and do not start a browser')
+    .option('--threads <count>', 'processor cores to use (default: all)', wholeNumber(1))
+    .action((flags: Flags) =>
+      runTask(flags, async (task, print) => {
+        const { servePage } = await import('../../web/server.js');
+        const { url, ticketUrl, closed } = await servePage(flags.port ?? 0, { threads: flags.threads });
+        print(`Synthloom is ready at ${url}`);
+        task.onNote?.('Keep this window open while you work. Ctrl-C stops it, and erases its copies of your files.');
+        if (flags.open) {
+          const { default: open } = await import('open');
+          open(ticketUrl).catch(() => task.onNote?.('No browser could be started. Open the address above in one.'));
+        }
+        await closed;
+      }),
+    );
+}
+
+function port(text: string): number {
+  if (wholeNumber(0)(text) <= HIGHEST_PORT) return wholeNumber(0)(text);
+  throw new InvalidArgumentError(`It must be ${HIGHEST_PORT} at most.`);
+}

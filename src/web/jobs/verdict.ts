@@ -1,0 +1,51 @@
+import type { Evaluation } from '../../evaluate/result.js';
+import { writeAtomically } from '../../io/atomic.js';
+import { columnPlots } from '../../report/html/columns.js';
+import { html, type Markup } from '../../report/html/markup.js';
+import { childrenSection } from '../../report/html/related.js';
+import { answers, aspectCards, problemList } from '../../report/html/verdict.js';
+import { renderReport } from '../../report/html.js';
+import type { ReportOptions } from '../../report/options.js';
+import { describeRows, nameOf } from '../../report/wording.js';
+import type { Fragment, VerdictView } from '../protocol.js';
+import { plainly, plainRemedy } from './wording.js';
+
+export const REPORT_FILE = 'report.html';
+
+/** Writes the report, and gives the parts of it that the page shows. */
+export async function presentVerdict(evaluation: Evaluation, run: ReportOptions): Promise<VerdictView> {
+  await writeAtomically(REPORT_FILE, await renderReport(evaluation, run));
+  const { sharing, aspects, problems } = evaluation.verdict;
+  const worded = <Part extends { summary: string }>(part: Part) => ({ ...part, summary: plainly(part.summary) });
+  const verdict = {
+    ...evaluation.verdict,
+    sharing: worded(sharing),
+    aspects: Object.fromEntries(Object.entries(aspects).map(([key, part]) => [key, worded(part)])) as typeof aspects,
+    problems: problems.map((problem) => ({
+      ...problem,
+      remedy: plainRemedy(problem.remedy, evaluation.related?.kind),
+    })),
+  };
+  return {
+    leaks: sharing.answer === 'leaks',
+    size: describeRows(evaluation),
+    answers: fragment(html`${answers(verdict)}${problemList({ ...evaluation, verdict })}`),
+    aspects: fragment(aspectCards(verdict, true)),
+    plots: fragment(plots(evaluation)),
+  };
+}
+
+function plots(evaluation: Evaluation): Markup {
+  const { related, columns } = evaluation;
+  const tables = related?.kind === 'tables' ? related.tables.filter((table) => table.columns.length > 0) : undefined;
+  const children = childrenSection(evaluation);
+  return html`${
+    tables?.map((table) => html`<h3><bdi>${nameOf(table.name)}</bdi></h3>${columnPlots(evaluation, table.columns)}`) ??
+    columnPlots(evaluation, [...columns.keys()])
+  }${children && html`<h3>${children.title}</h3><p class="note">${children.lead}</p>${children.body}`}`;
+}
+
+/** The page's policy forbids style attributes, so its script applies them. Escaped text holds no quote to match. */
+function fragment({ source }: Markup): Fragment {
+  return { markup: source.replaceAll(' style="', ' data-style="') };
+}
