@@ -148,7 +148,7 @@ export type Fragment = { readonly markup: string };
 
 export interface VerdictView {
   readonly leaks: boolean;
-  readonly size: string;
+  readonly notes: readonly string[];
   readonly answers: Fragment;
   readonly aspects: Fragment;
   readonly plots: Fragment;

@@ -31,7 +31,7 @@ export async function check(job: Job<'evaluate', 'inspectOriginal'>): Promise<Ou
 
   const options = { ...understanding, target: request.target };
   const evaluation = await evaluate(real, synthetic, { ...task, ...options, holdout, ...(needsSchema && { schema }) });
-  for (const note of evaluation.notes) task.onNote?.(note);
+
   if (needsSchema) await writeSchema(schema);
 
   const schemaFile = needsSchema ? SCHEMA_FILE : undefined;

@@ -28,7 +28,7 @@ export async function presentVerdict(evaluation: Evaluation, run: ReportOptions)
   };
   return {
     leaks: sharing.answer === 'leaks',
-    size: describeRows(evaluation),
+    notes: [describeRows(evaluation), ...evaluation.notes.map(plainly)],
     answers: fragment(html`${answers(verdict)}${problemList({ ...evaluation, verdict })}`),
     aspects: fragment(aspectCards(verdict, true)),
     plots: fragment(plots(evaluation)),

@@ -25,16 +25,11 @@ export function Check({ wanted }: { wanted: string | undefined }) {
   if (!result || attempt?.status !== 'done' || wanted === 'files') return <Files />;
   return (
     <div class="stack loose">
-      <Heading title="What the check found">
+      <Heading title="What the check found" back={['#check/files', 'Change the files']}>
         <Name>{store.sources.synthetic?.name ?? ''}</Name>, compared with{' '}
         <Name>{store.sources.original?.name ?? ''}</Name>.
       </Heading>
       <OutcomeView key={result.id} kind="evaluate" result={result} />
-      <p>
-        <a class="button" href="#check/files">
-          Change the files
-        </a>
-      </p>
     </div>
   );
 }

@@ -99,14 +99,12 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
         <>
           <div>
             {kind && !isDropped && !isCopied && (
-              <>
-                <Select
-                  label={`Kind of ${nameOf(name)}`}
-                  value={own?.kind ?? column.kind}
-                  options={[...Object.entries(KINDS), ...(own?.kind ? [[undefined, 'Automatic'] as const] : [])]}
-                  onChange={(value) => correct({ kind: value })}
-                />
-              </>
+              <Select
+                label={`Kind of ${nameOf(name)}`}
+                value={own?.kind ?? column.kind}
+                options={[...Object.entries(KINDS), ...(own?.kind ? [[undefined, 'Automatic'] as const] : [])]}
+                onChange={(value) => correct({ kind: value })}
+              />
             )}
             {own?.dayFirst !== undefined && (
               <Select

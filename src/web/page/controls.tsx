@@ -36,7 +36,11 @@ export function Name({ children }: { children: string }) {
 }
 
 /** A screen's title. It takes the focus, so that a keyboard and a screen reader start from the top of a new screen. */
-export function Heading({ title, children }: Parent & { title: string }) {
+export function Heading({
+  title,
+  back,
+  children,
+}: Parent & { title: string; back?: readonly [href: string, text: string] }) {
   const element = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${title} – Synthloom`;
@@ -49,6 +53,11 @@ export function Heading({ title, children }: Parent & { title: string }) {
         {title}
       </h1>
       {children && <p>{children}</p>}
+      {back && (
+        <a class="button" href={back[0]}>
+          {back[1]}
+        </a>
+      )}
     </header>
   );
 }

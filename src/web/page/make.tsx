@@ -128,6 +128,7 @@ function Columns({ corrector, understanding: { tables } }: { corrector: Correcto
     tables.length > 1
       ? counted(tables.length, 'related table')
       : `${counted(tables[0].rows, 'row')} and ${counted(tables[0].columns.length, 'column')}`;
+  const rules = tables.flatMap((table) => table.rules).length;
   const isReady = attempt?.status === 'done';
   return (
     <div class="stack loose">
@@ -139,7 +140,9 @@ function Columns({ corrector, understanding: { tables } }: { corrector: Correcto
         ) : (
           'Your files are'
         )}{' '}
-        {size}. Correct anything that looks wrong.
+        {size}
+        {rules > 0 && `, with ${counted(rules, 'rule')} between ${tables.length > 1 ? 'their columns' : 'them'}`}.
+        Correct anything that looks wrong.
       </Heading>
       <UnderstandingView corrector={corrector} />
       <Actions
@@ -178,7 +181,10 @@ function Made({ result }: { result: Result<'synth'> }) {
   const ready = previews.length > 1 ? 'Your synthetic tables are ready' : 'Your synthetic table is ready';
   return (
     <div class="stack loose">
-      <Heading title={verdict?.leaks ? 'This result gives people away' : ready}>
+      <Heading
+        title={verdict?.leaks ? 'This result gives people away' : ready}
+        back={['#make/options', 'Change the options']}
+      >
         {isWithheld
           ? 'So neither the rows nor the model were kept. The report says what was found.'
           : result.request.epsilon !== undefined
@@ -187,11 +193,6 @@ function Made({ result }: { result: Result<'synth'> }) {
               'Every row meets your conditions. The checks are of rows made without them.'}
       </Heading>
       <OutcomeView key={result.id} kind="synth" result={result} />
-      <p>
-        <a class="button" href="#make/options">
-          Change the options
-        </a>
-      </p>
     </div>
   );
 }

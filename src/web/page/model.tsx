@@ -42,17 +42,13 @@ export function UseModel({ wanted }: { wanted: string | undefined }) {
       <div class="stack loose">
         <Heading
           title={filled ? `${counted(filled.cells, 'cell was', 'cells were')} filled in` : 'Your rows are ready'}
+          back={[`#model/${kind}`, 'Change the options']}
         >
           {filled
             ? 'The other cells are as they were, so this table is still real data: it is as private as the one you gave.'
             : 'They have not been checked here. The report that came with the model says whether its rows may be shared.'}
         </Heading>
         <OutcomeView key={shown.id} kind={kind} result={shown} />
-        <p>
-          <a class="button" href={`#model/${kind}`}>
-            Change the options
-          </a>
-        </p>
       </div>
     );
   }

@@ -120,14 +120,14 @@ function Protection({ corrector, understanding, epsilon, onChange }: ProtectionP
         onChange={(isOn) => onChange(isOn ? DEFAULT_EPSILON : undefined)}
       />
       {epsilon !== undefined && (
-        <>
+        <div class="stack inset">
           <Radios compact label="Level of differential privacy" value={epsilon} options={LEVELS} onChange={onChange} />
           <ul class="facts">
             {consequences(epsilon, understanding, corrector).map((text) => (
               <li key={text}>{text}</li>
             ))}
           </ul>
-        </>
+        </div>
       )}
     </>
   );

@@ -1,3 +1,4 @@
+import type { ComponentChild } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Fragment, Result } from '../protocol.js';
 import { Notes, Tabs } from './controls.js';
@@ -9,8 +10,8 @@ export type OutcomeKind = 'synth' | 'evaluate' | 'sample' | 'impute';
 /** What a job made: the verdict, the files, and a closer look. */
 export function OutcomeView({ kind, result }: { kind: OutcomeKind; result: Result<OutcomeKind> }) {
   const { verdict, previews } = result.output;
-  const tabs = {
-    'Real and synthetic': verdict && (
+  const tabs: Record<string, ComponentChild> = {
+    'Side by side': verdict && (
       <>
         <p class="help">
           The share of rows with each value. “No worse than chance” means that two sets of real rows would differ as
@@ -19,14 +20,14 @@ export function OutcomeView({ kind, result }: { kind: OutcomeKind; result: Resul
         <ReportPart fragment={verdict.plots} />
       </>
     ),
-    [kind === 'impute' ? 'Filled rows' : 'Synthetic rows']: previews.length > 0 && <Rows previews={previews} />,
+    Rows: previews.length > 0 && <Rows previews={previews} />,
     Details: (verdict || result.notes.length > 0) && (
       <>
         {verdict && <ReportPart fragment={verdict.aspects} />}
-        <Notes notes={[...(verdict ? [verdict.size] : []), ...result.notes]} />
+        <Notes notes={[...new Set([...result.notes, ...(verdict?.notes ?? [])])]} />
       </>
     ),
-    'Repeat this run': <Command result={result} />,
+    Command: <Command result={result} />,
   };
   const titles = Object.keys(tabs).filter((title) => tabs[title]);
   const [chosen, choose] = useState(titles[0]);
