@@ -2,7 +2,7 @@ import { sum, take } from '../math/arrays.js';
 import { Random } from '../math/random.js';
 import { findBreaches } from '../rules/breaches.js';
 import { describeRule } from '../rules/describe.js';
-import { withRules } from '../rules/discover.js';
+import { type RuleOptions, withRules } from '../rules/discover.js';
 import type { Schema } from '../schema/schema.js';
 import { againstChance, criticalZ, designEffect, proportionZ } from './chance.js';
 import { shareByPerson } from './intervals.js';
@@ -25,9 +25,9 @@ const MOST_ROWS = 10_000;
 export async function measureImpossibleRows(
   tables: { real: Rows; synthetic: Rows; holdout?: Rows },
   declared: Schema,
-  { seed, signal }: MeasureOptions,
+  { seed, signal, isApart }: MeasureOptions & Pick<RuleOptions, 'isApart'>,
 ): Promise<Measured<'impossibleRows'> & { rules: RuleResult[] }> {
-  const schema = await withRules(tables.real.table, declared, { signal });
+  const schema = await withRules(tables.real.table, declared, { signal, isApart });
   if (schema.rules.length === 0) {
     return {
       metrics: { impossibleRows: unmeasured('No rule between columns was found in the real table.') },

@@ -27,6 +27,8 @@ import { resolverFor, solverFor } from './kinds/index.js';
 export interface RuleOptions extends TaskOptions {
   /** Lets rules hold values that under five people have. */
   readonly keepRare?: boolean;
+  /** The table is looked at apart from its related ones, so a rule that names a column of theirs is passed over. */
+  readonly isApart?: boolean;
 }
 
 /**
@@ -45,7 +47,7 @@ export async function withRules(table: Table, schema: Schema, options: RuleOptio
       rule = complete(declared, sample, keepRare);
     } catch (error) {
       // A rule goes with the dropped column that it names.
-      if (error instanceof UnknownColumnError && schema.drop?.includes(error.column)) continue;
+      if (error instanceof UnknownColumnError && (options.isApart || schema.drop?.includes(error.column))) continue;
       throw error;
     }
     if (!rule) {

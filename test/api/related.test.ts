@@ -59,6 +59,12 @@ const orders = customers
   }));
 const shop = { customers, orders };
 
+test('tables are evaluated under a schema whose rule names a column of a parent', async () => {
+  const rules = [{ kind: 'order', low: 'amount', high: 'customers.income' }];
+  const { columns } = await evaluate(shop, shop, { threads: 1, schema: { tables: { orders: { rules } } } });
+  expect(columns.map(({ name }) => name)).toContain('orders.amount');
+});
+
 test('one file holds the model, whose samples join and take a size and conditions', async () => {
   const path = join(scratchFolder(), 'shop.loom');
   await (await fit(shop, { ...BARELY, drop: ['income'] })).save(path);

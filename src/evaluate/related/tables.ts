@@ -53,7 +53,7 @@ export async function measureTables(tables: ReadTables, options: MeasureOptions)
     const rules = await measureImpossibleRows(
       { real, synthetic, holdout: isHeldOut ? holdout : undefined },
       reader.schema,
-      quietly,
+      { ...quietly, isApart: true },
     );
     impossible.push(rules.metrics.impossibleRows);
     for (const rule of rules.rules) {
