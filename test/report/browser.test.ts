@@ -1,18 +1,12 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import type { Browser, Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
 import { type Comparison, rank } from '../../src/evaluate/ranking.js';
 import type { Evaluation } from '../../src/evaluate/result.js';
 import { renderComparison, renderReport } from '../../src/report/html.js';
+import { executablePath } from '../support/chromium.js';
 import { inventEvaluation, metric } from '../support/evaluation.js';
 import { CHINESE_LABELS, damaged, evaluatePatients, LONG_LABELS, patients, QUICK } from './tables.js';
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
 
 const DESKTOP = { width: 1280, height: 720 };
 const PHONE = { width: 390, height: 800 };

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 
 /** The built command, which `npm test` makes first. */
-const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
+export const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
 
 export const PATIENTS = join(import.meta.dirname, '../../examples/patients.csv');
 export const SAVED_MODEL = join(import.meta.dirname, '../api/fixtures/patients-v1.loom');

@@ -20,6 +20,7 @@ import type { ColumnOutline, ColumnView, TableView, Understanding } from '../pro
 import { correctionFlags, readSlot, relatedCorrections, tableCorrections } from './inputs.js';
 import type { Job } from './job.js';
 import { shortened } from './outputs.js';
+import { plainly } from './wording.js';
 
 /** A small chart needs no more rows, and a list to choose from no more labels. */
 const MOST = { rows: 5000, labels: 300, examples: 3, characters: 60 };
@@ -40,8 +41,7 @@ export async function understand(job: Job<'inspect' | 'inspectOriginal'>): Promi
 
 async function viewOne(real: Table, inspection: Inspection & { histories?: Histories }): Promise<Understanding> {
   const { rows, schema, withheld, histories } = inspection;
-  // The last sentence is about editing a schema file.
-  const facts = histories ? [describeHistories(histories).replace(/ Set "histories".*$/, '')] : [];
+  const facts = histories ? [plainly(describeHistories(histories))] : [];
   return {
     tables: [
       { rows, columns: await viewColumns(real, schema, withheld), rules: schema.rules.map(describeRule), facts },
@@ -126,5 +126,7 @@ async function plotOf(table: Table, column: ColumnSchema) {
   const plot = plotColumn(feature, feature, peopleOf(table), spell, [feature]);
   if (!plot) return undefined;
   const named = feature.kind === 'category' ? plot.labels.filter((label) => feature.labels.includes(label)) : [];
+  // One bar for all the rare labels would say less than a few of the cells.
+  if (feature.kind === 'category' && named.length === 0) return undefined;
   return { plot: { labels: plot.labels, real: plot.real, ranges: rangeCount(plot) }, labels: named };
 }

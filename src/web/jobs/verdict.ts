@@ -3,6 +3,7 @@ import { writeAtomically } from '../../io/atomic.js';
 import { columnPlots } from '../../report/html/columns.js';
 import { html, type Markup } from '../../report/html/markup.js';
 import { childrenSection } from '../../report/html/related.js';
+import { textsSection } from '../../report/html/texts.js';
 import { answers, aspectCards, problemList } from '../../report/html/verdict.js';
 import { renderReport } from '../../report/html.js';
 import type { ReportOptions } from '../../report/options.js';
@@ -38,11 +39,11 @@ export async function presentVerdict(evaluation: Evaluation, run: ReportOptions)
 function plots(evaluation: Evaluation): Markup {
   const { related, columns } = evaluation;
   const tables = related?.kind === 'tables' ? related.tables.filter((table) => table.columns.length > 0) : undefined;
-  const children = childrenSection(evaluation);
+  const sections = [childrenSection(evaluation), textsSection(evaluation)].filter((section) => section !== undefined);
   return html`${
     tables?.map((table) => html`<h3><bdi>${nameOf(table.name)}</bdi></h3>${columnPlots(evaluation, table.columns)}`) ??
     columnPlots(evaluation, [...columns.keys()])
-  }${children && html`<h3>${children.title}</h3><p class="note">${children.lead}</p>${children.body}`}`;
+  }${sections.map(({ title, body }) => html`<h3>${title}</h3>${body}`)}`;
 }
 
 /** The page's policy forbids style attributes, so its script applies them. Escaped text holds no quote to match. */

@@ -25,6 +25,19 @@ const CONTROLS: Readonly<Record<string, string>> = {
   holdout: 'Held-out real rows',
 };
 
+/** Phrases that make sense only to someone who types options or edits a schema file. */
+const REWORDINGS: readonly [pattern: RegExp, words: string][] = [
+  [/`header` or `header: false`/, '`header`'],
+  [/name its encoding, as in `encoding: (\S+)`/, 'choose its `encoding`, such as $1'],
+  [
+    /The schema gives column (".*") the kind .* that way\. Change its .*/s,
+    'No cell of $1 can be read as that kind. Choose another.',
+  ],
+  [/ Set "histories": false in a schema file[^.]*\./, ''],
+  [/Give the path of a file/, 'Choose another file'],
+  [/give `public(: '[^`]*')?`/, 'set its use to `public`'],
+];
+
 const HARDER = 'make the table again with “Effort” set to Best';
 const PEOPLE = 'If a person has several rows, check “Who the people are”.';
 
@@ -38,6 +51,9 @@ const PLAIN_REMEDIES: Partial<Record<keyof typeof REMEDIES, string>> = {
   copies: `Make the table again with differential privacy. ${PEOPLE}`,
   identifiers:
     'Leave the column out, or make the table with Synthloom, which replaces identifiers, names and free text.',
+  runs: 'Leave the column out, or make the table with Synthloom, which writes filler in its place.',
+  words: 'Make the table with Synthloom, which learns no word that under five people use.',
+  text: `Check any finding on the real texts, or ${HARDER}.`,
   attack: `Make the table again with differential privacy, or with “Effort” set to Quick. ${PEOPLE}`,
   noise:
     'The noise of differential privacy blurs this. Leave out columns that you do not need, or choose a lighter level.',
@@ -66,7 +82,8 @@ export class SlotError extends InputError {
 
 /** An option that the page has no control for is named by its flag. */
 export function plainly(text: string): string {
-  return respellOptions(text.replace('`header` or `header: false`', '`header`'), ({ option, key, value }) => {
+  const reworded = REWORDINGS.reduce((rest, [pattern, words]) => rest.replace(pattern, words), text);
+  return respellOptions(reworded, ({ option, key, value }) => {
     if (!Object.hasOwn(CONTROLS, option))
       return withFlags(`\`${option}${key ? `.${key}` : ''}${value ? `: ${value}` : ''}\``);
     return `“${CONTROLS[option]}”${value ? `: ${value}` : ''}`;

@@ -146,7 +146,18 @@ function Columns({ corrector, understanding: { tables } }: { corrector: Correcto
       </Heading>
       <UnderstandingView corrector={corrector} />
       <Actions
-        status={attempt?.status === 'running' ? 'Updating…' : !isReady && 'Mend or undo the last change to go on.'}
+        status={
+          attempt?.status === 'running'
+            ? 'Updating…'
+            : !isReady && (
+                <>
+                  The last change did not work.{' '}
+                  <button type="button" class="link" onClick={corrector.undo}>
+                    Undo it
+                  </button>
+                </>
+              )
+        }
       >
         <a class="button" href="#make/data">
           Back

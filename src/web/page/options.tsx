@@ -50,7 +50,7 @@ export function Options({ corrector, understanding }: { corrector: Corrector; un
           failure={failure}
           onChange={(target) => edit({ target })}
         />
-        <Setting title="Protection" help="Either way, the result is tested to see whether it gives anyone away.">
+        <Setting title="Protection" help="The result is always tested to see whether it gives anyone away.">
           {subject === undefined ? (
             <Protection
               corrector={corrector}

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { nameOf } from '../../report/wording.js';
 import type { TableView, Understanding } from '../protocol.js';
 import { ColumnList } from './columns.js';
-import { Notes, Select, Setting, Switch, Tabs } from './controls.js';
+import { Icon, Name, Notes, Select, Setting, Switch, Tabs } from './controls.js';
 import { CorrectionFault, type Corrector, ReadingCorrections } from './corrections.js';
 import { counted, ROLES } from './words.js';
 
@@ -18,6 +18,7 @@ export function UnderstandingView({ corrector }: { corrector: Corrector }) {
       <Notes notes={notes} />
       <div class="panel">
         <People understanding={output} corrector={corrector} />
+        {output.subject !== undefined && <Links tables={output.tables} />}
       </div>
       <div class="section">
         <h2>{output.subject === undefined ? 'Columns' : 'Tables and their columns'}</h2>
@@ -68,6 +69,31 @@ function People({ understanding, corrector }: { understanding: Understanding; co
         />
       </div>
       <CorrectionFault corrector={corrector} failure={corrector.failureOf((each) => each.people)} />
+    </Setting>
+  );
+}
+
+function Links({ tables }: { tables: readonly TableView[] }) {
+  const links = tables.flatMap(({ name = '', columns }) =>
+    columns.flatMap(({ name: column, key }) => (key?.parent === undefined ? [] : { name, column, parent: key.parent })),
+  );
+  return (
+    <Setting title="Links" help="Every synthetic row will point to a row that exists.">
+      {links.length === 0 ? (
+        <p class="help">No link between the tables was found.</p>
+      ) : (
+        <ul class="links">
+          {links.map(({ name, column, parent }, place) => (
+            <li key={place}>
+              <Name>{name}</Name> <Icon name="next" />
+              <span class="unseen">links to</span> <Name>{parent}</Name>{' '}
+              <span class="help">
+                by <Name>{column}</Name>
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
     </Setting>
   );
 }
