@@ -43,9 +43,10 @@ const IP_BLOCKS = ['192.0.2', '198.51.100', '203.0.113'];
 /** Names, addresses and the like become stand-ins, from ranges that are reserved for examples where there are any. */
 export const personal: Kind<PersonalColumn> = {
   ...REPLACED,
-  learn(profile, { detail = 'fullName' }) {
+  learn(profile, { detail = 'fullName', layout: given }) {
     const presence = learnPresence(profile);
-    if (detail === 'phone') return { ...presence, layout: learnPhoneLayout(profile) };
+    // Finding a phone layout takes seconds, and a given one would replace it anyway.
+    if (detail === 'phone') return { ...presence, layout: given ?? learnPhoneLayout(profile) };
     if (!['fullName', 'firstName', 'lastName', 'address'].includes(detail)) return presence;
     const script = scriptOf(profile);
     const layout = detail === 'address' ? undefined : learnNameLayout(profile, detail, script);
