@@ -21,6 +21,12 @@ export interface Session {
   release(): Promise<void>;
 }
 
+/**
+ * How long an idle thread waits busily before it sleeps. This spans the gaps between a graph's nodes. The default also
+ * spans the JavaScript between two runs, and takes a core from whatever else is running.
+ */
+const SPIN_MICROSECONDS = 200;
+
 export async function openSession(model: Uint8Array, { threads, device = 'cpu' }: TaskOptions): Promise<Session> {
   const { backend, Tensor } = loadRuntime();
   const session = await backend
@@ -29,6 +35,7 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
       intraOpNumThreads: threads ?? availableParallelism(),
       interOpNumThreads: 1,
       logSeverityLevel: 4,
+      extra: { session: { intra_op: { spin_duration_us: String(SPIN_MICROSECONDS) } } },
     })
     .catch((error: Error) => {
       if (device === 'cpu' || !/webgpu_context|unsupported: 'webgpu'/i.test(error.message)) throw error;
