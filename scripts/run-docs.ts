@@ -11,6 +11,8 @@ const docs = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md
 const pages = chosen.length > 0 ? chosen : ['README.md', ...docs.sort().map((name) => `docs/${name}`)];
 const env = { ...process.env, PATH: resolve(folder, 'node_modules', '.bin') + delimiter + process.env.PATH };
 const TYPE_CHECK = ['--strict', '--module', 'nodenext', '--target', 'es2025', '--skipLibCheck', '--types', 'node'];
+const FIT_OF_EXAMPLE = /^(synthloom fit examples\/\S+ -o (\S+)(?: --effort \w+)?)(?: +#.*)?$/gm;
+const fitted = new Map<string, string>();
 
 cpSync(join(root, 'examples'), join(folder, 'examples'), { recursive: true });
 for (const page of pages) {
@@ -19,13 +21,23 @@ for (const page of pages) {
     // Installing, testing and benchmarking belong to a clone, not to this folder.
     if (/^(npm|npx|git) /m.test(code)) continue;
     const started = performance.now();
-    const failure = language === 'sh' ? failureOf('bash', '-euo', 'pipefail', '-c', code) : moduleFailure(code);
+    const failure = language === 'sh' ? scriptFailure(code) : moduleFailure(code);
     const place = `${page}:${text.slice(0, index).split('\n').length}`;
     console.log(`${failure ? 'FAILED' : 'ok'} ${place} (${Math.round((performance.now() - started) / 1000)} s)`);
     if (!failure) continue;
     console.log(failure);
     process.exitCode = 1;
   }
+}
+
+/** Many pages start with the same fit, so that each can be tried alone. It runs once, and its model is used again. */
+function scriptFailure(code: string): string | undefined {
+  const script = code.replace(FIT_OF_EXAMPLE, (_, command, model) => {
+    if (fitted.has(command)) return `cp ${fitted.get(command)} ${model}`;
+    fitted.set(command, `.fitted-${fitted.size}`);
+    return `${command}; cp ${model} ${fitted.get(command)}`;
+  });
+  return failureOf('bash', '-euo', 'pipefail', '-c', script);
 }
 
 /** Compiling checks the example against the package's published types. */
