@@ -1,13 +1,29 @@
+import { globSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
-// Biome's check for focused tests mistakes our `fit` for one, so the runner refuses them instead.
+const TESTS = 'test/**/*.test.ts';
+const mocking = globSync(TESTS)
+  .filter((path) => /\bvi\.(do)?mock\(/i.test(readFileSync(path, 'utf8')))
+  .map((path) => path.replaceAll('\\', '/'));
+
+export const COMMON = {
+  // Biome's check for focused tests mistakes our `fit` for one, so the runner refuses them instead.
+  allowOnly: false,
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  // The default leaves one core free, which is half of a small machine.
+  maxWorkers: '100%',
+  globalSetup: 'test/support/scratch-root.ts',
+  restoreMocks: true,
+  unstubEnvs: true,
+};
+
+// A new process would load and optimise the library again for each file. Only files that replace a module need one.
 export default defineConfig({
   test: {
-    allowOnly: false,
-    include: ['test/**/*.test.ts'],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // The default leaves one core free, which is half of a small machine.
-    maxWorkers: '100%',
+    projects: [
+      { test: { ...COMMON, name: 'shared', include: [TESTS], exclude: mocking, isolate: false } },
+      { test: { ...COMMON, name: 'mocking', include: mocking } },
+    ],
   },
 });

@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config';
-import base from '../vitest.config.js';
+import { COMMON } from '../vitest.config.js';
 
-export default defineConfig({ test: { ...base.test, include: ['test/sql/servers.check.ts'] } });
+export default defineConfig({ test: { ...COMMON, include: ['test/sql/servers.check.ts'] } });

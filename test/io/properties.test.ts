@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
 import { LIMITS } from '../../src/table/limits.js';
 import type { Storage } from '../../src/table/storage.js';
@@ -97,6 +97,8 @@ test.each([
 ])('a mangled %s gives a table or a message', async (name) => {
   const original = name.startsWith('.') ? await written(ROWS, `whole${name}`) : readFileSync(fixture(name));
   // These files decode in a few milliseconds, so one that stalls need not be waited for.
+  const { stallMilliseconds } = LIMITS;
+  onTestFinished(() => void Object.assign(LIMITS, { stallMilliseconds }));
   Object.assign(LIMITS, { stallMilliseconds: 50 });
   const place = fc.noBias(fc.nat(original.length - 1));
   const edits = fc.array(fc.tuple(place, fc.noBias(fc.nat(255))), { minLength: 1, maxLength: 4 });

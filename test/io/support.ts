@@ -1,10 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { strToU8, zipSync } from 'fflate';
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
 import { packageParts, sheetPart, sheetStart, stylesPart } from '../../src/io/files/excel/workbook-xml.js';
 import { type ReadOptions, readTable } from '../../src/io/read.js';
@@ -12,12 +11,13 @@ import { writeTable } from '../../src/io/write.js';
 import type { TableInput } from '../../src/table/rows.js';
 import type { Storage } from '../../src/table/storage.js';
 import { type Cell, type Column, Table } from '../../src/table/table.js';
+import { scratchFolder } from '../support/generators.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'synthloom-io-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+/** Test files share this module, and each has a folder of its own. */
+const folders = new Map<string | undefined, string>();
 
 export function scratch(name: string, content?: string | Uint8Array): string {
-  const path = join(folder, name);
+  const path = join(folders.getOrInsertComputed(expect.getState().testPath, scratchFolder), name);
   if (content !== undefined) writeFileSync(path, content);
   return path;
 }

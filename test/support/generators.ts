@@ -1,7 +1,6 @@
 import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, inject } from 'vitest';
 import { fit } from '../../src/api/fit.js';
 import { loadModel } from '../../src/api/load-model.js';
 import { fitDomain } from '../../src/encode/fit-domain.js';
@@ -12,7 +11,7 @@ import { understand } from '../../src/model/understand.js';
 import { toTable } from '../../src/table/rows.js';
 
 export function scratchFolder() {
-  return mkdtempSync(join(tmpdir(), 'synthloom-'));
+  return mkdtempSync(join(inject('scratch'), 'test-'));
 }
 
 /** Group b is 40% of rows, its `size` is 20 higher, and it is `flag: 'yes'` in 90% of rows against 10%. */
