@@ -10,6 +10,7 @@ import { hashRows } from './geometry/hashes.js';
 import { fitSpace } from './geometry/space.js';
 import type { MeasureOptions } from './metric.js';
 import { Reader, type Reading } from './reader.js';
+import { withTextPresence } from './text/columns.js';
 
 /** What kind of data the tables hold. With none of the three, each row is a record of mixed columns. */
 export interface DataOptions {
@@ -51,18 +52,19 @@ export async function learnView(real: Table, options: Options): Promise<View> {
   if (series && (vectors || network))
     throw new InputError('option', '`series` cannot be combined with `vectors` or `network`.');
   const reader = await Reader.learn(real, series ? { ...options, entity: real.column(series.id).name } : options);
-  if (reader.real.side.length === 0) {
+  const own = withTextPresence(reader.real, reader.schema);
+  if (own.side.length === 0) {
     throw new InputError(
       'table',
-      'Every column holds identifiers, names or free text, so there is nothing to compare. ' +
+      'Every column holds identifiers or names, so there is nothing to compare. ' +
         'If that is wrong, set the columns’ kinds with `schema`.',
     );
   }
   const { place, notes } = series
-    ? await placeSeries(reader.real, series, options)
+    ? await placeSeries(own, series, options)
     : vectors || network
-      ? await placeVectors(reader.real, options)
-      : placeRecords(reader.real);
+      ? await placeVectors(own, options)
+      : placeRecords(own);
   const view = async (reading: Reading, role: string): Promise<Viewed> => {
     const { series, ...cloud } = await place(reading, role);
     const people = series ? asPeople(series.length) : reading.people;
@@ -72,8 +74,8 @@ export async function learnView(real: Table, options: Options): Promise<View> {
     reader,
     notes,
     isTabular: !(series || vectors || network),
-    real: await view(reader.real, 'real'),
-    see: (table, role) => view(reader.read(table, role), role),
+    real: await view(own, 'real'),
+    see: (table, role) => view(withTextPresence(reader.read(table, role), reader.schema), role),
   };
 }
 

@@ -175,6 +175,16 @@ describe('evaluate', () => {
     expect(result.verdict.sharing.answer).toBe('leaks');
   });
 
+  test('takes a table of nothing but text', async () => {
+    const [mine, made, heldOut] = [real, honest, holdout].map((rows) => rows.map(({ note }) => ({ note })));
+    const result = await evaluate(mine, made, { ...FAST, holdout: heldOut });
+    expect(nonFinite(result)).toEqual([]);
+    expect(result.verdict).toMatchObject({ problems: [], sharing: { answer: 'no-leak-found' } });
+    const { dropped, kept } = await audit(mine, withCopies(made, mine, 40), QUICK);
+    expect(dropped.text).toBeGreaterThan(30);
+    expect(kept.rowCount).toBe(500 - dropped.text);
+  });
+
   test('finds and drops copied text in related tables', async () => {
     const database = (rows: typeof real, first: number) => ({
       patients: rows.slice(0, 100).map(({ age }, i) => ({ patient_id: first + i, age })),

@@ -1,11 +1,13 @@
+import { type Feature, NO_LABEL } from '../../schema/feature.js';
 import { codecFor } from '../../schema/kinds/index.js';
 import { isLearnedText } from '../../schema/kinds/text.js';
+import { presentCodes } from '../../schema/people/people.js';
 import { isUnspaced } from '../../schema/prose/words.js';
-import type { ColumnSchema } from '../../schema/schema.js';
+import type { ColumnSchema, Schema } from '../../schema/schema.js';
 import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
 import type { Column } from '../../table/table.js';
-import type { Reader } from '../reader.js';
+import type { Reader, Reading } from '../reader.js';
 
 /** A table that may have free text. */
 export interface TextTable {
@@ -28,11 +30,10 @@ export interface TextColumn {
 /** A sample of filler with this many words has every word of its vocabulary. */
 const FILLER_WORDS = 30_000;
 
-/** Cells of one word, such as codes that were not understood, are checked as identifiers alone. */
 export async function textColumns({ reader: { schema, real }, prefix = '' }: TextTable): Promise<TextColumn[]> {
   const columns: TextColumn[] = [];
   for (const [index, column] of schema.columns.entries()) {
-    if (column.kind !== 'text' || (column.words === 1 && !isLearnedText(column))) continue;
+    if (!isProse(column)) continue;
     const filler = await fillerVocabulary(column, Math.ceil(FILLER_WORDS / column.words));
     columns.push({
       name: prefix + column.name,
@@ -42,6 +43,23 @@ export async function textColumns({ reader: { schema, real }, prefix = '' }: Tex
     });
   }
   return columns;
+}
+
+/** A table of nothing but free text and identifiers is seen, as rows, by which of its texts are there. */
+export function withTextPresence(reading: Reading, { columns }: Schema): Reading {
+  if (reading.side.length > 0) return reading;
+  const side = reading.table.columns
+    .filter((_, index) => isProse(columns[index]))
+    .map((column): Feature => {
+      const codes = presentCodes(column).map((code) => (code < 0 ? NO_LABEL : 0));
+      return { kind: 'category', name: column.name, labels: ['(any text)'], codes };
+    });
+  return { ...reading, side };
+}
+
+/** Cells of one word, such as codes that were not understood, are checked as identifiers alone. */
+function isProse(column: ColumnSchema): column is Extract<ColumnSchema, { kind: 'text' }> {
+  return column.kind === 'text' && (column.words > 1 || isLearnedText(column));
 }
 
 async function fillerVocabulary(column: ColumnSchema, rows: number): Promise<Set<string>> {

@@ -71,9 +71,10 @@ async function measureColumn(
   if (Object.values(split).some(({ chosen }) => chosen.length < FEWEST_TEXTS))
     return { name, content: 'text', quality: null, searches };
   const sideOf = (corpus: Corpus) =>
-    (readings[[real, synthetic, holdout].indexOf(corpus)] as Reading).side
-      .map((feature) => ({ ...feature, name: prefix + feature.name }))
-      .filter((feature) => feature.name !== name);
+    (readings[[real, synthetic, holdout].indexOf(corpus)] as Reading).side.map((feature) => ({
+      ...feature,
+      name: prefix + feature.name,
+    }));
   const quality = {
     ...(await measureLength(name, real, synthetic, holdout, options)),
     ...measureVocabulary(split, users),
