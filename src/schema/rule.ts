@@ -37,6 +37,7 @@ const order = z
     low: column,
     high: column,
     strict: z.boolean().optional(),
+    ties: z.boolean().optional().describe('Many rows have low = high, so two numbers that cross are made equal.'),
     exceptLow: z.string().optional().describe('A value of "low" that means "never", such as 0. Such rows are exempt.'),
     exceptHigh: z.string().optional().describe('The same for "high".'),
     minGap: z.number().positive().optional().describe('The least that high - low may be. Dates count in days.'),

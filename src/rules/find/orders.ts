@@ -35,6 +35,8 @@ const CHAIN_SHARE = 0.75;
 /** A gap between dates is given a limit if it never exceeds this many days. */
 const SHORT_GAP_DAYS = 31;
 
+/** The share of rows in which two ordered numbers must be equal for that to be their usual way of meeting. */
+const TIED_SHARE = 0.05;
 /** A least gap of 1 is a strict order. */
 const LEAST_MIN_GAP = 2;
 /** A least gap needs so many rows missing below it, and more for each row within a few steps, which is no typing error. */
@@ -100,8 +102,14 @@ export function findOrders(sample: RuleSearchSample, adopted: AdoptedRules): voi
     const hasGap = !gapped.has(high.name) && !adopted.shareFormula(low.name, high.name);
     const complete = withMaxGap(hasGap ? completeOrder(rule, sample) : rule, sample);
     if (complete.gap) gapped.add(high.name);
-    adopted.add(complete);
+    adopted.add(!complete.gap && areOftenTied(low, high) ? { ...complete, ties: true } : complete);
   }
+}
+
+/** As the games that a player started often are all that she played. Two zeros say nothing. */
+function areOftenTied(low: SampleColumn, high: SampleColumn): boolean {
+  const ties = low.numbers.filter((value, row) => value !== 0 && value === high.numbers[row]).length;
+  return ties >= Math.max(TIED_SHARE * Math.min(low.sorted.length, high.sorted.length), 2 * COMMON_PEOPLE);
 }
 
 export function completeOrder(rule: Order, sample: RuleSearchSample): Order {

@@ -131,9 +131,10 @@ function within(low: number, high: number): Allowed {
   return { ranges: [[low, high]], labels: { except: [] }, missing: true };
 }
 
-/** Drawn values are nearly right, so the few that cross are swapped or mirrored. */
+/** Drawn values are nearly right, so the few that cross are swapped, mirrored or made equal. */
 function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, random: Random): RepairStep {
   const { lowUnits, highUnits, isBreach, isCrossed } = ordering;
+  const { ties } = ordering.rule;
   const excess = (bottom: number, top: number) => ordering.minGap - ordering.gap(bottom, top);
 
   /** Brings the ends of too long a gap together, to a gap in the upper half of what is allowed. */
@@ -161,7 +162,7 @@ function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, ra
     if (!fits(edge)) edge = units === 1 ? cells.field.beside(edge, side) : edge + side * units;
     // The overshoot shrinks as the row is revisited, so that a value between two fixed ones converges.
     const beyond = cells.field.round(edge + ((edge - own) * random.uniform()) / (1 + cells.moves) ** 2);
-    const value = [beyond, edge].find(
+    const value = (ties ? [edge] : [beyond, edge]).find(
       (one) => fits(one) && cells.accepts(row, one) && (one === edge || cells.spans(one)),
     );
     return {
@@ -186,6 +187,7 @@ function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, ra
         cells.spans(to) &&
         cells.cost(from, to) < 0.25;
       if (
+        !ties &&
         highUnits === lowUnits &&
         top < bottom &&
         !isBreach(top, bottom) &&
