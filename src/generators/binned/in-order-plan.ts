@@ -15,6 +15,9 @@ const DECAY = 0.1;
 /** For each row and token, filling inputs and taking softmaxes take as long as this many operations in a product. */
 const TOKEN_WORK = 1500;
 
+/** The context has coarse bins of its own, so the few columns that are drawn can have fine ones. */
+export const IN_ORDER_BINS = { rowsEach: 300, shared: 560, least: 32, most: 96 };
+
 /** Resizes a plan for a network that learns every column of each row in a batch. `rows` is absent under a teacher. */
 export function inOrderPlan<Plan extends Sizes>(
   plan: Plan,

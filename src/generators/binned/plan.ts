@@ -105,8 +105,8 @@ export function numberBinsFor(rows: number, columns: number): number {
 }
 
 /** The columns that have more numbers than the least bins share the rest between them. */
-export function taughtBinsFor(rows: number, domains: readonly Domain[]): number {
-  const { rowsEach, shared, least, most } = TAUGHT_BINS;
+export function fineBinsFor(rows: number, domains: readonly Domain[], limits = TAUGHT_BINS): number {
+  const { rowsEach, shared, least, most } = limits;
   const fine = domains.filter(({ numberPieces }) => numberPieces > least).length;
   return clamp(Math.round(Math.min(rows / rowsEach, shared / fine)), least, most);
 }

@@ -9,12 +9,13 @@ import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } fr
 import type { FitContext } from '../generator.js';
 import { batchesOf, holdOut, takeRows } from '../shared/batches.js';
 import { codesOf, cutColumns, drawingOrder, leadingFirst } from './columns.js';
-import { inOrderPlan } from './in-order-plan.js';
+import { IN_ORDER_BINS, inOrderPlan } from './in-order-plan.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
 import type { Network } from './network.js';
 import { optimiserFor, untrainedNetwork } from './optimiser.js';
 import {
+  fineBinsFor,
   labelBinsFor,
   lastStep,
   numberBinsFor,
@@ -22,7 +23,6 @@ import {
   type Settings,
   type Sizes,
   studentPlanFor,
-  taughtBinsFor,
 } from './plan.js';
 import { evidenceWriter, type WriteEvidence } from './recall.js';
 import { shareTokensByBehaviour } from './shared-tokens.js';
@@ -68,7 +68,10 @@ export async function learn(data: TrainingData, settings: Settings, context: Fit
 /** Trains the network on the real rows, until the loss on held-out people stalls. */
 async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
   const { random, task } = context;
-  const columns = columnsFor(data, settings.bins ?? numberBinsFor(data.rows, domainsOf(data).length));
+  const usualBins = data.inOrder
+    ? fineBinsFor(data.rows, data.domains, IN_ORDER_BINS)
+    : numberBinsFor(data.rows, domainsOf(data).length);
+  const columns = columnsFor(data, settings.bins ?? usualBins);
   const plan = inOrderPlan(
     planFor(data.rows, columns, settings, context.effort),
     data.rows,
@@ -96,7 +99,7 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
   const { random, task, maxSeconds } = context;
   const started = performance.now();
   const elapsed = () => (performance.now() - started) / 1000;
-  const columns = columnsFor(data, settings.bins ?? taughtBinsFor(data.rows, domainsOf(data)), HIDDEN_ROWS / data.rows);
+  const columns = columnsFor(data, settings.bins ?? fineBinsFor(data.rows, domainsOf(data)), HIDDEN_ROWS / data.rows);
   const sizes = studentPlanFor(data.rows, columns, settings, context.effort);
   const plan = inOrderPlan(sizes, undefined, columns, settings, context.effort);
   const isLate = () => maxSeconds !== undefined && elapsed() > maxSeconds / 3;
@@ -113,7 +116,7 @@ function isAffordable(data: TrainingData): boolean {
   const { rows } = data;
   const domains = domainsOf(data);
   const labels = Math.min(Math.max(...domains.map(({ data }) => data.labels.length)), labelBinsFor(rows, domains));
-  const tokens = Math.max(labels, taughtBinsFor(rows, domains));
+  const tokens = Math.max(labels, fineBinsFor(rows, domains));
   return domains.length <= TAUGHT.columns && rows * domains.length <= TAUGHT.cells && rows * tokens <= TAUGHT.chances;
 }
 

@@ -25,6 +25,8 @@ export interface Basis {
 const CLIPPED = { share: 0.01, deviations: 4 };
 /** The normal scores at which a relation may bend. */
 const KNOTS = [-0.7, 0.7];
+/** So many rows also show a bend in the outer few per cent, where the end of the records cuts late joiners short. */
+const TAILS = { rows: 4000, knots: [-1.9, 1.9] };
 /** Where a number and its normal score correlate less than this, the column is skewed and both are offered. */
 const SKEWED = 0.985;
 /** Numbers with no more values than this are often labels, so each value gets a flag. */
@@ -134,7 +136,7 @@ function curvesOf({ values, scores, bins, frequencies }: TokenColumn): Omit<Basi
       { role: 'square', perCode: standardised((code) => score[code] ** 2) },
     );
   }
-  for (const knot of KNOTS) {
+  for (const knot of [...KNOTS, ...(domain.numberMass >= TAILS.rows ? TAILS.knots : [])]) {
     curves.push({ role: 'shape', perCode: standardised((code) => Math.tanh(2 * (score[code] - knot))) });
   }
   return curves;
