@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { float64Shape } from '../base/array-shapes.js';
 import { domainShape } from '../encode/domain.js';
 import { lossCurveShape } from '../nn/train.js';
 import { structureShape } from '../schema/related/structure.js';
@@ -54,6 +55,22 @@ const scheduleShape = z.object({
 /** A row's date that is never before its parent's, or with a `side` of −1 never after it. */
 const boundShape = z.object({ own: z.string(), theirs: z.string(), side: z.literal([1, -1]) });
 
+/**
+ * Some rows repeat cells of one of their owner's rows in an earlier table, as a test has the date of a visit. If it is
+ * their own table, they repeat a cousin's.
+ */
+const echoShape = z.object({
+  table: z.string(),
+  /** The first pair tells which row it is. */
+  pairs: z.array(z.object({ own: z.string(), theirs: z.string() })).min(1),
+});
+
+/** A number that most rows with a label share. `values` has one for each label of the feature `by`, or NaN. */
+const usualShape = z.object({ column: z.string(), by: z.string(), values: float64Shape });
+
+/** Columns and links on which only a small `share` of the rows agree with an earlier row of their history. */
+const nearKeyShape = z.object({ columns: z.array(z.string()), links: z.array(z.int().min(0)), share: z.number() });
+
 /** A link that is not the owner's, and how its rows are chosen. */
 const referenceShape = z.object({
   link: z.int().min(0),
@@ -66,6 +83,10 @@ const referenceShape = z.object({
   /** Ways to a row that is never the parent, as a transfer's sender is not its recipient. */
   apart: z.array(pathShape),
   bounds: z.array(boundShape),
+  /** Rows often have the parent of a cousin, as a customer buys a product again. */
+  followsCousins: z.boolean().optional(),
+  /** The parent's date that the row's time lies close to, as a refund's does to its order's. */
+  since: z.string().optional(),
   /** Where just these of the links that are settled before it are empty, it is always empty, or never. */
   presence: z.array(z.object({ empty: z.array(z.int().min(0)), isEmpty: z.boolean() })),
   /** This link and another to the same table, of which the first always has the lesser key. */
@@ -108,8 +129,11 @@ const tablePlanShape = z.object({
   schedule: scheduleShape.optional(),
   slow: z.array(moveShape),
   balances: z.array(balanceShape),
-  /** Columns whose exact values come back within a history. */
+  /** Columns whose exact values, or stand-ins, come back within a history. */
   recurring: z.array(z.string()),
+  echoes: z.array(echoShape).default([]),
+  usual: z.array(usualShape).default([]),
+  nearKeys: z.array(nearKeyShape).default([]),
   /** The places of the owners' features that are not read. */
   idle: z.array(z.int().min(0)),
   references: z.array(referenceShape),
@@ -145,6 +169,9 @@ export type FarColumn = z.infer<typeof farColumnShape>;
 export type Move = z.infer<typeof moveShape>;
 export type Schedule = z.infer<typeof scheduleShape>;
 export type Balance = z.infer<typeof balanceShape>;
+export type Echo = z.infer<typeof echoShape>;
+export type Usual = z.infer<typeof usualShape>;
+export type NearKey = z.infer<typeof nearKeyShape>;
 export type Bound = z.infer<typeof boundShape>;
 export type Reference = z.infer<typeof referenceShape>;
 export type Total = z.infer<typeof totalShape>;

@@ -4,6 +4,8 @@ import { indices } from '../math/arrays.js';
 import { argsort } from '../math/sorting.js';
 import { calendarDate, daysInMonth } from '../schema/kinds/calendar.js';
 import { type Balance, type Move, OWNER, type Path } from './contents.js';
+import { cousinCount, repeatsCousins } from './cousins.js';
+import { notYetEchoed } from './echoes.js';
 import { type Frame, positionsAt, type Rows } from './frame.js';
 import { isInformative } from './links.js';
 import { changeName, recursName } from './moves.js';
@@ -49,8 +51,17 @@ const EXCESSES = fixedDomain(
 
 /** What a row is drawn from: its ancestors, its owner's rows in the tables drawn earlier, and its own history. */
 export function contextOf(frame: Frame): ContextFeature[] {
-  const { idle, hasHistories } = frame.plan;
-  return [...ownersContext(frame).filter((_, place) => !idle.includes(place)), ...(hasHistories ? history(frame) : [])];
+  const { idle, hasHistories, echoes } = frame.plan;
+  return [
+    ...ownersContext(frame).filter((_, place) => !idle.includes(place)),
+    ...(hasHistories ? history(frame) : []),
+    ...echoes.flatMap(({ table }, echo) =>
+      table === frame.name ? [] : numbers(PLACES, (rows) => notYetEchoed(frame, echo, rows)),
+    ),
+    ...(repeatsCousins(frame.plan)
+      ? [numbers(PLACES, (rows) => Float64Array.from(rows, (row) => cousinCount(frame, row)))]
+      : []),
+  ];
 }
 
 /** The part of that which is the same for all of an owner's rows. */

@@ -4,7 +4,15 @@ import { quoted } from '../schema/related/find-keys.js';
 import { type Structure, tableIn } from '../schema/related/structure.js';
 import type { Schema } from '../schema/schema.js';
 import type { Database } from '../table/database.js';
-import type { Balance, FarColumn, Path, RelatedContents, TablePlan, Total } from './contents.js';
+import {
+  type Balance,
+  type FarColumn,
+  OWNER,
+  type Path,
+  type RelatedContents,
+  type TablePlan,
+  type Total,
+} from './contents.js';
 import { tableAt } from './links.js';
 import { SUBJECT } from './plan/read.js';
 import { seriesName } from './plan/series.js';
@@ -67,6 +75,7 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
   const end = (path: Path) => tableAt(structure, plan.name, path);
   const far = ({ path, column }: FarColumn) => `${end(path)}.${column}`;
   const { time, schedule } = plan;
+  const cousins = `those of an earlier row in "${end([OWNER])}"`;
   if (plan.cells)
     return [
       role === 'kept'
@@ -83,6 +92,21 @@ function factsOf(structure: Structure, plan: TablePlan): string[] {
     plan.slow.length > 0 &&
       `Learned as a change from the row before: ${quoted(plan.slow.map(({ column }) => column))}.`,
     plan.recurring.length > 0 && `Exact values recur in ${quoted(plan.recurring)}.`,
+    ...plan.echoes.map(
+      ({ table, pairs }) =>
+        `Some rows take their ${quoted(pairs.map(({ own }) => own))} from ${table === plan.name ? cousins : `one of their owner's rows in "${table}"`}.`,
+    ),
+    ...plan.references.map(
+      ({ link, followsCousins }) =>
+        followsCousins && `Some rows take their ${quoted(links[link].columns)} from ${cousins}.`,
+    ),
+    ...plan.usual.map(({ column, by }) => `"${column}" mostly has the usual value for its "${by}".`),
+    ...plan.references.map(
+      ({ link, since }) =>
+        time &&
+        since &&
+        `"${time.column}" lies at a real gap from the "${since}" of the row that ${quoted(links[link].columns)} names.`,
+    ),
     ...plan.balances.map(describeBalance),
     ...plan.totals.map(describeTotal),
     ...plan.inherited.map(({ name, from }) => `"${name}" repeats "${far(from)}".`),

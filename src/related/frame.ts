@@ -3,6 +3,7 @@ import type { Field } from '../rules/fields.js';
 import type { CellValue } from '../rules/values.js';
 import { EMPTY_KEY } from '../schema/related/joins.js';
 import { ownerOf, type Structure, type TableStructure, tableIn } from '../schema/related/structure.js';
+import { isMissingSpelling } from '../table/missing.js';
 import type { Cell, Column } from '../table/table.js';
 import { type FarColumn, OWNER, type Path, type TablePlan } from './contents.js';
 
@@ -29,6 +30,10 @@ export class Frame {
   /** The columns that are learned, as values and as they are spelled. */
   readonly values = new Map<string, CellValue[]>();
   readonly columns = new Map<string, Column>();
+  /** For each of the plan's echoes, the row of the other table that each row repeats, or −1. */
+  readonly echoed: Int32Array[];
+  /** While it is being drawn: 1 for each row that is finished. */
+  readonly isDrawn: Uint8Array;
   /** One for each of the plan's domains. */
   positions: Positions[] = [];
 
@@ -44,6 +49,8 @@ export class Frame {
     this.links = this.structure.links.map((_, link) =>
       link === this.ownerLink ? owners : new Int32Array(owners.length).fill(EMPTY_KEY),
     );
+    this.echoed = plan.echoes.map(() => new Int32Array(owners.length).fill(-1));
+    this.isDrawn = new Uint8Array(owners.length);
     this.places = new Int32Array(owners.length);
     this.left = new Int32Array(owners.length);
     const continues = (row: number) => owners[row] >= 0 && owners[row] === owners[row - 1];
@@ -112,6 +119,15 @@ export class Frame {
     if (!far.path) return this.valuesAt(far.column, this.before(rows));
     const reached = this.reach(far.path, rows);
     return reached.frame.valuesAt(far.column, reached.rows);
+  }
+
+  /** What tells whether two cells of an own column are the same: its values, or the spelling of what is replaced. */
+  comparable(name: string): readonly CellValue[] {
+    const { codec, isBlank } = this.field(name);
+    const column = codec.replaced ? this.columns.get(name) : undefined;
+    if (!column) return (this.values.get(name) ?? []).map((value) => (isBlank(value) ? null : value));
+    const entries = column.entries.map((entry) => (isMissingSpelling(entry) ? null : entry));
+    return Array.from(column.codes, (code) => entries[code]);
   }
 
   /** Sets some rows of an own column. An undefined value leaves its cell as it is. */

@@ -11,6 +11,7 @@ export const SOURCES = {
   /** The same parent as an earlier row of the history. */
   previous: 'as before',
   earlier: 'as earlier',
+  cousin: 'as a cousin',
   /** For a link to the table itself. */
   itself: 'itself',
   rowBefore: 'the row before',
@@ -27,6 +28,7 @@ const keyOf = ({ links }: TableStructure, link: number) => `${links[link].column
 export const sourceName = (table: TableStructure, link: number) => `${keyOf(table, link)} (source)`;
 export const labelName = (table: TableStructure, link: number) => keyOf(table, link);
 export const depthName = (table: TableStructure, link: number) => `${keyOf(table, link)} (depth)`;
+export const sinceName = (table: TableStructure, link: number) => `${keyOf(table, link)} (time since)`;
 export const traitName = (table: TableStructure, link: number, trait: string) => `${keyOf(table, link)}: ${trait}`;
 /** The feature of a parent that counts the rows that refer to it, or that it owns. */
 export const countName = (table: TableStructure, link: number) => `rows of ${table.name} by ${keyOf(table, link)}`;

@@ -2,6 +2,7 @@ import type { Field } from '../rules/fields.js';
 import { calendarDate } from '../schema/kinds/calendar.js';
 import type { Balance, Move, TablePlan } from './contents.js';
 import type { Frame, Rows } from './frame.js';
+import { sinceName } from './links.js';
 
 /** The cell of a start or a change in a row that has nothing to count it from. */
 export const NO_BASE = 'none';
@@ -12,6 +13,7 @@ export const LASTS = { yes: 'to the end', no: 'ends before' };
 export const lastsName = ({ column }: Move) => `${column} (lasts)`;
 export const changeName = ({ column }: Move) => `${column} (change)`;
 export const startName = ({ column }: Pick<Move, 'column'>) => `${column} (start)`;
+export const usualName = (column: string) => `${column} (usual)`;
 export const recursName = (column: string) => `${column} (recurs)`;
 
 export function movesOf({ time, slow }: TablePlan): Move[] {
@@ -23,7 +25,7 @@ export function basesOf(frame: Frame, move: Move, rows: Rows): { feature: string
   const field = frame.field(move.column);
   // A date with no anchor is drawn by its parts, which keep the calendar better than one number does.
   const anchors = move.anchor
-    ? givenAs(frame, field, move.anchor, rows)
+    ? datesAs(field, frame, move.anchor, rows)
     : new Float64Array(rows.length).fill(field.isDate ? Number.NaN : 0);
   return [
     {
@@ -32,6 +34,16 @@ export function basesOf(frame: Frame, move: Move, rows: Rows): { feature: string
     },
     { feature: changeName(move), bases: resumedFrom(frame, move, rows) },
   ];
+}
+
+/** The same for the time since the date of each row's other parent, once that is chosen. */
+export function sinceParents(frame: Frame, { column }: Move, rows: Rows): ReturnType<typeof basesOf> {
+  return frame.plan.references.flatMap(({ link, since }) => {
+    if (since === undefined) return [];
+    const parents = frame.reach([link], rows);
+    const bases = datesAs(frame.field(column), parents.frame, since, parents.rows);
+    return { feature: sinceName(frame.structure, link), bases };
+  });
 }
 
 /** The given columns that hold the end of the row before, where rows are intervals that never overlap. */
@@ -56,8 +68,8 @@ export function timeFor({ pace }: Move, rows: number): number {
   return rows === 0 ? 0 : time + ((nextTime - time) * (rows - known)) / (next - known || 1);
 }
 
-/** A given column in a field's own unit. Beside a plain number, a date counts as its year. */
-export function givenAs(frame: Frame, field: Field, given: string, rows: Rows): Float64Array {
+/** A frame's column in a field's own unit. Beside a plain number, a date counts as its year. */
+export function datesAs(field: Field, frame: Frame, given: string, rows: Rows): Float64Array {
   const { isDate, unit } = frame.field(given);
   const values = frame.numbersAt(given, rows);
   if (!isDate || (field.isDate && unit === field.unit)) return values;

@@ -12,8 +12,9 @@ import {
   relatedShape,
   type TablePlan,
 } from './contents.js';
+import { echoName } from './echoes.js';
 import { isCopied, labelName, sourceName, tableAt, traitName } from './links.js';
-import { changeName, movesOf, startName } from './moves.js';
+import { changeName, movesOf, startName, usualName } from './moves.js';
 
 const outlineShape = z.looseObject({ version: z.int().min(1), tables: z.array(z.unknown()) });
 
@@ -78,11 +79,21 @@ function fits({ drawn, tables }: RelatedContents, plan: TablePlan): boolean {
         [move.column, move.anchor ?? [], move.after, move.before].flat().every((name) => has(plan, name)) &&
         [startName(move), changeName(move)].every((name) => hasFeature(name)),
     ) &&
+    plan.echoes.every(
+      (echo) =>
+        tables.slice(0, tables.indexOf(plan) + 1).some(({ name }) => name === echo.table) &&
+        hasFeature(echoName(echo)) &&
+        echo.pairs.every(({ own, theirs }) => has(plan, own) && has(planOf(echo.table), theirs)),
+    ) &&
+    plan.usual.every(({ column, by }) => has(plan, column) && hasFeature(by) && hasFeature(usualName(column))) &&
+    plan.nearKeys.every(
+      ({ columns, links }) => columns.every((name) => has(plan, name)) && links.every((link) => link in about.links),
+    ) &&
     plan.totals.every(
       ({ column, table, link, factors }) =>
         has(plan, column) && end([link], table) === plan && factors.every((name) => has(planOf(table), name)),
     ) &&
-    plan.references.every(({ link, isLate, paths, apart, agreements, bounds, traits, pair = [] }) => {
+    plan.references.every(({ link, isLate, paths, apart, agreements, bounds, since, traits, pair = [] }) => {
       const parent = end([link]);
       return (
         parent !== undefined &&
@@ -93,6 +104,7 @@ function fits({ drawn, tables }: RelatedContents, plan: TablePlan): boolean {
         [...apart, ...pair.map((one) => [one])].every((path) => end(path) === parent) &&
         agreements.every(({ own, theirs }) => leads(own) && leads(theirs, parent.name)) &&
         bounds.every(({ own, theirs }) => has(plan, own) && has(parent, theirs)) &&
+        (since === undefined || has(parent, since)) &&
         traits.every((trait) => hasFeature(trait, parent) && hasFeature(traitName(about, link, trait)))
       );
     })

@@ -7,16 +7,23 @@ import type { CellValue } from '../../rules/values.js';
 import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
 import { type Frame, positionsAt, type Rows } from '../frame.js';
-import { basesOf, changeName, givenAs, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
+import { basesOf, changeName, datesAs, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
 import { DUE } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 
 /** A time is chosen among so many, whose gaps lie within this share of all gaps of the one that was drawn. */
 const CANDIDATES = { count: 12, reach: 1 / 96 };
 
+/** A feature that holds offsets, and what each row's is counted from. */
+interface Part {
+  readonly index: number;
+  readonly domain: Domain;
+  readonly bases: Float64Array;
+}
+
 /** One moving column in one step: the offsets that its rows may draw, and the values that those give. */
 export class Mover {
-  private readonly parts: { index: number; domain: Domain; bases: Float64Array }[];
+  private readonly parts: Part[];
   private readonly lows: Float64Array;
   private readonly highs: Float64Array;
 
@@ -26,14 +33,12 @@ export class Mover {
     private readonly calendar: Calendar,
     private readonly rows: Rows,
   ) {
-    this.parts = basesOf(frame, move, rows).map(({ feature, bases }) => {
-      const index = frame.feature(feature);
-      return { index, domain: frame.domains[index], bases };
-    });
+    this.parts = [];
+    this.countFrom(basesOf(frame, move, rows));
     const field = frame.field(move.column);
     const bound = (edge: number, names: readonly string[], side: 'max' | 'min') =>
       names
-        .map((name) => givenAs(frame, field, name, rows))
+        .map((name) => datesAs(field, frame, name, rows))
         .reduce(
           (bounds, given) => bounds.map((value, i) => (Number.isNaN(given[i]) ? value : Math[side](value, given[i]))),
           new Float64Array(rows.length).fill(edge),
@@ -67,6 +72,18 @@ export class Mover {
 
   get isTime(): boolean {
     return this.move === this.frame.plan.time;
+  }
+
+  /** Where a row has several bases, the one that was added last gives its value. */
+  countFrom(parts: ReturnType<typeof basesOf>): void {
+    for (const { feature, bases } of parts) {
+      const index = this.frame.feature(feature);
+      this.parts.push({ index, domain: this.frame.domains[index], bases });
+    }
+  }
+
+  allows(i: number, value: number): boolean {
+    return value >= this.lows[i] && value <= this.highs[i];
   }
 
   /** What is asked of each of its features. */
@@ -153,11 +170,16 @@ export class Mover {
   faults(moved: Float64Array): Uint8Array {
     const values = this.frame.numbersAt(this.move.column, this.rows);
     const weights = this.calendar.weigh(values);
+    const sinceParents = this.parts.slice(2);
     const slack = this.field.step(this.move.window[1]);
     return Uint8Array.from(values, (value, i) => {
       if (Number.isNaN(value)) return 0;
       const isUncounted = this.parts.some(({ domain, bases }) => domain.numberPieces > 0 && !Number.isNaN(bases[i]));
       if (Number.isNaN(moved[i]) && isUncounted) return 1;
+      // The history may have left no time near the parent that was chosen.
+      const isFarOff = ({ domain: { data }, bases }: Part) =>
+        value - bases[i] < data.lows[0] - slack || value - bases[i] > data.highs[data.highs.length - 1] + slack;
+      if (sinceParents.some(isFarOff)) return 1;
       return Number(
         weights[i] === 0 || (this.isTime && !(value > this.lows[i] - slack && value < this.highs[i] + slack)),
       );

@@ -10,6 +10,7 @@ import { EMPTY_KEY, keyTexts, ORPHANED } from '../../schema/related/joins.js';
 import { Table } from '../../table/table.js';
 import { boundTest, emptyLinksBefore } from '../bounds.js';
 import type { FarColumn, Reference } from '../contents.js';
+import { anyCousin } from '../cousins.js';
 import type { Frame, Rows } from '../frame.js';
 import {
   countName,
@@ -18,10 +19,11 @@ import {
   labelName,
   pathSource,
   SOURCES,
+  sinceName,
   sourceName,
   traitName,
 } from '../links.js';
-import { basesOf } from '../moves.js';
+import { basesOf, datesAs } from '../moves.js';
 import { Urn } from './urn.js';
 
 /** A feature's cells in a drawn frame. */
@@ -41,6 +43,8 @@ export class ParentChooser {
   private readonly groups: Map<string | undefined, number[]>;
   private readonly groupOf: (string | undefined)[];
   readonly counts: Int32Array;
+  /** Each parent's date that its rows lie close to. */
+  private readonly dates?: Float64Array;
   /** For a copied table: the row of each label, and the rows that have none of their own. */
   private readonly rowOfLabel = new Map<CellValue, number>();
   private pieceOfRow?: Map<number | undefined, number>;
@@ -55,7 +59,7 @@ export class ParentChooser {
     where: readonly Condition[],
     random: Random,
   ) {
-    const { link, agreements } = reference;
+    const { link, agreements, since } = reference;
     const all = indices(parent.rowCount);
     this.groupOf = groupKeys(
       parent,
@@ -64,6 +68,8 @@ export class ParentChooser {
     );
     this.groups = Map.groupBy(all, (row) => this.groupOf[row]);
     this.counts = drawnCounts(parent, countName(frame.structure, link), frame.plan.rows / parent.plan.rows, random);
+    const { time } = frame.plan;
+    if (time && since !== undefined) this.dates = datesAs(frame.field(time.column), parent, since, all);
     if (!isCopied(parent.structure)) return;
     const { data } = frame.domains[frame.feature(labelName(frame.structure, link))];
     const labels = new Set(data.labels);
@@ -99,7 +105,13 @@ export class ParentChooser {
     const labels = isCopied(parent.structure) ? labelsAt(frame.domains[label], asked ?? drawn[label]) : undefined;
     const reached = new Map(paths.map((path, index) => [pathSource(index), frame.reach(path, rows).rows]));
     const groups = this.groupsOf(frame, rows);
-    const suits = this.suitability(frame, rows, () => roughTimes(frame, rows, drawn));
+    const times = roughTimes(frame, rows, drawn);
+    const suits = this.suitability(frame, rows, () => times);
+    const since = frame.feature(sinceName(structure, link));
+    const dateFor = (i: number) =>
+      since >= 0 && drawn[since][i] < frame.domains[since].numberPieces
+        ? times[i] - frame.domains[since].valueAt(drawn[since][i])
+        : Number.NaN;
     const wanted = traits.map((trait) => ({
       own: frame.feature(traitName(structure, link, trait)),
       theirs: parent.feature(trait),
@@ -118,6 +130,7 @@ export class ParentChooser {
       let its: number | undefined = reached.get(source ?? '')?.[i];
       if (source === SOURCES.previous) its = earlier.at(-1);
       if (source === SOURCES.earlier) its = earlier[random.integer(earlier.length)];
+      if (source === SOURCES.cousin) its = parents[anyCousin(frame, row, parents, (other) => other < 0, random)];
       if (labels && !(its !== undefined && its >= 0))
         its = this.rowOfLabel.get(labels[i] ?? null) ?? this.unlabelled[random.integer(this.unlabelled.length)];
       if (source === null || source === SOURCES.orphaned) its = source === null ? EMPTY_KEY : ORPHANED;
@@ -129,7 +142,7 @@ export class ParentChooser {
             total += distance(frame.domains[own], drawn[own][i], parent.positions[theirs][other]);
           return total;
         };
-        its = this.take(groups[i], random, cost);
+        its = this.take(groups[i], random, cost, dateFor(i));
       }
       parents[row] = its;
     }
@@ -175,11 +188,13 @@ export class ParentChooser {
       others.every((other) => other[i] !== parent) && bounds.every(({ dates, holds }) => holds(dates[i], parent));
   }
 
-  take(group: string | undefined, random: Random, cost?: (parent: number) => number): number {
+  take(group: string | undefined, random: Random, cost?: (parent: number) => number, date = Number.NaN): number {
     if (this.parent.rowCount === 0) return EMPTY_KEY;
     const key = this.hasGroup(group) ? group : undefined;
     const members = () => (key === undefined ? [...indices(this.parent.rowCount)] : (this.groups.get(key) ?? []));
-    return this.urns.getOrInsertComputed(key, () => new Urn(members(), this.counts)).take(random, cost);
+    return this.urns
+      .getOrInsertComputed(key, () => new Urn(members(), this.counts, this.dates))
+      .take(random, cost, date);
   }
 
   /** Whether each finished row has a parent that it may have. */

@@ -8,7 +8,7 @@ import { encodeConstraint } from '../../sampling/feature-sampler.js';
 import { columnFeaturesAt } from '../columns.js';
 import type { Balance } from '../contents.js';
 import type { Frame, Rows } from '../frame.js';
-import { movesOf, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import { movesOf, RECURS, recursName, startName, stepsOf, usualName } from '../moves.js';
 import type { Drawing } from './drawing.js';
 import { Mover } from './mover.js';
 import { brokenRules, enforceRules, knownBeforeDrawing } from './rules.js';
@@ -41,7 +41,7 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
     for (const [index, positions] of settled.features) following[index] = { known: positions };
     return following;
   };
-  const hasLeading = movers.length + choosers.length + plan.given.length > 0;
+  const hasLeading = plan.leading + plan.given.length > 0;
   const { context, independent } = drawing;
   const request = { rows, context, constraints, follow: hasLeading ? follow : undefined, independent, random };
   const drawn = await drawing.drawer.draw(frame, request);
@@ -52,8 +52,17 @@ export async function drawStep(drawing: Drawing, rows: Rows): Promise<Uint8Array
   for (const [field, feature] of columns) if (feature) frame.write(field.name, rows, valuesOf(feature));
   for (const [{ name }, cells] of settled.cells) frame.write(name, rows, cells);
   if (plan.time) movers[0].confine();
-  for (const column of plan.recurring)
+  for (const column of plan.recurring.filter((name) => !frame.field(name).codec.replaced))
     recur(frame, column, rows, valuesOf(read(drawn, frame.feature(recursName(column)))), settled.repeats);
+  for (const { column, by, values } of plan.usual) {
+    const flags = valuesOf(read(drawn, frame.feature(usualName(column))));
+    const usual = Array.from(drawn[frame.feature(by)], (position) => values[Math.floor(position)]);
+    frame.write(
+      column,
+      rows,
+      usual.map((value, i) => (flags[i] === RECURS.yes && !Number.isNaN(value) ? value : undefined)),
+    );
+  }
   const openings = plan.balances.map((balance) =>
     balance.opensAtZero ? [] : valuesOf(read(drawn, frame.feature(startName(balance)))),
   );

@@ -25,6 +25,7 @@ import { drawHistories } from './histories.js';
 import { chooseLate } from './late-parents.js';
 import { ParentChooser } from './parents.js';
 import { enforceRules } from './rules.js';
+import { repeatStandIns } from './stand-ins.js';
 import { UniqueRows } from './unique-rows.js';
 
 export interface World {
@@ -196,6 +197,11 @@ export class TableDrawer {
     const kept = this.emptyFrame(world, take(frame.owners, rows));
     kept.positions = frame.positions.map((positions) => take(positions, rows));
     for (const [link, parents] of frame.links.entries()) kept.links[link].set(take(parents, rows));
+    const placeOf = new Map(Array.from(rows, (row, place) => [row, place]));
+    for (const [echo, others] of frame.echoed.entries()) {
+      const isOwn = this.plan.echoes[echo].table === frame.name;
+      kept.echoed[echo].set(take(others, rows).map((other) => (isOwn ? (placeOf.get(other) ?? -1) : other)));
+    }
     for (const name of frame.values.keys()) kept.values.set(name, frame.valuesAt(name, rows));
     return kept;
   }
@@ -219,6 +225,7 @@ export class TableDrawer {
     const block = { seed, firstRow: this.firstRowOf(frame), rows: frame.rowCount };
     for (const column of this.map.spell(features, block, this.ownFields).columns)
       frame.columns.set(column.name, column);
+    repeatStandIns(frame, new Random(seed, block.firstRow));
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Random } from '../../math/random.js';
+import { countAtMost } from '../../math/sorting.js';
 
 /** A parent is the best of so many that still have room for a child. */
 const LOOKED_AT = 48;
@@ -7,17 +8,26 @@ const LOOKED_AT = 48;
 export class Urn {
   private slots: number[] = [];
   private readonly unused: number[];
+  private timeline?: { readonly parents: number[]; readonly dates: Float64Array };
+  /** How many children each parent got by its date. */
+  private readonly taken = new Map<number, number>();
 
   constructor(
     private readonly parents: readonly number[],
     private readonly counts: ArrayLike<number>,
+    private readonly dates?: Float64Array,
   ) {
     this.unused = parents.filter((parent) => !(counts[parent] > 0));
     this.fill();
   }
 
-  /** Takes the parent with the least `cost` among a few. One with an infinite cost is taken only if all have one. */
-  take(random: Random, cost?: (parent: number) => number): number {
+  /**
+   * Takes the parent with the least `cost` among a few, which lie near the `date` if there is one. One with an infinite
+   * cost is taken only if all have one.
+   */
+  take(random: Random, cost?: (parent: number) => number, date = Number.NaN): number {
+    const near = Number.isNaN(date) ? undefined : this.takeNear(date, cost);
+    if (near !== undefined) return near;
     // Where each parent has one child at most, those that drew none are still free.
     if (this.slots.length === 0 && this.parents.every((parent) => !(this.counts[parent] > 1)))
       this.slots = this.unused.splice(0);
@@ -31,6 +41,26 @@ export class Urn {
     this.slots[best] = this.slots[this.slots.length - 1];
     this.slots.pop();
     return parent;
+  }
+
+  /** Room for a child counts for more than nearness does. */
+  private takeNear(date: number, cost?: (parent: number) => number): number | undefined {
+    const { dates = [], counts, taken } = this;
+    if (!this.timeline) {
+      const parents = this.parents.filter((parent) => !Number.isNaN(dates[parent])).sort((a, b) => dates[a] - dates[b]);
+      this.timeline = { parents, dates: Float64Array.from(parents, (parent) => dates[parent]) };
+    }
+    const { parents } = this.timeline;
+    const centre = countAtMost(this.timeline.dates, date);
+    let [best, least]: [number | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
+    for (let place = Math.max(centre - LOOKED_AT, 0); place < Math.min(centre + LOOKED_AT, parents.length); place++) {
+      const parent = parents[place];
+      const surplus = Math.max((taken.get(parent) ?? 0) + 1 - counts[parent], 0);
+      const own = (cost?.(parent) ?? 0) + ((place + 0.5 - centre) / LOOKED_AT) ** 2 / 4 + surplus;
+      if (own < least) [best, least] = [parent, own];
+    }
+    if (best !== undefined) taken.set(best, (taken.get(best) ?? 0) + 1);
+    return best;
   }
 
   private bestSlot(random: Random, cost?: (parent: number) => number): number {

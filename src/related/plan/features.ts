@@ -11,15 +11,29 @@ import { keyTexts } from '../../schema/related/joins.js';
 import type { Database } from '../../table/database.js';
 import { columnFeaturesAt, mapOf } from '../columns.js';
 import { OWNER } from '../contents.js';
+import { echoName } from '../echoes.js';
 import { type Frame, positionsAt } from '../frame.js';
 import { countName, countsFor, depthName, isCopied, labelName, realCounts, sourceName, traitName } from '../links.js';
-import { basesOf, LASTS, lastsName, movesOf, NO_BASE, RECURS, recursName, startName, stepsOf } from '../moves.js';
+import {
+  basesOf,
+  LASTS,
+  lastsName,
+  movesOf,
+  NO_BASE,
+  RECURS,
+  recursName,
+  sinceParents,
+  startName,
+  stepsOf,
+  usualName,
+} from '../moves.js';
 import { dueName } from '../schedule.js';
 import { isRepeat, lastsToEnd } from './histories.js';
 import type { RealTable } from './read.js';
 import { realDepths, realSources, traitsFor } from './references.js';
 import { realDue } from './schedule.js';
 import { summariesOf } from './summaries.js';
+import { findUsual } from './usual.js';
 
 /** A feature in its domain. `following` lists the rows in which it is known once the leading ones are. */
 export interface Placed {
@@ -44,14 +58,32 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
   frame.fields = map.fields;
   const own = map.split(columnFeaturesAt(frame, all)).map(place);
 
+  const follows = (field: Field, rows: Uint32Array) => {
+    for (const { name } of field.split(field.model)) {
+      for (const part of own) if (part.domain.data.name === name) part.following = rows;
+    }
+  };
+  const echoes = plan.echoes.map((echo, index) => {
+    const echoed = frame.echoed[index];
+    for (const { own } of echo.pairs)
+      follows(
+        frame.field(own),
+        all.filter((row) => echoed[row] >= 0),
+      );
+    return place(
+      labelFeature(
+        echoName(echo),
+        Array.from(echoed, (row) => (row < 0 ? RECURS.no : RECURS.yes)),
+      ),
+    );
+  });
+
   const moves = movesOf(plan).flatMap((move) => {
     const field = frame.field(move.column);
     const values = frame.numbersAt(move.column, all);
-    const parts = basesOf(frame, move, all);
+    const parts = [...basesOf(frame, move, all), ...(move === plan.time ? sinceParents(frame, move, all) : [])];
     const counted = all.filter((row) => parts.some(({ bases }) => !Number.isNaN(values[row] - bases[row])));
-    for (const { name } of field.split(field.model)) {
-      for (const part of own) if (part.domain.data.name === name) part.following = counted;
-    }
+    follows(field, counted);
     return parts.map(({ feature, bases }) => ({
       ...place(offsetFeature(feature, field, values, bases)),
       following: all.filter((row) => Number.isNaN(bases[row])),
@@ -104,9 +136,17 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
     return [source, ...traits];
   });
 
+  const labelled = [...choices, ...own];
+  plan.usual = findUsual(real, labelled);
   const rest = [
+    ...plan.usual.map(({ column, by, values }) => {
+      const keys = labelled.find(({ domain }) => domain.data.name === by)?.positions ?? [];
+      const isUsual = (cell: CellValue, row: number) => cell === values[Math.floor(keys[row])];
+      const labels = frame.valuesAt(column, all).map((cell, row) => (isUsual(cell, row) ? RECURS.yes : RECURS.no));
+      return labelFeature(usualName(column), labels);
+    }),
     ...plan.recurring.map((column) => {
-      const values = frame.values.get(column) ?? [];
+      const values = frame.comparable(column);
       return labelFeature(
         recursName(column),
         Array.from(all, (row) => (isRepeat(frame, values, row) ? RECURS.yes : RECURS.no)),
@@ -129,12 +169,12 @@ export async function placeFeatures(real: RealTable, database: Database, keepRar
     ),
   ].map(place);
 
-  const placed: Placed[] = [...moves, ...choices, ...own, ...rest];
+  const placed: Placed[] = [...moves, ...choices, ...echoes, ...own, ...rest];
   frame.domains = placed.map(({ domain }) => domain);
   frame.positions = placed.map(({ positions }) => positions);
   Object.assign(plan, {
     domains: frame.domains.map(({ data }) => data),
-    leading: moves.length + choices.length,
+    leading: moves.length + choices.length + echoes.length,
     own: own.length,
   });
   return placed;

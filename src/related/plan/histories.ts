@@ -10,7 +10,7 @@ import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { Crowd, kindsOf } from '../../schema/people/people.js';
 import type { Balance, Move } from '../contents.js';
 import type { Frame } from '../frame.js';
-import { endsBefore, givenAs, stepsOf } from '../moves.js';
+import { datesAs, endsBefore, stepsOf } from '../moves.js';
 import type { RealTable } from './read.js';
 
 /** Searches look at so many rows, and believe nothing that rests on fewer than `least`. */
@@ -25,6 +25,8 @@ const HOLDS = { balance: 0.9, counter: 0.95, bound: 0.99 };
 const NEAR = 0.6;
 /** Values recur if this share of the rows more than by chance repeats one that under `rare` of all rows have. */
 const RECURRING = { share: 0.04, rare: 0.03 };
+/** With so many rows and so few labels, the generator's own recall brings them back, and the row's other cells agree. */
+const RECALLED = { rows: 12_000, labels: 200 };
 /** The least time for some rows is this quantile of the real spans, which so many people must have. */
 const PACE = { level: 0.01, people: 10 };
 /** The share of histories that must last to the window's end for that to be learned by itself. */
@@ -57,7 +59,8 @@ export function planHistories(real: RealTable, keepRare: boolean): void {
     .filter(({ name }) => !plan.time || !endsBefore(plan, plan.time).some(({ column }) => column === name))
     .filter((field) => field.isNumber && isSlow(frame, field, later))
     .flatMap((field) => plainMove(real, field, keepRare) ?? []);
-  plan.recurring = free
+  const replaced = frame.fields.filter(({ name, codec }) => codec.replaced && frame.columns.has(name));
+  plan.recurring = [...free, ...replaced]
     .filter(({ name }) => !plan.slow.some(({ column }) => column === name) && recurs(frame, name, later))
     .map(({ name }) => name);
 }
@@ -77,6 +80,10 @@ export function lastsToEnd(frame: Frame, { column, window }: Move, row: number):
 
 export function sampleOf(rows: Uint32Array): Uint32Array {
   return new Random('related').choose(rows.length, ROWS.most).map((place) => rows[place]);
+}
+
+export function spreadOf(sorted: Float64Array): number {
+  return quantile(sorted, 0.9) - quantile(sorted, 0.1);
 }
 
 function domainOf({ frame, people }: RealTable, field: Field, keepRare: boolean) {
@@ -106,10 +113,9 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
   const isNumbering = !field.clock && !isYear;
   move.isCensored = (!isNumbering && lasting.length >= ROWS.least && share >= LEAST_CENSORED) || undefined;
   const offsets = (given: string, from: Uint32Array) => {
-    const bases = givenAs(frame, field, given, from);
+    const bases = datesAs(field, frame, given, from);
     return sortedNumbers(frame.numbersAt(field.name, from).map((time, i) => time - bases[i]));
   };
-  const spread = (sorted: Float64Array) => quantile(sorted, 0.9) - quantile(sorted, 0.1);
   let nearest = Number.POSITIVE_INFINITY;
   for (const { name, path, column } of frame.plan.given) {
     const other = frame.field(name);
@@ -129,10 +135,10 @@ function timeMove(real: RealTable, field: Field, keepRare: boolean): Move | unde
     if (isAfter) move.after.push(name);
     if (quantile(all, HOLDS.bound) <= 0) move.before.push(name);
     const starts = offsets(name, firsts);
-    const ownSpread = spread(sortedNumbers(frame.numbersAt(field.name, firsts)));
-    const isNear = spread(starts) < (isAfter ? 1 : NEAR) * ownSpread;
-    if (starts.length < 0.5 * firsts.length || !isNear || spread(starts) >= nearest) continue;
-    [move.anchor, nearest] = [name, spread(starts)];
+    const ownSpread = spreadOf(sortedNumbers(frame.numbersAt(field.name, firsts)));
+    const isNear = spreadOf(starts) < (isAfter ? 1 : NEAR) * ownSpread;
+    if (starts.length < 0.5 * firsts.length || !isNear || spreadOf(starts) >= nearest) continue;
+    [move.anchor, nearest] = [name, spreadOf(starts)];
   }
   return move;
 }
@@ -185,8 +191,10 @@ function isSlow(frame: Frame, { name }: Field, rows: Uint32Array): boolean {
 }
 
 function recurs(frame: Frame, name: string, rows: Uint32Array): boolean {
-  const values = frame.values.get(name) ?? [];
+  const values = frame.comparable(name);
   const holders = Map.groupBy(rows, (row) => values[row]);
+  const { isNumber, codec } = frame.field(name);
+  if (!isNumber && !codec.replaced && frame.rowCount > RECALLED.rows && holders.size <= RECALLED.labels) return false;
   let excess = 0;
   for (const [i, row] of rows.entries()) {
     const isRare = (of: number) => (holders.get(values[of])?.length ?? 0) < RECURRING.rare * rows.length;

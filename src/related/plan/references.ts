@@ -5,6 +5,7 @@ import { countCodes, indices, sum } from '../../math/arrays.js';
 import { EMPTY_KEY, ORPHANED } from '../../schema/related/joins.js';
 import { OWNER, type Path, type Reference } from '../contents.js';
 import { varying } from '../context.js';
+import { cousinsWithSame } from '../cousins.js';
 import { type Frame, positionsAt, type Rows } from '../frame.js';
 import { isCopied, isInformative, isOwnership, pathSource, SOURCES } from '../links.js';
 import { sampleOf } from './histories.js';
@@ -77,11 +78,12 @@ export function planWaysBack(frame: Frame): void {
 }
 
 /** Where each real row's parent comes from, as `SOURCES` names it. */
-export function realSources(frame: Frame, { link, isLate, paths }: Reference): (string | null)[] {
+export function realSources(frame: Frame, { link, isLate, paths, followsCousins }: Reference): (string | null)[] {
   const parents = frame.links[link];
   const parent = frame.beyond(link) as Frame;
   const reached = isLate ? [] : paths.map((path) => frame.reach(path, indices(parents.length)));
   const wayBack = isLate && paths[0] && sourcesBack(parents, parent.reach(paths[0], indices(parent.rowCount)).rows);
+  const cousins = followsCousins ? cousinsWithSame(frame, [...parents]) : [];
   return Array.from(parents, (its, row) => {
     if (its === EMPTY_KEY) return null;
     if (its === ORPHANED) return SOURCES.orphaned;
@@ -94,7 +96,8 @@ export function realSources(frame: Frame, { link, isLate, paths }: Reference): (
     const path = reached.findIndex(({ rows }) => rows[row] === its);
     if (path >= 0) return pathSource(path);
     const earlier = parents.subarray(row - Math.min(frame.places[row], REMEMBERED_ROWS), row);
-    return earlier.at(-1) === its ? SOURCES.previous : earlier.includes(its) ? SOURCES.earlier : SOURCES.matched;
+    if (earlier.includes(its)) return earlier.at(-1) === its ? SOURCES.previous : SOURCES.earlier;
+    return cousins[row] >= 0 ? SOURCES.cousin : SOURCES.matched;
   });
 }
 
