@@ -96,6 +96,7 @@ test('a patient keeps her drugs from visit to visit, and each has its list price
       }
     }
   }
+  real.visits.sort((a, b) => a.seen.localeCompare(b.seen));
   const made = await synthesise(real);
   const drugsEach = ({ visits, prescriptions }) => {
     const visitOf = by(visits, 'visit_id');

@@ -49,7 +49,9 @@ export async function readFrames(database: Database, structure: Structure, optio
     const { table, schema } = await inTable(about.name, options, (named) =>
       describe(database, structure, about, named),
     );
-    const rows = await historyOrder(ownerRows(database, structure, about.name), table, schema, about.order);
+    // Owners are in their new order, so that cousins stand together too.
+    const soFar = new Database(new Map([...database.tables, ...sorted]), database.catalogue);
+    const rows = await historyOrder(ownerRows(soFar, structure, about.name), table, schema, about.order);
     sorted.set(about.name, database.table(about.name).take(rows));
     described.push({ about, table: table.take(rows), schema });
   }
