@@ -118,6 +118,21 @@ describe('a file of visits', () => {
     const some = (await model.impute(holes, { ...task, columns: ['sex'] })).toRows();
     expect(some.filter(({ born }) => born === null)).toHaveLength(holes.filter(({ born }) => born === null).length);
   });
+
+  test.each([false, true])(
+    'fills counters, dates and slow numbers from their neighbours (best guess: %s)',
+    async (bestGuess) => {
+      const emptied = ['visit', 'day', 'weight'];
+      const holes = real.map((row, place) => ({ ...row, ...(place % 11 < 3 && { [emptied[place % 11]]: null }) }));
+      const rows = (await model.impute(holes, { ...task, bestGuess })).toRows();
+      const histories = groupsOf(rows, 'patient_id').filter(({ length }) => length > 1);
+      const faulty = histories.filter((own) => !isCounted(own, 'visit') || !isAscending(own.map(({ day }) => day)));
+      // Two patients share a birth date, so one guess breaks the rule that no birth date has a visit twice.
+      expect(faulty.length).toBeLessThanOrEqual(1);
+      const steps = (all) => all.flatMap((own) => own.slice(1).map((row, i) => Math.abs(row.weight - own[i].weight)));
+      expect(Math.max(...steps(histories))).toBeLessThan(2 * Math.max(...steps(groupsOf(real, 'patient_id'))));
+    },
+  );
 });
 
 test('order lines keep their orders and clerks, newest first, and train single rows only to impute', async () => {
