@@ -20,7 +20,7 @@ import { isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { evaluate } from './evaluate.js';
-import { fit as fitModel } from './fit.js';
+import { fitTable } from './fit-table.js';
 import type { Model } from './model.js';
 import { onceEach } from './notes.js';
 
@@ -224,7 +224,11 @@ async function modelContender(choice: ModelChoice, languageModel?: string): Prom
       ].join(':'),
     async make(real, options) {
       const started = performance.now();
-      const fitted = await fitModel(real, { ...options, model, preset, settings, effort: effort ?? options.effort });
+      const fitted = await fitTable(
+        real,
+        { ...options, model, preset, settings, effort: effort ?? options.effort },
+        true,
+      );
       const table = await fitted.sample({
         ...pickOptions(options, TASK_RULES),
         seed: options.seed,

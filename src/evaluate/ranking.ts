@@ -193,8 +193,9 @@ function advantages(a: Candidate, b: Candidate, aspect?: Aspect): string[] {
   );
 }
 
+/** Those of histories count wherever they are measured: the others cannot tell whether a person's rows stay together. */
 function headlines(aspect: Aspect): MetricKey[] {
-  return METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && METRICS[key].headline);
+  return METRIC_KEYS.filter((key) => METRICS[key].aspect === aspect && (METRICS[key].headline || METRICS[key].related));
 }
 
 export function isAspect(key: RankKey): key is Aspect {

@@ -86,3 +86,12 @@ test.each([
 ])('says why the winner won on %s', (key, reason) => {
   expect(rank([noise, decent], parseRankKey(key)).reason).toBe(reason);
 });
+
+test('a model that loses the histories is behind one that keeps them', () => {
+  const entrants = Object.entries({ apart: 0.97, together: 0.52 }).map(([name, auc]) => {
+    const { runs } = entrant(name, [2, 0.9, 0.005, 2, 0.51]);
+    Object.assign(runs[0].evaluation.metrics, { historyDetectionAuc: metric(auc, 0.5, 0.03) });
+    return { name, runs };
+  });
+  expect(rank(entrants, 'overall')).toMatchObject({ winner: 'together', decisive: true });
+});
