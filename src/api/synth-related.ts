@@ -4,11 +4,8 @@ import type { Provenance } from '../evaluate/evaluation.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { DEFAULT_MODEL } from '../generators/registry.js';
 import { Random } from '../math/random.js';
-import { LEAST_ROWS } from '../model/understand.js';
 import type { RelatedContents } from '../related/contents.js';
 import { fitRelated } from '../related/fit.js';
-import { splitBySubject } from '../schema/related/split.js';
-import type { Structure } from '../schema/related/structure.js';
 import { Database, type DatabaseInput } from '../table/database.js';
 import {
   checkSampling,
@@ -18,6 +15,7 @@ import {
   subjectConditions,
 } from './database-model.js';
 import { DATABASE_FIT_RULES, type DatabaseFitOptions, trainingOptions } from './fit.js';
+import { planRelatedHoldouts } from './holdouts.js';
 import { onceEach } from './notes.js';
 import { relateInput } from './related.js';
 import {
@@ -48,10 +46,6 @@ export const DATABASE_SYNTH_RULES: OptionRules<DatabaseSynthOptions> = {
   target: z.string(),
 };
 
-/** Up to here a holdout would be under 300 subjects, too few for sharp attacks, and the model would miss them. */
-export const MOST_CROSS_FITTED = 2000;
-const HELD_OUT = { share: 0.15, mostSubjects: 3000 };
-
 /** `synthInto` for related tables. */
 export async function synthRelated(
   input: DatabaseInput,
@@ -66,7 +60,12 @@ export async function synthRelated(
   const conditions = subjectConditions(options.where, structure.subject, database.table(structure.subject).names);
   const isPlain = conditions.length === 0 && !options.shard;
 
-  const { training, holdout, fold } = planHoldout(database, structure, new Random(options.seed ?? 0, 'holdout'));
+  const { training, holdout, folds } = planRelatedHoldouts(
+    database,
+    structure,
+    new Random(options.seed ?? 0, 'holdout'),
+  );
+  const fold = folds.at(0);
   const fitted = subjectsIn(training) + (fold ? subjectsIn(fold.training) : 0);
   const fitOn = async (tables: Database, own: DatabaseFitOptions) => {
     const maxSeconds = options.maxSeconds && (options.maxSeconds * subjectsIn(tables)) / fitted;
@@ -127,16 +126,4 @@ function sizedLike(contents: RelatedContents, real: Database): RelatedContents {
     return { ...plan, rows, ownerless: [grown(plan.ownerless[0]), grown(plan.ownerless[1])] as [number, number] };
   });
   return { ...contents, tables };
-}
-
-/** Many subjects give one holdout. Of few, the model learns all and a further one half, and a handful are not split. */
-function planHoldout(database: Database, structure: Structure, random: Random) {
-  const subjects = database.table(structure.subject).rowCount;
-  const split = (share: number) => {
-    const { kept, heldOut } = splitBySubject(database, structure, share, random);
-    return { training: kept, holdout: heldOut };
-  };
-  if (subjects > MOST_CROSS_FITTED)
-    return { ...split(Math.min(HELD_OUT.share, HELD_OUT.mostSubjects / subjects)), fold: undefined };
-  return { training: database, holdout: undefined, fold: subjects >= 2 * LEAST_ROWS ? split(1 / 2) : undefined };
 }
