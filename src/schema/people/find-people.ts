@@ -28,6 +28,8 @@ const MOST_ROWS_EACH = 50;
 const MOST_NESTED = 5;
 /** Typing errors and clashes let this share of one key's values go with two of another's. */
 const STRAY_SHARE = 0.1;
+/** Rows with one name are one person's if strangers would be so many in under this share of tables. */
+const NAMESAKE_CHANCE = 0.1;
 /** This many people or fewer are staff, such as a ward's doctors, unless the table holds values of their own. */
 const MOST_STAFF = 20;
 
@@ -127,7 +129,17 @@ function familyKey(columns: readonly Candidate[]): PersonKey | undefined {
   );
   const key = [last, address].find((column) => {
     if (!column || column.present > MOST_ROWS_EACH * column.distinct) return false;
-    return unitsOf([column, first ?? address ?? column]).sizes.some((size) => size >= COMMON_PEOPLE);
+    const parts = [column, first ?? address ?? column];
+    const { rows, sizes } = unitsOf(parts);
+    return sizes.some((size, unit) => {
+      const expected = parts.reduce(
+        (count, { codes, counts }) => (count * (counts[codes[rows[unit]]] ?? codes.length)) / codes.length,
+        column.codes.length,
+      );
+      // Any long list has five of its commonest name. This is Chernoff's bound on a Poisson count.
+      const surprise = size * Math.log(size / expected) - size + expected;
+      return size >= COMMON_PEOPLE && size > expected && surprise > Math.log(sizes.length / NAMESAKE_CHANCE);
+    });
   });
   return key && keyOn(key);
 }
