@@ -6,6 +6,7 @@ import { withRules } from '../rules/discover.js';
 import { featureMap } from '../rules/feature-map.js';
 import { inferWithParts } from '../schema/compound/infer-compounds.js';
 import { COMMON_PEOPLE, type Feature } from '../schema/feature.js';
+import type { InferOptions } from '../schema/infer/infer-schema.js';
 import { type People, peopleOf } from '../schema/people/people.js';
 import { checkLearnedText, withLearnedText } from '../schema/prose/learned.js';
 import { learnPseudonyms } from '../schema/pseudonyms.js';
@@ -39,6 +40,11 @@ export async function describeTable(real: Table, options: SchemaOptions): Promis
   if (real.rowCount < LEAST_ROWS) {
     throw new InputError('table', `The table has ${real.rowCount} rows, and at least ${LEAST_ROWS} are needed.`);
   }
+  return describeRows(real, options);
+}
+
+/** The same for any number of rows, as one of several related tables may have. */
+export async function describeRows(real: Table, options: SchemaOptions & InferOptions): Promise<Described> {
   const given = withLearnedText(parseSchema(options.schema ?? {}), real, options.learnText);
   const { table, schema } = await inferWithParts(real, { ...options, schema: given });
   checkLearnedText(schema, options.learnText);

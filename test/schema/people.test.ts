@@ -88,6 +88,25 @@ describe('the entity', () => {
     expect((await inferSchema(tableOf({ contact: who.map((i) => `p${i}@mail.test`), amount }))).entity).toBe('contact');
   });
 
+  it('is a surname only where more rows share a whole name than strangers would', async () => {
+    const given = 'Anna Maria Julia Sofia Emma Laura Clara Nora Peter John David Omar Luis Mark Tom Paul'.split(' ');
+    const family = `Smith Jones Brown Garcia Miller Davis Wilson Moore Taylor Clark Lewis Walker Hall Young King Wright
+      Scott Green Baker Adams Nelson Hill`.split(/\s+/);
+    const keyWith = async (ownRows: number) => {
+      const names = (list: string[], own: string) =>
+        draws(600, list.length).map((i, row) => (row < ownRows ? own : list[+i]));
+      return (
+        await inferSchema(tableOf({ first_name: names(given, 'Irene'), last_name: names(family, 'Murphy'), amount }))
+      ).entity;
+    };
+    expect([await keyWith(0), await keyWith(5)]).toEqual([undefined, 'last_name']);
+  });
+
+  it('is no id that counts within a tenant', async () => {
+    const table = tableOf({ user_id: who.map(String), amount });
+    expect((await inferSchema(table, { scoped: ['user_id'] })).entity).toBeUndefined();
+  });
+
   it('follows the user', async () => {
     const table = tableOf({ patient_id: who.map(String), amount });
     expect((await inferSchema(table, { entity: 'amount' })).entity).toBe('amount');

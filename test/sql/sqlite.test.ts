@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, test } from 'vitest';
 import { checkSqlDestination, readSql, readSqlTable, writeSql } from '../../src/io/sql/index.js';
+import { relate } from '../../src/schema/related/relate.js';
 import { Database, toDatabase } from '../../src/table/database.js';
 import { Table } from '../../src/table/table.js';
 import { column, grid, scratch } from '../io/support.js';
@@ -116,6 +117,11 @@ describe('reading', () => {
     expect(
       sqliteRows(copy, "SELECT name FROM sqlite_schema WHERE sql NOT LIKE '%REFERENCES%' ORDER BY 1").flat(),
     ).toEqual(['billed', 'visit', 'visit_open']);
+  });
+
+  test('gives stand-ins to the keys of people whose table is not chosen', async () => {
+    const { database } = await relate(await readSql(clinic, { tables: ['patient list', 'visit'] }), {});
+    expect(new Set(database.table('patient list').cells('doctor'))).toEqual(new Set(['11', '12', '13']));
   });
 });
 

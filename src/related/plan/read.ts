@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { indices } from '../../math/arrays.js';
 import type { SchemaOptions } from '../../model/options.js';
-import { describeTable, LEAST_ROWS } from '../../model/understand.js';
+import { describeRows, LEAST_ROWS } from '../../model/understand.js';
 import { fieldsOf } from '../../rules/fields.js';
 import { valuesOf } from '../../rules/values.js';
 import { withoutColumns } from '../../schema/drop.js';
@@ -9,11 +9,10 @@ import { inferSchema } from '../../schema/infer/infer-schema.js';
 import { kindOf } from '../../schema/kinds/index.js';
 import { nameSays } from '../../schema/name-hints.js';
 import { type People, peopleOf } from '../../schema/people/people.js';
-import { learnPseudonyms } from '../../schema/pseudonyms.js';
 import { declaredSchema } from '../../schema/related/declared.js';
 import { ownerRows, parentRows, subjectsOf } from '../../schema/related/joins.js';
-import { saysKey } from '../../schema/related/names.js';
-import { ownerOf, type Structure, type TableStructure } from '../../schema/related/structure.js';
+import { scopedIds } from '../../schema/related/keys.js';
+import type { Structure, TableStructure } from '../../schema/related/structure.js';
 import { type ColumnInput, SCHEMA_VERSION, type Schema, type SchemaInput } from '../../schema/schema.js';
 import { Database } from '../../table/database.js';
 import { changeColumn } from '../../table/entries.js';
@@ -21,7 +20,7 @@ import { isMissingSpelling } from '../../table/missing.js';
 import { type Column, Table } from '../../table/table.js';
 import type { TablePlan } from '../contents.js';
 import { Frame } from '../frame.js';
-import { drawingOrder, isCopied, isPersonal } from '../links.js';
+import { drawingOrder, isCopied } from '../links.js';
 
 export interface RelatedOptions extends Omit<SchemaOptions, 'schema' | 'entity' | 'public' | 'drop'> {
   /** For each table, what overrides inference. `public` and `drop` go here too. */
@@ -117,10 +116,12 @@ async function describe(database: Database, structure: Structure, about: TableSt
   }
   const table = new Table(about.owner ? [...own, subjectColumn(database, structure, about)] : own);
   const schema = about.owner ? { ...input, entity: SUBJECT, drop: [...(input.drop ?? []), SUBJECT] } : input;
-  const settings = { ...options, schema };
-  if (real.rowCount >= LEAST_ROWS) return describeTable(table, settings);
-  const few = await inferSchema(table, settings);
-  return { table: (await learnPseudonyms(table, few)).apply(table), schema: { ...few, findRules: false } };
+  const described = await describeRows(table, {
+    ...options,
+    schema,
+    scoped: scopedIds(structure, about, about.key ?? []),
+  });
+  return real.rowCount >= LEAST_ROWS ? described : { ...described, schema: { ...described.schema, findRules: false } };
 }
 
 /** The user's schema, laid over what the database declares and what the keys imply. */
@@ -178,19 +179,6 @@ async function titlesIn({ name: table, role }: TableStructure, own: Table): Prom
     if (alone.kind === 'personal' && named.kind !== 'personal') titles.push({ name: column.name, kind: 'text' });
   }
   return titles;
-}
-
-/**
- * The id in a key such as a tenant and a task number. It is counted over many subjects' rows, so it says no more than
- * a plain key does. A number that counts within its owner, as an order's lines do, is learned.
- */
-function scopedIds(structure: Structure, about: TableStructure, key: readonly string[]): string[] {
-  const own = key.filter((name) => !about.links.some(({ columns }) => columns.includes(name)));
-  const isWithinOwner = ownerOf(structure, about.name)?.link.columns.every((name) => key.includes(name));
-  const isReferenced = structure.tables.some(({ links }) => links.some(({ parent }) => parent === about.name));
-  if (own.length !== 1 || isWithinOwner || isCopied(about) || !(isPersonal(about) || about.owner || isReferenced))
-    return [];
-  return own.filter((name) => saysKey(name) || nameSays(name, 'id'));
 }
 
 /** A key is replaced, unless it is a date, as in a calendar table. */

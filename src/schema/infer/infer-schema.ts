@@ -35,6 +35,8 @@ export interface InferOptions extends TaskOptions {
   readonly keepRare?: boolean;
   /** False keeps to the keys that are given and compares no columns, as for made-up cells. */
   readonly findPeople?: boolean;
+  /** Ids that are counted within something that the table lacks, such as a tenant. Rows that share one are strangers. */
+  readonly scoped?: readonly string[];
 }
 
 /** How many distinct values are looked at in a column, at least and at most, and in the whole table. */
@@ -88,6 +90,7 @@ export async function inferSchema(table: Table, options: InferOptions = {}): Pro
     entity,
     people,
     public: released,
+    scoped: options.scoped,
     isSearched: entity !== null && options.findPeople !== false,
   });
   for (const note of notes) options.onNote?.(note);

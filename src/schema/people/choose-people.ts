@@ -18,13 +18,17 @@ export async function choosePeople(
   profiles: readonly Profile[],
   columns: readonly ColumnSchema[],
   given: readonly Partial<ColumnInput>[],
-  input: PersonKeys & { readonly public: readonly string[]; readonly isSearched: boolean },
+  input: PersonKeys & {
+    readonly public: readonly string[];
+    readonly scoped?: readonly string[];
+    readonly isSearched: boolean;
+  },
 ): Promise<PeopleChoice> {
   const { entity, people: declared = [], public: released, isSearched } = input;
   const all: Candidate[] = [];
   const learned: Candidate[] = [];
   for (const [index, column] of columns.entries()) {
-    if (!isSearched && column.name !== entity) continue;
+    if ((!isSearched || input.scoped?.includes(column.name)) && column.name !== entity) continue;
     // A key names its columns, and a repeated name means the first.
     if (all.some(({ name }) => name === column.name)) continue;
     all.push(new Candidate(profiles[index], column, await codecFor(column)));

@@ -72,7 +72,7 @@ export function scopedIds(structure: Structure, { name, role, owner, links }: Ta
   const isWithinOwner = ownerOf(structure, name)?.link.columns.every((column) => key.includes(column));
   const isReferenced = structure.tables.some((table) => table.links.some(({ parent }) => parent === name));
   const isReplaced = role === 'shared' ? owner || isReferenced : role === 'subject' || role === 'owned';
-  if (own.length !== 1 || isWithinOwner || !isReplaced) return [];
+  if (key.length === 1 || own.length !== 1 || isWithinOwner || !isReplaced) return [];
   return own.filter((column) => saysKey(column) || says(column, 'id'));
 }
 

@@ -111,7 +111,9 @@ async function standInsFor(name: string, tables: readonly Table[]): Promise<Map<
     .sort((a, b) => b.count - a.count || (a.tie < b.tie ? -1 : 1))
     .map(({ id }) => id);
   const entries = ids.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const listed = new Table([{ name, storage: tables[0].column(name).storage, entries, codes: indices(ids.length) }]);
+  // Ids that repeat are taken for people's, and no fresh one may then equal a real one.
+  const codes = indices(2 * ids.length).map((row) => row >> 1);
+  const listed = new Table([{ name, storage: tables[0].column(name).storage, entries, codes }]);
   const schema = { columns: [{ name, kind: 'identifier' as const }] };
   const { columns } = await inferSchema(listed, { schema, findPeople: false });
   const fresh = (await codecFor(columns[0])).format(undefined, { seed: 0, firstRow: 0, rows: ids.length });

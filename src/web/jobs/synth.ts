@@ -1,7 +1,6 @@
-import { MOST_CROSS_FITTED_ROWS } from '../../api/holdouts.js';
+import { MOST_CROSS_FITTED } from '../../api/holdouts.js';
 import { inspectModel } from '../../api/inspect.js';
 import { synthInto } from '../../api/synth.js';
-import { MOST_CROSS_FITTED } from '../../api/synth-related.js';
 import { DEFAULT_MODEL } from '../../generators/registry.js';
 import { readTableOrTables } from '../../io/read-tables.js';
 import { checkTableFormat } from '../../io/write.js';
@@ -98,7 +97,7 @@ async function checkConditions({ request, earlier }: SynthJob): Promise<void> {
 function planSteps({ forecast, request, earlier }: SynthJob): void {
   const { tables, subject, size } = earlier.output;
   const learned = tables.filter(({ role }) => role !== 'codes' && role !== 'kept').length;
-  const isSmall = size <= (subject === undefined ? MOST_CROSS_FITTED_ROWS : MOST_CROSS_FITTED);
+  const isSmall = size <= (subject === undefined ? MOST_CROSS_FITTED.rows : MOST_CROSS_FITTED.subjects);
   const attack: Step[] = isSmall && request.epsilon === undefined ? ['attack'] : [];
   forecast.plan(['read', 'learn', ...attack, 'measure', 'write'], {
     learn: learned,
