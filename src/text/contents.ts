@@ -17,9 +17,10 @@ export const textModelShape = z
     /** The share of the real words that were not learned. */
     withheld: z.number(),
     isPretrained: z.boolean(),
-    temperature: z.number().positive(),
     sizes: sizesShape,
     weights: halvedShape,
+    /** See `Tilts`. */
+    tilts: halvedShape,
     curve: lossCurveShape,
   })
   .refine(({ pieces, sizes }) => pieces.length === sizes.vocabulary);

@@ -1,6 +1,7 @@
 import { halved } from '../language/half-precision.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
 import { Crowd, kindsOf } from '../schema/people/people.js';
+import { calibrate } from './calibration.js';
 import { TEXT_VERSION, type TextModel } from './contents.js';
 import { chooseContext, contextReader } from './context.js';
 import { corpusOf, type Source } from './corpus.js';
@@ -17,8 +18,6 @@ const LEAST_WRITERS = 4 * COMMON_PEOPLE;
 const MOST_WITHHELD = 0.7;
 /** From here on a reader notices how few words there are. */
 const MUCH_WITHHELD = 0.2;
-/** Lower gives smoother sentences, but too many stock phrases. */
-const TEMPERATURE = 1;
 
 /** Learns one text column. Nothing comes back where too little of it may be learned, and it then gets filler. */
 export async function fitText(
@@ -55,16 +54,21 @@ export async function fitText(
     conditions: size,
     vectorAt: vectorsOf(corpus.table),
   };
-  const { weights, ...network } = await trainOnTexts(data, context);
+  const network = await trainOnTexts(data, context);
+  const tilts = await calibrate(data, network, random, task);
+  const { sizes, weights, curve } = network;
+  const isPretrained = context.pretrained !== undefined;
   return {
     version: TEXT_VERSION,
     column,
     pieces,
     context: columns,
     withheld,
-    temperature: TEMPERATURE,
-    ...network,
+    isPretrained,
+    sizes,
     weights: halved(weights),
+    tilts: halved(tilts),
+    curve,
   };
 }
 

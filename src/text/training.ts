@@ -74,5 +74,5 @@ export async function trainOnTexts(data: TextData, context: TextFitContext) {
     ...(await context.checkpointsFor({ sizes, steps, sequences })),
   };
   const { weights, curve } = await trainTransformer(plan, task);
-  return { isPretrained: pretrained !== undefined, sizes, weights, curve };
+  return { sizes, weights, curve, read: (read * (curve.at(-1)?.step ?? 0)) / steps };
 }

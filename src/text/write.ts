@@ -13,6 +13,7 @@ import type { TextModel } from './contents.js';
 import { contextReader } from './context.js';
 import { END, type Piece, usualGap } from './pieces.js';
 import { quoted } from './quotes.js';
+import { tilted, tiltFactors } from './tilts.js';
 
 const TEXTS_BETWEEN_REPORTS = 64;
 
@@ -54,20 +55,19 @@ async function written(column: Column, model: TextModel, place: Place, task: Tas
   if (rows.length === 0) return column;
 
   const vectorAt = (await contextReader(model.context)).vectorsOf(surroundings);
+  const factorsFor = tiltFactors(model.pieces, widened(model.tilts));
   const spell = speller(surroundings);
   const jobs = rows.values().map((row, done) => {
     if (done % TEXTS_BETWEEN_REPORTS === 0)
       task.onProgress?.({ id: 'sampling', stage: `Writing ${name}`, done, total: rows.length });
     const random = new Random(seed, 'text', place.table ?? '', name, firstRow + row);
     const spellHere = (piece: Piece) => spell(piece, row, random);
-    return { condition: vectorAt(row), script: compose(model, spellHere, storage.length ?? Infinity, random) };
+    const script = compose(model, spellHere, storage.length ?? Infinity, random);
+    const condition = vectorAt(row);
+    return { condition, script: tilted(script, factorsFor(condition)) };
   });
   const { openDecoder } = await import('../language/decoder.js');
-  const decoder = await openDecoder(
-    { sizes: model.sizes, weights: widened(model.weights) },
-    model.temperature,
-    task,
-  ).catch((error) => {
+  const decoder = await openDecoder({ sizes: model.sizes, weights: widened(model.weights) }, 1, task).catch((error) => {
     throw error instanceof RangeError ? damaged('The model', error.message) : error;
   });
   const texts = await decoder.run(jobs).finally(decoder.release);
