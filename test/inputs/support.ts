@@ -4,7 +4,7 @@ import type { Table } from '../../src/table/table.js';
 import { scratch } from '../io/support.js';
 
 /** These tests are about what goes in and out, which does not depend on how well the network has learned. */
-export const BRIEF = { effort: 'quick', settings: { steps: 20 }, seed: 1, threads: 1 } as const;
+export const BRIEF = { effort: 'quick', settings: { steps: 20, width: 16, blocks: 1 }, seed: 1, threads: 1 } as const;
 export const SEEDED = { seed: 1, threads: 1 } as const;
 
 export function csvOf(columns: Record<string, readonly (string | number)[]>): string {
