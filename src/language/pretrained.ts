@@ -103,7 +103,7 @@ export async function openPretrained(folder: string): Promise<Pretrained> {
 }
 
 async function checkFiles(folder: string): Promise<void> {
-  if (!(await isFolder(folder))) throw new InputError('file', `There is no folder ${folder}. ${HOW_TO_GET}`);
+  if (!(await isFolder(folder))) throw new InputError('file', `${folder} is not a folder. ${HOW_TO_GET}`);
   const present = await readdir(folder).catch((error) => Promise.reject(fileError(error, 'read', folder)));
   const missing = FILES.filter((name) => !present.includes(name));
   if (missing.length > 0) throw new InputError('file', `${folder} lacks ${missing.join(' and ')}. ${HOW_TO_GET}`);

@@ -46,7 +46,7 @@ const holding = (text) => (path) => writeFileSync(path, text);
 const cutAt = (bytes) => (path) => truncateSync(path, bytes);
 
 test.each([
-  ['', (path) => rmSync(path, { recursive: true }), /is no folder/],
+  ['', (path) => rmSync(path, { recursive: true }), /is not a folder/],
   ['tokenizer.json', rmSync, /lacks tokenizer.json/],
   ['tokenizer.json', cutAt(500), /tokenizer.json is damaged/],
   ['tokenizer.json', holding('{}'), /tokenizer.json is damaged/],
