@@ -7,6 +7,7 @@ import { DEFAULT_MODEL, generatorNamed } from '../generators/registry.js';
 import { freshSeed, Random } from '../math/random.js';
 import type { Accountant } from '../privacy/accountant.js';
 import { withoutColumns } from '../schema/drop.js';
+import { isLearnedText } from '../schema/kinds/text.js';
 import { describeKeys } from '../schema/people/choose-people.js';
 import { keysOf } from '../schema/people/people.js';
 import type { Table } from '../table/table.js';
@@ -65,6 +66,9 @@ export async function prepareFit(table: Table, options: FitOptions): Promise<Pre
   const languageModel = await languageModelFor(generator, name, options.languageModel);
   const understood = await understand(table, options);
   const { schema, people, features, domainOf } = understood;
+  if (options.languageModel !== undefined && !languageModel && !schema.columns.some(isLearnedText)) {
+    options.onNote?.(`${name} does not use \`languageModel\`, which is for \`model: 'great'\` and \`learnText\`.`);
+  }
   const [key] = keysOf(schema);
   if (key && people.count < LEAST_PEOPLE && !keepRare) {
     throw new InputError(

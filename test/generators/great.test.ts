@@ -131,6 +131,12 @@ test('without a pretrained model, fit and compare say how to get one before any 
   await expect(compare(pets(50), { models: ['cart', 'great'] })).rejects.toMatchObject(refusal);
 });
 
+test('a pretrained model that nothing uses gets a note', async () => {
+  const notes = [];
+  await fit(pets(50), { ...task, model: 'cart', languageModel: 'anywhere', onNote: (note) => notes.push(note) });
+  expect(notes.join()).toContain('cart does not use `languageModel`');
+});
+
 test('a row that is too long for the pretrained model is refused', async () => {
   const options = { model: 'great', languageModel: tinyGpt2({ positions: 8 }), settings: { tokens: 'pieces' } };
   await expect(fit(pets(50), options)).rejects.toMatchObject({ code: 'limit' });
