@@ -1,11 +1,11 @@
 import type { TaskOptions } from '../../base/task.js';
 import { cumulative, indices } from '../../math/arrays.js';
 import { mix32, type Random } from '../../math/random.js';
+import { takeRows } from '../../nn/batches.js';
 import { matmul } from '../../nn/products.js';
 import { compile } from '../../nn/program.js';
 import { ANY } from '../../nn/shape.js';
 import { concat, input } from '../../nn/tensor.js';
-import { takeRows } from '../shared/batches.js';
 import { MASKED } from '../shared/masking.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { gaussianBasis, gaussianFactors, gaussianOf, type Network, OUTPUT_GAIN, stepOdds } from './network.js';

@@ -1,6 +1,7 @@
 import { reportProgress } from '../../base/task.js';
 import type { MixedRows } from '../../encode/mixed.js';
 import { Random } from '../../math/random.js';
+import { batchesOf, Noise, takeRows } from '../../nn/batches.js';
 import { gradients } from '../../nn/gradients.js';
 import { type BatchKey, learner, type Moment } from '../../nn/objective.js';
 import type { Optimiser } from '../../nn/optimisers.js';
@@ -9,7 +10,6 @@ import { input, type Tensor } from '../../nn/tensor.js';
 import { type LossCurve, type TrainingPlan, train } from '../../nn/train.js';
 import type { Weights } from '../../nn/weights.js';
 import type { FitContext } from '../generator.js';
-import { batchesOf, Noise, takeRows } from '../shared/batches.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import type { Columns } from './tokens.js';
 

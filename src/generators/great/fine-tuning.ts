@@ -5,8 +5,8 @@ import { clamp, indices } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { SavedWeights } from '../../nn/weights.js';
 import type { FitContext } from '../generator.js';
-import { holdOut } from '../shared/batches.js';
 import { stepsFor } from '../shared/budget.js';
+import { holdOut } from '../shared/hold-out.js';
 import { longestSentence, sentenceOf, spellClauses } from './sentences.js';
 import type { Settings } from './settings.js';
 

@@ -1,6 +1,6 @@
+import type { Noise } from '../../nn/batches.js';
 import { gradients } from '../../nn/gradients.js';
 import { concat, type Tensor } from '../../nn/tensor.js';
-import type { Noise } from './batches.js';
 
 /** Scores [rows, width] as [rows, 1], higher for rows that look real. */
 export type Critic = (rows: Tensor) => Tensor;

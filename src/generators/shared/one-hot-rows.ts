@@ -5,10 +5,10 @@ import type { MixedRows, MixedView } from '../../encode/mixed.js';
 import { ModeView } from '../../encode/modes.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp } from '../../math/arrays.js';
+import type { Noise } from '../../nn/batches.js';
 import { compile, type DataFor, type Tensors } from '../../nn/program.js';
 import { concat, scalar, type Tensor } from '../../nn/tensor.js';
 import type { DrawRequest, FitContext, Sampler } from '../generator.js';
-import type { Noise } from './batches.js';
 import { LOGIT_BOUND, Softmaxes } from './softmaxes.js';
 
 type View = Pick<MixedView, 'numberCount' | 'categorySizes' | 'decode'>;

@@ -4,6 +4,7 @@ import type { Domain } from '../../encode/domain.js';
 import { ModeView, modeViewShape } from '../../encode/modes.js';
 import type { TrainingData } from '../../encode/training.js';
 import { clamp } from '../../math/arrays.js';
+import { batchesOf, Noise } from '../../nn/batches.js';
 import { perceptron } from '../../nn/layers.js';
 import { type BatchKey, learner } from '../../nn/objective.js';
 import { adamW } from '../../nn/optimisers.js';
@@ -13,8 +14,8 @@ import { constant, input, type Tensor } from '../../nn/tensor.js';
 import { train } from '../../nn/train.js';
 import { filled, type SavedWeights, savedWeightsShape, Weights } from '../../nn/weights.js';
 import type { FitContext, Fitted, Generator, Sampler } from '../generator.js';
-import { batchesOf, holdOut, Noise } from '../shared/batches.js';
 import { epochPlan, epochSettings, layerWidth } from '../shared/budget.js';
+import { holdOut } from '../shared/hold-out.js';
 import { modeRows, modesSetting, OneHotRows } from '../shared/one-hot-rows.js';
 import { gaussianMisfit, latentDraw } from '../shared/variational.js';
 

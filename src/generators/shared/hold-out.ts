@@ -2,8 +2,6 @@ import type { TrainingData } from '../../encode/training.js';
 import type { Random } from '../../math/random.js';
 import { splitByPerson } from '../../schema/people/people.js';
 
-export * from '../../nn/batches.js';
-
 /** Holds out a tenth of the rows, up to `most`, by person. */
 export function holdOut(
   { rows, people }: TrainingData,
