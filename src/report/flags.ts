@@ -48,7 +48,7 @@ export function asFlags(options: Readonly<Record<string, unknown>>): string[] {
   });
 }
 
-function flagFor({ option, key, value }: OptionMention): string {
+export function flagFor({ option, key, value }: OptionMention): string {
   if (option === 'subjects') return flag('rows', value);
   if (option !== 'settings') return flag(option, value);
   return flag('set', key && value ? `${key}=${value}` : key);

@@ -17,7 +17,7 @@ const correctionsShape = z.strictObject({
         kind: name.optional(),
         dayFirst: z.boolean().optional(),
         /** Each is the library's option of that name. */
-        use: z.enum(['drop', 'public']).optional(),
+        use: z.enum(['drop', 'public', 'learnText']).optional(),
       }),
     )
     .default([]),

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { wholeNumber } from '../options.js';
 import { runTask } from '../run.js';
@@ -6,6 +7,7 @@ interface Flags {
   readonly port?: number;
   readonly open: boolean;
   readonly threads?: number;
+  readonly languageModel?: string;
 }
 
 const HIGHEST_PORT = 65_535;
@@ -16,11 +18,13 @@ export function register(program: Command): void {
     .description('do it all in a web page, served from this computer alone')
     .option('--port <number>', 'port to listen on (default: a free one)', port)
     .option('--no-open', 'print the address, and do not start a browser')
+    .option('--language-model <folder>', 'pretrained GPT-2 weights, for learned text')
     .option('--threads <count>', 'processor cores to use (default: all)', wholeNumber(1))
     .action((flags: Flags) =>
       runTask(flags, async (task, print) => {
         const { servePage } = await import('../../web/server.js');
-        const { url, ticketUrl, closed } = await servePage(flags.port ?? 0, { threads: flags.threads });
+        const settings = { threads: flags.threads, languageModel: flags.languageModel && resolve(flags.languageModel) };
+        const { url, ticketUrl, closed } = await servePage(flags.port ?? 0, settings);
         print(`Synthloom is ready at ${url}`);
         task.onNote?.('Keep this window open while you work. Ctrl-C stops it, and erases its copies of your files.');
         if (flags.open) {

@@ -80,7 +80,8 @@ export class Forecast {
   private trained(stage: string, part: number): number {
     const { step, begun } = this.current;
     const [, check, activity, table] = /^(Privacy check[^:]*: )?([^:]*)(.*)$/s.exec(stage) ?? [];
-    begun.add(`${check}${table}`);
+    // A language model is a fit of its own.
+    begun.add(activity.startsWith('Learning the text') ? stage : `${check}${table}`);
     const [from, to] = activity.startsWith('Finding')
       ? [0, TRAINING.from]
       : activity.startsWith('Calibrating')

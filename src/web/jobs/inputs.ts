@@ -30,6 +30,7 @@ export function correctionFlags({ columns, people, keep }: Corrections, isRelate
     ...(isRelated ? { subject: people ?? undefined, keep: orNone(keep) } : { entity: people ?? undefined }),
     drop: usedAs('drop'),
     public: usedAs('public'),
+    learnText: usedAs('learnText'),
   };
 }
 
@@ -67,7 +68,9 @@ export function agreedOn(
   const { schema, isChanged } = withoutRules(output, rulesOff);
   const needsSchema = isChanged || tableCorrections(corrections) !== undefined;
   // Given a schema or a subject, the command would read every sheet of a workbook, and not only those that are linked.
-  const tables = isRelated && isWorkbook(file.name) ? output.tables.map(({ name = '' }) => name) : undefined;
+  const isSteered = needsSchema || Boolean(corrections.people) || corrections.keep.length > 0;
+  const tables =
+    isRelated && isSteered && isWorkbook(file.name) ? output.tables.map(({ name = '' }) => name) : undefined;
   return {
     reading: { ...corrections.reading, tables },
     flags,

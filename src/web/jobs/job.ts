@@ -6,6 +6,8 @@ import type { Forecast } from './forecast.js';
 /** What the command that started the server says about every job. */
 export interface JobSettings {
   readonly threads?: number;
+  /** The folder of pretrained weights that learned text starts from. */
+  readonly languageModel?: string;
 }
 
 export type InputFile = Source & { readonly path: string };

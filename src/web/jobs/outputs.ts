@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { zipFiles } from 'node:zlib';
 import type { TaskOptions } from '../../base/task.js';
 import { findFormat } from '../../io/files/formats.js';
-import { fileError, isFolder } from '../../io/paths.js';
+import { extensionOf, fileError, isFolder } from '../../io/paths.js';
 import { isSqlLocation } from '../../io/sql/location.js';
 import { writeTable } from '../../io/write.js';
 import { writeTables } from '../../io/write-tables.js';
@@ -29,8 +29,10 @@ export function newSeed(): number {
 }
 
 /** The input's name with a word added, and so in its format. A file with no known extension was read as CSV. */
-export function outputName({ name, files }: InputFile, word: string): string {
-  if (files.length > 1) return `${name}-${word}`;
+export function outputName(file: InputFile, word: string, isRelated = false): string {
+  if (file.files.length > 1 && isRelated) return `${file.name}-${word}`;
+  // One table out of several files takes the format of the first.
+  const name = file.files.length > 1 ? `table${extensionOf(file.files[0])}` : file.name;
   const [extension = ''] = /\.\w+(\.gz)?$/i.exec(name) ?? [];
   const stem = [...name.slice(0, name.length - extension.length).replace(/^[-.]+/, '')].slice(0, LONGEST_STEM);
   return `${stem.join('') || 'table'}-${word}${findFormat(name) || isSqlLocation(name) ? extension : '.csv'}`;
@@ -88,7 +90,11 @@ export function shortened(text: string, most: number): string {
 /** The files that a job wrote, by their roles, and the command that writes them again. */
 export async function deliver(
   written: Partial<Record<Download['role'], string>>,
-  command: { readonly name: string; readonly inputs: readonly InputFile[]; readonly flags: Record<string, unknown> },
+  command: {
+    readonly name: string;
+    readonly inputs: readonly InputFile[];
+    readonly flags: Record<string, unknown> & { tables?: string[] };
+  },
 ): Promise<Pick<Outcome, 'downloads' | 'command' | 'folders'>> {
   const downloads: Download[] = [];
   for (const [role, path] of Object.entries(written) as [Download['role'], string | undefined][]) {
@@ -97,7 +103,12 @@ export async function deliver(
     downloads.push({ role, name, bytes: (await stat(name)).size });
   }
   const { name, inputs, flags } = command;
-  const words = ['synthloom', name, ...inputs.map((file) => shellWord(typedName(file))), ...asFlags(flags)];
+  const words = [
+    'synthloom',
+    name,
+    ...inputs.map((file) => shellWord(typedName(file))),
+    ...asFlags({ ...flags, tables: flags.tables?.join() }),
+  ];
   const folders = inputs.flatMap((file) => (file.files.length > 1 ? file.name : []));
   return { downloads, command: words.join(' '), folders };
 }

@@ -28,9 +28,20 @@ export async function synthesise(job: SynthJob): Promise<Outcome> {
   const { reading, flags: understanding, schema, needsSchema } = isPrivate ? agreedInPrivate(job) : agreed(job);
   // The noise of a guarantee comes from no seed.
   const seed = isPrivate ? undefined : newSeed();
-  const options = { ...understanding, rows, where: whereOf(request.conditions), target, effort, epsilon, seed };
+  const languageModel =
+    'learnText' in understanding && understanding.learnText ? job.settings.languageModel : undefined;
+  const options = {
+    ...understanding,
+    languageModel,
+    rows,
+    where: whereOf(request.conditions),
+    target,
+    effort,
+    epsilon,
+    seed,
+  };
   const schemaAs = <Value>(value: Value) => needsSchema && { [isPrivate ? 'publicSchema' : 'schema']: value };
-  const output = outputName(files.real, 'synthetic');
+  const output = outputName(files.real, 'synthetic', job.earlier.output.subject !== undefined);
 
   await checkConditions(job);
   planSteps(job);
@@ -96,11 +107,12 @@ async function checkConditions({ request, earlier }: SynthJob): Promise<void> {
 /** Small tables are fitted again for the privacy attacks: one table twice, and related ones once. */
 function planSteps({ forecast, request, earlier }: SynthJob): void {
   const { tables, subject, size } = earlier.output;
-  const learned = tables.filter(({ role }) => role !== 'codes' && role !== 'kept').length;
+  const texts = earlier.request.columns.filter(({ use }) => use === 'learnText' && request.epsilon === undefined);
+  const learned = tables.filter(({ role }) => role !== 'codes' && role !== 'kept').length + texts.length;
   const isSmall = size <= (subject === undefined ? MOST_CROSS_FITTED.rows : MOST_CROSS_FITTED.subjects);
   const attack: Step[] = isSmall && request.epsilon === undefined ? ['attack'] : [];
   forecast.plan(['read', 'learn', ...attack, 'measure', 'write'], {
     learn: learned,
-    attack: subject === undefined ? 2 : learned,
+    attack: (subject === undefined ? 2 : 1) * learned,
   });
 }

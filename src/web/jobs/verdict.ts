@@ -13,6 +13,9 @@ import { plainly, plainRemedy } from './wording.js';
 
 export const REPORT_FILE = 'report.html';
 
+/** A longer list would push the downloads off the screen. */
+const WORST_PROBLEMS = 3;
+
 /** Writes the report, and gives the parts of it that the page shows. */
 export async function presentVerdict(evaluation: Evaluation, run: ReportOptions): Promise<VerdictView> {
   await writeAtomically(REPORT_FILE, await renderReport(evaluation, run));
@@ -27,11 +30,16 @@ export async function presentVerdict(evaluation: Evaluation, run: ReportOptions)
       remedy: plainRemedy(problem.remedy, evaluation.related?.kind),
     })),
   };
+  const listed = (most?: number) =>
+    problemList({ ...evaluation, verdict: { ...verdict, problems: verdict.problems.slice(0, most) } });
+  const isLong = problems.length > WORST_PROBLEMS + 1;
+  const rest =
+    isLong && html`<p class="note">These are the worst. All ${problems.length} problems are under Details.</p>`;
   return {
     leaks: sharing.answer === 'leaks',
     notes: [describeRows(evaluation), ...evaluation.notes.map(plainly)],
-    answers: fragment(html`${answers(verdict)}${problemList({ ...evaluation, verdict })}`),
-    aspects: fragment(aspectCards(verdict, true)),
+    answers: fragment(html`${answers(verdict)}${listed(isLong ? WORST_PROBLEMS : undefined)}${rest}`),
+    aspects: fragment(html`${isLong && listed()}${aspectCards(verdict, true)}`),
     plots: fragment(plots(evaluation)),
   };
 }

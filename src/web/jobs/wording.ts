@@ -1,7 +1,7 @@
 // The library's messages and remedies name options and commands. Here they name the page's controls.
 import { InputError, respellOptions } from '../../base/errors.js';
 import { RELATED_REMEDIES, REMEDIES } from '../../evaluate/problems/wording.js';
-import { withFlags } from '../../report/flags.js';
+import { flagFor } from '../../report/flags.js';
 import type { Failure, Slot } from '../protocol.js';
 
 const CONTROLS: Readonly<Record<string, string>> = {
@@ -14,6 +14,7 @@ const CONTROLS: Readonly<Record<string, string>> = {
   entity: 'Who the people are',
   subject: 'Who the people are',
   public: 'Public',
+  learnText: 'Learn text',
   drop: 'Leave out',
   keep: 'Copy this table as it is',
   rows: 'Number of rows',
@@ -34,6 +35,8 @@ const REWORDINGS: readonly [pattern: RegExp, words: string][] = [
     'No cell of $1 can be read as that kind. Choose another.',
   ],
   [/ Set "histories": false in a schema file[^.]*\./, ''],
+  [/ unless it was fitted with `keepRare`|, which `tables` can add|, or give a `query`/, ''],
+  [/ Give "kind" and .* in a `publicSchema`\./, ''],
   [/Give the path of a file/, 'Choose another file'],
   [/give `public(: '[^`]*')?`/, 'set its use to `public`'],
 ];
@@ -50,8 +53,8 @@ const PLAIN_REMEDIES: Partial<Record<keyof typeof REMEDIES, string>> = {
   effects: `Check any finding on the real rows, or ${HARDER}.`,
   copies: `Make the table again with differential privacy. ${PEOPLE}`,
   identifiers:
-    'Leave the column out, or make the table with Synthloom, which replaces identifiers, names and free text.',
-  runs: 'Leave the column out, or make the table with Synthloom, which writes filler in its place.',
+    'Delete the column from the synthetic table, or make the table with Synthloom, which replaces identifiers, names and free text.',
+  runs: 'Delete the column from the synthetic table, or make the table with Synthloom and without “Learn text”.',
   words: 'Make the table with Synthloom, which learns no word that under five people use.',
   text: `Check any finding on the real texts, or ${HARDER}.`,
   attack: `Make the table again with differential privacy, or with “Effort” set to Quick. ${PEOPLE}`,
@@ -83,10 +86,9 @@ export class SlotError extends InputError {
 /** An option that the page has no control for is named by its flag. */
 export function plainly(text: string): string {
   const reworded = REWORDINGS.reduce((rest, [pattern, words]) => rest.replace(pattern, words), text);
-  return respellOptions(reworded, ({ option, key, value }) => {
-    if (!Object.hasOwn(CONTROLS, option))
-      return withFlags(`\`${option}${key ? `.${key}` : ''}${value ? `: ${value}` : ''}\``);
-    return `“${CONTROLS[option]}”${value ? `: ${value}` : ''}`;
+  return respellOptions(reworded, (mention) => {
+    const { option, value } = mention;
+    return Object.hasOwn(CONTROLS, option) ? `“${CONTROLS[option]}”${value ? `: ${value}` : ''}` : flagFor(mention);
   });
 }
 

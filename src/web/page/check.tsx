@@ -8,6 +8,7 @@ import { Running } from './progress.js';
 import { draftOf, startJob, store } from './store.js';
 import { TargetSetting, targetsOf } from './target.js';
 import { UnderstandingView } from './understanding.js';
+import { isCopying } from './upload.js';
 
 /** Evaluates a synthetic table that was made elsewhere. */
 export function Check({ wanted }: { wanted: string | undefined }) {
@@ -41,7 +42,7 @@ function Files() {
   const [isUnfolded, setUnfolded] = useState(false);
   const { failure } = store.attempts.evaluate ?? {};
   const faultAt = (slot: Slot) => <Fault failure={failure?.slot === slot && failure} />;
-  const isReady = corrector.attempt?.status === 'done' && store.sources.synthetic !== undefined;
+  const isReady = corrector.attempt?.status === 'done' && store.sources.synthetic !== undefined && !isCopying();
   const start = () => {
     const target = understanding && targetsOf(understanding).find((name) => name === draft.target);
     startJob('evaluate', { target, rulesOff: corrector.rulesOff });
@@ -82,7 +83,7 @@ function Files() {
       {understanding && (
         <details
           class="folded"
-          open={isUnfolded || (failure !== undefined && failure.option !== 'target')}
+          open={isUnfolded || (failure?.option !== undefined && failure.option !== 'target')}
           onToggle={({ currentTarget }) => setUnfolded(currentTarget.open)}
         >
           <summary>How the real table was understood</summary>

@@ -17,7 +17,7 @@ const OBVIOUS =
 const NEARLY_ALL = 0.95;
 
 const USES = [
-  [undefined, 'Protect'],
+  ['learnText', 'Learn text'],
   ['public', 'Public'],
   ['drop', 'Leave out'],
 ] as const;
@@ -69,6 +69,7 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
   const correct = (changes: Partial<ColumnCorrection>) => corrector.correctColumn(place, changes);
   const kind = own?.kind ?? column.kind;
   const isCopied = table.role === 'codes' || table.role === 'kept';
+  const canLearnText = kind === 'text' && !isCopied && !corrector.isForCheck;
   const isDropped = own?.use === 'drop';
   const applied = corrector.result && corrector.columnIn(corrector.result.request, place);
   const reason =
@@ -81,7 +82,7 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
         </h3>
         <p class={applied?.use === 'public' ? 'help released' : 'help'}>
           {reason}
-          {fateOf(column, table, applied)}.
+          {corrector.isForCheck ? checkOf(column, applied) : fateOf(column, table, applied)}.
         </p>
       </div>
       <SmallChart column={column} />
@@ -103,7 +104,7 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
                 label={`Kind of ${nameOf(name)}`}
                 value={own?.kind ?? column.kind}
                 options={[...Object.entries(KINDS), ...(own?.kind ? [[undefined, 'Automatic'] as const] : [])]}
-                onChange={(value) => correct({ kind: value })}
+                onChange={(value) => correct({ kind: value, ...(own?.use === 'learnText' && { use: undefined }) })}
               />
             )}
             {own?.dayFirst !== undefined && (
@@ -122,7 +123,10 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
             <Select
               label={`Use of ${nameOf(name)}`}
               value={own?.use}
-              options={USES}
+              options={[
+                [undefined, corrector.isForCheck ? 'Check' : 'Protect'],
+                ...USES.filter(([use]) => canLearnText || use !== 'learnText'),
+              ]}
               onChange={(use) => correct({ use })}
             />
           </div>
@@ -133,11 +137,26 @@ function ColumnRow({ column, table, corrector }: { column: ColumnView; table: Ta
   );
 }
 
+/** How a column of a table from elsewhere is checked. */
+function checkOf({ key, scale }: ColumnView, own: ColumnCorrection | undefined): string {
+  if (own?.use === 'drop') return 'Not checked, even if the synthetic table has it';
+  if (own?.use === 'public') return 'Its real values do not count as a leak';
+  if (key) return 'Checked for broken links';
+  return scale === 'made-up' ? 'Checked for copied values' : 'Compared with the synthetic column';
+}
+
 /** What becomes of a column's real values. */
-function fateOf({ key, scale, withheld }: ColumnView, { role }: TableView, own: ColumnCorrection | undefined): string {
+function fateOf(
+  { key, kind, scale, withheld }: ColumnView,
+  { role }: TableView,
+  own: ColumnCorrection | undefined,
+): string {
   if (own?.use === 'drop') return 'Not in the synthetic table';
   if (role === 'codes' || role === 'kept') return role === 'kept' ? 'Copied' : 'Copied where common';
   if (key) return key.parent === undefined ? 'Replaced by made-up keys' : 'Refers to the synthetic rows';
+  if (own?.use === 'learnText')
+    return 'A language model writes new texts, from words that five people or more use. This takes longer';
+  if (kind === 'text') return 'Withheld, and replaced by filler words';
   if (scale === 'made-up') return 'Withheld, and replaced by made-up values';
   if (own?.use === 'public' && scale === 'labels') return 'Every value may appear, however rare';
   if (withheld === 0) return 'Learned from its common values';

@@ -21,6 +21,8 @@ export function correctorOf(kind: InspectKind) {
   const correct = (changes: Partial<Corrections>) => startJob(kind, { ...asked, ...changes });
   return {
     kind,
+    /** The table is to be checked against, and not learned from. */
+    isForCheck: kind === 'inspectOriginal',
     source: store.sources[slot],
     attempt,
     result,

@@ -11,6 +11,11 @@ const EXTRAS: Readonly<Record<Exclude<Download['role'], 'table'>, readonly [titl
   schema: ['Schema', 'How the columns were read'],
 };
 
+const UNDER_GUARANTEE: Readonly<Record<string, string>> = {
+  report: 'Outside the guarantee: keep it private',
+  model: 'Makes more rows, with the same guarantee',
+};
+
 export function Downloads({ kind, result }: { kind: string; result: OutcomeResult }) {
   const { downloads, previews, verdict } = result.output;
   const table = downloads.find(({ role }) => role === 'table');
@@ -45,7 +50,7 @@ export function Downloads({ kind, result }: { kind: string; result: OutcomeResul
                   <Icon name="download" /> {title}
                 </a>
                 <span class="help">
-                  {role === 'report' && isPrivate(result) ? 'Outside the guarantee: keep it private' : help}
+                  {(isPrivate(result) && UNDER_GUARANTEE[role]) || help}
                   {role === 'report' && (
                     <>
                       {' · '}

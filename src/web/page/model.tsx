@@ -8,6 +8,7 @@ import { Running, Working } from './progress.js';
 import { ReadingControls } from './reading.js';
 import { NO_SAMPLING, SamplingSettings, samplingRequest } from './sampling.js';
 import { draftOf, startJob, store } from './store.js';
+import { isCopying } from './upload.js';
 import { counted } from './words.js';
 
 const FORMATS = [
@@ -149,7 +150,7 @@ function Impute() {
         </Setting>
       </div>
       <p class="buttons last">
-        <button type="submit" class="button primary" disabled={!source}>
+        <button type="submit" class="button primary" disabled={!source || isCopying()}>
           Fill in the cells <Icon name="next" />
         </button>
       </p>

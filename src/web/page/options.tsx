@@ -61,7 +61,7 @@ export function Options({ corrector, understanding }: { corrector: Corrector; un
           ) : (
             <p class="help">
               Identifiers and rare values are withheld. Differential privacy, a mathematical guarantee, is only for one
-              table on its own.
+              table on its own: choose one under “How the file is read”, in the step before.
             </p>
           )}
           <Fault failure={failure?.option === 'epsilon' && failure} />
@@ -146,9 +146,9 @@ function consequences(
     entity === undefined &&
       hasOtherKeys &&
       'The guarantee covers single rows. If a person has several, name their column under “Who the people are”.',
-    size * epsilon < LEAST_SIGNAL && `With only ${counted(size, 'row')}, expect the noise to hide most patterns.`,
-    (tables[0].rules.length > 0 || asked.columns.some(({ use }) => use === 'public')) &&
-      'The rules that were found, and the choice of “Public”, do not apply.',
+    size * epsilon < LEAST_SIGNAL && `With only ${counted(size, 'row')}, expect the noise to spoil many patterns.`,
+    (tables[0].rules.length > 0 || asked.columns.some(({ use }) => use === 'public' || use === 'learnText')) &&
+      'The rules that were found, and the choices “Public” and “Learn text”, do not apply.',
     'Each run on the same people weakens the guarantee, so share only one, and do not pick the best of several.',
   ].filter((text) => typeof text === 'string');
 }

@@ -23,8 +23,13 @@ export function UnderstandingView({ corrector }: { corrector: Corrector }) {
       <div class="section">
         <h2>{output.subject === undefined ? 'Columns' : 'Tables and their columns'}</h2>
         <p class="help">
-          <b>Protect</b> withholds what is rare. <b>Public</b> releases it too, and is only for columns that name things
-          and not people, such as products.
+          {!corrector.isForCheck && (
+            <>
+              <b>Protect</b> withholds what is rare.{' '}
+            </>
+          )}
+          <b>Public</b> lets rare values through, and is only for columns that name things and not people, such as
+          products.
         </p>
       </div>
       {output.subject === undefined ? (
@@ -57,7 +62,7 @@ function People({ understanding, corrector }: { understanding: Understanding; co
   return (
     <Setting
       title="Who the people are"
-      help="A value that under five people share is withheld, so it matters who counts as one."
+      help="A value that under five people share counts as rare, so it matters who is one person."
     >
       <div class="beside">
         <p>{people}</p>
@@ -78,7 +83,7 @@ function Links({ tables }: { tables: readonly TableView[] }) {
     columns.flatMap(({ name: column, key }) => (key?.parent === undefined ? [] : { name, column, parent: key.parent })),
   );
   return (
-    <Setting title="Links" help="Every synthetic row will point to a row that exists.">
+    <Setting title="Links" help="Every synthetic row must point to a row that exists.">
       {links.length === 0 ? (
         <p class="help">No link between the tables was found.</p>
       ) : (
@@ -126,7 +131,7 @@ function OneTable({ table, corrector }: { table: TableView; corrector: Corrector
         <div class="panel">
           <Setting
             title="Rules"
-            help="The real rows keep to these, so the synthetic ones will too. Switch off any that is only a coincidence."
+            help="The real rows keep to these, so the synthetic ones must too. Switch off any that is only a coincidence."
           >
             {rules.map((rule) => (
               <Switch

@@ -32,6 +32,11 @@ export async function upload(slot: Slot, files: readonly File[]): Promise<void> 
   }
 }
 
+/** A job that started now would miss the file that is on its way. */
+export function isCopying(): boolean {
+  return Object.values(store.drops).some((drop) => drop?.cancel);
+}
+
 /** `fetch` does not tell how much of a body has gone. */
 function put(path: string, file: File, signal: AbortSignal, onProgress: (bytes: number) => void): Promise<void> {
   signal.throwIfAborted();
