@@ -4,7 +4,8 @@ import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { executablePath } from '../support/chromium.js';
-import { eventually, newFolder, paste, type Server, startServer } from './support.js';
+import { scratchFolder } from '../support/generators.js';
+import { cleanUp, eventually, paste, type Server, startServer } from './support.js';
 
 const FILE = `-<img src=x onerror=alert(1)> it's $HOME.csv`;
 const COLUMN = '<img src=x onerror=alert(2)>';
@@ -22,7 +23,7 @@ const ROWS = Array.from({ length: 36 }, (_, row) => [
 ]);
 const CSV = `${[['patient_id', COLUMN, 'cost', 'seen', 'spare'], ...ROWS].join('\n')}\n`;
 
-const folder = newFolder();
+const folder = scratchFolder();
 let browser: Browser;
 let page: Page;
 let server: Server;
@@ -40,6 +41,8 @@ async function download(role: string) {
   const [file] = await Promise.all([page.waitForEvent('download'), control('link', `Download the ${role}`).click()]);
   return readFileSync(await file.path());
 }
+
+afterAll(cleanUp);
 
 describe.skipIf(executablePath === undefined)('in Chromium', () => {
   beforeAll(async () => {
@@ -145,9 +148,8 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     expect(await page.locator('mark').allInnerTexts()).toEqual(Array(2).fill(expect.stringMatching(/^\d{3}$/)));
   });
 
-  const plain = CSV.replaceAll(/0(\d)\/0(\d)\/2024/g, '2024-0$2-0$1');
-
   test('a table made elsewhere is checked, and a copy of the real one is found out', async () => {
+    const plain = CSV.replaceAll(/0(\d)\/0(\d)\/2024/g, '2024-0$2-0$1');
     await control('link', 'Check a table').click();
     await drop('original', 'real.csv', plain);
     await drop('synthetic', 'copy.csv', plain);
@@ -158,11 +160,10 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
 
   test('a result that leaks gives the report, and neither the rows nor the model', async () => {
     await control('link', 'Make a table').click();
-    await control('link', 'Data').click();
-    await drop('real', 'leaky.csv', plain);
-    await screen('Check how your data was understood');
-    await control('button', 'Continue').click();
-    await control('radio', /^Quick/).check();
+    await control('link', 'Change the options').click();
+    await control('button', 'Remove this condition').click();
+    // See replay.js.
+    await control('textbox', 'Number of rows').fill('999');
     await control('button', 'Make the table').click();
     await screen('This result gives people away');
     expect(await control('link', /^Download/).allInnerTexts()).toEqual([
@@ -171,7 +172,7 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     ]);
     expect(JSON.stringify(await server.get('results/synth'))).not.toContain(SECRETS[0]);
     for (const role of ['table', 'model']) expect((await server.call('GET', `results/synth/${role}`)).status).toBe(404);
-    expect(server.kept().join()).not.toContain('leaky-synthetic');
+    expect(server.kept().join()).not.toContain('HOME-synthetic');
   });
 
   test('quitting erases everything and ends the command', async () => {

@@ -4,12 +4,13 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { unzipSync } from 'fflate';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { start } from '../support/cli.js';
-import { eventually, newFolder, paste, type Server, startServer } from './support.js';
+import { scratchFolder } from '../support/generators.js';
+import { cleanUp, eventually, paste, type Server, startServer } from './support.js';
 
 let server: Server;
-const launcher = newFolder();
+const launcher = scratchFolder();
 
 beforeAll(async () => {
   // It stands in for the program that starts a browser.
@@ -19,6 +20,8 @@ beforeAll(async () => {
   }
   server = await startServer({ env: { PATH: launcher }, flags: [] });
 });
+
+afterAll(cleanUp);
 
 /** `fetch` would not send a Host of our choosing. */
 async function statusOf(url: string, headers = {}, method = 'GET') {
@@ -125,7 +128,7 @@ describe('related tables', () => {
     expect([subject, tables[1].columns[1].key]).toEqual(['owners', { parent: 'owners' }]);
     const { command, folders } = await server.run('synth', { rows: 30 });
 
-    const folder = newFolder();
+    const folder = scratchFolder();
     mkdirSync(join(folder, folders[0]));
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, folders[0], name), text);
     await paste(command, folder);

@@ -1,21 +1,16 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { afterAll, expect, vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { MAIN } from '../support/cli.js';
+import { scratchFolder } from '../support/generators.js';
 
 const cleanUps: (() => unknown)[] = [];
-afterAll(async () => {
-  for (const cleanUp of cleanUps.reverse()) await cleanUp();
-});
 
-export function newFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'synthloom-test-'));
-  cleanUps.push(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+/** Stops the servers that a file of tests has started. */
+export async function cleanUp() {
+  for (const step of cleanUps.splice(0).reverse()) await step();
 }
 
 export const eventually = <Value>(check: () => Value | Promise<Value>) =>
@@ -24,7 +19,7 @@ export const eventually = <Value>(check: () => Value | Promise<Value>) =>
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /** Runs the built command, with a temporary folder of its own unless one is given. */
-export async function startServer({ temporary = newFolder(), env = {}, flags = ['--no-open'] } = {}) {
+export async function startServer({ temporary = scratchFolder(), env = {}, flags = ['--no-open'] } = {}) {
   const child = spawn(process.execPath, [MAIN, 'ui', '--threads', '1', ...flags], {
     env: { ...process.env, TMPDIR: temporary, ...env },
   });

@@ -13,12 +13,7 @@ import { presentVerdict, REPORT_FILE } from './verdict.js';
 /** Does what `synthloom evaluate` does. */
 export async function check(job: Job<'evaluate', 'inspectOriginal'>): Promise<Outcome> {
   const { request, task, files } = job;
-  const {
-    reading,
-    flags: understanding,
-    schema,
-    needsSchema,
-  } = agreedOn(job.earlier, files.original, request.rulesOff);
+  const { reading, flags: chosen, schema, needsSchema } = agreedOn(job.earlier, files.original, request.rulesOff);
   job.forecast.plan(['read', 'measure']);
   const real = await readSlot(job, 'original', (path) => readTableOrTables(path, { ...task, ...reading }));
   const { tables, sheet, table, ...shared } = reading;
@@ -29,7 +24,7 @@ export async function check(job: Job<'evaluate', 'inspectOriginal'>): Promise<Ou
   const synthetic = await readSlot(job, 'synthetic', readAlike);
   const holdout = files.holdout && (await readSlot(job, 'holdout', readAlike));
 
-  const options = { ...understanding, target: request.target };
+  const options = { ...chosen, target: request.target };
   const evaluation = await evaluate(real, synthetic, { ...task, ...options, holdout, ...(needsSchema && { schema }) });
 
   if (needsSchema) await writeSchema(schema);

@@ -28,8 +28,7 @@ export async function synthesise(job: SynthJob): Promise<Outcome> {
   const { reading, flags: understanding, schema, needsSchema } = isPrivate ? agreedInPrivate(job) : agreed(job);
   // The noise of a guarantee comes from no seed.
   const seed = isPrivate ? undefined : newSeed();
-  const languageModel =
-    'learnText' in understanding && understanding.learnText ? job.settings.languageModel : undefined;
+  const languageModel = understanding.learnText && job.settings.languageModel;
   const options = {
     ...understanding,
     languageModel,
@@ -88,7 +87,7 @@ function agreedInPrivate(job: SynthJob) {
   const schema = tableCorrections({ columns: job.earlier.request.columns });
   return {
     reading,
-    flags: { entity: job.earlier.output.entity, drop: flags.drop },
+    flags: { ...flags, entity: job.earlier.output.entity, public: undefined, learnText: undefined },
     schema,
     needsSchema: Boolean(schema),
   };

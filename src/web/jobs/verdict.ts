@@ -1,3 +1,4 @@
+import { quoted } from '../../evaluate/problems/wording.js';
 import type { Evaluation } from '../../evaluate/result.js';
 import { writeAtomically } from '../../io/atomic.js';
 import { columnPlots } from '../../report/html/columns.js';
@@ -38,10 +39,19 @@ export async function presentVerdict(evaluation: Evaluation, run: ReportOptions)
   return {
     leaks: sharing.answer === 'leaks',
     notes: [describeRows(evaluation), ...evaluation.notes.map(plainly)],
-    answers: fragment(html`${answers(verdict)}${listed(isLong ? WORST_PROBLEMS : undefined)}${rest}`),
+    answers: fragment(html`${answers(verdict)}${exemptions(run)}${listed(isLong ? WORST_PROBLEMS : undefined)}${rest}`),
     aspects: fragment(html`${isLong && listed()}${aspectCards(verdict, true)}`),
     plots: fragment(plots(evaluation)),
   };
+}
+
+/** The verdict takes the user's word for these, which someone who only clicked may not expect. */
+function exemptions({ settings = {} }: ReportOptions): Markup | false {
+  const names = [settings.public ?? [], settings.keep ?? []].flat() as string[];
+  return (
+    names.length > 0 &&
+    html`<p class="label">You chose to release ${quoted(names)}. Real values there do not count as a leak, so make sure that they identify nobody.</p>`
+  );
 }
 
 function plots(evaluation: Evaluation): Markup {

@@ -35,7 +35,7 @@ const REWORDINGS: readonly [pattern: RegExp, words: string][] = [
     'No cell of $1 can be read as that kind. Choose another.',
   ],
   [/ Set "histories": false in a schema file[^.]*\./, ''],
-  [/ unless it was fitted with `keepRare`|, which `tables` can add|, or give a `query`/, ''],
+  [/ unless it was fitted with `keepRare`|, which `tables` can add|, or give a `query`|: give `holdout`/, ''],
   [/ Give "kind" and .* in a `publicSchema`\./, ''],
   [/Give the path of a file/, 'Choose another file'],
   [/give `public(: '[^`]*')?`/, 'set its use to `public`'],

@@ -13,22 +13,19 @@ import { isCopying } from './upload.js';
 /** Evaluates a synthetic table that was made elsewhere. */
 export function Check({ wanted }: { wanted: string | undefined }) {
   const [attempt, result] = [store.attempts.evaluate, store.results.evaluate];
+  const { synthetic, original } = store.sources;
   if (attempt?.status === 'running') {
-    return (
-      <div class="stack loose narrow">
-        <Heading title="Checking the table">
-          You can reload this page or come back to it later. The work goes on.
-        </Heading>
-        <Running kind="evaluate" />
-      </div>
-    );
+    return <Running kind="evaluate" title="Checking the table" />;
   }
   if (!result || attempt?.status !== 'done' || wanted === 'files') return <Files />;
   return (
     <div class="stack loose">
       <Heading title="What the check found" back={['#check/files', 'Change the files']}>
-        <Name>{store.sources.synthetic?.name ?? ''}</Name>, compared with{' '}
-        <Name>{store.sources.original?.name ?? ''}</Name>.
+        {synthetic?.files.length === 1 && original?.files.length === 1 && (
+          <>
+            <Name>{synthetic.name}</Name>, compared with <Name>{original.name}</Name>.
+          </>
+        )}
       </Heading>
       <OutcomeView key={result.id} kind="evaluate" result={result} />
     </div>

@@ -53,7 +53,8 @@ export function Make({ wanted }: { wanted: string | undefined }) {
       {step === 'data' && <Data corrector={corrector} />}
       {step === 'columns' && understanding && <Columns corrector={corrector} understanding={understanding} />}
       {step === 'options' && understanding && <Options corrector={corrector} understanding={understanding} />}
-      {step === 'result' && (isRunning ? <Making /> : result && <Made result={result} />)}
+      {step === 'result' &&
+        (isRunning ? <Running kind="synth" title="Making your synthetic data" /> : result && <Made result={result} />)}
     </>
   );
 }
@@ -171,17 +172,6 @@ function Columns({ corrector, understanding: { tables } }: { corrector: Correcto
           Continue <Icon name="next" />
         </button>
       </Actions>
-    </div>
-  );
-}
-
-function Making() {
-  return (
-    <div class="stack loose narrow">
-      <Heading title="Making your synthetic data">
-        You can reload this page or come back to it later. The work goes on.
-      </Heading>
-      <Running kind="synth" />
     </div>
   );
 }

@@ -27,14 +27,7 @@ export function UseModel({ wanted }: { wanted: string | undefined }) {
     ...(model?.subject === undefined ? [['impute', 'Fill in empty cells'] as const] : []),
   ] as const;
   if (job?.status === 'running') {
-    return (
-      <div class="stack loose narrow">
-        <Heading title={kind === 'sample' ? 'Making the rows' : 'Filling in the cells'}>
-          You can reload this page or come back to it later. The work goes on.
-        </Heading>
-        <Running kind={kind} />
-      </div>
-    );
+    return <Running kind={kind} title={kind === 'sample' ? 'Making the rows' : 'Filling in the cells'} />;
   }
   const shown = location.hash.endsWith('/result') && job?.status === 'done' && result;
   if (shown) {

@@ -1,6 +1,6 @@
 import type { JobProgress, Step } from '../protocol.js';
 import type { JobKind } from '../requests.js';
-import { Icon } from './controls.js';
+import { Heading, Icon } from './controls.js';
 import { cancelJob, store } from './store.js';
 import { timeLeft } from './words.js';
 
@@ -12,30 +12,33 @@ const STEPS: Readonly<Record<Step, string>> = {
   write: 'Writing the rows',
 };
 
-/** A job that is running, with its steps and the time left. */
-export function Running({ kind }: { kind: JobKind }) {
+/** The screen of a job that is running, with its steps and the time left. */
+export function Running({ kind, title }: { kind: JobKind; title: string }) {
   const { steps = [], step = 'read', share, secondsLeft } = store.attempts[kind]?.progress ?? {};
   const now = steps.indexOf(step);
   return (
-    <div class="panel running">
-      <div class="beside">
-        <b>{secondsLeft === undefined ? 'Working…' : timeLeft(secondsLeft)}</b>
-        <button type="button" class="button" onClick={() => cancelJob(kind)}>
-          Cancel
-        </button>
+    <div class="stack loose narrow">
+      <Heading title={title}>You can reload this page or come back to it later. The work goes on.</Heading>
+      <div class="panel running">
+        <div class="beside">
+          <b>{secondsLeft === undefined ? 'Working…' : timeLeft(secondsLeft)}</b>
+          <button type="button" class="button" onClick={() => cancelJob(kind)}>
+            Cancel
+          </button>
+        </div>
+        <Bar share={share} />
+        <ol>
+          {steps.map((each, place) => (
+            <li key={each} class={place < now ? 'done' : undefined} aria-current={place === now ? 'step' : undefined}>
+              <i>{place < now && <Icon name="check" />}</i>
+              {STEPS[each]}
+            </li>
+          ))}
+        </ol>
+        <p class="unseen" role="status">
+          {STEPS[step]}
+        </p>
       </div>
-      <Bar share={share} />
-      <ol>
-        {steps.map((each, place) => (
-          <li key={each} class={place < now ? 'done' : undefined} aria-current={place === now ? 'step' : undefined}>
-            <i>{place < now && <Icon name="check" />}</i>
-            {STEPS[each]}
-          </li>
-        ))}
-      </ol>
-      <p class="unseen" role="status">
-        {STEPS[step]}
-      </p>
     </div>
   );
 }
