@@ -139,7 +139,7 @@ function Columns({ corrector, understanding: { tables } }: { corrector: Correcto
             <Name>{source.name}</Name> has
           </>
         ) : (
-          'Your files are'
+          'Your files hold'
         )}{' '}
         {size}
         {rules > 0 && `, with ${counted(rules, 'rule')} between ${tables.length > 1 ? 'their columns' : 'them'}`}.
