@@ -5,6 +5,7 @@ import type { Detail, Slot } from './slots.js';
 const MONTH = `(?:${[...new Set(LANGUAGES.flatMap((language) => [...monthNumbers(language).keys()]))].map(RegExp.escape).join('|')})\\.?`;
 const DAY = '(?:[0-2]?\\d|3[01])';
 const ORDINAL = '(?:st|nd|rd|th)?';
+const ANY_DAY = '{1-28}';
 export const YEAR = /^(?:19|20)\d\d$/;
 
 /** In each, the first group is replaced. A month's name stays, as a word like any other. */
@@ -43,35 +44,33 @@ export function numberSlots(number: string): Slot[] {
   if (YEAR.test(number)) return [{ pattern: '{YYYY}' }];
   const digits = number.replace(/\P{Nd}/gu, '');
   const shapeOf = (text: string) => text.replace(/\p{Nd}+/gu, (run) => anyDigits(run.length, run[0] === '0'));
-  const sized = digits.length < FEWEST_ID_DIGITS ? [shapeOf(number).replace(/\{[01]\}/, digits[0])] : [];
+  const sized = digits.length < FEWEST_ID_DIGITS ? [shapeOf(number).replace(/\{[01]-9\}/, digits[0])] : [];
   const anyLong = digits.length < FEWEST_ID_DIGITS ? [] : [anyDigits(6, false)];
   return [...sized, shapeOf(number), shapeOf(digits), ...anyLong].map((pattern) => ({ pattern }));
 }
 
 function anyDigits(count: number, mayStartWithZero: boolean): string {
-  return (mayStartWithZero ? '{0}' : '{1}') + '{0}'.repeat(count - 1);
+  return (mayStartWithZero ? '{0-9}' : '{1-9}') + '{0-9}'.repeat(count - 1);
 }
 
-/** Of `03/04/2021` nobody knows the order, so both parts get numbers that would do for a month. */
+/** Dates in the same format. The first keeps the width of each part, so that it is right whether they are padded or not. */
 function dateSlots(date: string): Slot[] {
-  const [first, ...rest] = date.match(/\d+/g) ?? [''];
-  if (rest.length === 0 || /^\d+\p{L}*,? \d{4}$/u.test(date))
-    return [
-      {
-        pattern: date
-          .replace(/\d{4}$/, '{YYYY}')
-          .replace(/^\d+/, '{D}')
-          .replace(/st|nd|rd/, 'th'),
-      },
-      { pattern: '{D}' },
-    ];
-  const isYearLast = first.length < 4 && rest.length === 2;
-  const isPadded = ![first, ...rest].some(({ length }) => length === 1);
-  let place = 0;
-  const pattern = date.replace(/\d+/g, (part) => {
-    const isLast = place++ === rest.length;
-    if (part.length === 4 || (isLast && isYearLast)) return `{${'Y'.repeat(part.length)}}`;
-    return `{${(isLast || Number(part) > 12 ? 'D' : 'M').repeat(isPadded ? 2 : 1)}}`;
-  });
-  return [{ pattern }, { pattern: '{YYYY}-{MM}-{DD}' }];
+  const parts = date.match(/\d+/g) ?? [];
+  if (/^\d+\p{L}*(?:,? \d{4})?$/u.test(date)) {
+    const pattern = date
+      .replace(/\d{4}$/, '{YYYY}')
+      .replace(/^\d+/, ANY_DAY)
+      .replace(/st|nd|rd/, 'th');
+    return [{ pattern }, { pattern: ANY_DAY }];
+  }
+  const hasShortYear = parts.length === 3 && parts.every(({ length }) => length < 4);
+  const patternWith = (rangeOf: (part: string) => string) =>
+    date.replace(/\d+/g, (part, at) => {
+      const isYear = part.length === 4 || (hasShortYear && at + part.length === date.length);
+      return `{${isYear ? 'Y'.repeat(part.length) : rangeOf(part)}}`;
+    });
+  // Of `03/04/2021` nobody knows the order, so both parts get numbers that would do for a month.
+  const alike = (part: string) => (+part > 12 ? '13-28' : +part > 9 ? '10-12' : part.length > 1 ? '01-09' : '1-9');
+  const patterns = [patternWith(alike), patternWith(() => '1-12'), '{YYYY}-{01-12}-{01-28}'];
+  return patterns.map((pattern) => ({ pattern }));
 }

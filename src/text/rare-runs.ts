@@ -77,13 +77,15 @@ function onceEach(runs: Runs, words: Int32Array): Float32Array {
 /** For a word that ends a rare run: how often the longest common run before it goes on in any rare way. Otherwise 1. */
 function rareShares(runs: Runs, words: Int32Array, weights: Float32Array): Float32Array {
   const shares = new Float32Array(words.length).fill(1);
-  const places = indices(words.length).filter((at) => words[at] !== END);
+  const places = indices(words.length).subarray(1);
+  // Ending is a way to go on too.
+  const weightAt = (at: number) => weights[words[at] === END ? at - 1 : at];
   for (let length = runs.length - 1; length >= 2; length--) {
     const { codes, count } = runs[length - 1];
     const rare = places.filter((at) => runs[length].rareAt(at));
     const [ofAll, ofRare] = [places, rare].map((some) => {
       const totals = new Float64Array(count);
-      for (const at of some) totals[codes[at - 1]] += weights[at];
+      for (const at of some) totals[codes[at - 1]] += weightAt(at);
       return totals;
     });
     for (const at of rare) shares[at] = ofRare[codes[at - 1]] / ofAll[codes[at - 1]];

@@ -11,7 +11,7 @@ export type Slot =
   | { readonly quote: Quote }
   /** A cell of a personal column with these settings. */
   | { readonly personal: Pick<ColumnInput, 'detail' | 'script' | 'layout' | 'onlySex'> }
-  /** `{0}` is any digit, `{1}` any but zero, and `{D}`, `{DD}`, `{M}`, `{MM}`, `{YY}` and `{YYYY}` are a date's parts. */
+  /** `{YY}` and `{YYYY}` are a year, and `{01-28}` is a number in that range, padded as its low end is. */
   | { readonly pattern: string };
 
 /** A private detail in a text. It is learned as the first of its slots that five people use. */

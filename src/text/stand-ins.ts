@@ -48,11 +48,11 @@ function bareWords(text: string): string[] {
 }
 
 function filled(pattern: string, years: readonly string[], random: Random): string {
-  const text = pattern.replace(/\{([01]|Y+|M+|D+)\}/g, (_, part: string) => {
-    if (part[0] === 'Y') return years[random.integer(years.length)].slice(-part.length);
-    if (part === '0') return String(random.integer(10));
-    return String(1 + random.integer({ M: 12, D: 28 }[part[0]] ?? 9)).padStart(part.length, '0');
-  });
+  const text = pattern
+    .replace(/\{(Y+)\}/g, (_, { length }) => years[random.integer(years.length)].slice(-length))
+    .replace(/\{(\d+)-(\d+)\}/g, (_, low, high) =>
+      String(+low + random.integer(high - low + 1)).padStart(low.length, '0'),
+    );
   return text.replace(/(\d\d?)(?:st|nd|rd|th)\b/, (_, number) => ordinal(Number(number)));
 }
 

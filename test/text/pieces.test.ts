@@ -99,7 +99,8 @@ describe('rare runs', () => {
     const { guarded } = await learned([...times(4, () => secret), ...times(20, () => words.join(' '))]);
     expect(new Set(Array.from(guarded[0].weights).slice(1))).toEqual(new Set([0, 1 / 4]));
     expect(guarded[3]).toEqual(guarded[0]);
-    expect(Array.from(guarded[0].floors).slice(1, -1)).not.toContain(0);
+    // One text in 21 goes on in this way from each word.
+    for (const floor of Array.from(guarded[0].floors).slice(1, -1)) expect(Math.exp(-floor)).toBeCloseTo(1 / 21, 2);
     expect(new Set(Array.from(guarded[4].weights).slice(1))).toEqual(new Set([1]));
     expect(new Set(Array.from(guarded[4].floors))).toEqual(new Set([0]));
   });
