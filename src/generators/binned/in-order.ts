@@ -6,13 +6,9 @@ import type { TokenColumn } from './columns.js';
 /** What this needs of a `Network`. */
 interface Body {
   readonly columns: readonly TokenColumn[];
+  readonly ordered: readonly number[];
   readonly order: Uint32Array;
-  readonly layout: {
-    readonly columns: readonly TokenColumn[];
-    readonly tokens: Int32Array;
-    readonly scores: Int32Array;
-    readonly width: number;
-  };
+  readonly layout: { readonly columns: readonly TokenColumn[]; readonly tokens: Int32Array; readonly width: number };
   readonly embedding: Tensor;
   readonly embeddingBias: Tensor;
   trunk(embedded: Tensor): Tensor;
@@ -27,15 +23,15 @@ export function hiddenAtEachTurn(network: Body, revealed: Tensor): Tensor {
   const { columns, layout, embedding, embeddingBias, order } = network;
   const all = layout.columns.length;
   const own = columns.length;
-  const scored = [...indices(own)].filter((index) => layout.scores[index] >= 0);
+  const scored = network.ordered.length;
   // The layout's three stretches, each cut into the columns' own parts and then the context's.
   const sizes = [
     ...columns.map(({ size }) => size),
     layout.tokens[all] - layout.tokens[own],
     ...Array<number>(own).fill(1),
     all - own,
-    ...Array<number>(scored.length).fill(1),
-    layout.width - layout.tokens[all] - all - scored.length,
+    ...Array<number>(scored).fill(1),
+    layout.width - layout.tokens[all] - all - scored,
   ];
   const used = [...indices(sizes.length)].filter((part) => sizes[part] > 0);
   const cut = (matrix: Tensor, axis: number) => {
@@ -54,7 +50,7 @@ export function hiddenAtEachTurn(network: Body, revealed: Tensor): Tensor {
   const sums: Tensor[] = [];
   for (const index of order) {
     sums[index] = sumSoFar;
-    const score = scored.includes(index) ? [2 * own + 2 + scored.indexOf(index)] : [];
+    const score = columns[index].ordered ? [2 * own + 2 + network.ordered.indexOf(index)] : [];
     // Revealing a cell takes its flag away, unless the cell is withheld.
     const cell = concat([inputs(index), inputs(flagOf(index)).sub(1), ...score.map(inputs)]);
     sumSoFar = matmul(cell, concat([index, flagOf(index), ...score].map(weights), 0), { plus: sumSoFar });

@@ -9,7 +9,7 @@ import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
 import { Softmaxes } from '../shared/softmaxes.js';
-import { drawingOrder, STEPS, TokenColumn, tokenOf } from './columns.js';
+import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
 import { atOwnTurn, hiddenAtEachTurn } from './in-order.js';
 import { GATES } from './recall.js';
 import { tiltsShape } from './tilts.js';
@@ -87,10 +87,7 @@ export class Network {
     const { width } = architecture;
     this.softmaxes = new Softmaxes(columns.map(({ size }) => size));
     this.ordered = columns.flatMap(({ ordered }, index) => (ordered ? [index] : []));
-    this.layout = new InputLayout(
-      [...columns, ...context],
-      architecture.recalls && architecture.inOrder ? columns.length : 0,
-    );
+    this.layout = new InputLayout([...columns, ...context]);
     this.embedding = weights.parameter(
       'input.weight',
       [this.layout.width, width],
@@ -189,33 +186,20 @@ export class Network {
   }
 }
 
-/** Where cells go in a row of inputs: all one-hot tokens, then a mask flag for each column, then the scores. */
+/** Where cells go in a row of inputs: all one-hot tokens, then a mask flag for each column, then the ordered ones' scores. */
 export class InputLayout {
   readonly width: number;
-  /** For each column, the places of its first token, its flag and its score, which is −1 where it has none. */
+  /** For each column, the places of its first token, its flag and its score. A column without order has no score: −1. */
   readonly tokens: Int32Array;
   readonly flags: Int32Array;
   readonly scores: Int32Array;
 
-  constructor(
-    readonly columns: readonly TokenColumn[],
-    private readonly recalled = 0,
-  ) {
+  constructor(readonly columns: readonly TokenColumn[]) {
     this.tokens = Int32Array.from(cumulative(columns.map(({ size }) => size)));
     let next = this.tokens[columns.length];
     this.flags = Int32Array.from(columns, () => next++);
-    this.scores = Int32Array.from(columns, ({ ordered }, column) =>
-      ordered || this.marksRepeats(column) ? next++ : -1,
-    );
+    this.scores = Int32Array.from(columns, ({ ordered }) => (ordered ? next++ : -1));
     this.width = next;
-  }
-
-  /**
-   * Whether a column's score tells if its label is that of the row before, as step 1 of its code does. A network is slow
-   * to learn this from two tokens, and other columns often turn on it.
-   */
-  marksRepeats(column: number): boolean {
-    return column < this.recalled && !this.columns[column].ordered;
   }
 
   /** Adds a revealed cell to a row of `inputs`, which is [rows, width]. */
@@ -230,7 +214,7 @@ export class InputLayout {
   }
 
   scoreInput(column: number, code: number): number {
-    return SCORE_GAIN * (this.marksRepeats(column) ? code % STEPS : this.columns[column].scores[code]);
+    return SCORE_GAIN * this.columns[column].scores[code];
   }
 }
 

@@ -278,7 +278,7 @@ function embeddingOf({ layout, embedding, embeddingBias }: Network): Embedding {
     for (let code = 0; code < column.scores.length; code++) {
       addInput(table, code, layout.tokens[index] + tokenOf(code), 1);
       addInput(table, code, layout.flags[index], -1);
-      if (layout.scores[index] >= 0) addInput(table, code, layout.scores[index], layout.scoreInput(index, code));
+      if (column.ordered) addInput(table, code, layout.scores[index], layout.scoreInput(index, code));
     }
   }
   return { allMasked, changes, starts };

@@ -94,11 +94,6 @@ export function evidenceWriter(
   };
 }
 
-/** A label's code with its step at 1 if the row before had the same token. */
-export function markedCode(code: number, tokenBefore: number): number {
-  return code >= 0 && tokenOf(code) === tokenBefore ? code | 1 : code;
-}
-
 /** Scales the odds of one column's tokens in the rows that were `asked` about by their gates, [rows, GATES]. */
 export function recall(
   column: TokenColumn,

@@ -19,7 +19,7 @@ import {
   restrict,
   ungrouped,
 } from './predictor.js';
-import { markedCode, recall } from './recall.js';
+import { recall } from './recall.js';
 
 type Bounds = NonNullable<Constraint['bounds']>;
 
@@ -127,33 +127,20 @@ export async function samplerOf(
       if (balanced) return stratifiedPositions(columns[index], codes, random);
       return independentPositions(columns[index], codes, random, constraints[index]);
     };
-    const markRepeats = (index: number) => {
-      for (let row = 0; past && network.layout.marksRepeats(index) && row < rows; row++) {
-        const own = past.rows[row];
-        const before = past.places[own] > 0 ? columns[index].bins.tokenAt(past.cells[index][own - 1]) : -1;
-        block.set(row, index, markedCode(block.get(row, index), before));
-      }
-    };
-    const takeTurn = async (index: number) => {
-      await redraw(index, openAtTurn(index));
-      markRepeats(index);
-    };
     const leading: Positions[] = [];
     for (let index = 0; index < (next?.leading ?? 0); index++) {
-      await takeTurn(index);
+      await redraw(index, openAtTurn(index));
       leading.push(positionsOf(index));
       open[index] = new Uint32Array();
     }
     for (const [index, { known }] of next?.follow(leading).entries() ?? []) {
       if (!known) continue;
       constraints[index] = { ...constraints[index], known };
-      if (index < leading.length) {
-        reveal(index);
-        markRepeats(index);
-      } else if (!inOrder) open[index] = reveal(index);
+      if (index < leading.length) reveal(index);
+      else if (!inOrder) open[index] = reveal(index);
     }
     for (const index of conditioned || next ? new Set([...shares.keys(), ...order]) : order) {
-      if (index >= leading.length && !drawnFirst?.has(index)) await takeTurn(index);
+      if (index >= leading.length && !drawnFirst?.has(index)) await redraw(index, openAtTurn(index));
     }
     const openCells = new Uint16Array(rows);
     for (const asked of open) for (const row of asked) openCells[row]++;

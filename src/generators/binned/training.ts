@@ -9,7 +9,7 @@ import { compile } from '../../nn/program.js';
 import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
 import type { FitContext } from '../generator.js';
 import { holdOut } from '../shared/hold-out.js';
-import { codesOf, cutColumns, drawingOrder, leadingFirst, tokenOf } from './columns.js';
+import { codesOf, cutColumns, drawingOrder, leadingFirst } from './columns.js';
 import { IN_ORDER_BINS, inOrderPlan } from './in-order-plan.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
@@ -25,7 +25,7 @@ import {
   type Sizes,
   studentPlanFor,
 } from './plan.js';
-import { evidenceWriter, markedCode, type WriteEvidence } from './recall.js';
+import { evidenceWriter, type WriteEvidence } from './recall.js';
 import { shareTokensByBehaviour } from './shared-tokens.js';
 import { teach } from './teacher/index.js';
 
@@ -134,34 +134,20 @@ function columnsFor(data: TrainingData, numberBins: number, hiddenVariance?: num
 interface Rows {
   readonly codes: Int32Array;
   readonly chances?: readonly Float32Array[];
-  /** These are of the real rows, which a teacher's rows follow in turn. */
+  /** Both are of the real rows, which a teacher's rows follow in turn. */
   readonly isFollowing?: Int32Array;
   readonly writeEvidence?: WriteEvidence;
-  readonly markRepeats?: (cells: Int32Array, rows: Uint32Array) => void;
 }
 
-function historyFacts({ columns, layout }: Network, data: TrainingData): Omit<Rows, 'codes' | 'chances'> {
+function historyFacts({ columns, layout }: Network, data: TrainingData): Pick<Rows, 'isFollowing' | 'writeEvidence'> {
   const { rows, previous, following } = data;
-  const recalled = previous && recallFacts(columns, layout, codesOf(layout.columns, data), previous);
-  if (!following) return { ...recalled };
+  const writeEvidence = previous && evidenceWriter(columns, codesOf(layout.columns, data), previous);
+  if (!following) return { writeEvidence };
   const isFollowing = new Int32Array(rows * columns.length);
   for (const [index, cells] of following.entries()) {
     for (const row of cells) isFollowing[row * columns.length + index] = 1;
   }
-  return { isFollowing, ...recalled };
-}
-
-function recallFacts(columns: Network['columns'], layout: Network['layout'], real: Int32Array, previous: Int32Array) {
-  const width = layout.columns.length;
-  const marked = indices(columns.length).filter((index) => layout.marksRepeats(index));
-  const markRepeats = (cells: Int32Array, rows: Uint32Array) => {
-    for (const [i, row] of rows.entries()) {
-      const before = previous[row % previous.length];
-      for (const index of before < 0 ? [] : marked)
-        cells[i * width + index] = markedCode(cells[i * width + index], tokenOf(real[before * width + index]));
-    }
-  };
-  return { writeEvidence: evidenceWriter(columns, real, previous), markRepeats };
+  return { isFollowing, writeEvidence };
 }
 
 async function trainNetwork(
@@ -193,7 +179,7 @@ async function trainNetwork(
 
 function maskedBatches(
   loss: MaskedLoss,
-  { codes, chances, isFollowing, writeEvidence, markRepeats }: Rows,
+  { codes, chances, isFollowing, writeEvidence }: Rows,
   from: Uint32Array,
   random: Random,
 ) {
@@ -201,7 +187,6 @@ function maskedBatches(
   return (key: BatchKey) => {
     const { rows, random: masks } = batchAt(key);
     const cells = takeRows(codes, loss.network.layout.columns.length, rows);
-    markRepeats?.(cells, rows);
     const { length } = loss.network.columns;
     return loss.batch(cells, masks, {
       chances: chances && Array.from(rows, (row) => chances[row]),
