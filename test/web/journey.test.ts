@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { executablePath } from '../support/chromium.js';
@@ -46,8 +46,7 @@ afterAll(cleanUp);
 
 describe.skipIf(executablePath === undefined)('in Chromium', () => {
   beforeAll(async () => {
-    const replay = pathToFileURL(join(import.meta.dirname, 'replay.js'));
-    server = await startServer({ env: { NODE_OPTIONS: `--import=${replay}` } });
+    server = await startServer();
     browser = await (await import('playwright-core')).chromium.launch({ executablePath, args: ['--disable-gpu'] });
     const permissions = ['clipboard-read', 'clipboard-write'];
     page = await browser.newPage({ viewport: { width: 390, height: 700 }, reducedMotion: 'reduce', permissions });

@@ -21,7 +21,12 @@ export type Server = Awaited<ReturnType<typeof startServer>>;
 /** Runs the built command, with a temporary folder of its own unless one is given. */
 export async function startServer({ temporary = scratchFolder(), env = {}, flags = ['--no-open'] } = {}) {
   const child = spawn(process.execPath, [MAIN, 'ui', '--threads', '1', ...flags], {
-    env: { ...process.env, TMPDIR: temporary, ...env },
+    env: {
+      ...process.env,
+      TMPDIR: temporary,
+      NODE_OPTIONS: `--import=${new URL('replay.js', import.meta.url)}`,
+      ...env,
+    },
   });
   const ended = once(child, 'close');
   cleanUps.push(() => child.kill() && ended);
