@@ -153,9 +153,12 @@ export class Mover {
       );
       const candidates = new Float64Array(counted.length * tries);
       for (const [place, i] of counted.entries()) {
-        for (let turn = 0; turn < tries; turn++) {
-          const position = turn === 0 ? drawn[index][i] : nearby(domain, drawn[index][i], random);
-          candidates[place * tries + turn] = clamp(bases[i] + domain.valueAt(position), this.lows[i], this.highs[i]);
+        const first = clamp(bases[i] + domain.valueAt(drawn[index][i]), this.lows[i], this.highs[i]);
+        candidates[place * tries] = first;
+        for (let turn = 1; turn < tries; turn++) {
+          const other = bases[i] + domain.valueAt(nearby(domain, drawn[index][i], random));
+          // Moved onto the bound, such times would pile up on the window's last day.
+          candidates[place * tries + turn] = this.allows(i, other) ? other : first;
         }
       }
       const snapped = this.calendar.snap(candidates);
