@@ -121,7 +121,7 @@ def _plain(value: Any) -> object:
 
 @cache
 def _node(path: str) -> str:
-    needed = int(json.loads((PACKAGE / "package.json").read_bytes())["engines"]["node"].removeprefix(">="))
+    needed = int(float(json.loads((PACKAGE / "package.json").read_bytes())["engines"]["node"].removeprefix(">=")))
     found = "none is on the PATH"
     for node in filter(None, (shutil.which("node", path=folder) for folder in path.split(os.pathsep))):
         version = subprocess.run([node, "--version"], capture_output=True, text=True, check=False).stdout.strip()
