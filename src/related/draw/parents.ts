@@ -106,12 +106,18 @@ export class ParentChooser {
     const reached = new Map(paths.map((path, index) => [pathSource(index), frame.reach(path, rows).rows]));
     const groups = this.groupsOf(frame, rows);
     const times = roughTimes(frame, rows, drawn);
-    const suits = this.suitability(frame, rows, () => times);
     const since = frame.feature(sinceName(structure, link));
-    const dateFor = (i: number) =>
-      since >= 0 && drawn[since][i] < frame.domains[since].numberPieces
-        ? times[i] - frame.domains[since].valueAt(drawn[since][i])
-        : Number.NaN;
+    const gaps = times.map((_, i) =>
+      drawn[since]?.[i] < frame.domains[since]?.numberPieces
+        ? frame.domains[since].valueAt(drawn[since][i])
+        : Number.NaN,
+    );
+    // A time that is counted from the parent's date depends on which parent it is.
+    const timeWith = (i: number, other: number) => {
+      const counted = (this.dates?.[other] ?? Number.NaN) + gaps[i];
+      return Number.isNaN(counted) ? times[i] : counted;
+    };
+    const suits = this.suitability(frame, rows, timeWith);
     const wanted = traits.map((trait) => ({
       own: frame.feature(traitName(structure, link, trait)),
       theirs: parent.feature(trait),
@@ -142,7 +148,7 @@ export class ParentChooser {
             total += distance(frame.domains[own], drawn[own][i], parent.positions[theirs][other]);
           return total;
         };
-        its = this.take(groups[i], random, cost, dateFor(i));
+        its = this.take(groups[i], random, cost, times[i] - gaps[i]);
       }
       parents[row] = its;
     }
@@ -177,15 +183,16 @@ export class ParentChooser {
     return group === undefined || this.groups.has(group);
   }
 
-  /** Tests a parent for the row at a place in `rows`, whose dates are as `datesOf` gives them. */
-  suitability(frame: Frame, rows: Rows, datesOf = (column: string) => frame.numbersAt(column, rows)) {
+  /** Tests a parent for the row at a place in `rows`, whose time `timeWith` gives if it is not settled yet. */
+  suitability(frame: Frame, rows: Rows, timeWith?: (i: number, parent: number) => number) {
     const others = this.reference.apart.map((path) => frame.reach(path, rows).rows);
     const bounds = this.reference.bounds.map((bound) => ({
-      dates: datesOf(bound.own),
+      dates: frame.numbersAt(bound.own, rows),
       holds: boundTest(frame, this.parent, bound),
     }));
     return (i: number, parent: number) =>
-      others.every((other) => other[i] !== parent) && bounds.every(({ dates, holds }) => holds(dates[i], parent));
+      others.every((other) => other[i] !== parent) &&
+      bounds.every(({ dates, holds }) => holds(timeWith?.(i, parent) ?? dates[i], parent));
   }
 
   take(group: string | undefined, random: Random, cost?: (parent: number) => number, date = Number.NaN): number {
