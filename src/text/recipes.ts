@@ -73,7 +73,8 @@ export async function fineTuning(pretrained: Pretrained, material: Material, eff
 
 /** Text that means what a piece does. GPT-2's tokens have their space in front. */
 function likeness(piece: Piece): string {
-  if ('gap' in piece) return piece.gap.replace(/(?<=\S) $/, '');
+  // A full stop that no space follows ends the text, and must not start out the same as one inside it.
+  if ('gap' in piece) return piece.gap.replace(/(?<=[.!?])$/, '\n').replace(/(?<=\S) $/, '');
   if ('word' in piece) return ` ${piece.word}`;
   return ` ${('standIns' in piece && piece.standIns[0]) || 'something'}`;
 }
