@@ -3,7 +3,7 @@ import type { Field } from '../../rules/fields.js';
 import { type CellValue, valuesOf } from '../../rules/values.js';
 import { anyCousin } from '../cousins.js';
 import { echoName, nearestEchoes, nextEchoes, siblingOf } from '../echoes.js';
-import type { Rows } from '../frame.js';
+import type { Frame, Rows } from '../frame.js';
 import { lastsName, RECURS, sinceParents } from '../moves.js';
 import { DUE, dueAt, dueName } from '../schedule.js';
 import type { Drawing } from './drawing.js';
@@ -55,7 +55,7 @@ export function settle(drawing: Drawing, rows: Rows, movers: Mover[], leading: r
       const field = frame.field(own);
       if (field.codec.replaced) continue;
       const repeated = cells.get(field) ?? [];
-      const values = siblingOf(frame, index).valuesAt(theirs, echoed);
+      const values = siblingOf(frame, index).valuesAt(theirs, echoed).map(withinDomain(frame, field));
       if (own === time?.column) moved[0] = moved[0].map((drawn, i) => Number(values[i] ?? drawn));
       else
         cells.set(
@@ -92,4 +92,14 @@ function echoesFor(
   const timed = pairs.find(({ own }) => own === frame.plan.time?.column);
   if (!timed) return nextEchoes(frame, echo, rows);
   return nearestEchoes(frame, echo, rows, timed.theirs, times, (i, time) => mover.allows(i, time));
+}
+
+/** Empties a cell that the column could not have drawn, since the other table may allow more than its CHECK does. */
+function withinDomain(frame: Frame, { name, isDate }: Field): (cell: CellValue) => CellValue {
+  const data = frame.domains[frame.feature(name)]?.data;
+  if (!data || isDate) return (cell) => cell;
+  const labels = new Set(data.labels);
+  const isWithin = (cell: CellValue) =>
+    typeof cell === 'number' ? cell >= data.lows[0] && cell <= data.highs[data.highs.length - 1] : labels.has(cell);
+  return (cell) => (isWithin(cell) ? cell : null);
 }
