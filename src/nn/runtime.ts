@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import type * as Ort from 'onnxruntime-common';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
+import { nativeCall } from '../base/workers.js';
 import { loadRuntime } from './runtime-loader.js';
 import type { Shape } from './shape.js';
 
@@ -28,25 +29,25 @@ export interface Session {
 const SPIN_MICROSECONDS = 200;
 
 export async function openSession(model: Uint8Array, { threads, device = 'cpu' }: TaskOptions): Promise<Session> {
-  const { backend, Tensor } = loadRuntime();
-  const session = await backend
-    .createInferenceSessionHandler(model, {
+  const { backend, Tensor } = await nativeCall(async () => loadRuntime());
+  const session = await nativeCall(() =>
+    backend.createInferenceSessionHandler(model, {
       executionProviders: [device],
       intraOpNumThreads: threads ?? availableParallelism(),
       interOpNumThreads: 1,
       logSeverityLevel: 4,
       extra: { session: { intra_op: { spin_duration_us: String(SPIN_MICROSECONDS) } } },
-    })
-    .catch((error: Error) => {
-      if (device === 'cpu' || !/webgpu_context|unsupported: 'webgpu'/i.test(error.message)) throw error;
-      throw new InputError(
-        'device',
-        'No WebGPU adapter could be opened. Update the graphics driver, or use `device: cpu`.',
-        {
-          cause: error,
-        },
-      );
-    });
+    }),
+  ).catch((error: Error) => {
+    if (device === 'cpu' || !/webgpu_context|unsupported: 'webgpu'/i.test(error.message)) throw error;
+    throw new InputError(
+      'device',
+      'No WebGPU adapter could be opened. Update the graphics driver, or use `device: cpu`.',
+      {
+        cause: error,
+      },
+    );
+  });
   // `null` leaves it to the runtime to allocate an output.
   const fetches = Object.fromEntries(session.outputNames.map((name) => [name, null]));
   return {
@@ -57,9 +58,9 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
       for (const [name, { data, shape }] of Object.entries(feeds)) {
         tensors[name] = data instanceof Int32Array ? new Tensor(data, shape) : new Tensor(data, shape);
       }
-      const results = Object.entries(await session.run(tensors, fetches, {}));
+      const results = Object.entries(await nativeCall(() => session.run(tensors, fetches, {})));
       return Object.fromEntries(results.map(([name, { data, dims }]) => [name, { data: data as Data, shape: dims }]));
     },
-    release: () => session.dispose(),
+    release: () => nativeCall(() => session.dispose()),
   };
 }
