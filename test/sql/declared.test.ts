@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { fit, writeTables } from '../../src/index.js';
 import { readSql } from '../../src/io/sql/index.js';
-import { conformer, declaredSchema } from '../../src/schema/related/declared.js';
+import { declaredSchema } from '../../src/schema/related/declared.js';
+import { conformer } from '../../src/schema/related/declared-conformer.js';
 import type { TableDefinition } from '../../src/table/catalogue.js';
 import { Database } from '../../src/table/database.js';
 import { type Cell, Table } from '../../src/table/table.js';

@@ -16,6 +16,7 @@ import { columnFeaturesAt, mapOf } from '../columns.js';
 import type { Reference, TablePlan } from '../contents.js';
 import { contextOf } from '../context.js';
 import { Frame } from '../frame.js';
+import { isCopied } from '../links.js';
 import { movesOf } from '../moves.js';
 import { lastCells, totalsOf } from '../totals.js';
 import { type Calendar, calendarOf } from './calendar.js';
@@ -126,9 +127,14 @@ export class TableDrawer {
     for (const { pair } of plan.references) if (pair) sortPairs(frame, pair);
     this.drawing = { ...drawing, frame };
     this.firstRows.set(frame, this.nextRow);
-    this.nextRow += frame.rowCount;
+    this.pass(owners.length);
     this.spell(frame);
     return frame;
+  }
+
+  /** Uses up the numbers of so many rows. Those of rows that are left out are used up too, so that counting is enough. */
+  pass(rows: number): void {
+    this.nextRow += rows;
   }
 
   /** Fills the links whose parents were drawn later. */
@@ -208,8 +214,9 @@ export class TableDrawer {
 
   private chooser(frame: Frame, reference: Reference, random: Random): ParentChooser {
     const parent = frame.beyond(reference.link) as Frame;
+    // A copied table serves every part, and no part may depend on what an earlier one took from it.
     return this.choosers
-      .getOrInsert(parent, new Map())
+      .getOrInsert(isCopied(parent.structure) ? frame : parent, new Map())
       .getOrInsertComputed(reference, () => new ParentChooser(frame, reference, parent, this.where, random));
   }
 

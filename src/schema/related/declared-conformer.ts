@@ -16,26 +16,11 @@ const MOST_TRIES = 60;
  * no cell that is. Cells that link tables are never changed. Blocks must come in order, for the sake of unique keys.
  */
 export async function conformer(definition: TableDefinition): Promise<(block: Table, firstRow: number) => Table> {
-  const { columns = [], constraints = [], foreignKeys = [] } = definition;
+  const { columns = [] } = definition;
   if (columns.length === 0) return (block) => block;
   const declared = columns.map((column) => new DeclaredColumn(column));
-  const linked = new Set([
-    ...foreignKeys.flatMap((key) => key.columns),
-    ...columns.filter(({ referenced }) => referenced).map(({ name }) => name),
-  ]);
-  const binding = constraints.filter(({ unchecked }) => !unchecked);
-  const checks = binding.flatMap(({ kind, condition }) =>
-    /check|bound/.test(kind) && condition ? termsOf(condition, 'and') : [],
-  );
-  const checked = checks.flatMap(columnsIn);
-  // The primary key is drawn unique, and stays so unless a CHECK changes it.
-  const keys = binding
-    .filter(
-      ({ kind, terms, columns }) =>
-        terms && (kind === 'unique' || (kind === 'primary' && columns.some((name) => checked.includes(name)))),
-    )
-    .filter(({ columns }) => columns.some((name) => !linked.has(name)))
-    .map((constraint) => ({ constraint, used: new KeyHashes() }));
+  const [linked, checks] = [linkedColumns(definition), checksOf(definition)];
+  const keys = uniqueKeysOf(definition).map((constraint) => ({ constraint, used: new KeyHashes() }));
 
   return (block, firstRow) => {
     const present = declared.filter(({ name }) => block.names.includes(name));
@@ -53,6 +38,34 @@ export async function conformer(definition: TableDefinition): Promise<(block: Ta
     }
     return rows.table();
   };
+}
+
+/** The keys that the conformer keeps unique. The primary key is drawn so, and stays so unless a CHECK changes it. */
+export function uniqueKeysOf(definition: TableDefinition): Constraint[] {
+  const [linked, checked] = [linkedColumns(definition), checksOf(definition).flatMap(columnsIn)];
+  return bindingOf(definition)
+    .filter(
+      ({ kind, terms, columns }) =>
+        terms && (kind === 'unique' || (kind === 'primary' && columns.some((name) => checked.includes(name)))),
+    )
+    .filter(({ columns }) => columns.some((name) => !linked.has(name)));
+}
+
+function linkedColumns({ columns = [], foreignKeys = [] }: TableDefinition): Set<string> {
+  return new Set([
+    ...foreignKeys.flatMap((key) => key.columns),
+    ...columns.filter(({ referenced }) => referenced).map(({ name }) => name),
+  ]);
+}
+
+function bindingOf({ constraints = [] }: TableDefinition): Constraint[] {
+  return constraints.filter(({ unchecked }) => !unchecked);
+}
+
+function checksOf(definition: TableDefinition) {
+  return bindingOf(definition).flatMap(({ kind, condition }) =>
+    /check|bound/.test(kind) && condition ? termsOf(condition, 'and') : [],
+  );
 }
 
 /** Changes one cell at a time, to the first value that breaks fewer CHECKs. If none does, changes them at random. */

@@ -10,8 +10,6 @@ import type { ColumnInput, KindName, SchemaInput } from '../schema.js';
 import { isRedrawn } from './declared-forms.js';
 import { rulesOf } from './declared-rules.js';
 
-export { conformer } from './declared-conformer.js';
-
 /** With fewer rows than this a table is not learned, so rules have nothing to act on. */
 const LEAST_ROWS_FOR_RULES = 20;
 const SECRET = /(?:password|passwd|pwd|passphrase|secret|api_?key)(?:_?(?:hash|digest))?$/i;

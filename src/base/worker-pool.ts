@@ -1,0 +1,63 @@
+import { on, once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import { InputError, type InputErrorCode } from './errors.js';
+import type { TaskOptions } from './task.js';
+import { startWorker } from './workers.js';
+
+/** An `InputError` is sent as its fields, because its class does not survive the transfer. */
+type Reply<Result> = { readonly result: Result } | { readonly code: InputErrorCode; readonly message: string };
+
+/** Each worker has its own copy of the model, and one thread writes what they all draw. */
+const MAX_WORKERS = 8;
+
+/** How many workers are worth starting for so many jobs, and the threads of each. Only workers spread JavaScript over cores. */
+export function workersFor(jobs: number, { threads = availableParallelism(), device }: TaskOptions) {
+  const count = threads === 1 || device === 'webgpu' ? 0 : Math.min(threads, MAX_WORKERS, jobs);
+  return { count, threads: Math.floor(threads / Math.max(count, 1)) };
+}
+
+/** The results of the jobs from `first` up to `end`, in order. Each worker gets every `count`th. */
+export async function* pooled<Result>(
+  module: string,
+  workerData: unknown,
+  { count, first, end }: { count: number; first: number; end: number },
+): AsyncGenerator<Result> {
+  const workers = Array.from({ length: count }, () => startWorker(module, workerData));
+  const exits = workers.map((worker) => new Promise((resolve) => worker.once('exit', resolve)));
+  const replies: Promise<[Reply<Result>]>[] = [];
+  const ask = (index: number) => {
+    const worker = workers[index % count];
+    worker.postMessage(index);
+    const reply = once(worker, 'message') as Promise<[Reply<Result>]>;
+    reply.catch(() => {}); // A failure is thrown when its job's turn comes.
+    replies.push(reply);
+  };
+  try {
+    for (let index = first; index < Math.min(first + count, end); index++) ask(index);
+    for (let index = first; index < end; index++) {
+      const [reply] = await replies.splice(0, 1)[0];
+      if ('code' in reply) throw new InputError(reply.code, reply.message);
+      if (index + count < end) ask(index + count);
+      yield reply.result;
+    }
+  } finally {
+    // Terminating a worker inside a native call would take the process down, so each is asked to stop.
+    for (const worker of workers) worker.on('error', () => {}).postMessage(null);
+    await Promise.all(exits);
+  }
+}
+
+/** A worker's side of `pooled`. It ends when the worker is asked to stop. */
+export async function serve(job: (index: number) => Promise<unknown>): Promise<void> {
+  const port = parentPort as MessagePort;
+  for await (const [index] of on(port, 'message')) {
+    if (index === null) break;
+    try {
+      port.postMessage({ result: await job(index) });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      port.postMessage({ code: error.code, message: error.message });
+    }
+  }
+}
