@@ -3,6 +3,7 @@ import type { TaskOptions } from '../base/task.js';
 import { toOnnx } from './onnx.js';
 import { type Data, openSession, type TensorData } from './runtime.js';
 import { ANY, sizeOf } from './shape.js';
+import { openSteadySession } from './shared-cores.js';
 import type { Tensor } from './tensor.js';
 import { Variable } from './weights.js';
 
@@ -37,7 +38,7 @@ export async function compile<Inputs extends Tensors, Outputs extends Tensors>(
   const outputKeys = Object.keys(outputs);
   const { bytes, feeds, outputNames } = toOnnx([...Object.values(outputs), ...updates.map(([, next]) => next)], frozen);
   const inputKeys = new Map(Object.entries(inputs).map(([key, tensor]) => [tensor, key]));
-  const session = await openSession(bytes, task);
+  const session = await (updates.length > 0 ? openSteadySession : openSession)(bytes, task);
   return {
     async run(given: Record<string, Data>) {
       const values: Record<string, TensorData> = {};

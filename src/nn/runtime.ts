@@ -28,7 +28,11 @@ export interface Session {
  */
 const SPIN_MICROSECONDS = 200;
 
-export async function openSession(model: Uint8Array, { threads, device = 'cpu' }: TaskOptions): Promise<Session> {
+export async function openSession(
+  model: Uint8Array,
+  { threads, device = 'cpu' }: TaskOptions,
+  spin = SPIN_MICROSECONDS,
+): Promise<Session> {
   const { backend, Tensor } = await nativeCall(async () => loadRuntime());
   const session = await nativeCall(() =>
     backend.createInferenceSessionHandler(model, {
@@ -36,7 +40,7 @@ export async function openSession(model: Uint8Array, { threads, device = 'cpu' }
       intraOpNumThreads: threads ?? availableParallelism(),
       interOpNumThreads: 1,
       logSeverityLevel: 4,
-      extra: { session: { intra_op: { spin_duration_us: String(SPIN_MICROSECONDS) } } },
+      extra: { session: { intra_op: { spin_duration_us: String(spin) } } },
     }),
   ).catch((error: Error) => {
     if (device === 'cpu' || !/webgpu_context|unsupported: 'webgpu'/i.test(error.message)) throw error;
