@@ -1,6 +1,6 @@
 import { on, once } from 'node:events';
-import { availableParallelism } from 'node:os';
 import { type MessagePort, parentPort } from 'node:worker_threads';
+import { usableCores } from './cores.js';
 import { InputError, type InputErrorCode } from './errors.js';
 import type { TaskOptions } from './task.js';
 import { startWorker } from './workers.js';
@@ -12,7 +12,7 @@ type Reply<Result> = { readonly result: Result } | { readonly code: InputErrorCo
 const MAX_WORKERS = 8;
 
 /** How many workers are worth starting for so many jobs, and the threads of each. Only workers spread JavaScript over cores. */
-export function workersFor(jobs: number, { threads = availableParallelism(), device }: TaskOptions) {
+export function workersFor(jobs: number, { threads = usableCores(), device }: TaskOptions) {
   const count = threads === 1 || device === 'webgpu' ? 0 : Math.min(threads, MAX_WORKERS, jobs);
   return { count, threads: Math.floor(threads / Math.max(count, 1)) };
 }

@@ -1,5 +1,5 @@
-import { availableParallelism } from 'node:os';
 import type * as Ort from 'onnxruntime-common';
+import { usableCores } from '../base/cores.js';
 import { InputError } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
 import { nativeCall } from '../base/workers.js';
@@ -37,7 +37,7 @@ export async function openSession(
   const session = await nativeCall(() =>
     backend.createInferenceSessionHandler(model, {
       executionProviders: [device],
-      intraOpNumThreads: threads ?? availableParallelism(),
+      intraOpNumThreads: threads ?? usableCores(),
       interOpNumThreads: 1,
       logSeverityLevel: 4,
       extra: { session: { intra_op: { spin_duration_us: String(spin) } } },

@@ -1,4 +1,4 @@
-import { availableParallelism } from 'node:os';
+import { usableCores } from '../base/cores.js';
 import type { TaskOptions } from '../base/task.js';
 import { openSession, type Session } from './runtime.js';
 
@@ -14,7 +14,7 @@ const LONG_SPIN = 2500;
  * core, half as many are quicker. It tries those now and then, and keeps whichever is. Results are the same on both.
  */
 export async function openSteadySession(model: Uint8Array, task: TaskOptions): Promise<Session> {
-  const { threads = availableParallelism(), device } = task;
+  const { threads = usableCores(), device } = task;
   const all = await openSession(model, task, LONG_SPIN);
   if (threads === 1 || device === 'webgpu') return all;
   let [current, other]: [Session, Session | undefined] = [all, undefined];

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
+import { usableCores } from '../base/cores.js';
 import { InputError, type InputErrorCode } from '../base/errors.js';
 import { startWorker } from '../base/workers.js';
 import type { ModelContents } from '../model/contents.js';
@@ -48,7 +48,7 @@ export async function* blocksBetween(
 }
 
 /** How many workers are worth starting. Half of a draw is JavaScript, which only they can spread over cores. */
-function workersFor({ threads = availableParallelism(), device, real }: BlockOptions): number {
+function workersFor({ threads = usableCores(), device, real }: BlockOptions): number {
   return threads === 1 || device === 'webgpu' || real ? 0 : Math.min(threads, MAX_WORKERS);
 }
 
@@ -60,7 +60,7 @@ async function* pooledBlocks(
   first: number,
   end: number,
 ): AsyncGenerator<Table> {
-  const threads = Math.floor((options.threads ?? availableParallelism()) / workerCount);
+  const threads = Math.floor((options.threads ?? usableCores()) / workerCount);
   const { rows, seed, where, balance, independent, guidance, settings } = options;
   const workerData: WorkerSetup = {
     contents,

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
+import { usableCores } from '../../base/cores.js';
 import { InputError } from '../../base/errors.js';
 import { startWorker } from '../../base/workers.js';
 import { featureLength } from '../../schema/feature.js';
@@ -33,7 +33,7 @@ export async function measureLearningBeside<Others>(
   others: (signal?: AbortSignal) => Promise<Others>,
 ): Promise<[Learning, Others]> {
   const { sides, isTabular } = job;
-  const { threads = availableParallelism(), signal, seed, target, groupBy, protocol, sampleLimit } = job.settings;
+  const { threads = usableCores(), signal, seed, target, groupBy, protocol, sampleLimit } = job.settings;
   if (threads === 1 || !isTabular || sides.real.length * featureLength(sides.real[0]) < WORKER_CELLS) {
     return [await learnHere(job), await others(signal)];
   }
