@@ -44,11 +44,15 @@ export async function describeTable(real: Table, options: SchemaOptions): Promis
 }
 
 /** The same for any number of rows, as one of several related tables may have. */
-export async function describeRows(real: Table, options: SchemaOptions & InferOptions): Promise<Described> {
+export async function describeRows(
+  real: Table,
+  options: SchemaOptions & InferOptions,
+  areIdsReplaced = false,
+): Promise<Described> {
   const given = withLearnedText(parseSchema(options.schema ?? {}), real, options.learnText);
   const { table, schema } = await inferWithParts(real, { ...options, schema: given });
   checkLearnedText(schema, options.learnText);
-  const pseudonyms = await learnPseudonyms(table, schema);
+  const pseudonyms = await learnPseudonyms(table, schema, areIdsReplaced);
   if (pseudonyms.columns.length > 0) {
     const columns = new Intl.ListFormat('en-GB').format(pseudonyms.columns.map((name) => `"${name}"`));
     options.onNote?.(

@@ -1,13 +1,14 @@
 import { countCodes, indices } from '../math/arrays.js';
 import { entriesOf, makeColumn } from '../table/entries.js';
 import { type Column, Table } from '../table/table.js';
-import { findContacts, withoutOverlaps } from './details/find-details.js';
+import { type DetailSpan, findContacts, withoutOverlaps } from './details/find-details.js';
 import { findNames } from './details/find-names.js';
 import { Lexicon } from './details/lexicon.js';
 import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
 import { realSpans, StandIns, textOf } from './details/stand-in-register.js';
 import { codecFor, kindOf } from './kinds/index.js';
 import { isLearnedText } from './kinds/text.js';
+import { saysId, saysPeople } from './related/names.js';
 import type { ColumnSchema, Schema } from './schema.js';
 
 /** Stand-ins for the personal details inside a table's labels. They are never saved. */
@@ -23,31 +24,38 @@ interface LabelColumn {
   readonly name: string;
   /** Its place among the columns of that name. */
   readonly occurrence: number;
+  /** It is named for the ids of people, as `doctor_id` is. */
+  readonly holdsIds: boolean;
   /** Each label of a column, with its number of rows. */
   labelsIn(column: Column): Map<string, number>;
   sort: LabelSort;
 }
 
+/** One word with a letter and a digit. A stand-in would not fit among plain numbers. */
+const PERSON_ID = /^(?=.*\p{L})[^\s@]*\d[^\s@]*$/u;
 /** Plain numbers, dates and times, which are most of the cells and hold no detail. */
 const PLAIN_VALUE = /^(?:-?\d*\.?\d*|\d{1,4}[-./]\d\d?[-./]\d{1,4}(?:[T ]\d\d?:[-+\d:.Z]+)?)$/;
 
 /**
  * Finds names, contact details, account numbers and user names inside labels, and gives each one stand-in for the whole
- * table. So six doctors stay six, and keep their ties to other columns.
+ * table. So six doctors stay six, and keep their ties to other columns. The ids of related tables have theirs already.
  */
-export async function learnPseudonyms(table: Table, schema: Schema): Promise<Pseudonyms> {
+export async function learnPseudonyms(table: Table, schema: Schema, areIdsReplaced = false): Promise<Pseudonyms> {
   const sources: LabelColumn[] = [];
   for (const [index, column] of schema.columns.entries()) {
     const { name } = column;
     if (kindOf(column).replaced || column.kind === 'boolean' || schema.public?.includes(name)) continue;
     const occurrence = schema.columns.slice(0, index).filter((other) => other.name === name).length;
-    sources.push({ name, occurrence, labelsIn: await labelReader(column), sort: 'other' });
+    const holdsIds = !areIdsReplaced && saysPeople(name) && saysId(name);
+    sources.push({ name, occurrence, holdsIds, labelsIn: await labelReader(column), sort: 'other' });
   }
   const real = labelsOf(table, sources);
   const needsNames = real.some(({ source, labels }) => mayHoldNames(source.name, [...labels.keys()]));
   const lexicon = needsNames ? await Lexicon.load() : undefined;
-  const detailsIn = (label: string, { sort }: LabelColumn) =>
-    withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]);
+  const detailsIn = (label: string, { sort, holdsIds }: LabelColumn): DetailSpan[] =>
+    holdsIds && PERSON_ID.test(label)
+      ? [{ type: 'login', start: 0, end: label.length }]
+      : withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]);
 
   // Names that are found in one column help to recognise them in others, which takes a second pass.
   for (let pass = 0; lexicon && pass < 2; pass++) {

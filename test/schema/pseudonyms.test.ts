@@ -182,3 +182,11 @@ describe('pseudonyms', () => {
     expect(distinct(names.filter((one) => isStandIn(one ?? '')))).toHaveLength(5000);
   });
 });
+
+it('gives the ids of staff stand-ins, and leaves those of things', async () => {
+  const table = repeated({ doctor_id: ['D4100', 'D4107', 'none'], store_id: ['S1', 'S2'] });
+  const { pseudonyms, replaced } = await replace(table);
+  expect(distinct(replaced.cells('doctor_id')).sort()).toEqual(['none', 'user001', 'user002']);
+  expect(replaced.cells('store_id')).toEqual(table.cells('store_id'));
+  expect(pseudonyms.apply(replaced).cells('doctor_id')).toEqual(replaced.cells('doctor_id'));
+});

@@ -156,3 +156,8 @@ export function matchName(column: string, table: string, key: string): NameMatch
     return 'akin';
   return isKin(['someone'], ['subject']) && !headSays(column, 'staff') ? 'akin' : 'none';
 }
+
+/** As `doctor_id` and `manager` do. */
+export function saysPeople(name: string): boolean {
+  return headSays(name, 'someone', 'staff', 'superior');
+}

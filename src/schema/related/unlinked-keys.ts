@@ -10,7 +10,7 @@ import { codecFor } from '../kinds/index.js';
 import type { SchemaInput } from '../schema.js';
 import { STRAY_KEYS } from './columns.js';
 import { keyTexts } from './joins.js';
-import { headSays, says, saysId } from './names.js';
+import { headSays, says, saysId, saysPeople } from './names.js';
 import type { Structure } from './structure.js';
 import type { TableColumn } from './table-schemas.js';
 
@@ -79,7 +79,7 @@ function holdsIds({ tables, catalogue }: Database, { table, column }: TableColum
   const definition = catalogue?.tables.find(({ name }) => name === table);
   const declared = definition?.columns?.find(({ name }) => name === column)?.unreadParent;
   const names = [column, ...(declared ? [declared] : [])];
-  const namesPeople = names.some((name) => headSays(name, 'someone', 'staff', 'superior'));
+  const namesPeople = names.some(saysPeople);
   const isNamedId = declared !== undefined || saysId(column) || says(column, 'doneBy');
   if (!isNamedId && !says(column, 'bareRole')) return false;
   if (!namesPeople && names.some(namesThings)) return false;
