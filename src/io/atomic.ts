@@ -1,14 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import { constants, fstatSync, rmSync, type Stats } from 'node:fs';
-import { access, open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve, sep } from 'node:path';
+import { constants, fstatSync, type Stats } from 'node:fs';
+import { access, open, readlink, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { findFormat } from './files/formats.js';
 import { errorCode, fileError, STANDARD_STREAM } from './paths.js';
+import { Staging } from './staging.js';
 import { writeToStandardOutput } from './standard-output.js';
-
-/** The temporary files being written. They share one listener, since Node.js warns of more than ten. */
-const unfinished = new Set<string>();
 
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
@@ -29,11 +26,13 @@ export async function writeAtomically(path: string, content: Content, signal?: A
  * are written directly; a reader that leaves early ends the write quietly.
  */
 export class StagedFile {
-  private staged: { readonly temporary: string; readonly target: string } | undefined;
+  private staged: Staging | undefined;
 
+  /** `place` is where the file goes for now, if its folder is staged too. Messages name `path`. */
   constructor(
     private readonly path: string,
     private readonly signal?: AbortSignal,
+    private readonly place = path,
   ) {}
 
   /** Where the content waits between `write` and `commit`. */
@@ -42,7 +41,7 @@ export class StagedFile {
   }
 
   write(content: Content): Promise<void> {
-    const { path, signal } = this;
+    const { place: path, signal } = this;
     return this.withFileErrors(async () => {
       if (path === STANDARD_STREAM) return writeAllToStandardOutput(content, signal);
       const existing = await statIfAny(path);
@@ -53,23 +52,18 @@ export class StagedFile {
 
   async commit(): Promise<void> {
     const { staged } = this;
-    if (staged) await this.withFileErrors(() => rename(staged.temporary, staged.target));
-    this.release();
+    if (staged) await this.withFileErrors(() => staged.commit());
+    this.staged = undefined;
   }
 
   async abort(): Promise<void> {
-    const { staged } = this;
-    this.release();
-    // The error that led here is the one to report.
-    if (staged) await rm(staged.temporary, { force: true }).catch(() => {});
+    await this.staged?.abort();
+    this.staged = undefined;
   }
 
   private async stage(target: string, content: Content, existing?: Stats): Promise<void> {
-    const temporary = join(dirname(target), `.synthloom-${randomBytes(6).toString('hex')}.tmp`);
-    const file = await open(temporary, 'wx', existing?.mode);
-    this.staged = { temporary, target };
-    if (unfinished.size === 0) process.on('exit', removeUnfinished);
-    unfinished.add(temporary);
+    this.staged = new Staging(target);
+    const file = await open(this.staged.temporary, 'wx', existing?.mode);
     try {
       // Some file systems have no permissions to set.
       if (existing) await file.chmod(existing.mode).catch(() => {});
@@ -78,12 +72,6 @@ export class StagedFile {
     } finally {
       await file.close();
     }
-  }
-
-  private release(): void {
-    if (this.staged) unfinished.delete(this.staged.temporary);
-    if (unfinished.size === 0) process.off('exit', removeUnfinished);
-    this.staged = undefined;
   }
 
   private async withFileErrors(action: () => Promise<void>): Promise<void> {
@@ -166,9 +154,4 @@ async function writeAllToStandardOutput(content: Content, signal?: AbortSignal):
     signal?.throwIfAborted();
     await writeToStandardOutput(chunk);
   }
-}
-
-/** `process.exit`, as on Ctrl-C, skips the caller's `abort`. */
-function removeUnfinished(): void {
-  for (const temporary of unfinished) rmSync(temporary, { force: true });
 }

@@ -11,10 +11,10 @@ import type { Sink } from '../source-and-sink.js';
 import { withoutPassword } from '../sql/location.js';
 import { CSV, FORMATS, type Format, findFormat, type Writer } from './formats.js';
 
-/** A file for one table, in the format that its extension names. */
-export function fileSink(path: string, task: TaskOptions): Sink {
+/** A file for one table, in the format that its extension names. `place` is as in `StagedFile`. */
+export function fileSink(path: string, task: TaskOptions, place?: string): Sink {
   const format = outputFormat(path);
-  const file = new StagedFile(path, task.signal);
+  const file = new StagedFile(path, task.signal, place);
   return {
     typed: format.typed ?? false,
     checkRows: (rows) => format.checkRows?.(rows, path),

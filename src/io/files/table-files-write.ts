@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { InputError } from '../../base/errors.js';
 import type { TaskOptions } from '../../base/task.js';
@@ -8,6 +8,7 @@ import type { Database } from '../../table/database.js';
 import { statIfAny } from '../atomic.js';
 import { fileError } from '../paths.js';
 import type { Sink } from '../source-and-sink.js';
+import { Staging } from '../staging.js';
 import { toBlocks } from '../write.js';
 import { fileSink } from './file-sink.js';
 
@@ -31,30 +32,35 @@ interface OpenFile {
   readonly written: Promise<void>;
 }
 
-/** Writes a file for each table, all at once as their rows come. None appears before all are whole. */
+/**
+ * Writes a file for each table, all at once as their rows come. None appears before all are whole. A new folder appears
+ * in one step, so that it is whole even if the process is killed outright.
+ */
 export async function writeTableFiles(
   folder: string,
   parts: Iterable<Database> | AsyncIterable<Database>,
   extension: string | undefined,
   task: TaskOptions,
 ): Promise<void> {
-  const isNew = await mkdir(folder, { recursive: true }).catch((error) => {
+  const fail = (error: unknown) => {
     throw fileError(error, 'write', folder);
-  });
+  };
+  const staging = (await statIfAny(folder).catch(fail)) ? undefined : new Staging(resolve(folder));
   const files = new Map<string, OpenFile>();
   const remove = () => {
-    for (const { path } of files.values()) rmSync(path, { force: true });
-    if (isNew) rmSync(folder, { recursive: true, force: true });
+    for (const { path } of staging ? [] : files.values()) rmSync(path, { force: true });
   };
   const open = (name: string, { catalogue }: Database): OpenFile => {
     const own = catalogue?.tables.find((table) => table.name === name)?.extension;
-    const path = join(folder, fileNameOf(name) + (extension ?? own ?? '.csv'));
+    const fileName = fileNameOf(name) + (extension ?? own ?? '.csv');
+    const path = join(folder, fileName);
     if (files.values().some((file) => file.path.toLowerCase() === path.toLowerCase()))
       throw new InputError(
         'file',
         `Two tables would go to ${path}, as their names differ only in case. Write a database.`,
       );
-    const [sink, queue] = [fileSink(path, task), new PassThrough({ objectMode: true, highWaterMark: 1 })];
+    const sink = fileSink(path, task, staging && join(staging.temporary, fileName));
+    const queue = new PassThrough({ objectMode: true, highWaterMark: 1 });
     const written = sink.write(toBlocks(queue, task));
     // A failure is picked up by the next write to this table, or at the end.
     written.catch(() => {});
@@ -63,6 +69,7 @@ export async function writeTableFiles(
   // `process.exit`, as on Ctrl-C, skips the `catch` below.
   process.on('exit', remove);
   try {
+    if (staging) await mkdir(staging.temporary).catch(fail);
     for await (const part of parts) {
       for (const [name, table] of part.tables) {
         const { queue, written } = files.getOrInsertComputed(name, () => open(name, part));
@@ -72,6 +79,7 @@ export async function writeTableFiles(
     for (const { queue } of files.values()) queue.end();
     await Promise.all(files.values().map(({ written }) => written));
     for (const { sink } of files.values()) await sink.commit();
+    await staging?.commit().catch(fail);
   } catch (error) {
     for (const { queue, written, sink } of files.values()) {
       queue.destroy();
@@ -79,6 +87,7 @@ export async function writeTableFiles(
       await sink.abort();
     }
     remove();
+    await staging?.abort();
     throw error;
   } finally {
     process.off('exit', remove);
