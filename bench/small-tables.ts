@@ -1,21 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quantile, sortedNumbers } from '../src/math/sorting.js';
-import {
-  type BenchOptions,
-  commonFlags,
-  dataSet,
-  type Figures,
-  judge,
-  meanFigures,
-  printTable,
-  resultPath,
-  timeCommand,
-} from './support.js';
+import { type BenchOptions, type Figures, judge, meanFigures, printTable } from './support.js';
+import { fitAndSample } from './tools/contestants.js';
 
 const FIGURES = ['effectSize', 'effectError', 'findingsKept', 'findingsInvented', 'mleGap', 'detection', 'membership'];
 
-/** Whether regressions find in synthetic rows what they find in real ones, on each table in the data's folder `small`. */
+/**
+ * Whether regressions find in synthetic rows what they find in real ones, on each table in the data's folder `small`.
+ * `--models argn` runs TabularARGN.
+ */
 export async function run(options: BenchOptions) {
   const data = join(options.data, 'small');
   const scoring = { ...options, judge: join(dirname(options.judge), 'effects.py') };
@@ -25,16 +19,11 @@ export async function run(options: BenchOptions) {
     // Seed by seed, so that the log of a run that is stopped early covers every table.
     for (let seed = 1; seed <= options.seeds; seed++) {
       for (const [index, name] of names.entries()) {
-        const { folder, train } = dataSet(data, name);
-        const flags = ['--seed', seed, ...commonFlags(options)];
-        const recipe = ['--model', model, '--effort', options.effort ?? 'standard'];
-        const [saved, synthetic] = ['loom', 'csv'].map((extension) => resultPath(`small-${name}.${extension}`));
-        const { cpuSeconds } = timeCommand('fit', train, '-o', saved, ...recipe, ...flags);
-        timeCommand('sample', saved, '-o', synthetic, ...flags);
+        const { folder, synthetic, cost } = fitAndSample({ ...options, data }, { model, table: name, seed });
         const figures = await judge(scoring, folder, synthetic);
         runs[index].push({
           rows: figures.rows,
-          'fit CPU s': cpuSeconds,
+          ...cost,
           ...Object.fromEntries(FIGURES.map((key) => [key, figures[key]])),
         });
         console.error(name, `seed ${seed}`, JSON.stringify(runs[index].at(-1)));

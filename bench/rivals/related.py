@@ -6,17 +6,13 @@ Prints CPU seconds, without imports. After CAP of them a TabularARGN model stops
 HMA has no partial result, so it fails.
 """
 import json
-import os
 import signal
 import sys
-import time
-import warnings
 from pathlib import Path
-from types import SimpleNamespace
 
-os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
-warnings.simplefilter("ignore")
+from support import tabular_argn, timed
 
+# isort: split
 import numpy as np
 import pandas as pd
 
@@ -37,20 +33,9 @@ def read(name):
         dtype=dict.fromkeys(about[name].get("categorical", []), object), keep_default_na=False, na_values=[""])
 
 
-def timed(work):
-    started = time.process_time()
-    return work(), time.process_time() - started
-
-
 def argn(real):
-    from mostlyai.engine import TabularARGN
-    from mostlyai.engine._tabular import training
-
-    # Its time limit reads the wall clock, which would give it less on a busy machine.
-    training.time = SimpleNamespace(time=time.process_time)
-    shared = {"random_state": seed, "max_training_time": cap / 60, "verbose": 1}
-    flat = TabularARGN(tgt_primary_key=key, **shared)
-    sequential = TabularARGN(tgt_context_key=link, ctx_primary_key=key, ctx_data=real[parent], **shared)
+    flat = tabular_argn(seed, cap, tgt_primary_key=key)
+    sequential = tabular_argn(seed, cap, tgt_context_key=link, ctx_primary_key=key, ctx_data=real[parent])
 
     def sample():
         parents = flat.sample(len(real[parent]))
