@@ -3,7 +3,7 @@ import type { ColumnPlot } from '../evaluate/result.js';
 import type { RelatedSchemaInput } from '../schema/related/schema.js';
 import type { TableStructure } from '../schema/related/structure.js';
 import type { KindName, SchemaInput } from '../schema/schema.js';
-import type { JobKind, Requests } from './requests.js';
+import type { JobKind, LinkPlace, Requests } from './requests.js';
 
 /** Of one drop. It bounds what the page puts into the temporary folder; the command reads larger files in place. */
 export const UPLOAD_LIMITS = { bytes: 2_000_000_000, files: 200 };
@@ -76,6 +76,8 @@ export interface Understanding {
   readonly tables: readonly TableView[];
   /** Present for related tables: the table of people, or the column that names them. */
   readonly subject?: string;
+  /** Those between related tables, also the ones that are switched off. */
+  readonly links?: readonly LinkView[];
   /** The one column that names the people of a single table. */
   readonly entity?: string;
   /** How many there are of what `rows` counts. */
@@ -83,6 +85,15 @@ export interface Understanding {
   readonly people: string;
   /** As `inspect -o` writes it. */
   readonly schema: SchemaInput | RelatedSchemaInput;
+}
+
+export interface LinkView extends LinkPlace {
+  /** A database's own foreign key, which cannot be switched off. */
+  readonly isDeclared?: boolean;
+}
+
+export function isSameLink(a: LinkPlace, b: LinkPlace): boolean {
+  return a.table === b.table && a.parent === b.parent && JSON.stringify(a.columns) === JSON.stringify(b.columns);
 }
 
 export interface TableView {

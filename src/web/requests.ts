@@ -8,6 +8,8 @@ const readingShape = z
   .strictObject({ encoding: name, delimiter: name, header: z.boolean(), sheet: name, table: name })
   .partial();
 
+const linkShape = z.strictObject({ table: name, columns: z.array(name), parent: name });
+
 const correctionsShape = z.strictObject({
   reading: readingShape.default({}),
   columns: z
@@ -24,6 +26,8 @@ const correctionsShape = z.strictObject({
   /** The column that names the people, or their table. `null` says that each row is a person. */
   people: name.nullable().optional(),
   keep: z.array(name).default([]),
+  /** Links that were inferred, and are only a coincidence. */
+  linksOff: z.array(linkShape).default([]),
 });
 
 export const TESTS = ['=', '!=', '>=', '<=', '>', '<', 'is missing', 'is not missing'] as const;
@@ -61,5 +65,6 @@ export type Requests = { [Kind in JobKind]: z.infer<(typeof REQUESTS)[Kind]> };
 export type Corrections = Requests['inspect'];
 export type Reading = Corrections['reading'];
 export type ColumnCorrection = Corrections['columns'][number];
+export type LinkPlace = z.infer<typeof linkShape>;
 export type ConditionInput = Requests['synth']['conditions'][number];
 export type DeclaredFile = z.infer<typeof filesShape>[number];

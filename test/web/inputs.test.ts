@@ -12,16 +12,18 @@ test('a condition on any name and value is read back as it was chosen', () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test('a rule is switched off in its own table alone, and a workbook then names its linked sheets', () => {
+test('a rule that is switched off in one table, or a link, needs the schema, and a workbook then names its sheets', () => {
   const rules = [{ kind: 'order', low: 'start', high: 'end', strict: true }];
   const output = {
     subject: 'people',
     tables: [{ name: 'people' }, { name: 'stays' }],
     schema: { tables: { people: { rules }, stays: { rules } } },
   };
-  const seen = { request: { reading: {}, columns: [], keep: [] }, output };
+  const seen = { request: { reading: {}, columns: [], keep: [], linksOff: [] }, output };
   const file = { name: 'ward.xlsx' };
   expect(agreedOn(seen, file, [])).toMatchObject({ needsSchema: false, reading: { tables: undefined } });
+  const unlinked = { ...seen.request, linksOff: [{ table: 'stays', columns: ['bed'], parent: 'people' }] };
+  expect(agreedOn({ request: unlinked, output }, file, []).needsSchema).toBe(true);
   expect(agreedOn(seen, file, [{ table: 'stays', name: 'start < end' }])).toMatchObject({
     needsSchema: true,
     schema: { tables: { people: { rules }, stays: { rules: [] } } },

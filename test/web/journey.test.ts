@@ -174,6 +174,29 @@ describe.skipIf(executablePath === undefined)('in Chromium', () => {
     expect(server.kept().join()).not.toContain('HOME-synthetic');
   });
 
+  test('a link that is a coincidence can be switched off, and on again', async () => {
+    const file = (name: string, header: string, row: (id: number) => unknown[], length: number) => {
+      const lines = [header, ...Array.from({ length }, (_, index) => row(index + 1))];
+      return { name, mimeType: 'text/csv', buffer: Buffer.from(`${lines.join('\n')}\n`) };
+    };
+    const files = [
+      file('owners.csv', 'owner_id,region', (id) => [id, id % 2 ? 'north' : 'south'], 14),
+      file('sizes.csv', 'size_id,litres', (id) => [id, id * 1.5], 6),
+      file('pets.csv', 'pet_id,owner_id,size_id', (id) => [id, 1 + (id % 14), 1 + (id % 3)], 19),
+    ];
+    await page.goto(`${server.url}#make/data`);
+    await page.locator('[data-slot=real] input').setInputFiles(files);
+    await control('tab', 'pets').click();
+    const link = control('switch', /pets.*sizes/);
+    await link.click();
+    await control('combobox', 'Kind of size_id').waitFor();
+    expect([await link.isChecked(), await control('switch', /pets.*owners/).isChecked()]).toEqual([false, true]);
+    const { output } = await server.get('results/inspect');
+    expect(output.schema.tables.pets.links).toMatchObject([{ columns: ['owner_id'], parent: 'owners' }]);
+    await link.click();
+    await page.getByText('Links to sizes', { exact: true }).waitFor();
+  });
+
   test('quitting erases everything and ends the command', async () => {
     await control('button', 'Quit').click();
     await control('button', 'Quit and erase').click();

@@ -3,9 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import { InputError } from '../../base/errors.js';
 import { isWorkbook } from '../../io/paths.js';
 import { describeRule } from '../../rules/describe.js';
-import type { RelatedSchemaInput } from '../../schema/related/schema.js';
+import { inferStructure } from '../../schema/related/infer-structure.js';
+import type { RelatedSchemaInput, TableSchemaInput } from '../../schema/related/schema.js';
 import type { ColumnInput, SchemaInput } from '../../schema/schema.js';
-import type { Result, Slot, Understanding } from '../protocol.js';
+import type { Database } from '../../table/database.js';
+import { isSameLink, type Result, type Slot, type Understanding } from '../protocol.js';
 import type { ConditionInput, Corrections, Requests } from '../requests.js';
 import type { InputFile, Job } from './job.js';
 import { SlotError } from './wording.js';
@@ -47,11 +49,19 @@ export function tableCorrections({
   };
 }
 
-export function relatedCorrections({ columns }: Corrections): RelatedSchemaInput {
-  const tables = Map.groupBy(columns, ({ table }) => table).entries();
-  return {
-    tables: Object.fromEntries(tables.map(([table, own]) => [table, tableCorrections({ columns: own }) ?? {}])),
-  };
+/** A schema lists all of a table's links, so to leave one out, the others must be found first. */
+export async function relatedCorrections(
+  real: Database,
+  { columns, linksOff }: Corrections,
+): Promise<RelatedSchemaInput> {
+  const tables = new Map<string | undefined, TableSchemaInput>();
+  for (const [table, own] of Map.groupBy(columns, ({ table }) => table))
+    tables.set(table, tableCorrections({ columns: own }) ?? {});
+  for (const { name: table, links } of linksOff.length > 0 ? (await inferStructure(real)).tables : []) {
+    const kept = links.filter((link) => !linksOff.some((off) => isSameLink(off, { table, ...link })));
+    if (kept.length < links.length) tables.set(table, { ...tables.get(table), links: kept });
+  }
+  return { tables: Object.fromEntries(tables) };
 }
 
 /**
@@ -66,7 +76,7 @@ export function agreedOn(
   const isRelated = output.subject !== undefined;
   const flags = correctionFlags(corrections, isRelated);
   const { schema, isChanged } = withoutRules(output, rulesOff);
-  const needsSchema = isChanged || tableCorrections(corrections) !== undefined;
+  const needsSchema = isChanged || corrections.linksOff.length > 0 || tableCorrections(corrections) !== undefined;
   // Given a schema or a subject, the command would read every sheet of a workbook, and not only those that are linked.
   const isSteered = needsSchema || Boolean(corrections.people) || corrections.keep.length > 0;
   const tables =

@@ -16,7 +16,8 @@ import type { ColumnSchema, Schema } from '../../schema/schema.js';
 import { mapCells } from '../../table/cell-types.js';
 import { Database } from '../../table/database.js';
 import { Table } from '../../table/table.js';
-import type { ColumnOutline, ColumnView, TableView, Understanding } from '../protocol.js';
+import type { ColumnOutline, ColumnView, LinkView, TableView, Understanding } from '../protocol.js';
+import type { LinkPlace } from '../requests.js';
 import { correctionFlags, readSlot, relatedCorrections, tableCorrections } from './inputs.js';
 import type { Job } from './job.js';
 import { shortened } from './outputs.js';
@@ -35,7 +36,11 @@ export async function understand(job: Job<'inspect' | 'inspectOriginal'>): Promi
   );
   const options = { ...task, ...correctionFlags(request, real instanceof Database) };
   return real instanceof Database
-    ? viewRelated(real, await inspect(real, { ...options, schema: relatedCorrections(request) }))
+    ? viewRelated(
+        real,
+        await inspect(real, { ...options, schema: await relatedCorrections(real, request) }),
+        request.linksOff,
+      )
     : viewOne(real, await inspect(real, { ...options, schema: tableCorrections(request) }));
 }
 
@@ -56,7 +61,11 @@ async function viewOne(real: Table, inspection: Inspection & { histories?: Histo
   };
 }
 
-async function viewRelated(real: Database, inspection: DatabaseInspection): Promise<Understanding> {
+async function viewRelated(
+  real: Database,
+  inspection: DatabaseInspection,
+  linksOff: LinkPlace[],
+): Promise<Understanding> {
   const { subject, isImplied, schema } = inspection;
   const tables: TableView[] = [];
   for (const { name, role, rows, links, facts, ...own } of inspection.tables) {
@@ -74,12 +83,25 @@ async function viewRelated(real: Database, inspection: DatabaseInspection): Prom
   return {
     tables: tables.toSorted((a, b) => RANKS.indexOf(a.role) - RANKS.indexOf(b.role)),
     subject,
+    links: viewLinks(inspection, linksOff),
     size: inspection.tables.find(({ name }) => name === subject)?.rows ?? 0,
     people: isImplied
       ? `No table lists the people, so each value of "${subject}" is taken for one.`
       : `Each row of "${subject}" is a person, and is protected together with all that belongs to it.`,
     schema,
   };
+}
+
+/** Sorted by name, so that a link keeps its place when it is switched. */
+function viewLinks({ tables, subject, isImplied }: DatabaseInspection, linksOff: LinkPlace[]): LinkView[] {
+  const linksOn = tables.flatMap(({ name: table, links }) =>
+    links
+      .filter(({ parent }) => !isImplied || parent !== subject)
+      .map(({ columns, parent, reason }) => ({ table, columns, parent, isDeclared: reason === 'declared' })),
+  );
+  return [...linksOn, ...linksOff].sort(
+    (a, b) => a.table.localeCompare(b.table) || String(a.columns).localeCompare(String(b.columns)),
+  );
 }
 
 /** Every column of the table, also those that the schema leaves out. */

@@ -1,6 +1,6 @@
 // The user's corrections to how a table is understood. Each one has the server understand the table again.
-import type { Failure } from '../protocol.js';
-import type { ColumnCorrection, Corrections, Requests } from '../requests.js';
+import { type Failure, isSameLink } from '../protocol.js';
+import type { ColumnCorrection, Corrections, LinkPlace, Requests } from '../requests.js';
 import { Fault } from './controls.js';
 import { Working } from './progress.js';
 import { ReadingControls } from './reading.js';
@@ -10,7 +10,7 @@ export type InspectKind = 'inspect' | 'inspectOriginal';
 export type Corrector = ReturnType<typeof correctorOf>;
 type Place = Pick<ColumnCorrection, 'table' | 'name'>;
 
-const NONE: Corrections = { reading: {}, columns: [], keep: [] };
+const NONE: Corrections = { reading: {}, columns: [], keep: [], linksOff: [] };
 
 export function correctorOf(kind: InspectKind) {
   const slot = kind === 'inspect' ? 'real' : 'original';
@@ -38,6 +38,15 @@ export function correctorOf(kind: InspectKind) {
       const column = { ...asked.columns.find(isAt(place)), ...place, ...changes };
       const isVoid = [column.kind, column.use, column.dayFirst].every((value) => value === undefined);
       correct({ columns: [...asked.columns.filter((other) => !isAt(place)(other)), ...(isVoid ? [] : [column])] });
+    },
+    isLinkOn: (link: LinkPlace) => !asked.linksOff.some((off) => isSameLink(off, link)),
+    switchLink({ table, columns, parent }: LinkPlace, isOn: boolean) {
+      const link = { table, columns, parent };
+      correct({
+        linksOff: isOn ? asked.linksOff.filter((off) => !isSameLink(off, link)) : [...asked.linksOff, link],
+        // A linked column has no controls, so a correction of it could not be taken back.
+        columns: asked.columns.filter((column) => column.table !== table || !columns.includes(column.name)),
+      });
     },
     isRuleOn: (place: Place) => !rulesOff.some(isAt(place)),
     switchRule: (place: Place, isOn: boolean) =>

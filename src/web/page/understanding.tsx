@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { nameOf } from '../../report/wording.js';
-import type { TableView, Understanding } from '../protocol.js';
+import type { LinkView, TableView, Understanding } from '../protocol.js';
 import { ColumnList } from './columns.js';
 import { Icon, Name, Notes, Select, Setting, Switch, Tabs } from './controls.js';
 import { CorrectionFault, type Corrector, ReadingCorrections } from './corrections.js';
@@ -18,7 +18,7 @@ export function UnderstandingView({ corrector }: { corrector: Corrector }) {
       <Notes notes={notes} />
       <div class="panel">
         <People understanding={output} corrector={corrector} />
-        {output.subject !== undefined && <Links tables={output.tables} />}
+        {output.links && <Links links={output.links} corrector={corrector} />}
       </div>
       <div class="section">
         <h2>{output.subject === undefined ? 'Columns' : 'Tables and their columns'}</h2>
@@ -78,28 +78,44 @@ function People({ understanding, corrector }: { understanding: Understanding; co
   );
 }
 
-function Links({ tables }: { tables: readonly TableView[] }) {
-  const links = tables.flatMap(({ name = '', columns }) =>
-    columns.flatMap(({ name: column, key }) => (key?.parent === undefined ? [] : { name, column, parent: key.parent })),
-  );
+function Links({ links, corrector }: { links: readonly LinkView[]; corrector: Corrector }) {
   return (
-    <Setting title="Links" help="Every synthetic row must point to a row that exists.">
+    <Setting
+      title="Links"
+      help="Every synthetic row must point to a row that exists. Switch off a link only if it is a coincidence, since links also tell whose rows are whose."
+    >
       {links.length === 0 ? (
         <p class="help">No link between the tables was found.</p>
       ) : (
         <ul class="links">
-          {links.map(({ name, column, parent }, place) => (
+          {links.map((link, place) => (
             <li key={place}>
-              <Name>{name}</Name> <Icon name="next" />
-              <span class="unseen">links to</span> <Name>{parent}</Name>{' '}
-              <span class="help">
-                by <Name>{column}</Name>
-              </span>
+              {link.isDeclared ? (
+                <LinkWords link={link} />
+              ) : (
+                <Switch isOn={corrector.isLinkOn(link)} onChange={(isOn) => corrector.switchLink(link, isOn)}>
+                  <LinkWords link={link} />
+                </Switch>
+              )}
             </li>
           ))}
         </ul>
       )}
+      <CorrectionFault corrector={corrector} failure={corrector.failureOf((each) => each.linksOff)} />
     </Setting>
+  );
+}
+
+function LinkWords({ link: { table, columns, parent, isDeclared } }: { link: LinkView }) {
+  return (
+    <>
+      <Name>{table}</Name> <Icon name="next" />
+      <span class="unseen">links to</span> <Name>{parent}</Name>{' '}
+      <span class="help">
+        by <Name>{columns.map(nameOf).join(', ')}</Name>
+        {isDeclared && ', as the database declares'}
+      </span>
+    </>
   );
 }
 
