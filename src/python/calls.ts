@@ -20,7 +20,9 @@ export const CALLS: Readonly<Record<string, (request: Request) => Promise<Reply>
     const { synth } = await import('../api/synth.js');
     const { synthetic, model, evaluation, leaks } = await synth(request.table as Table, request.options);
     const { result, parts } = await fitted(model, request);
-    return { result: { ...result, evaluation: await described(evaluation), leaks }, parts: { ...parts, synthetic } };
+    const shown = await described(evaluation);
+    const leak = leaks && `Share neither the rows nor the model. ${shown.data.verdict.sharing.summary}`;
+    return { result: { ...result, evaluation: shown, leak }, parts: { ...parts, synthetic } };
   },
 
   async fit(request) {
@@ -51,9 +53,17 @@ export const CALLS: Readonly<Record<string, (request: Request) => Promise<Reply>
 
   async audit({ table, synthetic, options }) {
     const { audit } = await import('../api/audit.js');
-    const { kept, ...result } = await audit(table, synthetic, options);
+    const result = await audit(table, synthetic, options);
+    const isRelated = 'subject' in result;
+    const found: readonly (object | null)[] = result.findings;
+    const fields = isRelated ? ['reason', 'table', 'column'] : ['reason', 'column'];
+    const findings = {
+      kept: found.map((finding) => finding === null),
+      ...Object.fromEntries(fields.map((field) => [field, found.map((finding) => Object(finding)[field])])),
+      ...('scores' in result && result.scores),
+    };
     // Python takes the rows of one table from its own frame.
-    return { result, parts: { kept: 'subject' in result ? kept : undefined } };
+    return { result: { findings, dropped: result.dropped }, parts: { kept: isRelated ? result.kept : undefined } };
   },
 
   async inspect({ table, model, options }) {

@@ -6,13 +6,15 @@ import { respellOptionsIn } from '../report/flags.js';
 /** Where `checkOptions` and `settingsFor` name options without backticks. */
 const BARE_NAMES = /(?<=(?:no option|setting) ")\w+(?=")|(?<=(?:call takes|settings are|Sampling takes): )[\w, ]+/g;
 
-/** The names of options and settings in camel case. What lies deeper, such as a schema, is the user's own. */
+/** Options and settings in camel case, and a shard from its pair. What lies deeper, such as a schema, is the user's own. */
 export function libraryOptions(given: Readonly<Record<string, unknown>>): Record<string, unknown> {
   const renamed = (record: object) =>
     Object.fromEntries(Object.entries(record).map(([key, value]) => [camelCase(key), value]));
   const options = renamed(given);
-  const { settings } = options;
-  return settings?.constructor === Object ? { ...options, settings: renamed(settings) } : options;
+  const { settings, shard } = options;
+  if (settings?.constructor === Object) options.settings = renamed(settings);
+  if (Array.isArray(shard) && shard.length === 2) options.shard = { index: shard[0], count: shard[1] };
+  return options;
 }
 
 /** A message or a note. It may quote the user's cells, which must not steer the terminal. */

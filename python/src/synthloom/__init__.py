@@ -6,7 +6,6 @@ Every call takes the library's options in snake case. Related tables are a dict 
 import html
 import os
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +13,9 @@ from typing import Any
 
 import pandas as pd
 
-from . import _frames, _process
-from ._process import InputError
+from . import _frames
+from ._frames import InputError
+from ._process import call
 
 __all__ = ["Audit", "Evaluation", "InputError", "Inspection", "LeakWarning", "Model", "Synthesis"]
 __all__ += ["audit", "evaluate", "fit", "inspect", "load_model", "synth"]
@@ -29,9 +29,7 @@ class LeakWarning(UserWarning):
 
 
 @dataclass(frozen=True, repr=False)
-class Inspection:
-    """How a table is understood, or what a model holds. `data["schema"]` can be edited and passed as `schema`."""
-
+class _Printable:
     data: dict[str, Any]
     text: str
 
@@ -39,12 +37,12 @@ class Inspection:
         return self.text
 
 
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """Prints as a summary, and shows the report in a notebook. `data` is what `evaluate --json` prints."""
+class Inspection(_Printable):
+    """How a table is understood, or what a model holds. `data["schema"]` can be edited and passed as `schema`."""
 
-    data: dict[str, Any]
-    text: str
+
+class Evaluation(_Printable):
+    """Prints as a summary, and shows the report in a notebook. `data` is what `evaluate --json` prints."""
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -54,14 +52,11 @@ class Evaluation:
     @cached_property
     def html(self) -> str:
         """The report, as one page that works offline."""
-        return str(_call("report", self.data, {})[0])
+        return str(call("report", self.data, {})[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the report."""
         Path(path).expanduser().write_text(self.html, encoding="utf-8")
-
-    def __repr__(self) -> str:
-        return self.text
 
     def _repr_html_(self) -> str:
         # The sandbox keeps the page from the notebook. Without a base, its links would lead to the notebook's address.
@@ -73,12 +68,12 @@ class Evaluation:
 class Model[Data]:
     """A fitted model. It holds no real row and no process, and can be pickled."""
 
-    _file: _process.Parts = field(repr=False)
+    _file: _frames.Parts = field(repr=False)
     _shapes: _frames.Shapes = field(repr=False)
 
     def sample(self, rows: int | None = None, **options: Any) -> Data:
         """Draws rows, as in `sample(1000, where="age>=65")`, or part 3 of 8 with `seed=1, shard=(3, 8)`."""
-        _, parts = _call("sample", None, {"rows": rows, **options}, model=self._file)
+        _, parts = call("sample", None, {"rows": rows, **options}, model=self._file)
         synthetic: Data = _frames.decode(parts["synthetic"], self._shapes)
         return synthetic
 
@@ -89,12 +84,12 @@ class Model[Data]:
     def impute_many(self, frame: pd.DataFrame, draws: int, **options: Any) -> list[pd.DataFrame]:
         """Several independent completions, for multiple imputation."""
         table, shapes = _frames.encode(frame)
-        _, parts = _call("impute", draws, options, model=self._file, table=table)
+        _, parts = call("impute", draws, options, model=self._file, table=table)
         return [_frames.decode(filled, shapes).set_axis(frame.index) for filled in parts.values()]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model, whole or not at all, to a file that the command and the library open too."""
-        _call("save", {"path": Path(path), "pandas": _frames.dumps(self._shapes)}, {}, model=self._file)
+        call("save", {"path": Path(path), "pandas": _frames.dumps(self._shapes)}, {}, model=self._file)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,11 +117,10 @@ class Audit[Data]:
 def synth[Data: (pd.DataFrame, Related)](real: Data, **options: Any) -> Synthesis[Data]:
     """Fits a model, samples from it and evaluates the result. A leak gives a `LeakWarning`, and sets `leaks`."""
     model, result, parts = _fit("synth", real, options)
-    evaluation = Evaluation(**result["evaluation"])
-    if result["leaks"]:
-        summary = evaluation.data["verdict"]["sharing"]["summary"]
-        warnings.warn(f"Share neither the rows nor the model. {summary}", LeakWarning, stacklevel=2)
-    return Synthesis(_frames.decode(parts["synthetic"], model._shapes), model, evaluation, result["leaks"])
+    if result["leak"]:
+        warnings.warn(result["leak"], LeakWarning, stacklevel=2)
+    synthetic = _frames.decode(parts["synthetic"], model._shapes)
+    return Synthesis(synthetic, model, Evaluation(**result["evaluation"]), bool(result["leak"]))
 
 
 def fit[Data: (pd.DataFrame, Related)](real: Data, **options: Any) -> Model[Data]:
@@ -136,49 +130,34 @@ def fit[Data: (pd.DataFrame, Related)](real: Data, **options: Any) -> Model[Data
 
 def load_model(path: str | os.PathLike[str]) -> Model[Any]:
     """Opens a model that Python, the command or the library saved."""
-    shapes, parts = _call("load", Path(path), {})
+    shapes, parts = call("load", Path(path), {})
     return Model(parts["model"], _frames.loads(shapes) if shapes else {})
 
 
 def evaluate[Data: (pd.DataFrame, Related)](real: Data, synthetic: Data, **options: Any) -> Evaluation:
     """Measures synthetic data against what its generator learned from. The privacy attacks need a `holdout`."""
     tables = {"table": _frames.encode(real)[0], "synthetic": _frames.encode(synthetic)[0]}
-    return Evaluation(**_call("evaluate", None, options, **tables)[0])
+    return Evaluation(**call("evaluate", None, options, **tables)[0])
 
 
 def audit[Data: (pd.DataFrame, Related)](real: Data, synthetic: Data, **options: Any) -> Audit[Data]:
     """Drops the copies, near-copies and outliers from synthetic data, and says why for each row or subject."""
     judged, shapes = _frames.encode(synthetic)
-    result: dict[str, Any]
-    result, parts = _call("audit", None, options, table=_frames.encode(real)[0], synthetic=judged)
-    rows = [{"kept": found is None, **(found or {})} for found in result["findings"]]
-    findings = pd.DataFrame(rows, columns=["kept", "reason", *(["table"] if "subject" in result else []), "column"])
+    result, parts = call("audit", None, options, table=_frames.encode(real)[0], synthetic=judged)
+    findings = pd.DataFrame(result["findings"])
     if not isinstance(synthetic, pd.DataFrame):
         return Audit(_frames.decode(parts["kept"], shapes), findings, result["dropped"])
-    findings = findings.assign(**result["scores"]).set_axis(synthetic.index)
-    return Audit(synthetic[findings["kept"].to_numpy()], findings, result["dropped"])
+    return Audit(synthetic[findings["kept"].to_numpy()], findings.set_axis(synthetic.index), result["dropped"])
 
 
 def inspect(subject: Tables | Model[Any], /, **options: Any) -> Inspection:
     """How each column is understood, and why, or what a model holds."""
     given = {"model": subject._file} if isinstance(subject, Model) else {"table": _frames.encode(subject)[0]}
-    return Inspection(**_call("inspect", None, options, **given)[0])
+    return Inspection(**call("inspect", None, options, **given)[0])
 
 
-def _fit(name: str, real: object, options: dict[str, Any]) -> tuple[Model[Any], Any, dict[str, _process.Parts]]:
+def _fit(name: str, real: object, options: dict[str, Any]) -> tuple[Model[Any], Any, dict[str, _frames.Parts]]:
     table, shapes = _frames.encode(real)
-    result, parts = _call(name, _frames.listed(shapes), options, table=table)
-    return Model(parts["model"], _frames.released(shapes, result["labels"], parts.get("probe", {}))), result, parts
-
-
-def _call(
-    name: str, details: object, options: dict[str, Any], /, **arguments: _process.Parts
-) -> tuple[Any, dict[str, _process.Parts]]:
-    def is_data(value: object) -> bool:
-        return any(isinstance(one, pd.DataFrame) for one in (value.values() if isinstance(value, Mapping) else [value]))
-
-    match options.get("shard"):
-        case [index, count]:
-            options = {**options, "shard": {"index": index, "count": count}}
-    tables = {key: _frames.encode(value)[0] for key, value in options.items() if is_data(value)}
-    return _process.call(name, details, options, tables, **arguments)
+    result, parts = call(name, _frames.listed(shapes), options, table=table)
+    _frames.withhold(shapes, result["labels"], parts.get("probe", {}))
+    return Model(parts["model"], shapes), result, parts

@@ -3,48 +3,47 @@
 import json
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ._process import InputError, Parts
-
 NO_ARROW_TYPE = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
-
-@dataclass(frozen=True)
-class Column:
-    label: Hashable
-    dtype: Any
-    """For a categorical, that of its categories."""
-    is_index: bool
-    ordered: bool | None
-    """`None` unless it is a categorical."""
-    is_text: bool
-    """The library has no type for the values, so they travel as their `str`."""
-    values: list[Any] | None
-    """The categories, or the distinct values that travel as text. These are real until they are `released`."""
-
-
-@dataclass(frozen=True)
-class Shape:
-    columns: dict[str, Column]
-    """By the names that the library knows them by."""
-    axis_names: list[Hashable]
-
-
+# Several tables are by name. One table, or a model, is under `None`.
+type Parts = dict[str | None, bytes]
 type Shapes = dict[str | None, Shape]
 
 
+class InputError(ValueError):
+    """The input or the options are at fault. `code` says which, and `option` names the one to change, if any."""
+
+    def __init__(self, message: str, code: str = "option", option: str | None = None) -> None:
+        super().__init__(message)
+        self.code, self.option = code, option
+
+
+class Column(NamedTuple):
+    label: Hashable
+    dtype: Any  # For a categorical, that of its categories.
+    is_index: bool
+    ordered: bool | None  # `None` unless it is a categorical.
+    is_text: bool  # The library has no type for the values, so they travel as their `str`.
+    values: Sequence[Any] | None  # The categories, or the distinct values that travel as text. Real until `withhold`.
+
+
+class Shape(NamedTuple):
+    columns: dict[str, Column]  # By the names that the library knows them by.
+    axis_names: Sequence[Hashable]
+
+
 def encode(data: object) -> tuple[Parts, Shapes]:
-    named: Mapping[Any, object] = data if isinstance(data, Mapping) else {None: data}
-    frames = {name: frame for name, frame in named.items() if isinstance(frame, pd.DataFrame)}
-    if not named or len(frames) < len(named) or (named is data and not all(isinstance(name, str) for name in named)):
+    is_related = isinstance(data, Mapping) and data and all(isinstance(name, str) for name in data)
+    frames: Any = data if is_related else {None: data}
+    if not all(isinstance(frame, pd.DataFrame) for frame in frames.values()):
         raise InputError("Give a pandas DataFrame, or for related tables a dict of them by name.", "table")
     parts, shapes = {}, {}
     for name, frame in frames.items():
@@ -62,50 +61,45 @@ def listed(shapes: Shapes) -> list[tuple[str | None, str]]:
     return [(table, name) for table, shape in shapes.items() for name, column in shape.columns.items() if column.values]
 
 
-def released(shapes: Shapes, labels: list[list[str] | None], probe: Parts) -> Shapes:
+def withhold(shapes: Shapes, labels: list[list[str] | None], probe: Parts) -> None:
     """Keeps only the values that a model gives out: its `labels` for each `listed` column, and those in a sample."""
     samples = {table: _read(data) for table, data in probe.items()}
-    safe = {table: replace(shape, columns=dict(shape.columns)) for table, shape in shapes.items()}
     for (table, name), known in zip(listed(shapes), labels, strict=True):
         column, seen = shapes[table].columns[name], set[object](known or [])
         if known == [] and name in samples[table].column_names:
             seen.update(_plain(samples[table][name], column).dropna())
         values = [value for value in column.values or [] if (str(value) if column.is_text else value) in seen]
-        safe[table].columns[name] = replace(column, values=values)
-    return safe
+        shapes[table].columns[name] = column._replace(values=values)
 
 
 def dumps(shapes: Shapes) -> str:
-    """As JSON, since a pickle in a model file could run code."""
+    """As JSON, since a pickle in a model file could run code. What JSON lacks is a tiny Arrow table."""
 
-    def tagged(value: Any) -> object:
-        if isinstance(value, Shape | Column):
-            return {"class": type(value).__name__, "fields": list(vars(value).values())}
+    def packed(value: Any) -> object:
         is_dtype = isinstance(value, np.dtype | pd.api.extensions.ExtensionDtype)
-        try:
+        with suppress(*NO_ARROW_TYPE):
             table = pa.Table.from_pandas(pd.DataFrame({"": pd.Series([], dtype=value) if is_dtype else [value]}))
-        except NO_ARROW_TYPE:
-            return str(value)
-        return {"class": type(value).__name__, "fields": b64encode(_write(table)).decode()}
+            return {"class": type(value).__name__, "arrow": b64encode(_write(table)).decode()}
+        return str(value)
 
-    return json.dumps(list(shapes.items()), default=tagged)
+    return json.dumps(list(shapes.items()), default=packed)
 
 
 def loads(text: str) -> Shapes:
-    def untagged(fields: dict[str, Any]) -> object:
-        match fields:
-            case {"class": "Shape", "fields": [columns, axis_names]}:
-                return Shape(columns, list(map(_hashable, axis_names)))
-            case {"class": "Column", "fields": [label, dtype, is_index, ordered, is_text, values]}:
-                return Column(_hashable(label), dtype, is_index, ordered, is_text, values and [*map(_hashable, values)])
-            case {"class": "ArrowDtype", "fields": str(data)}:
+    def unpacked(value: Any) -> Any:
+        match value:
+            case {"class": "ArrowDtype", "arrow": str(data)}:
                 return pd.ArrowDtype(_read(b64decode(data)).field(0).type)
-            case {"class": str(), "fields": str(data)}:
+            case {"class": _, "arrow": str(data)}:
                 series = _read(b64decode(data)).to_pandas()[""]
                 return series.iloc[0] if len(series) else series.dtype
-        return fields
+        # A label must be hashable.
+        return tuple(map(unpacked, value)) if isinstance(value, list) else value
 
-    return dict(json.loads(text, object_hook=untagged))
+    return {
+        table: Shape({name: Column(*unpacked(fields)) for name, fields in columns.items()}, unpacked(axis_names))
+        for table, (columns, axis_names) in json.loads(text, object_hook=unpacked)
+    }
 
 
 def _encode(frame: pd.DataFrame) -> tuple[bytes, Shape]:
@@ -192,10 +186,6 @@ def _plain(array: Any, column: Column) -> pd.Series[Any]:
 def _number(text: str | None) -> object:
     """A number among objects of mixed types is one again."""
     return json.loads(text) if text and re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text) else text
-
-
-def _hashable(value: Any) -> Any:
-    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 def _write(table: pa.Table) -> bytes:

@@ -3,36 +3,27 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired, run
 from typing import IO, Any
 
+import pandas as pd
 from tqdm import tqdm
+
+from ._frames import InputError, Parts, encode
 
 PACKAGE = Path(__file__).with_name("_node")
 SECONDS_TO_STOP = 1
 
-type Parts = dict[str | None, bytes]
-"""The bytes of several tables by name, or under `None` those of one table or a model."""
 
-
-class InputError(ValueError):
-    """The input or the options are at fault. `code` says which, and `option` names the one to change, if any."""
-
-    def __init__(self, message: str, code: str = "option", option: str | None = None) -> None:
-        super().__init__(message)
-        self.code, self.option = code, option
-
-
-def call(
-    name: str, details: object, options: Mapping[str, Any], tables: Mapping[str, Parts], /, **arguments: Parts
-) -> tuple[Any, dict[str, Parts]]:
-    """Gives the call's result, and its tables and model by role. `tables` are the options that hold frames."""
+def call(name: str, details: object, options: Mapping[str, Any], /, **arguments: Parts) -> tuple[Any, dict[str, Parts]]:
+    """Gives the call's result, and its tables and model by role."""
+    tables = {key: encode(value)[0] for key, value in options.items() if _holds_frame(value)}
     given = {key: value for key, value in options.items() if value is not None and key not in tables}
     listeners = {key: given.pop(key, None) for key in ("quiet", "on_progress", "on_note")}
     parts = [
@@ -48,9 +39,7 @@ def call(
         raise InputError(f"An option holds a value that none takes: {error}.") from None
 
     node = _node(os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")]))
-    child = subprocess.Popen([node, PACKAGE / "dist/python/main.js"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    assert child.stdin is not None
-    assert child.stdout is not None
+    child: Any = Popen([node, PACKAGE / "dist/python/main.js"], stdin=PIPE, stdout=PIPE)
     try:
         # A child that refuses the request may not read the rest of it.
         with suppress(BrokenPipeError):
@@ -98,16 +87,19 @@ def _listen(output: IO[bytes], quiet: Any, on_progress: Any, on_note: Any) -> tu
     return None
 
 
-def _stop(child: subprocess.Popen[bytes]) -> None:
+def _stop(child: Popen[bytes]) -> None:
     """The child gets a moment to remove an unfinished file."""
-    with suppress(OSError), child:
+    with suppress(OSError, TimeoutExpired), child:
         try:
             child.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(SECONDS_TO_STOP)
+            child.wait(SECONDS_TO_STOP)
         finally:
             child.kill()
     child.wait()
+
+
+def _holds_frame(value: object) -> bool:
+    return any(isinstance(one, pd.DataFrame) for one in (value.values() if isinstance(value, Mapping) else [value]))
 
 
 def _plain(value: Any) -> object:
@@ -124,7 +116,7 @@ def _node(path: str) -> str:
     needed = int(float(json.loads((PACKAGE / "package.json").read_bytes())["engines"]["node"].removeprefix(">=")))
     found = "none is on the PATH"
     for node in filter(None, (shutil.which("node", path=folder) for folder in path.split(os.pathsep))):
-        version = subprocess.run([node, "--version"], capture_output=True, text=True, check=False).stdout.strip()
+        version = run([node, "--version"], capture_output=True, text=True, check=False).stdout.strip()
         major = version.removeprefix("v").partition(".")[0]
         if major.isdigit() and int(major) >= needed:
             return node
