@@ -9,7 +9,7 @@ import { compile } from '../../nn/program.js';
 import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
 import type { FitContext } from '../generator.js';
 import { holdOut } from '../shared/hold-out.js';
-import { codesOf, cutColumns, drawingOrder, leadingFirst } from './columns.js';
+import { codesOf, cutColumns, drawingOrder, leadingFirst, type NetworkColumns } from './columns.js';
 import { IN_ORDER_BINS, inOrderPlan } from './in-order-plan.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
@@ -27,7 +27,7 @@ import {
 } from './plan.js';
 import { evidenceWriter, type WriteEvidence } from './recall.js';
 import { shareTokensByBehaviour } from './shared-tokens.js';
-import { teach } from './teacher/index.js';
+import { type TaughtRows, teach } from './teacher/index.js';
 
 interface Trained {
   readonly network: Network;
@@ -105,12 +105,23 @@ async function learnFromTeacher(data: TrainingData, settings: Settings, context:
   const plan = inOrderPlan(sizes, undefined, columns, settings, context.effort);
   const isLate = () => maxSeconds !== undefined && elapsed() > maxSeconds / 3;
   const taught = await teach(data, columns, plan.teacherRows, { random: random.fork(), task, isLate });
+  const left = maxSeconds && Math.max(maxSeconds - elapsed(), maxSeconds / 4);
+  return copyTeacher(taught, columns, plan, { ...context, maxSeconds: left }, (network) => historyFacts(network, data));
+}
 
+/** Trains a network on a teacher's rows. It is given nothing else of the table, which a private fit relies on. */
+export async function copyTeacher(
+  taught: TaughtRows,
+  columns: NetworkColumns,
+  plan: Sizes,
+  context: FitContext,
+  factsFor?: (network: Network) => Partial<Rows>,
+): Promise<Trained> {
+  const { random, task } = context;
   const network = await untrainedNetwork({ ...columns, order: taught.order }, plan, random.fork(), task);
   const loss = new MaskedLoss(network, plan.batch, TAUGHT_MASKING);
-  const batch = maskedBatches(loss, { ...taught, ...historyFacts(network, data) }, indices(plan.teacherRows), random);
-  const left = maxSeconds && Math.max(maxSeconds - elapsed(), maxSeconds / 4);
-  return trainNetwork(loss, batch, plan, { ...context, maxSeconds: left });
+  const batch = maskedBatches(loss, { ...taught, ...factsFor?.(network) }, indices(taught.chances.length), random);
+  return trainNetwork(loss, batch, plan, context);
 }
 
 function isAffordable(data: TrainingData): boolean {
