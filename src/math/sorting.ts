@@ -30,10 +30,10 @@ export function isPermutation(values: Int32Array | Uint32Array, count: number): 
   return values.length === count && values.toSorted().every((value, i) => value === i);
 }
 
-/** How many of the ascending `sorted` are at most `value`. */
-export function countAtMost(sorted: Numbers, value: number): number {
-  let low = 0;
-  let high = sorted.length;
+/** How many of the ascending `sorted` are at most `value`, where that is known to be from `least` to `most`. */
+export function countAtMost(sorted: Numbers, value: number, least = 0, most = sorted.length): number {
+  let low = least;
+  let high = most;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] <= value) low = middle + 1;

@@ -2,8 +2,9 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hashRows } from '../../src/evaluate/geometry/hashes.js';
 import { NeighbourIndex } from '../../src/evaluate/geometry/neighbours.js';
-import { readAll, squaredEuclidean, storedPoints } from '../../src/evaluate/geometry/points.js';
+import { readAll, squaredEuclidean, storedPoints, takePoints } from '../../src/evaluate/geometry/points.js';
 import { fitSpace } from '../../src/evaluate/geometry/space.js';
+import { indices } from '../../src/math/arrays.js';
 import { cheapestAssignment } from '../../src/math/assignment.js';
 import { Random } from '../../src/math/random.js';
 import type { Feature } from '../../src/schema/feature.js';
@@ -43,6 +44,47 @@ describe('neighbour search', () => {
       expect(closest.ties[query]).toBe(all.filter((distance) => distance === closest.distances[query]).length);
       expect(thirdOdd.kth[query]).toBe(all.filter((_, row) => row % 2 === 1).sort()[2]);
     }
+  });
+
+  test('with bounded effort equals the exact one on records, and finds an equal row at exactly 0', async () => {
+    const random = new Random('records');
+    const labels = (count: number) =>
+      categories(
+        count,
+        Array.from({ length: 3300 }, () => Math.floor(count * random.uniform() ** 3)),
+      );
+    const side = [
+      numbers(...random.normals(3300)),
+      numbers(...random.uniforms(3300)),
+      labels(2),
+      labels(7),
+      labels(40),
+    ];
+    const points = fitSpace(side)(side);
+    const [held, asked] = [indices(3000), indices(400).map((row) => 2900 + row)].map((rows) =>
+      takePoints(points, rows),
+    );
+    const [exact, bounded] = [false, true].map((isBounded) => new NeighbourIndex(held, QUICK, { isBounded }));
+    const [truth, found] = [await exact.closest(asked), await bounded.closest(asked)];
+    expect(found.rows).toEqual(truth.rows);
+    expect(Math.max(...found.distances.subarray(0, 100))).toBe(0);
+    for (const [query, distance] of truth.distances.entries()) expect(found.distances[query]).toBeCloseTo(distance, 6);
+  });
+
+  test('with bounded effort finds near-copies in 60 dimensions, and never a row that is not there', async () => {
+    const random = new Random('wide');
+    const held = random.normals(4000 * 60);
+    const asked = held
+      .slice(0, 200 * 60)
+      .map((value, i) => (i < 100 * 60 ? value + 0.1 * random.normal() : random.normal()));
+    const [truth, found] = await Promise.all(
+      [false, true].map((isBounded) =>
+        new NeighbourIndex(storedPoints(held, 60), QUICK, { isBounded }).closest(storedPoints(asked, 60)),
+      ),
+    );
+    expect(found.rows.subarray(0, 100)).toEqual(indices(100));
+    for (const [query, distance] of truth.distances.entries())
+      expect(found.distances[query]).toBeGreaterThan(distance - 1e-6);
   });
 });
 

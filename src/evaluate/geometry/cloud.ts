@@ -2,8 +2,8 @@ import type { TaskOptions } from '../../base/task.js';
 import { indices, take } from '../../math/arrays.js';
 import type { People } from '../../schema/people/people.js';
 import { Distinct } from './hashes.js';
-import { type Closest, K, NeighbourIndex, type Radii } from './neighbours.js';
-import { type Points, type SquaredDistance, takePoints } from './points.js';
+import { type Closest, K, NeighbourIndex, type Radii, type SearchOptions } from './neighbours.js';
+import { type Points, takePoints } from './points.js';
 
 /** What the sample-level measures see of a table, a set of series or a set of images. */
 export interface Cloud {
@@ -31,7 +31,7 @@ export function takeCloud({ points, hashes, people }: Cloud, rows: Uint32Array):
 export interface Proximity extends Closest {
   /** The distance over that from the nearest row to its own nearest neighbour. An exact match has 0. */
   readonly ratios: Float64Array;
-  /** The same over the distance to its `K`-th neighbour, which a single close neighbour cannot shrink. */
+  /** The same over the distance to its `k`-th neighbour, by default the fifth, which a single close neighbour cannot shrink. */
   readonly wideRatios: Float64Array;
 }
 
@@ -51,12 +51,12 @@ export class IndexedCloud {
   constructor(
     readonly cloud: Cloud,
     task: TaskOptions,
-    measure?: SquaredDistance,
+    private readonly options: SearchOptions & { readonly k?: number } = {},
   ) {
     this.distinct = new Distinct(cloud.hashes, cloud.people);
     const { firstRows, peopleCounts } = this.distinct;
     this.owners = take(cloud.people.ids, firstRows).map((person, row) => (peopleCounts[row] > 1 ? -1 - row : person));
-    this.index = new NeighbourIndex(takePoints(cloud.points, firstRows), task, measure);
+    this.index = new NeighbourIndex(takePoints(cloud.points, firstRows), task, options);
     this.knownRadii = {
       first: new Float64Array(firstRows.length).fill(Number.NaN),
       kth: new Float64Array(firstRows.length),
@@ -101,7 +101,7 @@ export class IndexedCloud {
   private radii(rows: Uint32Array, absent?: Int32Array): Promise<Radii> {
     const { owners, index } = this;
     const skip = (query: number, row: number) => owners[row] === owners[rows[query]] || owners[row] === absent?.[query];
-    return index.kthDistances(takePoints(index.points, rows), K, skip);
+    return index.kthDistances(takePoints(index.points, rows), this.options.k ?? K, skip);
   }
 }
 

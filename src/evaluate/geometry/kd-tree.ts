@@ -1,7 +1,7 @@
 import { argmax, countCodes, cumulative, indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { argsort, sortByKey } from '../../math/sorting.js';
-import { blocksOf, type Points, squaredNorm } from './points.js';
+import { blocksOf, type Points, squaredGap, squaredNorm } from './points.js';
 
 /** A node of a k-d tree, with the tightest box around its points. Leaves and branches share one shape, for speed. */
 export class KdNode {
@@ -99,14 +99,10 @@ export function within(
   let count = 0;
   for (let i = 0; i < candidates.length; i++) {
     const offset = candidates[i] * width;
-    const limit = 4 * squaredRadii[candidates[i]];
+    const limit = squaredRadii[candidates[i]];
     let total = 0;
-    for (let k = 0; k < axes.length && total <= limit; k++) {
-      // Twice the gap, without a branch: which side a value falls on cannot be predicted.
-      const value = block[offset + axes[k]];
-      const gap = low[k] - value + Math.abs(low[k] - value) + (value - high[k] + Math.abs(value - high[k]));
-      total += gap * gap;
-    }
+    for (let k = 0; k < axes.length && total <= limit; k++)
+      total += squaredGap(block[offset + axes[k]], low[k], high[k]);
     if (total <= limit) near[count++] = candidates[i];
   }
   return near.subarray(0, count);

@@ -9,6 +9,13 @@ export interface Points {
   read(rows: Uint32Array): Float32Array;
 }
 
+/** Visits the rows within the squared distance `squaredRadius[query]` of each query. `visit` may shrink that radius. */
+export type Search = (
+  queries: Points,
+  squaredRadius: Float64Array,
+  visit: (query: number, row: number, squared: number) => void,
+) => Promise<void>;
+
 const BLOCK_VALUES = 2 ** 22;
 
 export function storedPoints(coordinates: Float32Array, width: number): Points {
@@ -86,6 +93,12 @@ export const squaredEuclidean: SquaredDistance = (a, i, b, j, width) => {
   }
   return total;
 };
+
+/** From a value to a range. It has no branch, since the side that a value falls on cannot be predicted. */
+export function squaredGap(value: number, low: number, high: number): number {
+  const twice = low - value + Math.abs(low - value) + (value - high + Math.abs(value - high));
+  return (twice * twice) / 4;
+}
 
 export function squaredNorm(coordinates: Float32Array, offset: number, width: number): number {
   let total = 0;

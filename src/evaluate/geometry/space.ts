@@ -27,6 +27,8 @@ const PAPER_AXES_PER_COLUMN = 1024;
 const DEVIATIONS_PER_UNIT = 3;
 // Beyond this many units a number's coordinate grows as a logarithm, so that one wild value cannot swamp a mean.
 const LINEAR_UNITS = 4;
+// Rows are written a column at a time, and so many of them stay in the processor's cache meanwhile.
+const CACHE_ROWS = 512;
 
 export function fitSpace(real: FeatureTable, scaling: Scaling = 'standard'): Space {
   const categories = real.filter((feature) => feature.kind === 'category').length;
@@ -51,10 +53,13 @@ export function fitSpace(real: FeatureTable, scaling: Scaling = 'standard'): Spa
       width,
       read(rows) {
         const out = new Float32Array(rows.length * width);
-        let offset = 0;
-        for (const writer of writers) {
-          for (let i = 0; i < rows.length; i++) writer.write(rows[i], out, i * width + offset);
-          offset += writer.width;
+        for (let first = 0; first < rows.length; first += CACHE_ROWS) {
+          const end = Math.min(rows.length, first + CACHE_ROWS);
+          let offset = 0;
+          for (const writer of writers) {
+            for (let i = first; i < end; i++) writer.write(rows[i], out, i * width + offset);
+            offset += writer.width;
+          }
         }
         return out;
       },

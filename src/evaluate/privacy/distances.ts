@@ -45,7 +45,7 @@ export async function closerToTraining(
 ): Promise<Metric> {
   if (!holdout || !probe.holdout) return unmeasured(NO_HOLDOUT);
   if (probe.holdout.rows.length < FEWEST_PEOPLE) return unmeasured(TOO_FEW);
-  const control = new IndexedCloud(holdout, options, measure);
+  const control = new IndexedCloud(holdout, options, { measure });
   const ideal = real.points.count / (real.points.count + holdout.points.count);
 
   const score = (toReal: Closest, toControl: Closest): Estimate => {

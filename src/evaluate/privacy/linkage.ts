@@ -104,12 +104,14 @@ export class RecordLinker {
       if (holders > 0 || isRepeat)
         candidates[count++] = ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin];
       for (const order of this.orders) count = order.addNeighbours(cells, row, self, candidates, count);
+      weights.prefetch(candidates, count);
       best.reset(floor);
       for (let i = 0; i < count; i++) {
         const realRow = candidates[i];
         if (comparedWith[realRow] === row) continue;
         comparedWith[realRow] = row;
-        best.offer(ids[realRow], realRow, weights.against(realRow, best.least));
+        const weight = weights.against(realRow, best.least);
+        if (weight > best.least) best.offer(ids[realRow], realRow, weight);
       }
       if (best.margin < LEAST_SCORE) continue;
       const realRow = best.row;
@@ -166,7 +168,6 @@ class BestPeople {
 
   offer(person: number, row: number, weight: number): void {
     const { people, weights } = this;
-    if (weight <= this.least) return;
     let place = people.indexOf(person);
     if (place < 0) place = COMMON_PEOPLE - 1;
     if (weight <= weights[place]) return;

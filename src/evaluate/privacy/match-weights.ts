@@ -29,6 +29,8 @@ export class MatchWeights {
   private readonly most: Float64Array;
   private mostInAll = 0;
   private outsider = 0;
+  /** Takes what `prefetch` reads, or the compiler would drop the reads. */
+  private readonly sink = new Int32Array(1);
 
   constructor(
     private readonly scale: RankScale,
@@ -62,6 +64,15 @@ export class MatchWeights {
       this.mostInAll += most[i];
     }
     return this.mostInAll;
+  }
+
+  /** Reads some real rows into the processor's cache. In one tight loop, the waits for memory overlap. */
+  prefetch(realRows: Uint32Array, count: number): void {
+    const { real } = this;
+    const stride = 2 * this.scale.totals.length;
+    let bits = 0;
+    for (let i = 0; i < count; i++) bits ^= real[realRows[i] * stride] ^ real[(realRows[i] + 1) * stride - 1];
+    this.sink[0] = bits;
   }
 
   /** The weight of the pair. It stops early, with some value no higher than `least`, once it cannot exceed that. */

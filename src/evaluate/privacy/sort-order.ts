@@ -19,6 +19,11 @@ export class SortOrder {
   private readonly shifts: Float32Array;
   private readonly keys: Float64Array;
   private readonly rows: Uint32Array;
+  /** Where each bucket of keys starts. Keys are about evenly spread, so this spares most of a binary search. */
+  private readonly starts: Uint32Array;
+  private readonly bucketWidth: number;
+  /** For each real row, how many keys are at most its own. */
+  private readonly places: Uint32Array;
   /** The person of each of `rows`. */
   private readonly people: Int32Array;
   /** Keys are whole numbers below this, which leaves room in a double for the row's number while sorting. */
@@ -26,7 +31,7 @@ export class SortOrder {
 
   constructor(
     private readonly scale: RankScale,
-    real: RankedCells,
+    private readonly real: RankedCells,
     ids: Int32Array,
     random: Random,
   ) {
@@ -46,6 +51,15 @@ export class SortOrder {
       this.keys[place] = key;
     }
     this.people = take(ids, this.rows);
+    this.bucketWidth = this.keyCount / slots;
+    this.starts = new Uint32Array(slots + 2).fill(count);
+    for (let place = 0, bucket = 0; place < count; place++)
+      while (bucket * this.bucketWidth <= this.keys[place]) this.starts[bucket++] = place;
+    this.places = new Uint32Array(count);
+    for (let place = count - 1, end = count; place >= 0; place--) {
+      if (this.keys[place] !== this.keys[end - 1]) end = place + 1;
+      this.places[this.rows[place]] = end;
+    }
   }
 
   /**
@@ -55,7 +69,7 @@ export class SortOrder {
   addNeighbours(cells: RankedCells, row: number, self: number, out: Uint32Array, start: number): number {
     const { rows, people } = this;
     let end = start;
-    const place = countAtMost(this.keys, this.keyOf(cells, row));
+    const place = cells === this.real ? this.places[row] : this.placeOf(this.keyOf(cells, row));
     for (let step = -1; step <= 1; step += 2) {
       let at = step < 0 ? place - 1 : place;
       for (let walked = 0, found = 0, last = self; walked < LONGEST_WALK && found < WINDOW; walked++, at += step) {
@@ -68,6 +82,11 @@ export class SortOrder {
       }
     }
     return end;
+  }
+
+  private placeOf(key: number): number {
+    const bucket = Math.floor(key / this.bucketWidth);
+    return countAtMost(this.keys, key, this.starts[bucket], this.starts[bucket + 1]);
   }
 
   /** Arithmetic coding: each cell narrows the key by its share of the rows, so that a near-constant column costs little. */

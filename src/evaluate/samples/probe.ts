@@ -38,7 +38,7 @@ export async function probe(given: Clouds, options: MeasureOptions, measure?: Sq
   const random = new Random(options.seed, 'probe');
   const size = probeSize(clouds, options);
   const draw = (cloud: Cloud) => onePerPerson(cloud, shuffleByPerson(cloud.people, random), size);
-  const index = new IndexedCloud(clouds.real, options, measure);
+  const index = new IndexedCloud(clouds.real, options, { measure });
   let done = 0;
   const step = () =>
     reportProgress(options, {

@@ -150,10 +150,11 @@ function ownersPerCode(codes: ArrayLike<number>, size: number, people: Owners): 
   const counts = new Float64Array(size);
   const lastHolder = new Int32Array(size).fill(-1);
   const rows = rowsByPerson(people);
+  const { ids } = people;
   for (let i = 0; i < rows.length; i++) {
     const code = codes[rows[i]];
-    if (code < 0 || lastHolder[code] === people.ids[rows[i]]) continue;
-    lastHolder[code] = people.ids[rows[i]];
+    if (code < 0 || lastHolder[code] === ids[rows[i]]) continue;
+    lastHolder[code] = ids[rows[i]];
     counts[code]++;
   }
   return counts;

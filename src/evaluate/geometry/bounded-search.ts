@@ -1,0 +1,98 @@
+import FlatQueue from 'flatqueue';
+import { reportProgress, type TaskOptions } from '../../base/task.js';
+import { indices } from '../../math/arrays.js';
+import { sortByKey } from '../../math/sorting.js';
+import { buildFineTree, NARROWING_SIZE, NODE, NODE_SIZE, placeOf } from './fine-tree.js';
+import { blocksOf, type Points, type Search, squaredGap, squaredNorm } from './points.js';
+import { takeSparse, toSparse } from './sparse-points.js';
+
+/** A query ends after this many steps, each one axis of a row or of a box, or after so many rows if that is more. */
+const EFFORT = { steps: 24_000, fewestRows: 100 };
+/** Covers the rounding in a sum of many gaps. */
+const TOLERANCE = 1 + 1e-9;
+/** The more queries are sorted together, the more of the tree each finds in the processor's cache. */
+const BLOCK_VALUES = 2 ** 23;
+const PROGRESS_ROWS = 1024;
+
+/**
+ * Visits the leaves of a k-d tree nearest first, up to a fixed effort (Beis and Lowe 1997), so time grows with the queries
+ * and hardly with the rows. A row that is much nearer than the rest is found early. Only a query with very many rows about
+ * equally near runs out of effort, and may then end with one that is slightly further than the nearest.
+ */
+export function boundedSearch(points: Points, task: TaskOptions): Search {
+  const { width } = points;
+  const sparse = toSparse(points);
+  const tree = buildFineTree(sparse);
+  const { rows, nodes, narrowings } = tree;
+  const { starts, axes, values } = takeSparse(sparse, rows);
+  const mostSteps = Math.max(EFFORT.steps, (EFFORT.fewestRows * values.length) / rows.length);
+  const frontier = new FlatQueue<number>();
+
+  /** How much further, squared, a node's box is from the point than its parent's. */
+  const furtherBy = (node: number, block: Float32Array, offset: number) => {
+    let total = 0;
+    for (
+      let at = nodes[node + NODE.firstNarrowing], end = nodes[node + NODE.endNarrowing];
+      at < end;
+      at += NARROWING_SIZE
+    ) {
+      const value = block[offset + (narrowings[at] | 0)];
+      total +=
+        squaredGap(value, narrowings[at + 1], narrowings[at + 2]) -
+        squaredGap(value, narrowings[at + 3], narrowings[at + 4]);
+    }
+    return total;
+  };
+
+  const searchOne = (
+    query: number,
+    block: Float32Array,
+    offset: number,
+    radii: Float64Array,
+    visit: Parameters<Search>[2],
+  ) => {
+    const norm = squaredNorm(block, offset, width);
+    frontier.clear();
+    frontier.push(0, 0);
+    for (let steps = 0; frontier.length > 0 && steps < mostSteps;) {
+      const limit = TOLERANCE * radii[query];
+      let gap = frontier.peekValue() as number;
+      let node = frontier.pop() as number;
+      if (gap > limit) return;
+      for (let child = nodes[node + NODE.child]; child > 0 && gap <= limit; child = nodes[node + NODE.child]) {
+        const first = gap + furtherBy(child, block, offset);
+        const second = gap + furtherBy(child + NODE_SIZE, block, offset);
+        steps += (nodes[child + NODE_SIZE + NODE.endNarrowing] - nodes[child + NODE.firstNarrowing]) / NARROWING_SIZE;
+        const further = Math.max(first, second);
+        if (further <= limit) frontier.push(first <= second ? child + NODE_SIZE : child, further);
+        node = first <= second ? child : child + NODE_SIZE;
+        gap = Math.min(first, second);
+      }
+      if (gap > limit) continue;
+      for (let place = nodes[node + NODE.start], last = nodes[node + NODE.end]; place < last; place++) {
+        steps += starts[place + 1] - starts[place];
+        // The query's other axes add what is left of its norm, which for an equal row is exactly 0.
+        let squared = 0;
+        let covered = 0;
+        for (let at = starts[place], end = starts[place + 1]; at < end; at++) {
+          const own = block[offset + axes[at]];
+          const difference = own - values[at];
+          squared += difference * difference;
+          covered += own * own;
+        }
+        squared += norm - covered;
+        if (squared <= radii[query]) visit(query, rows[place], squared);
+      }
+    }
+  };
+
+  return async (queries, squaredRadius, visit) => {
+    for (const { first, count, block } of blocksOf(queries, Math.ceil(BLOCK_VALUES / width))) {
+      const places = indices(count).map((i) => placeOf(tree, block, i * width));
+      for (const [done, i] of sortByKey(indices(count), places, rows.length).entries()) {
+        if (done % PROGRESS_ROWS === 0) await reportProgress(task);
+        searchOne(first + i, block, i * width, squaredRadius, visit);
+      }
+    }
+  };
+}
