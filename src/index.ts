@@ -20,7 +20,8 @@ export type { DatabaseSynthesis, DatabaseSynthOptions } from './api/synth-relate
 export { InputError, type InputErrorCode } from './base/errors.js';
 export type { Device, Progress, StageId, TaskOptions } from './base/task.js';
 export type { Audit, Finding, Reason } from './evaluate/audit/auditor.js';
-export { type Aspect, METRICS, type MetricInfo, type MetricKey } from './evaluate/catalogue.js';
+export { type Aspect, METRICS, type Measure, type MetricInfo, type MetricKey } from './evaluate/catalogue.js';
+export type { MeasureName } from './evaluate/measures.js';
 export type { Interval, Metric } from './evaluate/metric.js';
 export type { Candidate, Comparison, Failure, RankKey, Summary } from './evaluate/ranking.js';
 export type { RelatedAudit, SubjectFinding } from './evaluate/related/audit.js';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { checkedLater, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
 import { type EvaluationSettings, evaluateTables } from '../evaluate/evaluation.js';
+import { checkMeasureNames } from '../evaluate/measures.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { TABLE_RULES } from '../evaluate/table-options.js';
 import { type DatabaseInput, isDatabaseInput, toDatabase } from '../table/database.js';
@@ -27,6 +28,7 @@ const EVALUATE_RULES: OptionRules<EvaluateOptions> = {
   ...TABLE_RULES,
   holdout: checkedLater,
   seed: z.int(),
+  measures: z.array(z.string()).min(1, 'Name at least one measure, or leave the option out for all'),
   groupBy: z.string(),
   protocol: z.enum(['default', 'paper']),
   sampleLimit: z.int().min(20),
@@ -36,13 +38,13 @@ const EVALUATE_RULES: OptionRules<EvaluateOptions> = {
 /** `target` and `groupBy` are named `TABLE.COLUMN`. */
 export interface DatabaseEvaluateOptions
   extends RelatedOptions,
-    Pick<EvaluateOptions, 'seed' | 'target' | 'groupBy' | 'sampleLimit'> {
+    Pick<EvaluateOptions, 'seed' | 'measures' | 'target' | 'groupBy' | 'sampleLimit'> {
   /** Real subjects that the generator never saw, with all that they own. The privacy attacks need them. */
   readonly holdout?: DatabaseInput;
 }
 
-const { holdout, seed, target, groupBy, sampleLimit } = EVALUATE_RULES;
-const MEASURE_RULES = { ...TASK_RULES, target, groupBy, sampleLimit };
+const { holdout, seed, measures, target, groupBy, sampleLimit } = EVALUATE_RULES;
+const MEASURE_RULES = { ...TASK_RULES, measures, target, groupBy, sampleLimit };
 const DATABASE_RULES: OptionRules<DatabaseEvaluateOptions> = { ...RELATED_RULES, ...MEASURE_RULES, holdout, seed };
 
 /** Measures how faithful, diverse, new, useful and private synthetic data is. `real` is what its generator learned from. */
@@ -65,6 +67,7 @@ export async function evaluate(
   checkAlike(real, { synthetic, holdout: Object(given).holdout });
   if (!isDatabaseInput(real)) {
     const { holdout, seed = 0, ...settings } = optionsForOne<EvaluateOptions>(given, EVALUATE_RULES, DATABASE_RULES);
+    checkMeasureNames(settings.measures);
     return evaluateTables(toTable(real), toTable(synthetic as TableInput), holdout && toTable(holdout), {
       ...settings,
       seed,
@@ -75,6 +78,7 @@ export async function evaluate(
     seed = 0,
     ...options
   } = optionsForSeveral<DatabaseEvaluateOptions>(given, DATABASE_RULES, EVALUATE_RULES);
+  checkMeasureNames(options.measures);
   const { database, structure, schemas, complete, qualify } = await relateInput(real, options);
   const { evaluateRelated } = await import('../evaluate/related/evaluation.js');
   const settings = {

@@ -2,14 +2,34 @@ export const ASPECTS = ['fidelity', 'diversity', 'authenticity', 'utility', 'pri
 
 export type Aspect = (typeof ASPECTS)[number];
 
+/** The parts of an evaluation that can be run by themselves. */
+export const MEASURES = [
+  'shape',
+  'trend',
+  'rules',
+  'detection',
+  'rows',
+  'findings',
+  'prediction',
+  'copies',
+  'attacks',
+  'text',
+] as const;
+
+export type Measure = (typeof MEASURES)[number];
+
 /** A poor grade in these aspects is a leak. */
 export function isAboutPeople(aspect: Aspect): boolean {
   return aspect === 'privacy' || aspect === 'authenticity';
 }
 
+/** These say what a table is good for. */
+export const USE_ASPECTS = ASPECTS.filter((aspect) => !isAboutPeople(aspect));
+
 export interface MetricInfo {
   readonly title: string;
   readonly aspect: Aspect;
+  readonly measure: Measure;
   /** `percent` is already multiplied by 100; `share` runs from 0 to 1. */
   readonly unit: 'percent' | 'share' | 'auc' | 'number';
   /** `reference` means that a figure on either side of the held-out rows' is worse. */
@@ -28,6 +48,7 @@ const CATALOGUE = {
   shapeError: {
     title: 'Column shape error',
     aspect: 'fidelity',
+    measure: 'shape',
     unit: 'percent',
     better: 'lower',
     headline: true,
@@ -36,6 +57,7 @@ const CATALOGUE = {
   trendError: {
     title: 'Column pair error',
     aspect: 'fidelity',
+    measure: 'trend',
     unit: 'percent',
     better: 'lower',
     headline: true,
@@ -44,6 +66,7 @@ const CATALOGUE = {
   trendErrorOwnBins: {
     title: 'Column pair error, own bins',
     aspect: 'fidelity',
+    measure: 'trend',
     unit: 'percent',
     better: 'lower',
     meaning: 'The same with each table binned over its own range, as published benchmarks do.',
@@ -51,6 +74,7 @@ const CATALOGUE = {
   detectionAuc: {
     title: 'Detection by boosted trees',
     aspect: 'fidelity',
+    measure: 'detection',
     unit: 'auc',
     better: 'lower',
     headline: true,
@@ -59,6 +83,7 @@ const CATALOGUE = {
   logisticDetectionAuc: {
     title: 'Detection by logistic regression',
     aspect: 'fidelity',
+    measure: 'detection',
     unit: 'auc',
     better: 'lower',
     meaning: 'The same with a linear classifier, which sees only shifted averages.',
@@ -66,6 +91,7 @@ const CATALOGUE = {
   impossibleRows: {
     title: 'Impossible rows',
     aspect: 'fidelity',
+    measure: 'rules',
     unit: 'share',
     better: 'lower',
     meaning: 'The share of synthetic rows that break a rule of the real table, such as a total or an order of dates.',
@@ -73,6 +99,7 @@ const CATALOGUE = {
   brokenKeys: {
     title: 'Broken keys',
     aspect: 'fidelity',
+    measure: 'rules',
     unit: 'share',
     better: 'lower',
     related: true,
@@ -81,6 +108,7 @@ const CATALOGUE = {
   brokenRules: {
     title: 'Broken rules between rows',
     aspect: 'fidelity',
+    measure: 'rules',
     unit: 'share',
     better: 'lower',
     related: true,
@@ -89,6 +117,7 @@ const CATALOGUE = {
   backwardsTime: {
     title: 'Time running backwards',
     aspect: 'fidelity',
+    measure: 'rules',
     unit: 'share',
     better: 'lower',
     related: true,
@@ -97,6 +126,7 @@ const CATALOGUE = {
   cardinalityError: {
     title: 'Children per parent error',
     aspect: 'fidelity',
+    measure: 'shape',
     unit: 'percent',
     better: 'lower',
     related: true,
@@ -105,6 +135,7 @@ const CATALOGUE = {
   parentTrendError: {
     title: 'Error across tables',
     aspect: 'fidelity',
+    measure: 'trend',
     unit: 'percent',
     better: 'lower',
     related: true,
@@ -113,6 +144,7 @@ const CATALOGUE = {
   lagTrendError: {
     title: 'Error across time',
     aspect: 'fidelity',
+    measure: 'trend',
     unit: 'percent',
     better: 'lower',
     related: true,
@@ -121,6 +153,7 @@ const CATALOGUE = {
   historyDetectionAuc: {
     title: 'Detection of whole histories',
     aspect: 'fidelity',
+    measure: 'detection',
     unit: 'auc',
     better: 'lower',
     related: true,
@@ -129,6 +162,7 @@ const CATALOGUE = {
   rowDetectionAuc: {
     title: 'Detection of rows in context',
     aspect: 'fidelity',
+    measure: 'detection',
     unit: 'auc',
     better: 'lower',
     related: true,
@@ -137,6 +171,7 @@ const CATALOGUE = {
   textLengthError: {
     title: 'Text length error',
     aspect: 'fidelity',
+    measure: 'text',
     unit: 'percent',
     better: 'lower',
     text: true,
@@ -145,6 +180,7 @@ const CATALOGUE = {
   vocabularyError: {
     title: 'Vocabulary error',
     aspect: 'fidelity',
+    measure: 'text',
     unit: 'percent',
     better: 'lower',
     text: true,
@@ -153,6 +189,7 @@ const CATALOGUE = {
   textDetectionAuc: {
     title: 'Detection of texts',
     aspect: 'fidelity',
+    measure: 'text',
     unit: 'auc',
     better: 'lower',
     text: true,
@@ -161,6 +198,7 @@ const CATALOGUE = {
   alphaPrecision: {
     title: 'α-Precision',
     aspect: 'fidelity',
+    measure: 'rows',
     unit: 'share',
     better: 'higher',
     headline: true,
@@ -169,6 +207,7 @@ const CATALOGUE = {
   precision: {
     title: 'Precision',
     aspect: 'fidelity',
+    measure: 'rows',
     unit: 'share',
     better: 'higher',
     meaning: 'The share of synthetic rows that lie in the neighbourhood of some real row.',
@@ -176,6 +215,7 @@ const CATALOGUE = {
   density: {
     title: 'Density',
     aspect: 'fidelity',
+    measure: 'rows',
     unit: 'number',
     better: 'reference',
     meaning: 'How crowded the real data is around synthetic rows; 1 is as crowded as around real rows.',
@@ -183,6 +223,7 @@ const CATALOGUE = {
   frechetDistance: {
     title: 'Fréchet distance',
     aspect: 'fidelity',
+    measure: 'rows',
     unit: 'number',
     better: 'lower',
     meaning: 'The distance between the two tables’ means and covariances.',
@@ -190,6 +231,7 @@ const CATALOGUE = {
   wassersteinDistance: {
     title: 'Joint Wasserstein distance',
     aspect: 'fidelity',
+    measure: 'rows',
     unit: 'number',
     better: 'lower',
     meaning: 'How far synthetic rows must move, on average, to pair off with real rows.',
@@ -197,6 +239,7 @@ const CATALOGUE = {
   betaRecall: {
     title: 'β-Recall',
     aspect: 'diversity',
+    measure: 'rows',
     unit: 'share',
     better: 'higher',
     headline: true,
@@ -205,6 +248,7 @@ const CATALOGUE = {
   recall: {
     title: 'Recall',
     aspect: 'diversity',
+    measure: 'rows',
     unit: 'share',
     better: 'higher',
     meaning: 'The share of real rows that lie in the neighbourhood of some synthetic row.',
@@ -212,6 +256,7 @@ const CATALOGUE = {
   coverage: {
     title: 'Coverage',
     aspect: 'diversity',
+    measure: 'rows',
     unit: 'share',
     better: 'higher',
     meaning: 'The share of real rows with a synthetic row in their own neighbourhood.',
@@ -219,6 +264,7 @@ const CATALOGUE = {
   parzenLogLikelihood: {
     title: 'Parzen log-likelihood',
     aspect: 'diversity',
+    measure: 'rows',
     unit: 'number',
     better: 'higher',
     meaning: 'How likely real rows are under a smoothed copy of the synthetic table.',
@@ -226,6 +272,7 @@ const CATALOGUE = {
   authenticity: {
     title: 'Authenticity',
     aspect: 'authenticity',
+    measure: 'copies',
     unit: 'share',
     better: 'higher',
     headline: true,
@@ -234,6 +281,7 @@ const CATALOGUE = {
   copiedShare: {
     title: 'Estimated copied share',
     aspect: 'authenticity',
+    measure: 'copies',
     unit: 'share',
     better: 'lower',
     headline: true,
@@ -242,6 +290,7 @@ const CATALOGUE = {
   mleGap: {
     title: 'Utility lost, boosted trees',
     aspect: 'utility',
+    measure: 'prediction',
     unit: 'percent',
     better: 'lower',
     headline: true,
@@ -250,6 +299,7 @@ const CATALOGUE = {
   linearMleGap: {
     title: 'Utility lost, linear model',
     aspect: 'utility',
+    measure: 'prediction',
     unit: 'percent',
     better: 'lower',
     meaning: 'The same for logistic or linear regression.',
@@ -257,6 +307,7 @@ const CATALOGUE = {
   textMleGap: {
     title: 'Utility lost, text',
     aspect: 'utility',
+    measure: 'text',
     unit: 'percent',
     better: 'lower',
     text: true,
@@ -265,6 +316,7 @@ const CATALOGUE = {
   findingsKept: {
     title: 'Findings kept',
     aspect: 'utility',
+    measure: 'findings',
     unit: 'percent',
     better: 'higher',
     meaning:
@@ -273,6 +325,7 @@ const CATALOGUE = {
   findingsInvented: {
     title: 'Findings invented',
     aspect: 'utility',
+    measure: 'findings',
     unit: 'percent',
     better: 'lower',
     meaning: 'The share of the effects that are absent from the real rows which the synthetic rows show.',
@@ -280,6 +333,7 @@ const CATALOGUE = {
   effectSize: {
     title: 'Size of effects',
     aspect: 'utility',
+    measure: 'findings',
     unit: 'number',
     better: 'reference',
     meaning: 'How large the effects found in the real rows are in the synthetic rows, typically; 1 is as large.',
@@ -287,6 +341,7 @@ const CATALOGUE = {
   exactCopies: {
     title: 'Exact copies',
     aspect: 'privacy',
+    measure: 'copies',
     unit: 'share',
     better: 'lower',
     headline: true,
@@ -295,6 +350,7 @@ const CATALOGUE = {
   copiedHistories: {
     title: 'Copied histories',
     aspect: 'privacy',
+    measure: 'copies',
     unit: 'share',
     better: 'lower',
     related: true,
@@ -303,6 +359,7 @@ const CATALOGUE = {
   dcrShare: {
     title: 'Closer to training rows',
     aspect: 'privacy',
+    measure: 'attacks',
     unit: 'share',
     better: 'lower',
     meaning: 'How often synthetic rows lie nearer to a training row than to a held-out one; 0.5 is ideal, 1 a copy.',
@@ -310,6 +367,7 @@ const CATALOGUE = {
   rareValues: {
     title: 'Rare values that reappear',
     aspect: 'privacy',
+    measure: 'attacks',
     unit: 'percent',
     better: 'lower',
     meaning: 'How much more often a value held by one person reappears when that person was trained on.',
@@ -317,6 +375,7 @@ const CATALOGUE = {
   copiedIdentifiers: {
     title: 'Copied identifiers',
     aspect: 'privacy',
+    measure: 'copies',
     unit: 'share',
     better: 'lower',
     meaning: 'The share of synthetic rows that carry a real identifier, name or text, beyond chance.',
@@ -324,6 +383,7 @@ const CATALOGUE = {
   rareRuns: {
     title: 'Texts with a rare real run',
     aspect: 'privacy',
+    measure: 'text',
     unit: 'share',
     better: 'lower',
     text: true,
@@ -332,6 +392,7 @@ const CATALOGUE = {
   rareWords: {
     title: 'Texts with a rare real word',
     aspect: 'privacy',
+    measure: 'text',
     unit: 'share',
     better: 'lower',
     text: true,
@@ -340,6 +401,7 @@ const CATALOGUE = {
   textMembership: {
     title: 'Own words that reappear',
     aspect: 'privacy',
+    measure: 'text',
     unit: 'percent',
     better: 'lower',
     text: true,
@@ -348,6 +410,7 @@ const CATALOGUE = {
   membershipAuc: {
     title: 'Membership attack',
     aspect: 'privacy',
+    measure: 'attacks',
     unit: 'auc',
     better: 'lower',
     headline: true,
@@ -356,6 +419,7 @@ const CATALOGUE = {
   attributeInference: {
     title: 'Attribute attack',
     aspect: 'privacy',
+    measure: 'attacks',
     unit: 'share',
     better: 'lower',
     meaning: 'How much better a hidden cell is guessed for people in the training data than for held-out people.',

@@ -1,11 +1,14 @@
 import { InputError } from '../base/errors.js';
 import type { Table } from '../table/table.js';
+import { isWorthWorker, runBeside } from './beside.js';
 import { METRIC_KEYS, METRICS } from './catalogue.js';
-import { type ComparedTables, sharedPeople } from './compared-tables.js';
+import { type ComparedTables, rowCount, sharedPeople } from './compared-tables.js';
 import { measureDistributions } from './distributions/measure.js';
 import { measureImpossibleRows } from './impossible-rows.js';
-import { measureLearningBeside } from './learning/measure.js';
-import { type MeasureOptions, unmeasuredAll } from './metric.js';
+import { measureLearning } from './learning/measure.js';
+import { checkUtilityColumns, measureUtility } from './learning/utility.js';
+import { leftOutBy, type MeasureName, markLeftOut } from './measures.js';
+import { type MeasureOptions, unmeasuredAll, wants } from './metric.js';
 import { copiedIdentifiers } from './privacy/identifiers.js';
 import { rareValues } from './privacy/rare-values.js';
 import { shareWords } from './reader.js';
@@ -14,11 +17,14 @@ import type { Evaluation, Guarantee, Protocol } from './result.js';
 import { holdoutNotes, measureRowwise } from './rowwise.js';
 import { measureAsPublished } from './samples/paper.js';
 import { checkSizes, type TableOptions } from './table-options.js';
+import { hasText } from './text/columns.js';
 import { measureTexts } from './text/measure.js';
 import { judge } from './verdict.js';
 import { learnView, type View, type Viewed } from './view.js';
 
-export interface EvaluationSettings extends TableOptions, MeasureOptions {
+export interface EvaluationSettings extends TableOptions, Omit<MeasureOptions, 'leftOut'> {
+  /** Runs only these, and what they need. Defaults to all. */
+  readonly measures?: readonly MeasureName[];
   /** Utility is also measured within each group of this column. */
   readonly groupBy?: string;
   /** `paper` follows the procedure of the TabSyn and TabDiff papers. */
@@ -38,16 +44,20 @@ export interface Provenance {
   };
 }
 
+type Settings = EvaluationSettings & MeasureOptions;
+
 export async function evaluateTables(
   real: Table,
   synthetic: Table,
   holdout: Table | undefined,
-  settings: EvaluationSettings,
+  given: EvaluationSettings,
   provenance: Provenance = {},
 ): Promise<Evaluation> {
   checkSizes(real, holdout);
   if (synthetic.rowCount === 0) throw new InputError('table', 'The synthetic table has no rows.');
-  const view = await learnView(real, settings);
+  const view = await learnView(real, given);
+  const leftOut = leftOutBy(given.measures, { hasHoldout: holdout !== undefined, hasText: hasText(view) });
+  const settings = { ...given, leftOut };
   if (settings.protocol === 'paper' && !view.isTabular)
     throw new InputError('option', '`protocol: paper` applies to plain tables only.');
   const seen = {
@@ -58,17 +68,21 @@ export async function evaluateTables(
   const sides = sidesOf(seen);
   const clouds = { real: seen.real.cloud, synthetic: seen.synthetic.cloud, holdout: seen.holdout?.cloud };
 
+  checkUtilityColumns(sides.real, settings);
   const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published, text }] =
-    await measureLearningBeside({ sides, isTabular: view.isTabular, settings }, async (signal) => {
+    await besideLearning(sides, view, settings, async (signal) => {
       const task = { ...settings, signal };
+      const isPublished = settings.protocol === 'paper' && wants(settings, 'rows', 'attacks');
       return {
         columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
-        rowwise: await measureRowwise(clouds, view.isTabular, task),
-        published: settings.protocol === 'paper' ? await measureAsPublished(sides, clouds, task) : undefined,
+        rowwise: await measureRowwise(clouds, view.isTabular ? sides : undefined, task),
+        published: isPublished ? await measureAsPublished(sides, clouds, task) : undefined,
         text: await measureTexts([{ reader: view.reader, readings: [seen.real, seen.synthetic, seen.holdout] }], task),
       };
     });
-  const identifiers = copiedIdentifiers(seen.real, seen.synthetic, seen.holdout);
+  const identifiers = wants(settings, 'copies')
+    ? copiedIdentifiers(seen.real, seen.synthetic, seen.holdout)
+    : undefined;
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It applies to tables of records, not to vectors, images or series.'),
@@ -76,7 +90,7 @@ export async function evaluateTables(
       METRIC_KEYS.filter((key) => METRICS[key].related),
       'It applies to related tables, and to a table with several rows for each person.',
     ),
-    ...utility.metrics,
+    ...utility?.metrics,
     ...columnwise?.metrics,
     ...findings?.metrics,
     ...detection?.metrics,
@@ -84,7 +98,7 @@ export async function evaluateTables(
     ...rowwise.metrics,
     ...published?.metrics,
     ...text.metrics,
-    copiedIdentifiers: identifiers.worst,
+    ...(identifiers && { copiedIdentifiers: identifiers.worst }),
     ...provenance.attacks?.metrics,
   };
   const measurements = {
@@ -100,17 +114,17 @@ export async function evaluateTables(
     impossibleRows: columnwise?.rules ?? [],
     findings: findings?.details ?? null,
     copies: copies ?? null,
-    predictions: utility.predictions,
+    predictions: utility?.predictions ?? [],
     columns: columnwise?.columns ?? [],
-    replacedColumns: identifiers.columns,
+    replacedColumns: identifiers?.columns ?? [],
     ...text.details,
     pairs: columnwise?.pairs ?? [],
-    curves: (published ?? rowwise).curves,
+    curves: wants(settings, 'rows') ? (published ?? rowwise).curves : null,
     detection: detection?.details ?? null,
-    utility: utility.details,
+    utility: utility?.details ?? null,
     inference: provenance.attacks?.inference ?? inference?.details ?? null,
     notes: [
-      ...holdoutNotes(clouds, metrics),
+      ...holdoutNotes(clouds, metrics, settings),
       ...(provenance.attacks?.notes ?? []),
       ...[view, columnwise, findings, detection, inference, rowwise, published, utility, text].flatMap(
         (part) => part?.notes ?? [],
@@ -122,7 +136,7 @@ export async function evaluateTables(
   const { schema } = view.reader;
   const histories = view.isTabular && !provenance.guarantee && (await historiesOf(seen.real, schema));
   const linked = histories && linkHistories(histories, schema, seen.real, seen.synthetic, seen.holdout);
-  const all = linked ? await withHistories(measurements, linked, settings) : measurements;
+  const all = markLeftOut(linked ? await withHistories(measurements, linked, settings) : measurements, leftOut);
   return { verdict: judge(all), ...all };
 }
 
@@ -145,13 +159,34 @@ function sidesOf({ real, synthetic, holdout }: Seen): ComparedTables {
   };
 }
 
-async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: View, settings: EvaluationSettings) {
-  const distributions = await measureDistributions(sides, (feature, values) => reader.spell(feature, values), settings);
-  const { metrics, rules, notes } = await measureImpossibleRows(seen, reader.schema, settings);
+/** Of vectors and series, only utility is learned. */
+async function besideLearning<Others>(
+  sides: ComparedTables,
+  { isTabular }: View,
+  settings: Settings,
+  others: (signal?: AbortSignal) => Promise<Others>,
+): Promise<[Partial<Awaited<ReturnType<typeof measureLearning>>>, Others]> {
+  if (!isTabular) {
+    const utility = wants(settings, 'prediction') ? await measureUtility(sides, settings) : undefined;
+    return [{ utility }, await others(settings.signal)];
+  }
+  const cells = wants(settings, 'findings', 'detection', 'copies') ? sides.real.length * rowCount(sides.real) : 0;
+  if (isWorthWorker(cells, settings)) return runBeside('learning', sides, settings, others);
+  return [await measureLearning(sides, settings), await others(settings.signal)];
+}
+
+async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: View, settings: Settings) {
+  const spell = reader.spell.bind(reader);
+  const distributions = wants(settings, 'shape') ? await measureDistributions(sides, spell, settings) : undefined;
+  const impossible = wants(settings, 'rules') ? await measureImpossibleRows(seen, reader.schema, settings) : undefined;
   return {
     ...distributions,
-    rules,
-    metrics: { ...distributions.metrics, ...metrics, rareValues: rareValues([sides]) },
-    notes: [...distributions.notes, ...notes],
+    rules: impossible?.rules,
+    metrics: {
+      ...distributions?.metrics,
+      ...impossible?.metrics,
+      ...(wants(settings, 'attacks') && { rareValues: rareValues([sides]) }),
+    },
+    notes: [distributions, impossible].flatMap((part) => part?.notes ?? []),
   };
 }

@@ -1,8 +1,6 @@
 import { sum, take } from '../math/arrays.js';
 import { Random } from '../math/random.js';
-import { findBreaches } from '../rules/breaches.js';
-import { describeRule } from '../rules/describe.js';
-import { type RuleOptions, withRules } from '../rules/discover.js';
+import type { RuleOptions } from '../rules/discover.js';
 import type { Schema } from '../schema/schema.js';
 import { againstChance, criticalZ, designEffect, proportionZ } from './chance.js';
 import { shareByPerson } from './intervals.js';
@@ -27,6 +25,11 @@ export async function measureImpossibleRows(
   declared: Schema,
   { seed, signal, isApart }: MeasureOptions & Pick<RuleOptions, 'isApart'>,
 ): Promise<Measured<'impossibleRows'> & { rules: RuleResult[] }> {
+  const [{ withRules }, { findBreaches }, { describeRule }] = await Promise.all([
+    import('../rules/discover.js'),
+    import('../rules/breaches.js'),
+    import('../rules/describe.js'),
+  ]);
   const schema = await withRules(tables.real.table, declared, { signal, isApart });
   if (schema.rules.length === 0) {
     return {

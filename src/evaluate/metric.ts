@@ -1,5 +1,5 @@
 import type { TaskOptions } from '../base/task.js';
-import type { MetricKey } from './catalogue.js';
+import type { Measure, MetricKey } from './catalogue.js';
 
 export type Interval = readonly [low: number, high: number];
 
@@ -26,6 +26,12 @@ export interface MeasureOptions extends TaskOptions {
   readonly seed: number;
   /** The most rows of each table that the costly measures sample. */
   readonly sampleLimit?: number;
+  readonly leftOut?: readonly Measure[];
+}
+
+/** Whether any of `measures` is to be run. */
+export function wants({ leftOut = [] }: Pick<MeasureOptions, 'leftOut'>, ...measures: Measure[]): boolean {
+  return measures.some((measure) => !leftOut.includes(measure));
 }
 
 /** What one family of measures found. */

@@ -1,4 +1,4 @@
-import type { Aspect, MetricKey } from './catalogue.js';
+import type { Aspect, Measure, MetricKey } from './catalogue.js';
 import type { Metric } from './metric.js';
 import type { Copies } from './privacy/copies.js';
 import type { CopySearch, Related } from './related/result.js';
@@ -20,6 +20,8 @@ export interface Evaluation {
   /** The differential privacy of the model that made the table, where `synth` knows of it. */
   readonly guarantee: Guarantee | null;
   readonly metrics: Readonly<Record<MetricKey, Metric>>;
+  /** Only where `measures` left some out. Their metrics and details are `null` or empty. */
+  readonly leftOut?: readonly Measure[];
   /** The learned columns, in the real table's order. */
   readonly columns: readonly ColumnResult[];
   /** Identifiers, names and free text, each checked for copied values. */
@@ -58,7 +60,10 @@ export type Measurements = Omit<Evaluation, 'verdict'>;
 
 export type Protocol = 'default' | 'paper';
 
-/** `inconclusive`: measured, but too few rows to tell. `unmeasured`: a holdout is lacking, or nothing can be predicted. */
+/**
+ * `inconclusive`: measured, but too few rows to tell. `unmeasured`: a holdout is lacking, nothing can be predicted, or
+ * a measure was left out.
+ */
 export type Grade = 'good' | 'fair' | 'poor' | 'inconclusive' | 'unmeasured';
 
 export interface Verdict {

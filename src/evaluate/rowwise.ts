@@ -1,6 +1,7 @@
+import type { ComparedTables } from './compared-tables.js';
 import { type EmbeddingName, fitEmbedding } from './embeddings/one-class.js';
 import type { Clouds } from './geometry/cloud.js';
-import type { MeasureOptions } from './metric.js';
+import { type MeasureOptions, wants } from './metric.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { isHoldoutShifted } from './problems/figures.js';
 import type { Evaluation } from './result.js';
@@ -17,8 +18,21 @@ interface Settings extends MeasureOptions {
 // In a table of records, the tests of columns, links and groups see the small faults, and cost far less than more rows here.
 const TABULAR_SUPPORT_ROWS = 2000;
 
-/** Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. */
-export async function measureRowwise(plain: Clouds, isTabular: boolean, settings: Settings) {
+interface Rowwise extends Pick<Evaluation, 'curves' | 'notes' | 'rowScores'> {
+  readonly metrics: Partial<Evaluation['metrics']>;
+}
+
+/**
+ * Privacy is always measured on the plain points: a trained embedding could hide what an attacker would see. `records`
+ * has the columns behind the points, unless they are vectors or series.
+ */
+export async function measureRowwise(
+  plain: Clouds,
+  records: ComparedTables | undefined,
+  settings: Settings,
+): Promise<Rowwise> {
+  const isProbed = wants(settings, 'copies') || settings.rowScores;
+  if (!isProbed && !wants(settings, 'rows')) return { metrics: {}, curves: null, notes: [] };
   const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
   const { apply } = embedding;
   const clouds = apply
@@ -28,35 +42,44 @@ export async function measureRowwise(plain: Clouds, isTabular: boolean, settings
         holdout: plain.holdout && (await apply(plain.holdout)),
       }
     : plain;
-  const sampleLimit = isTabular ? (settings.sampleLimit ?? TABULAR_SUPPORT_ROWS) : settings.sampleLimit;
-  const supports = await measureSupports(clouds, embedding, { ...settings, sampleLimit });
+  const sampleLimit = records ? (settings.sampleLimit ?? TABULAR_SUPPORT_ROWS) : settings.sampleLimit;
+  const supports = wants(settings, 'rows')
+    ? await measureSupports(clouds, embedding, { ...settings, sampleLimit })
+    : { metrics: {}, curves: null, notes: [] };
+  const notes = [...embedding.notes, ...supports.notes];
+  if (!isProbed) return { ...supports, notes };
+
   const plainProbe = await probe(plain, settings);
   const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
+  const { authenticity, copiedShare } = measureAuthenticity(embeddedProbe);
   const searched = probeSize(plain, settings);
   const sampling = `Near-copies were sought for ${searched.toLocaleString('en')} random rows among all the real ones; exact copies, for every row.`;
   return {
     metrics: {
       ...supports.metrics,
-      ...measureAuthenticity(embeddedProbe),
+      authenticity,
+      copiedShare,
       exactCopies: exactCopies(plain, plainProbe.index),
-      dcrShare: await closerToTraining(plain, plainProbe, settings),
-      membershipAuc: await membershipAttack(plain, plainProbe, settings),
+      ...(wants(settings, 'attacks') && {
+        dcrShare: await closerToTraining(plain, plainProbe, settings),
+        membershipAuc: await membershipAttack(plain, plainProbe, settings),
+      }),
     },
     curves: supports.curves,
-    notes: [...embedding.notes, ...supports.notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
-    rowScores:
-      settings.rowScores &&
-      rowScorer(clouds.real.points, embedding)(
-        clouds.synthetic.points,
-        await embeddedProbe.index.proximity(clouds.synthetic),
-      ),
+    notes: [...notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
+    rowScores: settings.rowScores
+      ? rowScorer(clouds.real.points, embedding)(
+          clouds.synthetic.points,
+          await embeddedProbe.index.proximity(clouds.synthetic),
+        )
+      : undefined,
   };
 }
 
-export function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics']): string[] {
+export function holdoutNotes({ holdout }: Clouds, metrics: Evaluation['metrics'], options: MeasureOptions): string[] {
   if (!holdout) {
     const references = 'References come from setting real rows against each other';
-    if (metrics.membershipAuc.value !== null) return [`${references}.`];
+    if (metrics.membershipAuc.value !== null || !wants(options, 'attacks')) return [`${references}.`];
     return [
       `There is no holdout. ${references}, and the privacy attacks, which need people whom the generator never saw, were not run.`,
     ];

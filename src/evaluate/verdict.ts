@@ -1,4 +1,5 @@
-import { ASPECTS, type Aspect, isAboutPeople } from './catalogue.js';
+import { ASPECTS, type Aspect, isAboutPeople, USE_ASPECTS } from './catalogue.js';
+import { leftOutOf } from './measures.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
 import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
@@ -45,12 +46,15 @@ export function judge(measurements: Measurements): OverallVerdict {
       // Copies are one problem, but the rows are then not new either.
       const own = problems.filter((problem) => problem.aspect === aspect);
       if (aspect === 'authenticity') own.unshift(...copyProblems(measurements));
-      if (own.length === 0) return [aspect, WITHOUT_PROBLEMS[aspect](measurements)];
+      const gap = gapIn([aspect], measurements);
+      if (own.length === 0)
+        return [aspect, gap ? { grade: 'unmeasured', summary: gap } : WITHOUT_PROBLEMS[aspect](measurements)];
       const summaries = own.slice(0, 2).map(({ summary }) => summary);
       return [aspect, { grade: own[0].grade, summary: summaries.join(' ') }];
     }),
   ) as OverallVerdict['aspects'];
-  const grade = problems[0]?.grade ?? (hasEnoughRows(measurements) ? 'good' : 'inconclusive');
+  const faultless = measurements.leftOut ? 'unmeasured' : hasEnoughRows(measurements) ? 'good' : 'inconclusive';
+  const grade = problems[0]?.grade ?? faultless;
   return {
     grade,
     summary: summarise(grade, aspects, nounOf(measurements)),
@@ -59,6 +63,12 @@ export function judge(measurements: Measurements): OverallVerdict {
     problems,
     aspects,
   };
+}
+
+/** Says what was left out of the measures that some aspects rest on. Finding no fault then vouches for nothing. */
+function gapIn(aspects: readonly Aspect[], { leftOut }: Measurements): string | undefined {
+  const missing = leftOutOf(aspects, leftOut);
+  return missing.length > 0 ? `\`measures\` left out ${new Intl.ListFormat('en-GB').format(missing)}.` : undefined;
 }
 
 function isLeak(problem: Problem): boolean {
@@ -179,7 +189,9 @@ function summarise(grade: Grade, aspects: OverallVerdict['aspects'], table: stri
     graded('poor') && `Do not rely on this ${table} as it is: it is poor in ${graded('poor')}.`,
     graded('fair') &&
       `${grade === 'poor' ? 'It' : `The ${table}`} falls somewhat short of real rows in ${graded('fair')}.`,
-    grade === 'good' && graded('good') && `The ${table} does about as well as real rows in ${graded('good')}.`,
+    (grade === 'good' || grade === 'unmeasured') &&
+      graded('good') &&
+      `The ${table} does about as well as real rows in ${graded('good')}.`,
     graded('inconclusive') && `There are too few rows to judge its ${graded('inconclusive')}.`,
     graded('unmeasured') && `Not measured: ${graded('unmeasured')}.`,
   ];
@@ -212,7 +224,9 @@ function sharingOf(problems: readonly Problem[], privacy: Verdict, measurements:
 
 function useOf(problems: readonly Problem[], measurements: Measurements): string {
   const faults = problems.filter((problem) => !isAboutPeople(problem.aspect));
+  const gap = gapIn(USE_ASPECTS, measurements);
   if (faults.length === 0) {
+    if (gap) return `That is not known: ${gap}`;
     if (!hasEnoughRows(measurements))
       return `It will do for testing software; there are too few ${unitOf(measurements)} to vouch for an analysis.`;
     const { findings, predictions, columns } = measurements;
@@ -228,6 +242,8 @@ function useOf(problems: readonly Problem[], measurements: Measurements): string
   const worst = faults.filter((problem) => problem.grade === grade);
   const names = [...new Set(worst.flatMap(({ columns }) => columns))];
   const involving = names.length > 0 ? ` that involve ${quoted(names)}` : '';
+  if (gap)
+    return `${grade === 'fair' ? `Results${involving} will be somewhat off` : `Analyses${involving} will mislead`}, and there may be other faults: ${gap}`;
   if (grade === 'fair')
     return `It is good for exploring the data and trying out analyses, but results${involving} will be somewhat off.`;
   return worst.every(({ aspect }) => aspect === 'utility')

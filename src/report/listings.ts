@@ -37,8 +37,15 @@ export function beyondChance(items: readonly { readonly difference: Difference |
   return [...excess.keys()].filter((index) => excess[index] > 0).sort((a, b) => excess[b] - excess[a]);
 }
 
-export function differenceListings({ columns, pairs, missingGroups, impossibleRows, metrics }: Evaluation): Listing[] {
-  if (columns.length === 0) return [];
+export function differenceListings({
+  columns,
+  pairs,
+  missingGroups,
+  impossibleRows,
+  metrics,
+  leftOut,
+}: Evaluation): Listing[] {
+  if (columns.length === 0 && impossibleRows.length === 0) return [];
   const name = (index: number) => nameOf(columns[index].name);
   const none = (items: readonly { difference: Difference | null }[]) =>
     items.some(({ difference }) => difference) ? 'None is worse than chance.' : 'There are too few rows to tell.';
@@ -56,7 +63,7 @@ export function differenceListings({ columns, pairs, missingGroups, impossibleRo
         column,
         cells: differenceCells(columns[column].difference, 'percent'),
       })),
-      none: none(columns),
+      none: columns.length > 0 ? none(columns) : undefined,
     },
     {
       title: 'Worst pairs',
@@ -77,7 +84,9 @@ export function differenceListings({ columns, pairs, missingGroups, impossibleRo
         title: group.columns.map((column, i) => `${nameOf(column)} is ${nameOf(group.labels[i])}`).join(' and '),
         cells: shares(group),
       })),
-      none: columns.some(({ difference }) => difference) ? 'None was found.' : undefined,
+      none: columns.some(({ difference }) => difference)
+        ? `None was found${leftOut?.includes('trend') ? ' within a column' : ''}.`
+        : undefined,
     },
     {
       title: 'Impossible rows',

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
 import { InputError } from '../../src/base/errors.js';
-import { measureLearningBeside } from '../../src/evaluate/learning/measure.js';
+import { runBeside } from '../../src/evaluate/beside.js';
 import { parseRequirement, unmetRequirements } from '../../src/evaluate/requirements.js';
 import { Random } from '../../src/math/random.js';
 import { nonFinite, nudged, numbers, patients, QUICK, survey } from './tables.js';
@@ -180,14 +180,11 @@ test('a cancel is heard after the worker has finished', async () => {
   const real = [...'ab'].map((name) => numbers(name, random.normals(50_000)));
   const controller = new AbortController();
   const settings = { seed: 1, threads: 2, sampleLimit: 20, signal: controller.signal };
-  const heard = measureLearningBeside(
-    { sides: { real, synthetic: real }, isTabular: true, settings },
-    async (signal) => {
-      // The wait for the worker listens to the caller's signal until the reply comes.
-      while (getEventListeners(controller.signal, 'abort').length > 0) await setTimeout(10);
-      controller.abort();
-      return signal?.aborted;
-    },
-  );
+  const heard = runBeside('learning', { real, synthetic: real }, settings, async (signal) => {
+    // The wait for the worker listens to the caller's signal until the reply comes.
+    while (getEventListeners(controller.signal, 'abort').length > 0) await setTimeout(10);
+    controller.abort();
+    return signal?.aborted;
+  });
   expect((await heard)[1]).toBe(true);
 });

@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/errors.js';
+import { MEASURES } from '../../evaluate/catalogue.js';
+import type { MeasureName } from '../../evaluate/measures.js';
 import { parseRequirement, unmetRequirements } from '../../evaluate/requirements.js';
 import type { Protocol } from '../../evaluate/result.js';
 import {
@@ -9,11 +11,12 @@ import {
   withTableArguments,
 } from '../comparison-options.js';
 import { isSeveral } from '../inputs.js';
-import { repeated, wholeNumber } from '../options.js';
+import { commaList, repeated, wholeNumber } from '../options.js';
 import { checkOutputs } from '../outputs.js';
 import { printable, runTask } from '../run.js';
 
 interface Flags extends ComparisonFlags {
+  readonly measures?: MeasureName[];
   readonly groupBy?: string;
   readonly json?: boolean;
   readonly report?: string;
@@ -28,6 +31,11 @@ const REQUIREMENT_FAILED = 1;
 export function register(program: Command): void {
   const command = withTableArguments(program.command('evaluate'))
     .description('measure how faithful, useful and private a synthetic table is')
+    .option(
+      '--measures <a,b>',
+      `run only these, of ${MEASURES.join(', ')}; or name aspects or metrics`,
+      (text, earlier: string[] = []) => [...earlier, ...commaList(text)],
+    )
     .option('--target <column>', 'column to predict, which measures utility')
     .option('--group-by <column>', 'also measure utility within each group of this column')
     .option('--json', 'print every figure as JSON')
@@ -45,6 +53,8 @@ export function register(program: Command): void {
   withComparisonOptions(command).action((realPath: string, syntheticPath: string, flags: Flags) =>
     runTask(flags, async (task, print) => {
       const requirements = (flags.require ?? []).map(parseRequirement);
+      // A misspelt name is refused before the tables are read.
+      (await import('../../evaluate/measures.js')).checkMeasureNames(flags.measures);
       const outputs = [flags.report, flags.scores];
       if (outputs.includes('-'))
         throw new InputError('option', 'Standard output takes the verdict. Give --report and --scores a file.');
@@ -62,7 +72,8 @@ export function register(program: Command): void {
 
       const { evaluate } = await import('../../api/evaluate.js');
       const { groupBy, protocol, sampleLimit } = flags;
-      const wanted = { groupBy, protocol, sampleLimit, rowScores: flags.scores !== undefined };
+      const measures = flags.measures && [...flags.measures, ...requirements.map(({ key }) => key)];
+      const wanted = { measures, groupBy, protocol, sampleLimit, rowScores: flags.scores !== undefined };
       const { rowScores, ...evaluation } = await evaluate(real, synthetic, { ...options, ...wanted });
 
       if (flags.scores !== undefined && rowScores) {

@@ -12,7 +12,7 @@ import {
   takeRows,
 } from '../compared-tables.js';
 import { around } from '../intervals.js';
-import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured } from '../metric.js';
+import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured, wants } from '../metric.js';
 import type { ColumnResult, Evaluation } from '../result.js';
 import { findDifferences } from './differences.js';
 import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
@@ -36,7 +36,7 @@ export async function measureDistributions(
   Measured<'shapeError' | 'trendError' | 'trendErrorOwnBins'> & Pick<Evaluation, 'columns' | 'pairs' | 'missingGroups'>
 > {
   const width = sides.real.length;
-  const pairs = allPairs(width);
+  const pairs = wants(options, 'trend') ? allPairs(width) : [];
   const [shapeRows, pairRows] = [SHAPE_CELLS / width, Math.min(SHAPE_CELLS / width, PAIR_CELLS / pairs.length)].map(
     (rows) => Math.max(FEWEST_SAMPLED_ROWS, Math.floor(rows)),
   );
@@ -106,7 +106,7 @@ export async function measureDistributions(
     missingGroups: differences.missingGroups,
     notes: [
       ...sampled('Columns', shapeRows),
-      ...sampled('Pairs of columns', pairRows),
+      ...(pairs.length > 0 ? sampled('Pairs of columns', pairRows) : []),
       ...columns.flatMap(({ shapeError }) =>
         shapeError.value === null ? [`${shapeError.reason} It has no shape error.`] : [],
       ),

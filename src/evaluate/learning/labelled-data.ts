@@ -1,4 +1,3 @@
-import type { TaskOptions } from '../../base/task.js';
 import { clamp, indices, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Labelled, NumberFeature } from '../../schema/feature.js';
@@ -6,14 +5,11 @@ import { type BinnedColumn, learnBins, MAX_BINS, type Predictor, toBins } from '
 import type { Scores } from '../../trees/objectives.js';
 import type { MetricKey } from '../catalogue.js';
 import { type FeatureTable, takeRows } from '../compared-tables.js';
-import type { Metric } from '../metric.js';
+import type { MeasureOptions, Metric } from '../metric.js';
 import type { Protocol } from '../result.js';
 
-export interface LearningOptions extends TaskOptions {
-  readonly seed: number;
+export interface LearningOptions extends MeasureOptions {
   readonly protocol?: Protocol;
-  /** The most rows of a table that any one model uses. */
-  readonly sampleLimit?: number;
   /** The column that utility models predict. */
   readonly target?: string;
   /** Utility is also measured within each group of this column. */

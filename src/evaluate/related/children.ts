@@ -2,7 +2,7 @@ import { countCodes, mean, sum } from '../../math/arrays.js';
 import type { NumberFeature } from '../../schema/feature.js';
 import { type TableStructure, tableIn } from '../../schema/related/structure.js';
 import { measureDistributions } from '../distributions/measure.js';
-import type { MeasureOptions } from '../metric.js';
+import { type MeasureOptions, wants } from '../metric.js';
 import { compare, isList, isPersonal, type Linked, type Side } from './linked-tables.js';
 import type { LinkResult } from './result.js';
 import { isWithin } from './samples.js';
@@ -15,12 +15,13 @@ export async function measureChildren(linked: Linked, options: MeasureOptions): 
   for (const table of structure.tables) {
     for (const [link, { columns, parent }] of table.links.entries()) {
       const meanOf = (side: Side) => mean(childCounts(linked, side, table, link).values) || 0;
-      const sides = isList(linked, parent)
-        ? undefined
-        : compare(linked, parent, (side) => ({
-            features: [childCounts(linked, side, table, link)],
-            people: side[parent].subjects,
-          }));
+      const sides =
+        isList(linked, parent) || !wants(options, 'shape')
+          ? undefined
+          : compare(linked, parent, (side) => ({
+              features: [childCounts(linked, side, table, link)],
+              people: side[parent].subjects,
+            }));
       const spell = (_: number, counts: readonly number[]) => counts.map((count) => String(Math.ceil(count)));
       results.push({
         table: table.name,

@@ -7,7 +7,8 @@ import type { Provenance } from '../evaluation.js';
 import { measureFindings } from '../findings/measure.js';
 import { measureInference } from '../learning/inference.js';
 import { checkUtilityColumns, measureUtility } from '../learning/utility.js';
-import { unmeasured, unmeasuredAll } from '../metric.js';
+import { leftOutBy, type MeasureName, markLeftOut } from '../measures.js';
+import { unmeasured, unmeasuredAll, wants } from '../metric.js';
 import { findCopies } from '../privacy/copies.js';
 import { type Attacked, type Attacks, attack, averageAttacks } from '../privacy/fold-attacks.js';
 import { copiedIdentifiers } from '../privacy/identifiers.js';
@@ -15,6 +16,7 @@ import { rareValues } from '../privacy/rare-values.js';
 import { percent, quoted } from '../problems/wording.js';
 import type { Evaluation, Measurements } from '../result.js';
 import { holdoutNotes, measureRowwise } from '../rowwise.js';
+import { hasText } from '../text/columns.js';
 import { measureTexts } from '../text/measure.js';
 import { judge } from '../verdict.js';
 import { guardedColumns, textSources } from './identifiers.js';
@@ -30,6 +32,7 @@ import { measureTables } from './tables.js';
 
 /** Columns are named `TABLE.COLUMN`. */
 export interface RelatedSettings extends ReadSettings {
+  readonly measures?: readonly MeasureName[];
   /** The column that utility models predict, from its own row and its owner's. */
   readonly target?: string;
   /** Utility is also measured within each group of this column, of the same table or its owner. */
@@ -42,21 +45,23 @@ export async function evaluateRelated(
   synthetic: Database,
   holdout: Database | undefined,
   structure: Structure,
-  settings: RelatedSettings,
+  given: RelatedSettings,
   provenance: Provenance = {},
 ): Promise<Evaluation> {
-  const [target, groupBy] = [settings.target, settings.groupBy].map((name) =>
+  const [target, groupBy] = [given.target, given.groupBy].map((name) =>
     name === undefined ? name : columnIn(real, name),
   );
-  const tables = await readRelated([real, synthetic, holdout], structure, settings);
+  const tables = await readRelated([real, synthetic, holdout], structure, given);
+  const contents = { hasHoldout: holdout !== undefined, hasText: textSources(tables).some(hasText) };
+  const settings = { ...given, leftOut: leftOutBy(given.measures, contents) };
   const analysis = await measureAnalysis(tables, target, groupBy, settings);
   const own = await measureTables(tables, settings);
   const { brief, related, ...between } = await measureBetweenRows(tables, keyChecks(tables), settings);
   const clouds = brief && cloudsOf(brief);
-  const rowwise = clouds && (await measureRowwise(clouds, true, settings));
-  const inference = brief && (await measureInference(brief, settings));
+  const rowwise = clouds && (await measureRowwise(clouds, brief, settings));
+  const inference = brief && wants(settings, 'attacks') ? await measureInference(brief, settings) : undefined;
   const copies = worstFirst([...related.copies, ...(await findCopiedRows(tables, settings))]);
-  const identifiers = guardedColumns(tables).flatMap(
+  const identifiers = (wants(settings, 'copies') ? guardedColumns(tables) : []).flatMap(
     (one) => copiedIdentifiers(one.real, one.synthetic, one.holdout).columns,
   );
   const text = await measureTexts(textSources(tables), settings);
@@ -67,13 +72,13 @@ export async function evaluateRelated(
     ...own.metrics,
     ...between.metrics,
     ...analysis?.findings.metrics,
-    ...analysis?.utility.metrics,
+    ...analysis?.utility?.metrics,
     ...rowwise?.metrics,
     ...inference?.metrics,
     ...text.metrics,
     detectionAuc: between.metrics.historyDetectionAuc,
     historyDetectionAuc: unmeasured('For related tables it is detectionAuc.'),
-    rareValues: rareValuesIn(tables),
+    ...(wants(settings, 'attacks') && { rareValues: rareValuesIn(tables) }),
     copiedIdentifiers: worstOf(
       identifiers.map(({ copied }) => copied),
       'The tables have no keys, identifiers, names or free text but for row numbers.',
@@ -89,14 +94,14 @@ export async function evaluateRelated(
     impossibleRows: own.impossibleRows,
     findings: analysis?.findings.details ?? null,
     copies: copies[0] ?? null,
-    predictions: analysis?.utility.predictions ?? [],
+    predictions: analysis?.utility?.predictions ?? [],
     columns: own.columns,
     replacedColumns: identifiers,
     ...text.details,
     pairs: own.pairs,
     curves: rowwise?.curves ?? null,
     detection: related.detection,
-    utility: analysis?.utility.details ?? null,
+    utility: analysis?.utility?.details ?? null,
     inference: provenance.attacks?.inference ?? inference?.details ?? null,
     related: {
       subject: structure.subject,
@@ -111,13 +116,18 @@ export async function evaluateRelated(
     notes: [
       ...tables.notes,
       ...copiedTableNotes(tables),
-      ...(clouds ? holdoutNotes(clouds, metrics) : []),
+      ...(clouds ? holdoutNotes(clouds, metrics, settings) : []),
       ...(provenance.attacks?.notes ?? []),
-      `Measures of whole rows, and the attacks, see each row of "${structure.subject}" with a summary of all that it owns.`,
+      ...(clouds
+        ? [
+            `Measures of whole rows, and the attacks, see each row of "${structure.subject}" with a summary of all that it owns.`,
+          ]
+        : []),
       ...[own, between, analysis, inference, rowwise, text].flatMap((part) => part?.notes ?? []),
     ],
   };
-  return { verdict: judge(measurements), ...measurements };
+  const all = markLeftOut(measurements, settings.leftOut);
+  return { verdict: judge(all), ...all };
 }
 
 /** Runs the attacks that need held-out subjects on each model's training tables, sample and holdout, and averages them. */
@@ -160,13 +170,17 @@ async function measureAnalysis(
   const qualified = (one?: TableColumn) => one && `${one.table}.${one.column}`;
   const options = { ...settings, target: qualified(target), groupBy: qualified(groupBy) };
   checkUtilityColumns(sides.real, options);
+  if (!wants(settings, 'findings')) return undefined;
   const findings = await measureFindings(sides, options);
-  const utility = await measureUtility(sides, options, findings.predictability);
+  const utility = wants(settings, 'prediction')
+    ? await measureUtility(sides, options, findings.predictability)
+    : undefined;
   const scope = `Findings and utility were measured on "${name}"${owner === undefined ? '' : ` beside "${owner}"`}.`;
-  return { findings, utility, notes: [scope, ...findings.notes, ...utility.notes] };
+  return { findings, utility, notes: [scope, ...findings.notes, ...(utility?.notes ?? [])] };
 }
 
 async function findCopiedRows(tables: ReadTables, settings: RelatedSettings): Promise<CopySearch[]> {
+  if (!wants(settings, 'copies')) return [];
   const searches: CopySearch[] = [];
   for (const { name } of tables.structure.tables.filter(isPersonal)) {
     const sides = compareFirstRows(tables, name);

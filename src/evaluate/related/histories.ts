@@ -8,7 +8,7 @@ import type { Schema } from '../../schema/schema.js';
 import type { Table } from '../../table/table.js';
 import { asPeople } from '../compared-tables.js';
 import { difference } from '../intervals.js';
-import type { MeasureOptions, Metric } from '../metric.js';
+import { type MeasureOptions, type Metric, wants } from '../metric.js';
 import { membershipAttack } from '../privacy/distances.js';
 import { quoted } from '../problems/wording.js';
 import { type Reading, shareWords } from '../reader.js';
@@ -101,7 +101,7 @@ export async function withHistories(
   options: MeasureOptions,
 ): Promise<Measurements> {
   const { brief, metrics, related, notes } = await measureBetweenRows(linked, steadyChecks(linked), options);
-  const clouds = brief?.holdout && cloudsOf(brief);
+  const clouds = brief?.holdout && wants(options, 'attacks') ? cloudsOf(brief) : undefined;
   const byHistory = clouds && (await membershipAttack(clouds, await probe(clouds, options), options));
   const [copies] = related.copies;
   return {

@@ -7,7 +7,7 @@ import { hashRows } from '../geometry/hashes.js';
 import { fitSpace } from '../geometry/space.js';
 import { share } from '../intervals.js';
 import { measureDetection } from '../learning/detection.js';
-import { beside, type MeasureOptions, unmeasured } from '../metric.js';
+import { beside, type MeasureOptions, unmeasured, wants } from '../metric.js';
 import { findCopies } from '../privacy/copies.js';
 import { type Check, countBreaches } from './breaches.js';
 import { measureChildren } from './children.js';
@@ -36,21 +36,26 @@ export async function measureBetweenRows(linked: Linked, keys: readonly Check[],
   const links = await measureChildren(linked, options);
   await step(1);
   const sampled = sampleSubjects(linked);
-  const { metrics: errors, ...relations } = await measureRelations(sampled, options);
+  const { metrics: errors, ...relations } = wants(options, 'trend')
+    ? await measureRelations(sampled, options)
+    : { metrics: {}, relations: [], relationsTested: 0 };
   await step(2);
-  const breaches = countBreaches(linked, [...keys, ...timeChecks(linked), ...ruleChecks(linked)]);
+  const breaches = countBreaches(
+    linked,
+    wants(options, 'rules') ? [...keys, ...timeChecks(linked), ...ruleChecks(linked)] : [],
+  );
   await step(3);
 
-  const summaries = compareSubjects(sampled, 'full');
+  const summaries = wants(options, 'detection') ? compareSubjects(sampled, 'full') : undefined;
   const subjects = summaries && (await measureDetection(summaries, { ...options, treesOnly: true }));
   const rows = await detectRows(sampled, options);
-  const brief = compareSubjects(linked, 'brief');
-  const copies = await findCopiedSubjects(linked, brief, options);
+  const brief = wants(options, 'rows', 'copies') ? compareSubjects(linked, 'brief') : undefined;
+  const copies = wants(options, 'copies') ? await findCopiedSubjects(linked, brief, options) : undefined;
   const counts = links.flatMap(({ children }) => (children ? { metric: children.shapeError, weight: 1 } : []));
   return {
     brief,
     notes:
-      sampled === linked
+      sampled === linked || !wants(options, 'trend', 'detection')
         ? []
         : [
             `Relations and detection were measured on ${sizesOf(sampled, structure.subject).real.toLocaleString('en')} random real subjects, and as large a share of the others.`,
@@ -65,7 +70,7 @@ export async function measureBetweenRows(linked: Linked, keys: readonly Check[],
         TOO_FEW,
         0.5,
       ),
-      copiedHistories: copies.metric,
+      ...(copies && { copiedHistories: copies.metric }),
     },
     related: {
       kind: linked.kind,
@@ -79,7 +84,7 @@ export async function measureBetweenRows(linked: Linked, keys: readonly Check[],
       links,
       ...relations,
       rules: breaches.rules,
-      copies: copies.searches,
+      copies: copies?.searches ?? [],
       detection: subjects?.details ?? null,
     },
   };
@@ -112,7 +117,7 @@ async function detectRows(linked: Linked, options: MeasureOptions) {
   const { inAll, fewest, most } = DETECTION_ROWS;
   const sampleLimit = Math.min(options.sampleLimit ?? most, clamp(Math.floor(inAll / tables.length), fewest, most));
   const results = new Map<string, NonNullable<TableResult['detection']>>();
-  for (const { name } of tables) {
+  for (const { name } of wants(options, 'detection') ? tables : []) {
     const sides = compare(linked, name, (side) => ({
       features: inContext(linked, side, name),
       people: side[name].subjects,

@@ -1,7 +1,7 @@
 import { reportProgress } from '../../base/task.js';
 import { measureDistributions } from '../distributions/measure.js';
 import { measureImpossibleRows } from '../impossible-rows.js';
-import type { MeasureOptions, Metric } from '../metric.js';
+import { type MeasureOptions, type Metric, wants } from '../metric.js';
 import type { ColumnResult, MissingGroup, PairResult, RuleResult } from '../result.js';
 import { compareOwn, isPersonal } from './linked-tables.js';
 import { type Part, pooled, worstOf } from './pooled.js';
@@ -29,25 +29,30 @@ export async function measureTables(tables: ReadTables, options: MeasureOptions)
     const [sides, read] = [compareOwn(tables, name), tables.readers.get(name)];
     if (!sides || !read || tables.copied.has(name)) continue;
     const { reader, readings } = read;
-    const { columns, pairs, missingGroups, metrics, notes } = await measureDistributions(
-      sides,
-      (feature, values) => reader.spell(feature, values),
-      quietly,
-      total,
-    );
-    const first = all.columns.length;
-    positions.set(
-      name,
-      columns.map((_, column) => first + column),
-    );
-    all.columns.push(...columns);
-    all.pairs = all.pairs.concat(
-      pairs.map((pair) => ({ ...pair, first: first + pair.first, second: first + pair.second })),
-    );
-    all.missingGroups.push(...missingGroups);
-    for (const key of ERRORS)
-      errors[key].push({ metric: metrics[key], weight: (key === 'shapeError' ? columns : pairs).length });
-
+    const note = (notes: readonly string[]) =>
+      all.notes.push(...notes.map((text) => `"${name}": ${text.replace('each table', 'each side')}`));
+    if (wants(options, 'shape')) {
+      const { columns, pairs, missingGroups, metrics, notes } = await measureDistributions(
+        sides,
+        (feature, values) => reader.spell(feature, values),
+        quietly,
+        total,
+      );
+      const first = all.columns.length;
+      positions.set(
+        name,
+        columns.map((_, column) => first + column),
+      );
+      all.columns.push(...columns);
+      all.pairs = all.pairs.concat(
+        pairs.map((pair) => ({ ...pair, first: first + pair.first, second: first + pair.second })),
+      );
+      all.missingGroups.push(...missingGroups);
+      for (const key of ERRORS)
+        errors[key].push({ metric: metrics[key], weight: (key === 'shapeError' ? columns : pairs).length });
+      note(notes);
+    }
+    if (!wants(options, 'rules')) continue;
     const [real, synthetic, holdout] = readings;
     const isHeldOut = isPersonal(table) && holdout?.table.rowCount;
     const rules = await measureImpossibleRows(
@@ -60,9 +65,7 @@ export async function measureTables(tables: ReadTables, options: MeasureOptions)
       const qualified = rule.columns.map((column) => `${name}.${column}`);
       all.impossibleRows.push({ ...rule, rule: `${rule.rule}, in "${name}"`, columns: qualified });
     }
-    all.notes.push(
-      ...[...notes, ...rules.notes].map((note) => `"${name}": ${note.replace('each table', 'each side')}`),
-    );
+    note(rules.notes);
   }
   all.impossibleRows.sort((a, b) => b.difference.size - a.difference.size);
   all.missingGroups.sort((a, b) => b.real - b.synthetic - (a.real - a.synthetic));

@@ -45,6 +45,10 @@ export async function textColumns({ reader: { schema, real }, prefix = '' }: Tex
   return columns;
 }
 
+export function hasText({ reader }: TextTable): boolean {
+  return reader.schema.columns.some(isProse);
+}
+
 /** A table of nothing but free text and identifiers is seen, as rows, by which of its texts are there. */
 export function withTextPresence(reading: Reading, { columns }: Schema): Reading {
   if (reading.side.length > 0) return reading;

@@ -5,7 +5,7 @@ import { sharedPeople } from '../compared-tables.js';
 import { measureDistributions } from '../distributions/measure.js';
 import { mapEstimate } from '../intervals.js';
 import { meanGap } from '../learning/utility.js';
-import { beside, type MeasureOptions, type Metric, unmeasured, unmeasuredAll } from '../metric.js';
+import { beside, type MeasureOptions, type Metric, unmeasured, unmeasuredAll, wants } from '../metric.js';
 import { shortfall } from '../problems/figures.js';
 import { quoted } from '../problems/wording.js';
 import type { Reading } from '../reader.js';
@@ -33,7 +33,8 @@ const FILLER_SHARE = 0.25;
 /** Measures every column of free text. Where there is none, it reads nothing. */
 export async function measureTexts(sources: readonly TextSource[], options: Options) {
   const columns: { source: TextSource; column: TextColumn }[] = [];
-  for (const source of sources) columns.push(...(await textColumns(source)).map((column) => ({ source, column })));
+  for (const source of wants(options, 'text') ? sources : [])
+    columns.push(...(await textColumns(source)).map((column) => ({ source, column })));
   const texts: TextResult[] = [];
   for (const [done, { source, column }] of columns.entries()) {
     await reportProgress(options, { id: 'evaluating', stage: 'Comparing texts', done, total: columns.length });

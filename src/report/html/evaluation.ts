@@ -32,7 +32,7 @@ export function evaluationPage(evaluation: Evaluation, options: ReportOptions): 
       title: 'Synthetic data report',
       warning: guarantee ? outsideGuarantee(guarantee) : undefined,
       rows: describeRows(evaluation),
-      summary: html`${answers(verdict)}${problemList(evaluation)}${aspectCards(verdict, true)}`,
+      summary: html`${answers(verdict, evaluation.leftOut)}${problemList(evaluation)}${aspectCards(verdict, true)}`,
       sections: [...before, ...rest, ...after].flatMap((section) => section(evaluation) ?? []),
     },
     options,
@@ -47,12 +47,14 @@ function outsideGuarantee({ epsilon, delta }: Guarantee): string {
 }
 
 function differencesSection(evaluation: Evaluation): Section | undefined {
-  if (evaluation.columns.length === 0) return undefined;
+  if (evaluation.columns.length === 0 && !evaluation.leftOut) return undefined;
+  const body = listingGrid([...differenceListings(evaluation), ...detectionListings(evaluation)]);
+  if (!body) return undefined;
   return {
     id: 'differences',
     title: 'Largest differences',
     lead: 'Even real rows differ a little from each other, so what counts is the difference beyond the most that chance gives.',
-    body: listingGrid([...differenceListings(evaluation), ...detectionListings(evaluation)]),
+    body,
   };
 }
 
@@ -88,8 +90,9 @@ function utilitySection(evaluation: Evaluation): Section {
 }
 
 function privacySection(evaluation: Evaluation): Section {
-  const control =
-    evaluation.metrics.membershipAuc.value === null
+  const control = evaluation.leftOut?.includes('attacks')
+    ? 'The attacks were left out.'
+    : evaluation.metrics.membershipAuc.value === null
       ? 'The attacks need real people whom the generator never saw, so not all of them could be run.'
       : 'Each attack is also tried on real people whom the generator never saw; only the difference is a leak.';
   return {

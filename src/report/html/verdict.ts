@@ -1,4 +1,5 @@
-import { ASPECTS } from '../../evaluate/catalogue.js';
+import { ASPECTS, USE_ASPECTS } from '../../evaluate/catalogue.js';
+import { leftOutOf } from '../../evaluate/measures.js';
 import type { Evaluation, Grade, OverallVerdict, Problem } from '../../evaluate/result.js';
 import { ASPECT_TITLES, afterProblems, byRemedy, count, GRADES, nameOf, QUESTIONS, SHARING } from '../wording.js';
 import { columnLink } from './columns.js';
@@ -15,9 +16,9 @@ const USES: Readonly<Record<Grade, string>> = {
 };
 
 /** Whether the table may be shared, and what it is good for. */
-export function answers(verdict: OverallVerdict): Markup {
+export function answers(verdict: OverallVerdict, leftOut?: Evaluation['leftOut']): Markup {
   const { grade, title } = SHARING[verdict.sharing.answer];
-  const use = useGrade(verdict);
+  const use = useGrade(verdict, leftOut);
   // A table that must not be shared gets no praise.
   const isBarred = grade === 'poor' && use === 'good';
   const card = (id: keyof typeof QUESTIONS, grade: Grade, answer: string) => html`<div class="card ${grade}" id="${id}">
@@ -55,8 +56,12 @@ export function aspectCards(verdict: OverallVerdict, followsProblems = false): M
   })}</div>`;
 }
 
-/** The worst grade of the aspects that bear on use, among those that could be judged. */
-function useGrade({ aspects: { fidelity, diversity, utility } }: OverallVerdict): Grade {
-  const grades = [fidelity.grade, diversity.grade, utility.grade];
-  return (['poor', 'fair', 'good', 'inconclusive'] as const).find((grade) => grades.includes(grade)) ?? 'unmeasured';
+/** The worst grade of the aspects that bear on use, among those that could be judged. One that was left out bars a good one. */
+function useGrade({ aspects }: OverallVerdict, leftOut: Evaluation['leftOut']): Grade {
+  const grades = USE_ASPECTS.map((aspect) => aspects[aspect].grade);
+  const order =
+    leftOutOf(USE_ASPECTS, leftOut).length > 0
+      ? (['poor', 'fair'] as const)
+      : (['poor', 'fair', 'good', 'inconclusive'] as const);
+  return order.find((grade) => grades.includes(grade)) ?? 'unmeasured';
 }

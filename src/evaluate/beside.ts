@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { usableCores } from '../base/cores.js';
+import { InputError, type InputErrorCode } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
+import { startWorker } from '../base/workers.js';
+import type { LearningOptions } from './learning/labelled-data.js';
+
+/** The work that a second core can take. Each job takes plain data and settings, and gives plain data. */
+export const JOBS = {
+  learning: async () => (await import('./learning/measure.js')).measureLearning,
+};
+
+type JobName = keyof typeof JOBS;
+type Job<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
+type Result<Name extends JobName> = Awaited<ReturnType<Job<Name>>>;
+
+export type Reply<Value = unknown> = { result: Value } | { code: InputErrorCode; message: string };
+
+/** With fewer cells, the work is done before a worker would have started. */
+const WORKER_CELLS = 100_000;
+
+export function isWorthWorker(cells: number, { threads = usableCores() }: TaskOptions): boolean {
+  return threads > 1 && cells >= WORKER_CELLS;
+}
+
+/** Does a job in a worker, and `others` beside it. A job that refuses its input does so without waiting for them. */
+export async function runBeside<Name extends JobName, Others>(
+  name: Name,
+  data: Parameters<Job<Name>>[0],
+  { signal, seed, target, groupBy, protocol, sampleLimit, leftOut }: LearningOptions,
+  others: (signal: AbortSignal) => Promise<Others>,
+): Promise<[Result<Name>, Others]> {
+  const settings = { seed, target, groupBy, protocol, sampleLimit, leftOut, threads: 1 };
+  const worker = startWorker('evaluate/worker', { name, data, settings });
+  const finished = new AbortController();
+  // `others` stops when the caller cancels, and also when the worker fails.
+  const stop = signal ? AbortSignal.any([signal, finished.signal]) : finished.signal;
+  const result = once(worker, 'message', { signal }).then(([reply]: Reply<Result<Name>>[]) => {
+    if ('result' in reply) return reply.result;
+    throw new InputError(reply.code, reply.message);
+  });
+  try {
+    return await Promise.all([result, others(stop)]);
+  } finally {
+    finished.abort();
+    await worker.terminate();
+  }
+}
