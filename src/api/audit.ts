@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { checkedLater, checkOptions, type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
-import { AUDIT_RULES, type Audit, type AuditSettings, prepareAudit } from '../evaluate/audit/auditor.js';
+import { type Audit, type AuditSettings, prepareAudit } from '../evaluate/audit/auditor.js';
+import { AUDIT_RULES } from '../evaluate/audit/distance-check.js';
 import type { RelatedAudit } from '../evaluate/related/audit.js';
 import { TABLE_RULES } from '../evaluate/table-options.js';
 import { withoutImplied } from '../schema/related/implied.js';
@@ -16,7 +17,7 @@ import {
   relateInput,
 } from './related.js';
 
-export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit'> {
+export interface AuditOptions extends Omit<AuditSettings, 'seed' | 'sampleLimit' | 'leftOut'> {
   /** Real rows that the generator never saw, to calibrate on. Without them, each real row is held out in turn. */
   readonly holdout?: TableInput;
   /** Defaults to a fixed one. */

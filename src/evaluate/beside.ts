@@ -8,6 +8,7 @@ import type { LearningOptions } from './learning/labelled-data.js';
 /** The work that a second core can take. Each job takes plain data and settings, and gives plain data. */
 export const JOBS = {
   learning: async () => (await import('./learning/measure.js')).measureLearning,
+  linkage: async () => (await import('./privacy/copies.js')).linkToReal,
 };
 
 type JobName = keyof typeof JOBS;

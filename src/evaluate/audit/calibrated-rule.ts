@@ -9,6 +9,8 @@ export interface Evidence extends Proximity {
   readonly holders: Float64Array;
 }
 
+export type DistanceReason = 'copy' | 'near-copy' | 'outlier' | null;
+
 // The shares of honest rows that the two thresholds may drop.
 const NEAR_COPY_LOSS = 0.05;
 const OUTLIER_LOSS = 0.02;
@@ -37,7 +39,7 @@ export class CalibratedRule {
     this.furthestDistance = distances.length > 0 ? quantile(distances, 1 - OUTLIER_LOSS) : 0;
   }
 
-  judge(block: Evidence): ('copy' | 'near-copy' | 'outlier' | null)[] {
+  judge(block: Evidence): DistanceReason[] {
     this.seen.add(block);
     const keptShares = this.expected.counts.map((_, stratum) => this.keptShare(stratum));
     return Array.from(block.distances, (distance, row) => {

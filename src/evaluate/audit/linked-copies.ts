@@ -1,6 +1,4 @@
-import type { ComparedTables, FeatureTable } from '../compared-tables.js';
-import type { MeasureOptions } from '../metric.js';
-import { CopyTest, isExact } from '../privacy/copies.js';
+import { CopyTest, type HonestLinks, isExact, type RealTables } from '../privacy/copies.js';
 import type { Link } from '../privacy/linkage.js';
 import { COARSE } from './calibrated-rule.js';
 
@@ -8,35 +6,36 @@ import { COARSE } from './calibrated-rule.js';
 const LINK_LOSS = 0.005;
 
 /**
- * Gives the function that finds, among the rows that are still kept, those that record linkage ties to a real person.
- * Distances miss them when a column has been replaced. What it leaves would pass the evaluation's test for copies.
+ * Finds, among the rows that are still kept, those that record linkage ties to a real person. Distances miss them when
+ * a column has been replaced. What it leaves would pass the evaluation's test for copies.
  */
-export async function linkedCopies(
-  sides: Omit<ComparedTables, 'synthetic'>,
-  options: MeasureOptions,
+export function linkedCopies(
+  sides: RealTables,
+  { honest, links: all }: { readonly honest: HonestLinks; readonly links: readonly Link[] },
+  isKept: readonly boolean[],
   /** Where a link drops all of a person's rows, how many that is on average. Identical rows are then judged here too. */
   rowsEach?: number,
-): Promise<(table: FeatureTable, isKept: readonly boolean[]) => Promise<Link[]>> {
-  const test = await CopyTest.calibrate(sides, options);
-  const honestScores = test.honestLinks.map(({ score }) => score).sort((a, b) => b - a);
-  const highestHonest = honestScores[Math.floor((LINK_LOSS * test.honestRows) / (rowsEach ?? 1))] ?? 0;
+): Link[] {
+  const test = new CopyTest(sides, honest);
+  const honestScores = Float64Array.from(honest.links, ({ score }) => score)
+    .sort()
+    .reverse();
+  const highestHonest = honestScores[Math.floor((LINK_LOSS * honest.rows) / (rowsEach ?? 1))] ?? 0;
   const dropsIdentical =
-    rowsEach !== undefined && rowsEach * test.honestLinks.filter(isExact).length < COARSE * test.honestRows;
+    rowsEach !== undefined && rowsEach * honest.links.filter(isExact).length < COARSE * honest.rows;
 
-  return async (table, isKept) => {
-    const links = (await test.linker.link(table)).filter(({ row }) => isKept[row]);
-    const keptRows = isKept.filter(Boolean).length;
-    // Otherwise identical rows are left to the rule for coarse tables, unless there are too many of them.
-    const dropped = new Set(links.filter((link) => (isExact(link) ? dropsIdentical : link.score > highestHonest)));
-    // Each round leaves fewer rows, among which fainter copies can stand out.
-    for (let before = -1; dropped.size > before && dropped.size < keptRows;) {
-      before = dropped.size;
-      const left = links.filter((link) => !dropped.has(link));
-      for (const excess of test.run(left, keptRows - dropped.size).flat())
-        if (excess.established) for (const link of excess.links) dropped.add(link);
-    }
-    return [...dropped];
-  };
+  const links = all.filter(({ row }) => isKept[row]);
+  const keptRows = isKept.filter(Boolean).length;
+  // Otherwise identical rows are left to the rule for coarse tables, unless there are too many of them.
+  const dropped = new Set(links.filter((link) => (isExact(link) ? dropsIdentical : link.score > highestHonest)));
+  // Each round leaves fewer rows, among which fainter copies can stand out.
+  for (let before = -1; dropped.size > before && dropped.size < keptRows;) {
+    before = dropped.size;
+    const left = links.filter((link) => !dropped.has(link));
+    for (const excess of test.run(left, keptRows - dropped.size).flat())
+      if (excess.established) for (const link of excess.links) dropped.add(link);
+  }
+  return [...dropped];
 }
 
 export function findingOf(link: Link) {

@@ -28,9 +28,9 @@ export interface Copies {
  * Where nothing is established, the counts are those of the kind of link that came nearest to it.
  */
 export async function findCopies(sides: ComparedTables, options: MeasureOptions): Promise<Copies> {
-  const test = await CopyTest.calibrate(sides, options);
+  const { honest, links } = await linkToReal(sides, options);
+  const test = new CopyTest(sides, honest);
   const rows = rowCount(sides.synthetic);
-  const links = await test.linker.link(sides.synthetic);
   const strata = test.run(links, rows);
   if (!strata.flat().some(({ established }) => established)) return test.summarise(strata);
 
@@ -49,6 +49,42 @@ export async function findCopies(sides: ComparedTables, options: MeasureOptions)
     return { ...excess, established: false, chance: Math.min(crowded, excess.people) };
   };
   return test.summarise(strata.map((counts) => counts.map(unlessCrowded)));
+}
+
+/** The links of the synthetic rows, and those of honest rows to set them against. */
+export async function linkToReal(sides: ComparedTables, options: MeasureOptions) {
+  const { linker, honest } = await calibrateLinks(sides, options);
+  return { honest, links: await linker.link(sides.synthetic) };
+}
+
+/** How closely honest rows link to the real table. */
+export interface HonestLinks {
+  readonly links: readonly Link[];
+  /** How many rows were tried. */
+  readonly rows: number;
+  /** One number for all the links between the same two people, which are not independent. */
+  readonly pairs: ReadonlyMap<Link, number>;
+}
+
+export type RealTables = Omit<ComparedTables, 'synthetic'>;
+
+export async function calibrateLinks(
+  { real, holdout, people, holdoutPeople }: RealTables,
+  options: MeasureOptions,
+): Promise<{ linker: RecordLinker; honest: HonestLinks }> {
+  const owners = asPeople(rowCount(real), people);
+  const linker = new RecordLinker(real, owners, options);
+  const pairOf = (a: number, b: number) => Math.max(a, b) * owners.count + Math.min(a, b);
+  const heldOut = holdout ? await linker.link(holdout) : [];
+  const heldOutRows = holdout ? rowCount(holdout) : 0;
+  const isRepeat = repeatedRecords(linker, owners);
+  const repeats = repeatsRecur(mean(isRepeat), heldOut, heldOutRows) ? await linker.linkRepeats(isRepeat) : [];
+  const own = [...(await linker.leaveOneOut()), ...repeats];
+  const pairs = new Map<Link, number>();
+  for (const link of own) pairs.set(link, pairOf(owners.ids[link.row], owners.ids[link.realRow]));
+  for (const link of heldOut)
+    pairs.set(link, pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]));
+  return { linker, honest: { links: [...own, ...heldOut], rows: rowCount(real) + heldOutRows, pairs } };
 }
 
 /** Links of one kind, against chance. */
@@ -90,36 +126,18 @@ const STRAY_PEOPLE = 2;
 /** Columns that differ in fewer of the copies are not listed. */
 const LISTED_SHARE = 0.2;
 
-/** Knows how closely honest rows link to one real table, and tests other tables' links against that. */
+/** Tests the links of any table against those of honest rows. */
 export class CopyTest {
-  static async calibrate(
-    { real, holdout, people, holdoutPeople }: Omit<ComparedTables, 'synthetic'>,
-    options: MeasureOptions,
-  ): Promise<CopyTest> {
-    const owners = asPeople(rowCount(real), people);
-    const linker = new RecordLinker(real, owners, options);
-    const pairOf = (a: number, b: number) => Math.max(a, b) * owners.count + Math.min(a, b);
-    const heldOut = holdout ? await linker.link(holdout) : [];
-    const heldOutRows = holdout ? rowCount(holdout) : 0;
-    const isRepeat = repeatedRecords(linker, owners);
-    const repeats = repeatsRecur(mean(isRepeat), heldOut, heldOutRows) ? await linker.linkRepeats(isRepeat) : [];
-    const own = [...(await linker.leaveOneOut()), ...repeats];
-    const pairs = new Map<Link, number>();
-    for (const link of own) pairs.set(link, pairOf(owners.ids[link.row], owners.ids[link.realRow]));
-    for (const link of heldOut)
-      pairs.set(link, pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]));
-    return new CopyTest(linker, real, owners, [...own, ...heldOut], rowCount(real) + heldOutRows, pairs);
-  }
+  private readonly real: FeatureTable;
+  private readonly owners: People;
 
-  private constructor(
-    readonly linker: RecordLinker,
-    private readonly real: FeatureTable,
-    private readonly owners: People,
-    readonly honestLinks: readonly Link[],
-    readonly honestRows: number,
-    /** One number for all the honest links between the same two people, which are not independent. */
-    private readonly pairs: ReadonlyMap<Link, number>,
-  ) {}
+  constructor(
+    { real, people }: RealTables,
+    private readonly honest: HonestLinks,
+  ) {
+    this.real = real;
+    this.owners = asPeople(rowCount(real), people);
+  }
 
   /**
    * Tests the links of a table of `rows` rows, once for each kind of link. Real rows that occur once, twice and so on
@@ -130,7 +148,7 @@ export class CopyTest {
     return Array.from(new Set(links.map(stratumOf)), (stratum) =>
       KINDS.flatMap((kind) => {
         const isOfKind = (link: Link) => stratumOf(link) === stratum && kind(link);
-        const [found, honest] = [links.filter(isOfKind), this.honestLinks.filter(isOfKind)];
+        const [found, honest] = [links.filter(isOfKind), this.honest.links.filter(isOfKind)];
         return LEAST_SCORES.map((least) => ({ ...this.compare(found, honest, least, rows), kind }));
       }),
     );
@@ -164,12 +182,12 @@ export class CopyTest {
     const isClose = ({ score }: Link) => score >= leastScore;
     const [links, byChance] = [found.filter(isClose), honest.filter(isClose)];
     const people = this.peopleIn(links);
-    const chance = (byChance.length * rows) / this.honestRows;
+    const chance = (byChance.length * rows) / this.honest.rows;
     // The exact test of two Poisson counts, in which each pair of people is one event.
-    const pairs = new Set(byChance.map((link) => this.pairs.get(link))).size;
-    const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honestRows;
+    const pairs = new Set(byChance.map((link) => this.honest.pairs.get(link))).size;
+    const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honest.rows;
     const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
-    const fainter = (honest.filter(({ score }) => score >= leastScore / 2).length * rows) / this.honestRows;
+    const fainter = (honest.filter(({ score }) => score >= leastScore / 2).length * rows) / this.honest.rows;
     const isConclusive =
       leastScore >= Math.log(CONCLUSIVE.odds * rows) &&
       (links.every(isExact)

@@ -1,6 +1,7 @@
 import { findingOf, linkedCopies } from '../audit/linked-copies.js';
 import { rowCount } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
+import { linkToReal } from '../privacy/copies.js';
 import { compareOwn, isPersonal, type Linked } from './linked-tables.js';
 import { findCopiedRuns } from './runs.js';
 import { compareSubjects } from './summary.js';
@@ -27,10 +28,11 @@ export async function copiedSubjects(linked: Linked, options: MeasureOptions): P
   for (const { table, sides, isWhole } of searches) {
     if (!sides) continue;
     const { ids } = synthetic[table].subjects;
-    const find = await linkedCopies(sides, options, Math.max(1, rowCount(sides.real) / real[structure.subject].rows));
-    const links = await find(
-      sides.synthetic,
+    const links = linkedCopies(
+      sides,
+      await linkToReal(sides, options),
       Array.from(ids, (subject) => !found.has(subject)),
+      Math.max(1, rowCount(sides.real) / real[structure.subject].rows),
     );
     for (const link of links)
       found.getOrInsert(ids[link.row], { table, reason: isWhole ? findingOf(link).reason : 'near-copy' });
