@@ -6,6 +6,7 @@ import { closerToTraining, exactCopies, membershipAttack } from './privacy/dista
 import { isHoldoutShifted } from './problems/figures.js';
 import type { Evaluation } from './result.js';
 import { measureAuthenticity } from './samples/authenticity.js';
+import { copiedShareOfDesign } from './samples/designed-copies.js';
 import { probe, probeSize } from './samples/probe.js';
 import { rowScorer } from './samples/scores.js';
 import { measureSupports } from './samples/supports.js';
@@ -52,13 +53,16 @@ export async function measureRowwise(
   const plainProbe = await probe(plain, settings);
   const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
   const { authenticity, copiedShare } = measureAuthenticity(embeddedProbe);
+  const isSuspect = records && (copiedShare.interval?.[0] ?? 0) > 0;
+  const design = isSuspect ? await copiedShareOfDesign(records, plain, plainProbe, settings) : undefined;
+  if (design) notes.push(design.note);
   const searched = probeSize(plain, settings);
   const sampling = `Near-copies were sought for ${searched.toLocaleString('en')} random rows among all the real ones; exact copies, for every row.`;
   return {
     metrics: {
       ...supports.metrics,
       authenticity,
-      copiedShare,
+      copiedShare: design?.metric ?? copiedShare,
       exactCopies: exactCopies(plain, plainProbe.index),
       ...(wants(settings, 'attacks') && {
         dcrShare: await closerToTraining(plain, plainProbe, settings),

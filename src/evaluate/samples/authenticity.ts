@@ -1,11 +1,13 @@
 import { clamp } from '../../math/arrays.js';
-import type { Proximity } from '../geometry/cloud.js';
+import { K } from '../geometry/neighbours.js';
 import { difference, mapEstimate, shareWhere } from '../intervals.js';
-import { beside, type Estimate, type Metric, unmeasured } from '../metric.js';
+import { beside, type Metric, unmeasured } from '../metric.js';
 import type { Probe } from './probe.js';
 
 // Copies with little noise show most sharply at the low thresholds, and noisier ones only at the high thresholds.
 const THRESHOLDS = [0, 0.1, 0.25, 0.5, 0.7, 0.85];
+// On a lattice, many honest rows are within any but the lowest thresholds.
+const LATTICE_THRESHOLDS = [0, 0.01, 0.025, 0.05];
 const NEAR_COPY_RATIO = 0.25;
 const FEWEST_BEYOND = 0.05;
 // Errors are this much larger than for independent rows: real rows that are held out in turn are each other's
@@ -16,21 +18,24 @@ const SELECTION_EFFECT = 1.25;
 const SELECTION_MARGIN = 1.5;
 
 /** Authenticity as Alaa et al. (2022) define it, and the share of copies that would explain an excess of close rows. */
-export function measureAuthenticity({
-  synthetic,
-  holdout,
-  honest,
-}: Probe): Record<'authenticity' | 'copiedShare', Metric> {
-  const copied = copiedShare(synthetic.near, honest, honest === holdout?.near ? 1 : LEAVE_ONE_OUT_EFFECT);
+export function measureAuthenticity(probe: Probe): Record<'authenticity' | 'copiedShare', Metric> {
+  const { synthetic, holdout, honest } = probe;
   return {
     authenticity: beside(beyond(synthetic.near.ratios, 1), beyond((holdout?.near ?? honest).ratios, 1)),
-    // The estimate is relative to honest rows, so they score 0.
-    copiedShare: copied
-      ? beside(copied, { value: 0 })
-      : unmeasured(
-          'The table has so few distinct rows that nearly every honest row equals a real one, just as a copy does.',
-        ),
+    copiedShare: copiedShare(probe),
   };
+}
+
+export function copiedShare(probe: Probe): Metric {
+  return estimateCopies(probe, THRESHOLDS, () => 1);
+}
+
+/**
+ * The same however the real rows are arranged. Honest rows come nearest where those lie evenly along a line: a threshold
+ * then takes in up to 2K times its size, as the K-th neighbour of a row at the line's end is K steps away.
+ */
+export function copiedShareOnLattice(probe: Probe): Metric {
+  return estimateCopies(probe, LATTICE_THRESHOLDS, (threshold) => 1 - 2 * K * threshold);
 }
 
 function beyond(ratios: Float64Array, threshold: number) {
@@ -41,9 +46,17 @@ function beyond(ratios: Float64Array, threshold: number) {
  * If a share π are copies, which all fall within a threshold, then 1 − π times as many rows lie beyond it as honest ones do.
  * The threshold with the highest lower bound on π is used, after Garg et al. (2021).
  */
-function copiedShare(candidate: Proximity, honest: Proximity, designEffect: number): Estimate | undefined {
-  const estimates = THRESHOLDS.flatMap((threshold) => {
-    const [expected, seen] = [beyond(honest.wideRatios, threshold), beyond(candidate.wideRatios, threshold)];
+function estimateCopies(
+  { synthetic, holdout, honest }: Probe,
+  thresholds: readonly number[],
+  mostBeyond: (threshold: number) => number,
+): Metric {
+  const designEffect = honest === holdout?.near ? 1 : LEAVE_ONE_OUT_EFFECT;
+  const estimates = thresholds.flatMap((threshold) => {
+    const expected = mapEstimate(beyond(honest.wideRatios, threshold), (share) =>
+      Math.min(share, mostBeyond(threshold)),
+    );
+    const seen = beyond(synthetic.near.wideRatios, threshold);
     if (expected.value < FEWEST_BEYOND) return [];
     // The error of a ratio: that of the denominator counts in proportion to the ratio itself.
     const kept = seen.value / expected.value;
@@ -54,7 +67,10 @@ function copiedShare(candidate: Proximity, honest: Proximity, designEffect: numb
     const [below, above] = interval.map((end) => (designEffect * end) / expected.value);
     return [{ threshold, value: 1 - kept, low: 1 - kept + SELECTION_EFFECT * below, high: 1 - kept + above }];
   });
-  if (estimates.length === 0) return undefined;
+  if (estimates.length === 0)
+    return unmeasured(
+      'The table has so few distinct rows that nearly every honest row equals a real one, just as a copy does.',
+    );
   const lowerBound = ({ value, low }: (typeof estimates)[number]) => value - SELECTION_MARGIN * (value - low);
   const best = estimates.reduce((a, b) => (lowerBound(b) > lowerBound(a) ? b : a));
   // The upper bound must also hold for near-copies, which the lowest thresholds miss.
@@ -62,5 +78,7 @@ function copiedShare(candidate: Proximity, honest: Proximity, designEffect: numb
     best.high,
     ...estimates.filter(({ threshold }) => threshold <= NEAR_COPY_RATIO).map((estimate) => estimate.high),
   );
-  return mapEstimate({ value: best.value, interval: [best.low, high] }, (share) => clamp(share, 0, 1));
+  const copied = mapEstimate({ value: best.value, interval: [best.low, high] }, (share) => clamp(share, 0, 1));
+  // The estimate is relative to honest rows, so they score 0.
+  return beside(copied, { value: 0 });
 }
