@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { Random } from '../src/math/random.js';
 import { quantile, sortedNumbers } from '../src/math/sorting.js';
 import { perceptron } from '../src/nn/layers.js';
@@ -17,7 +18,7 @@ const NETWORKS = [
 ];
 
 /** The mean time of one training step of a ReLU perceptron with AdamW, here and in PyTorch, in the median round. */
-export async function run({ threads, torchPython }: BenchOptions) {
+export async function run({ threads = availableParallelism(), torchPython }: BenchOptions) {
   const rows = [];
   for (const { batch, widths } of NETWORKS) {
     const random = new Random(1);
@@ -41,7 +42,7 @@ export async function run({ threads, torchPython }: BenchOptions) {
     };
     const rounds: number[][] = [];
     for (let round = 0; round < ROUNDS; round++) {
-      rounds.push([await milliseconds(), rival(torchPython, 'step.py', batch, STEPS, ...widths).milliseconds]);
+      rounds.push([await milliseconds(), rival(torchPython, 'step.py', threads, batch, STEPS, ...widths).milliseconds]);
     }
     await stepper.release();
     const [ours, theirs] = [0, 1].map((side) => quantile(sortedNumbers(rounds.map((times) => times[side])), 0.5));

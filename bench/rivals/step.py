@@ -1,4 +1,4 @@
-"""Time one PyTorch training step of a ReLU perceptron with fused AdamW: step.py BATCH STEPS WIDTH..."""
+"""Time one PyTorch training step of a ReLU perceptron with fused AdamW: step.py THREADS BATCH STEPS WIDTH..."""
 import json
 import sys
 import time
@@ -8,7 +8,8 @@ import torch
 
 WARM_UP = 20
 
-batch, steps, *widths = map(int, sys.argv[1:])
+threads, batch, steps, *widths = map(int, sys.argv[1:])
+torch.set_num_threads(threads)
 layers = [part for sizes in pairwise(widths) for part in (torch.nn.Linear(*sizes), torch.nn.ReLU())]
 network = torch.nn.Sequential(*layers[:-1])
 optimiser = torch.optim.AdamW(network.parameters(), 1e-3, fused=True)
