@@ -19,6 +19,14 @@ export function take<Values extends TypedNumbers>(values: Values, rows: Numbers)
   return taken;
 }
 
+/** The `rows` that pass a test. A typed array's own `filter` is several times slower. */
+export function select(rows: Uint32Array, test: (row: number) => boolean): Uint32Array {
+  const kept = new Uint32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) if (test(rows[i])) kept[count++] = rows[i];
+  return kept.subarray(0, count);
+}
+
 export function sum(values: Numbers): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];

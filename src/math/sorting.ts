@@ -2,6 +2,12 @@ import { indices } from './arrays.js';
 
 type Numbers = ArrayLike<number>;
 
+/** From this many values on, counting by their bits is quicker than comparing them. */
+const LEAST_FOR_RADIX = 512;
+const RADIX = 2 ** 11;
+/** A float's digits from the least significant, each as one of its two 32-bit words and a shift. */
+const DIGITS = [0, 1].flatMap((word) => [0, 11, 22].map((shift) => [word, shift]));
+
 /** An ascending copy without NaN. */
 export function sortedNumbers(values: Numbers): Float64Array {
   const sorted = Float64Array.from(values).sort();
@@ -12,7 +18,24 @@ export function sortedNumbers(values: Numbers): Float64Array {
 
 /** The indices that put `values`, which hold no NaN, in ascending order. Ties keep their order. */
 export function argsort(values: Numbers): Uint32Array {
-  return indices(values.length).sort((a, b) => values[a] - values[b] || a - b);
+  let rows = indices(values.length);
+  if (rows.length < LEAST_FOR_RADIX) return rows.sort((a, b) => values[a] - values[b] || a - b);
+  const numbers = new Float64Array(rows.length);
+  // Adding 0 turns −0 into 0.
+  for (let i = 0; i < rows.length; i++) numbers[i] = values[i] + 0;
+  const words = new Int32Array(numbers.buffer);
+  const keys = new Uint32Array(rows.length);
+  for (const [word, shift] of DIGITS) {
+    // With the sign flipped, and all bits of a negative number, floats are in the order of their bits.
+    const sign = word << 31;
+    let differing = 0;
+    for (let i = 0; i < keys.length; i++) {
+      keys[i] = ((words[2 * i + word] ^ (sign | (words[2 * i + 1] >> 31))) >>> shift) & (RADIX - 1);
+      differing |= keys[i] ^ keys[0];
+    }
+    if (differing !== 0) rows = sortByKey(rows, keys, RADIX);
+  }
+  return rows;
 }
 
 /** Reorders `rows` by `keys[row]`, which are integers below `keyCount`. Stable, and linear in time. */
@@ -32,14 +55,13 @@ export function isPermutation(values: Int32Array | Uint32Array, count: number): 
 
 /** How many of the ascending `sorted` are at most `value`, where that is known to be from `least` to `most`. */
 export function countAtMost(sorted: Numbers, value: number, least = 0, most = sorted.length): number {
-  let low = least;
-  let high = most;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] <= value) low = middle + 1;
-    else high = middle;
+  let count = least;
+  for (let left = most - least; left > 0; left >>= 1) {
+    const half = left - (left >> 1);
+    // A branch here would be mispredicted half the time, which more than doubles the cost.
+    count += half & -Number(sorted[count + half - 1] <= value);
   }
-  return low;
+  return count;
 }
 
 /** The linearly interpolated quantile of ascending values. */

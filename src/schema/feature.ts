@@ -1,4 +1,5 @@
 import { take } from '../math/arrays.js';
+import { decadeOf, powerOfTen } from '../math/spacing.js';
 
 /** What generators and metrics see of a table: plain numbers and categories, free of spelling. */
 export type Feature = NumberFeature | CategoryFeature;
@@ -67,11 +68,11 @@ export function takeFeature(feature: Feature, rows: ArrayLike<number>): Feature 
 export function roundTo(value: number, { decimals, significantDigits }: Precision): number {
   let places = decimals ?? Number.POSITIVE_INFINITY;
   if (significantDigits !== undefined && value !== 0) {
-    places = Math.min(places, significantDigits - 1 - Math.floor(Math.log10(Math.abs(value))));
+    places = Math.min(places, significantDigits - 1 - decadeOf(value));
   }
   if (places === Number.POSITIVE_INFINITY) return value;
   // Powers of ten above 1e22 are inexact, and scaling by them would leave stray digits.
   if (Math.abs(places) > 22) return Number(value.toPrecision(Math.min(significantDigits ?? 17, 17)));
-  const scale = 10 ** Math.abs(places);
+  const scale = powerOfTen(Math.abs(places));
   return (places >= 0 ? Math.round(value * scale) / scale : Math.round(value / scale) * scale) + 0;
 }
