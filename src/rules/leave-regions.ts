@@ -85,10 +85,10 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
   // Each move gets its own offers, or the one that most rows fit would always drain a rare value.
   for (const [i, move] of moves.entries()) {
     const { columns, rules } = move;
+    const mayHelp = helpTest(rule, move.members, row, isTrade);
     for (let [tried, fitting] = [0, 0]; tried < Math.min(DONORS.tried, 2 * size) && fitting < DONORS.fitting; tried++) {
       const donor = editor.random.integer(size);
-      if (isTrade && columns.some(({ fixed }) => fixed[donor])) continue;
-      if (!mayHelp(rule, move.members, row, donor, isTrade)) continue;
+      if (!mayHelp(donor) || (isTrade && columns.some(({ fixed }) => fixed[donor]))) continue;
       const offered = offeredBy(donor, columns);
       if (!offered) continue;
       put(columns, row, offered);
@@ -117,12 +117,16 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
 }
 
 /** A quick test of a donor, on the one rule and the members that would move. */
-function mayHelp({ step }: BoundRule, moved: readonly RepairColumn[], row: number, donor: number, isTrade: boolean) {
-  if (moved.some(({ fixed }) => fixed[donor])) return true;
-  swap(moved, row, donor);
-  const helps = step.holds?.(row) === true && (!isTrade || step.holds?.(donor) === true);
-  swap(moved, row, donor);
-  return helps;
+function helpTest({ step }: BoundRule, moved: readonly RepairColumn[], row: number, isTrade: boolean) {
+  const mayTrade = isTrade ? step.mayTrade?.(row, moved) : undefined;
+  return (donor: number) => {
+    if (mayTrade?.(donor) === false) return false;
+    for (const { fixed } of moved) if (fixed[donor]) return true;
+    swap(moved, row, donor);
+    const helps = step.holds?.(row) === true && (!isTrade || step.holds?.(donor) === true);
+    swap(moved, row, donor);
+    return helps;
+  };
 }
 
 function swap(columns: readonly RepairColumn[], a: number, b: number): void {
@@ -147,10 +151,11 @@ function shiftAndRepair(
   const offers: { column: RepairColumn; donor: number; cost: number }[] = [];
   for (const column of columns.filter(({ fixed }) => !fixed[row])) {
     const { values, fixed } = column;
+    const mayHelp = helpTest(rule, [column], row, isTrade);
     const most = offers.length + SHIFTS.offers;
     for (let tried = 0; tried < Math.min(SHIFTS.donors, 2 * values.length) && offers.length < most; tried++) {
       const donor = editor.random.integer(values.length);
-      if (fixed[donor] || typeof values[donor] !== 'number' || !mayHelp(rule, [column], row, donor, isTrade)) continue;
+      if (!mayHelp(donor) || fixed[donor] || typeof values[donor] !== 'number') continue;
       let cost = 0;
       for (const member of isTrade ? [column] : rule.members)
         cost += changeCost(member, member.values[row], member.values[donor]);

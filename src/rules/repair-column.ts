@@ -1,11 +1,11 @@
 import type { Random } from '../math/random.js';
-import { countAtMost, sortedNumbers } from '../math/sorting.js';
+import { argsort, countAtMost, sortedNumbers } from '../math/sorting.js';
 import type { Allowed, Feature } from '../schema/feature.js';
 import type { Field } from './fields.js';
 import { type CellValue, countBelow, tester, valueAt } from './values.js';
 
-/** How many other rows are tried for a value to borrow. */
-const DONORS = 2000;
+/** How many other rows are tried for a value to borrow. Each vain search for a cell halves it, as such cells keep asking. */
+const DONORS = { most: 2048, halvings: 6 };
 /** What it costs, in ranks from 0 to 1, to give up a value that many rows share for one that none has. */
 const FREQUENT_VALUE_COST = 0.5;
 /** A column is fine if it has a different number for this share of its rows. */
@@ -33,8 +33,10 @@ export class RepairColumn {
   hasGap = false;
   /** How often the current row's cell was changed. */
   moves = 0;
+  private vainSearches?: Uint8Array;
   private ascending?: Float64Array;
-  private distinct?: number;
+  private byDrawn?: Uint32Array;
+  private ranked?: Ranks;
   private labels?: Map<number, CellValue>;
 
   constructor(
@@ -58,14 +60,24 @@ export class RepairColumn {
   }
 
   get sorted(): Float64Array {
-    this.ascending ??= sortedNumbers(this.drawn.map((value) => this.field.toNumber(value)));
+    this.ascending ??= sortedNumbers(this.numbers(this.drawn));
     return this.ascending;
+  }
+
+  /** The rows in the order of their drawn numbers, and then those that were drawn without one. */
+  get drawnOrder(): Uint32Array {
+    this.byDrawn ??= argsort(this.numbers(this.drawn).map((number) => (Number.isNaN(number) ? Infinity : number)));
+    return this.byDrawn;
+  }
+
+  private get ranks(): Ranks {
+    this.ranked ??= ranksOf(this.sorted);
+    return this.ranked;
   }
 
   /** Whether the drawn numbers are mostly unlike each other, as measurements are and list prices are not. */
   get isFine(): boolean {
-    this.distinct ??= this.sorted.filter((value, rank, sorted) => value !== sorted[rank - 1]).length;
-    return this.field.isNumber && this.distinct > FINE_SHARE * this.sorted.length;
+    return this.field.isNumber && this.ranks.distinct.length > FINE_SHARE * this.sorted.length;
   }
 
   /** Every label that the generator can draw. */
@@ -81,6 +93,13 @@ export class RepairColumn {
     return this.field.toNumber(this.values[row]);
   }
 
+  /** `number` for every row. */
+  numbers(cells: readonly CellValue[] = this.values): Float64Array {
+    const numbers = new Float64Array(cells.length);
+    for (let row = 0; row < cells.length; row++) numbers[row] = this.field.toNumber(cells[row]);
+    return numbers;
+  }
+
   /** The column's value for a number: rounded, or the label that spells it. */
   nearest(number: number): CellValue | undefined {
     if (!Number.isFinite(number)) return undefined;
@@ -90,7 +109,9 @@ export class RepairColumn {
   }
 
   accepts(row: number, value: CellValue): boolean {
-    return !this.fixed[row] && this.allows(value) && this.guards.every((guard) => guard(value, row));
+    if (this.fixed[row] || (this.isRestricted && !this.allows(value))) return false;
+    for (const guard of this.guards) if (!guard(value, row)) return false;
+    return true;
   }
 
   /** Changes a cell if it may take the value, and tells whether it did. */
@@ -118,10 +139,13 @@ export class RepairColumn {
     if (this.fixed[row]) return false;
     const { drawn } = this;
     const start = random.integer(drawn.length);
-    for (let i = 0; i < Math.min(drawn.length, DONORS); i++) {
+    const halvings = this.vainSearches?.[row] ?? 0;
+    for (let i = 0; i < Math.min(drawn.length, DONORS.most >> halvings); i++) {
       const value = this.lent((start + i) % drawn.length);
       if (test(value) && this.move(row, value)) return true;
     }
+    this.vainSearches ??= new Uint8Array(drawn.length);
+    this.vainSearches[row] = Math.min(halvings + 1, DONORS.halvings);
     return false;
   }
 
@@ -144,9 +168,31 @@ export class RepairColumn {
   /** How much a change disturbs the column's distribution. */
   cost(from: number, to: number): number {
     const { sorted } = this;
-    const [belowFrom, throughFrom] = [countBelow(sorted, from), countAtMost(sorted, from)];
-    const [belowTo, throughTo] = [countBelow(sorted, to), countAtMost(sorted, to)];
+    const { distinct, before } = this.ranks;
+    const afterFrom = countAtMost(distinct, from);
+    const afterTo = countAtMost(distinct, to);
+    const throughFrom = before[afterFrom];
+    const throughTo = before[afterTo];
+    const belowFrom = afterFrom > 0 && distinct[afterFrom - 1] === from ? before[afterFrom - 1] : throughFrom;
+    const belowTo = afterTo > 0 && distinct[afterTo - 1] === to ? before[afterTo - 1] : throughTo;
     const distance = Math.abs(belowFrom + throughFrom - belowTo - throughTo) / (2 * sorted.length || 1);
     return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + FREQUENT_VALUE_COST : distance;
   }
+}
+
+/** A column's different numbers, ascending, with how many cells lie before each, and then how many there are in all. */
+interface Ranks {
+  readonly distinct: Float64Array;
+  readonly before: Uint32Array;
+}
+
+function ranksOf(sorted: Float64Array): Ranks {
+  const distinct = new Float64Array(sorted.length);
+  const before = new Uint32Array(sorted.length + 1);
+  let count = 0;
+  for (let rank = 0; rank < sorted.length; rank++) {
+    if (rank === 0 || sorted[rank] !== sorted[rank - 1]) distinct[count++] = sorted[rank];
+    before[count] = rank + 1;
+  }
+  return { distinct: distinct.subarray(0, count), before };
 }

@@ -1,5 +1,5 @@
-import { indices } from '../math/arrays.js';
-import { countAtMost, sortedNumbers } from '../math/sorting.js';
+import { select, take } from '../math/arrays.js';
+import { argsort } from '../math/sorting.js';
 import type { RepairColumn } from './repair-column.js';
 import type { RepairStep } from './solver.js';
 
@@ -10,6 +10,8 @@ const SWEEPS = 24;
 const ROUNDS = 4;
 /** A distribution that repairs have shifted by less than this share of the rows is left as it is. */
 const DRIFT = 0.002;
+/** A column is put back again only if the last round left it at most this share of its drift. Otherwise the rules force it. */
+const PROGRESS = 0.9;
 
 /**
  * Repairs every row until all the steps hold, and returns the rows where they could not.
@@ -28,7 +30,8 @@ export function solve(steps: readonly RepairStep[], columns: readonly RepairColu
   const even = evenOut
     ? columns.filter(({ field, isDependent, hasGap }) => field.isNumber && !field.clock && !isDependent && !hasGap)
     : [];
-  for (let round = 0; round < ROUNDS && even.filter(undoDrift).length > 0; round++) {
+  const limits = new Map<RepairColumn, number>();
+  for (let round = 0; round < ROUNDS && even.filter((cells) => undoDrift(cells, limits)).length > 0; round++) {
     exchange();
     failed = repairRows([], checks, columns);
   }
@@ -49,22 +52,33 @@ function repairRows(
   return failed;
 }
 
-/** Gives each number the drawn value of its rank, if the distribution has drifted, and tells whether it had. */
-function undoDrift(cells: RepairColumn): boolean {
-  const { values, drawn, field } = cells;
-  if (values.every((value, row) => value === drawn[row])) return false;
+/** Gives each number the drawn value of its rank, if the column has drifted but is within its limit. Tells whether it did. */
+function undoDrift(cells: RepairColumn, limits: Map<RepairColumn, number>): boolean {
+  const { values, drawn } = cells;
+  if (limits.get(cells) === 0 || values.every((value, row) => value === drawn[row])) return false;
   const { sorted } = cells;
-  const numbers = Float64Array.from(values, (value) => field.toNumber(value));
-  const now = sortedNumbers(numbers);
-  const hasDrifted = (value: number) =>
-    Math.abs(countAtMost(now, value) / now.length - countAtMost(sorted, value) / sorted.length) > DRIFT;
-  if (!now.some((value, rank) => rank % 4 === 0 && hasDrifted(value))) return false;
-  const rows = indices(values.length).filter((row) => !Number.isNaN(numbers[row]));
-  rows.sort((a, b) => numbers[a] - numbers[b] || field.toNumber(drawn[a]) - field.toNumber(drawn[b]) || a - b);
-  rows.forEach((row, rank) => {
-    cells.move(row, sorted[Math.floor(((rank + 0.5) * sorted.length) / rows.length)]);
-  });
+  const numbers = cells.numbers();
+  const filled = select(cells.drawnOrder, (row) => !Number.isNaN(numbers[row]));
+  const rows = take(filled, argsort(take(numbers, filled)));
+  const drift = driftOf(take(numbers, rows), sorted);
+  if (!(drift > DRIFT)) return false;
+  const hasStalled = drift > (limits.get(cells) ?? 1);
+  limits.set(cells, hasStalled ? 0 : PROGRESS * drift);
+  if (hasStalled) return false;
+  for (let rank = 0; rank < rows.length; rank++)
+    cells.move(rows[rank], sorted[Math.floor(((rank + 0.5) * sorted.length) / rows.length)]);
   return true;
+}
+
+/** The largest difference between two ascending lists in the share that is at most a number of the first. */
+function driftOf(now: Float64Array, drawn: Float64Array): number {
+  let drift = 0;
+  for (let count = 1, other = 0; count <= now.length; count++) {
+    if (count < now.length && now[count] === now[count - 1]) continue;
+    while (other < drawn.length && drawn[other] <= now[count - 1]) other++;
+    drift = Math.max(drift, Math.abs(count / now.length - other / drawn.length));
+  }
+  return drift;
 }
 
 /** Repairs one row, and tells whether all the rules then hold. */

@@ -1,8 +1,9 @@
+import { once } from '../base/once.js';
 import type { Random } from '../math/random.js';
-import { countAtMost, sortedNumbers } from '../math/sorting.js';
 import type { Feature } from '../schema/feature.js';
 import { settle } from './repair.js';
 import { FREE, LOCKED, type RepairColumn } from './repair-column.js';
+import { RowDistance } from './row-distance.js';
 import type { RepairStep, RuleSolver } from './solver.js';
 import type { CellValue } from './values.js';
 
@@ -20,15 +21,12 @@ export interface RuleGroup {
   readonly steps: readonly RepairStep[];
 }
 
-/** Rows are compared on this many columns, and numbers by their rank among this many rows. */
-const COMPARED_COLUMNS = 32;
-const RANKED_ROWS = 64;
-
 /** Changes rows whose groups of rules already hold, and keeps them holding. */
 export class RowEditor {
   private readonly groupOf = new Map<RepairColumn, RuleGroup>();
   private readonly rulesOn = new Map<RepairColumn, BoundRule[]>();
-  private differences?: ((a: number, b: number) => number)[];
+  private readonly reachOfOne = once((column: RepairColumn) => this.reachOf([column]));
+  private distances?: RowDistance;
 
   constructor(
     groups: readonly RuleGroup[],
@@ -53,15 +51,10 @@ export class RowEditor {
     return [...new Set(columns.flatMap((column) => this.rulesOn.get(column) ?? []))];
   }
 
-  /** Gower's distance between two rows as they were drawn, from 0 to 1. */
+  /** How unlike two rows were as they were drawn, from 0 to 1. */
   distance(a: number, b: number): number {
-    this.differences ??= this.features
-      .flatMap((feature) => feature ?? [])
-      .slice(0, COMPARED_COLUMNS)
-      .map(differenceIn);
-    let total = 0;
-    for (const difference of this.differences) total += difference(a, b);
-    return total / this.differences.length;
+    this.distances ??= new RowDistance(this.features.flatMap((feature) => feature ?? []));
+    return this.distances.between(a, b);
   }
 
   /**
@@ -90,13 +83,13 @@ export class RowEditor {
     const isAllowed = (column: RepairColumn, i: number) =>
       column.values[row] === values[i] || (!column.fixed[row] && column.allows(values[i]));
     if (!columns.every(isAllowed)) return undefined;
-    const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
-    const rules = this.rulesAbout(tied).filter(({ members }) => !isKey || members.every((one) => tied.includes(one)));
+    const { tied, groups, about } = columns.length === 1 ? this.reachOfOne(columns[0]) : this.reachOf(columns);
+    const rules = isKey ? about.filter(({ members }) => members.every((one) => tied.includes(one))) : about;
     const before = { breaches: countBreaches(rules, row), values: tied.map((column) => column.values[row]) };
     for (const [i, column] of columns.entries()) column.values[row] = values[i];
     const locked = columns.filter((column) => column.fixed[row] === FREE);
     for (const column of locked) column.fixed[row] = LOCKED;
-    for (const { steps, members } of new Set(columns.flatMap((column) => this.groupOf.get(column) ?? []))) {
+    for (const { steps, members } of groups) {
       for (const column of members) column.moves = 0;
       for (const step of steps) step.applyGap?.(row);
       settle(
@@ -111,6 +104,13 @@ export class RowEditor {
     };
     return { gained: countBreaches(rules, row) - before.breaches, undo };
   }
+
+  /** What a change to some columns can affect. */
+  private reachOf(columns: readonly RepairColumn[]) {
+    const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
+    const groups = new Set(columns.flatMap((column) => this.groupOf.get(column) ?? []));
+    return { tied, groups, about: this.rulesAbout(tied) };
+  }
 }
 
 /** Formulas, look-ups and orders count for more than any number of regions, so that leaving those never breaks one. */
@@ -118,14 +118,4 @@ export function countBreaches(rules: readonly BoundRule[], row: number): number 
   let count = 0;
   for (const { step } of rules) if (step.holds?.(row) === false) count += step.repair ? rules.length : 1;
   return count;
-}
-
-function differenceIn(feature: Feature): (a: number, b: number) => number {
-  if (feature.kind === 'category') return (a, b) => Number(feature.codes[a] !== feature.codes[b]);
-  const { values } = feature;
-  const scale = sortedNumbers(values.subarray(0, RANKED_ROWS));
-  return (a, b) => {
-    if (Number.isNaN(values[a] + values[b])) return Number(Number.isNaN(values[a]) !== Number.isNaN(values[b]));
-    return Math.abs(countAtMost(scale, values[a]) - countAtMost(scale, values[b])) / (scale.length || 1);
-  };
 }

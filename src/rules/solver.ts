@@ -45,6 +45,8 @@ export interface RepairStep {
   exchange?(): void;
   /** True also where the rule says nothing about the row. */
   holds?(row: number): boolean;
+  /** A quick test of the rows that might trade their `moved` cells with this one. A row that has changed may be misjudged. */
+  mayTrade?(row: number, moved: readonly RepairColumn[]): (donor: number) => boolean;
   /** Changes cells so that the rule holds, if it can. Other rules may break by it. */
   repair?(row: number): void;
 }

@@ -34,10 +34,13 @@ export function featureOf(model: Feature, values: readonly CellValue[]): Feature
 
 export function tester({ ranges, labels, missing }: Allowed): (value: CellValue) => boolean {
   const listed = new Set('only' in labels ? labels.only : labels.except);
+  const isList = 'only' in labels;
+  const ends = Float64Array.from(ranges.flat());
   return (value) => {
     if (value === null) return missing;
-    if (typeof value === 'string') return listed.has(value) === 'only' in labels;
-    return ranges.some(([low, high]) => low <= value && value <= high);
+    if (typeof value === 'string') return listed.has(value) === isList;
+    for (let i = 0; i < ends.length; i += 2) if (ends[i] <= value && value <= ends[i + 1]) return true;
+    return false;
   };
 }
 

@@ -6,12 +6,12 @@ import { dependenceStep } from './dependence.js';
 
 export function bandsSolver(rule: RuleOf<'bands'>, { field, refuse }: Resolver): RuleSolver {
   const [column, from] = [field(rule.column), field(rule.from)];
-  const { cuts } = rule;
+  const cuts = Float64Array.from(rule.cuts);
   if (!from.isNumber || from.clock) throw refuse(`"${from.name}" is not a number`);
   if (rule.values.length !== cuts.length + 1) throw refuse('it needs one more value than cuts');
   if (cuts.some((cut, i) => i > 0 && cut <= cuts[i - 1])) throw refuse('its cuts are not ascending');
   const values = column.read(rule.values);
-  const starts = cuts.map((cut) => (from.round(cut) < cut ? from.beside(from.round(cut), 1) : from.round(cut)));
+  const starts = rule.cuts.map((cut) => (from.round(cut) < cut ? from.beside(from.round(cut), 1) : from.round(cut)));
   const ranges = values.map(
     (_, band) => [starts[band - 1] ?? -Infinity, from.beside(starts[band] ?? Infinity, -1)] as const,
   );

@@ -1,5 +1,5 @@
 import type { Random } from '../../math/random.js';
-import { countAtMost } from '../../math/sorting.js';
+import { countAtMost, sortedNumbers } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
 import type { SingleLookup } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
@@ -53,7 +53,7 @@ export class LookupTable {
   /** Every value that a key can have, and the place of each. */
   readonly values: CellValue[];
   private readonly places: Map<CellValue, number>;
-  private readonly numbers: number[];
+  private readonly numbers: Float64Array;
 
   constructor(
     readonly rule: SingleLookup,
@@ -70,7 +70,7 @@ export class LookupTable {
     }
     this.values = [...new Set([...values, ...column.read(rule.others ?? [])])];
     this.places = new Map(this.values.map((value, place) => [value, place]));
-    this.numbers = keys.filter((key) => typeof key === 'number').sort((a, b) => a - b);
+    this.numbers = sortedNumbers(keys.filter((key) => typeof key === 'number'));
   }
 
   /** The same key always gives the same value, listed or not. */

@@ -3,8 +3,12 @@ import type { Allowed } from '../../schema/feature.js';
 import { intersect } from '../../schema/kinds/labels.js';
 import type { CellSet, RuleOf } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
-import type { Resolver, RuleSolver } from '../solver.js';
+import type { RepairColumn } from '../repair-column.js';
+import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
 import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
+
+/** The bit that tells a remembered cell in no region from one that is not remembered. */
+const IS_REMEMBERED = 1 << 30;
 
 /** Regions that no row may lie in. `leaveRegions` moves rows out of them. */
 export function neverSolver(rule: RuleOf<'never'>, { field, refuse }: Resolver): RuleSolver {
@@ -18,7 +22,7 @@ export function neverSolver(rule: RuleOf<'never'>, { field, refuse }: Resolver):
     });
   });
   const outsides = regions.map((sets) => sets.map((set, i) => outside(members[i], set)));
-  const memberships = members.map((_, i) => membershipIn(regions.map((sets) => sets[i])));
+  const memberships = members.map((_, i) => new Membership(regions.map((sets) => sets[i])));
   const words = Math.ceil(regions.length / 32);
   return {
     rule,
@@ -42,12 +46,38 @@ export function neverSolver(rule: RuleOf<'never'>, { field, refuse }: Resolver):
         for (let word = 0; word < words; word++) {
           let shared = -1;
           for (let i = 0; shared !== 0 && i < columns.length; i++)
-            shared &= memberships[i](columns[i].values[row])[word];
+            shared &= memberships[i].of(columns[i].values[row])[word];
           if (shared !== 0) return false;
         }
         return true;
       },
+      mayTrade: tradeScreen(columns, memberships),
     }),
+  };
+}
+
+/** Most rows that are asked for a trade cannot help, so each cell's first regions are remembered to turn them down. */
+function tradeScreen(columns: readonly RepairColumn[], memberships: readonly Membership[]): RepairStep['mayTrade'] {
+  let remembered: Int32Array | undefined;
+  const regionsOf = (row: number, i: number) => memberships[i].of(columns[i].values[row])[0] | IS_REMEMBERED;
+  return (row, moved) => {
+    const count = columns.length;
+    remembered ??= new Int32Array(count * columns[0].values.length);
+    const bits = remembered;
+    const isMoved = columns.map((column) => moved.includes(column));
+    const sharedBy = (side: boolean) =>
+      isMoved.reduce((shared, is, i) => (is === side ? shared & regionsOf(row, i) : shared), ~IS_REMEMBERED);
+    const [given, kept] = [sharedBy(true), sharedBy(false)];
+    return (donor) => {
+      let inRow = kept;
+      let inDonor = given;
+      for (let i = 0; i < count; i++) {
+        bits[donor * count + i] ||= regionsOf(donor, i);
+        if (isMoved[i]) inRow &= bits[donor * count + i];
+        else inDonor &= bits[donor * count + i];
+      }
+      return (inRow | inDonor) === 0;
+    };
   };
 }
 
@@ -111,28 +141,30 @@ function faultOf(field: Field, { is, isNot, atLeast, above, atMost, below }: Cel
 }
 
 /** For a cell, one bit for each of the sets that it is in. Cells between the same two ends share their bits. */
-function membershipIn(sets: readonly Allowed[]): (value: CellValue) => Int32Array {
-  const tests = sets.map(tester);
-  const ends = sortedNumbers(sets.flatMap(({ ranges }) => ranges.flat()));
-  const byPlace = new Array<Int32Array | undefined>(2 * ends.length + 2);
-  const byLabel = new Map<CellValue, Int32Array>();
-  const bitsOf = (value: CellValue) => {
-    const bits = new Int32Array(Math.ceil(tests.length / 32));
-    for (const [i, test] of tests.entries()) if (test(value)) bits[i >> 5] |= 1 << (i & 31);
+class Membership {
+  private readonly tests: ((value: CellValue) => boolean)[];
+  private readonly ends: Float64Array;
+  private readonly byPlace: (Int32Array | undefined)[];
+  private readonly byLabel = new Map<CellValue, Int32Array>();
+
+  constructor(sets: readonly Allowed[]) {
+    this.tests = sets.map(tester);
+    this.ends = sortedNumbers([...new Set(sets.flatMap(({ ranges }) => ranges.flat()))]);
+    this.byPlace = Array.from({ length: 2 * this.ends.length + 2 });
+  }
+
+  of(value: CellValue): Int32Array {
+    if (typeof value !== 'number')
+      return this.byLabel.get(value) ?? this.byLabel.getOrInsert(value, this.bitsOf(value));
+    const below = countAtMost(this.ends, value);
+    const place = 2 * below + Number(below > 0 && this.ends[below - 1] === value);
+    this.byPlace[place] ??= this.bitsOf(value);
+    return this.byPlace[place];
+  }
+
+  private bitsOf(value: CellValue): Int32Array {
+    const bits = new Int32Array(Math.ceil(this.tests.length / 32));
+    for (const [i, test] of this.tests.entries()) if (test(value)) bits[i >> 5] |= 1 << (i & 31);
     return bits;
-  };
-  return (value) => {
-    if (typeof value === 'number') {
-      const below = countAtMost(ends, value);
-      const place = 2 * below + Number(below > 0 && ends[below - 1] === value);
-      byPlace[place] ??= bitsOf(value);
-      return byPlace[place];
-    }
-    let bits = byLabel.get(value);
-    if (!bits) {
-      bits = bitsOf(value);
-      byLabel.set(value, bits);
-    }
-    return bits;
-  };
+  }
 }

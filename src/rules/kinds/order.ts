@@ -1,6 +1,7 @@
-import { indices } from '../../math/arrays.js';
+import { once } from '../../base/once.js';
+import { indices, select, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { countAtMost } from '../../math/sorting.js';
+import { argsort, countAtMost } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { DAY, type Field } from '../fields.js';
@@ -244,21 +245,14 @@ const PARTNERS = 400;
  * rank. Both columns keep their distributions exactly. Zeros stay where they are, as other rules often depend on them.
  */
 function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, placeholders, minGap }: Ordering): void {
-  const crossed = indices(high.values.length).filter((row) => isBreach(low.number(row), high.number(row)));
-  if (crossed.length === 0) return;
-  const sides = [high, low].map((cells) => {
-    const rows = indices(cells.values.length).filter(
-      (row) => !cells.fixed[row] && Math.abs(cells.number(row)) > 0 && !placeholders.includes(cells.number(row)),
-    );
-    rows.sort((a, b) => cells.number(a) - cells.number(b) || a - b);
-    return { cells, rows, sorted: Float64Array.from(rows, (row) => cells.number(row)) };
-  });
-
+  const crossed = select(indices(high.values.length), (row) => isBreach(low.number(row), high.number(row)));
+  const sides = [high, low].filter(({ isDependent, isInFormula }) => !isDependent && !isInFormula);
   for (const row of crossed) {
     const [bottom, top] = [low.number(row), high.number(row)];
     if (!isBreach(bottom, top)) continue;
-    const offers = sides.flatMap(({ cells, rows, sorted }) => {
-      if (cells.fixed[row] || cells.isDependent || cells.isInFormula || cells.number(row) === 0) return [];
+    const offers = sides.flatMap((cells) => {
+      if (cells.fixed[row] || cells.number(row) === 0) return [];
+      const { rows, sorted } = ranking(cells);
       const isHigh = cells === high;
       const start = isHigh
         ? countAtMost(sorted, low.field.beside(bottom, -1) + minGap)
@@ -266,9 +260,10 @@ function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, plac
       for (let step = 0; step < PARTNERS; step++) {
         const other = rows[isHigh ? start + step : start - step];
         if (other === undefined) break;
-
+        const offered = cells.number(other);
+        if (!(Math.abs(offered) > 0) || offered === placeholders[0] || offered === placeholders[1]) continue;
         const isFair = !isBreach(bottom, high.number(other)) && !isBreach(low.number(other), top);
-        if (isFair) return [{ cells, other, cost: cells.cost(cells.number(row), cells.number(other)) }];
+        if (isFair) return [{ cells, other, cost: cells.cost(cells.number(row), offered) }];
       }
       return [];
     });
@@ -278,3 +273,11 @@ function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, plac
     [values[row], values[best.other]] = [values[best.other], values[row]];
   }
 }
+
+/** The rows that may trade, in the order of their numbers. Trades and repairs change that little, so it is found once. */
+const ranking = once((cells: RepairColumn) => {
+  const numbers = cells.numbers();
+  const open = select(indices(numbers.length), (row) => !cells.fixed[row] && Math.abs(numbers[row]) > 0);
+  const rows = take(open, argsort(take(numbers, open)));
+  return { rows, sorted: take(numbers, rows) };
+});
