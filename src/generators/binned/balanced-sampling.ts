@@ -1,10 +1,11 @@
 import type { Positions } from '../../encode/domain.js';
-import { clamp, countCodes, sum } from '../../math/arrays.js';
+import { clamp, countCodes, cumulative, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { countAtMost, sortByKey } from '../../math/sorting.js';
 import { MASKED } from '../shared/masking.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
-import type { Prediction, RowBlock } from './predictor.js';
+import type { Prediction } from './predictor.js';
+import type { RowBlock } from './row-block.js';
 
 const BALANCING_ROUNDS = 6;
 /** Balancing stops once this share of rows is misplaced. The draw itself makes up the rest. */
@@ -80,56 +81,137 @@ export function drawBalanced(
   const { probabilities, groupOf } = prediction;
   const { ofToken, count, frequencies } = classes[column];
   const shortfalls = balance(prediction, frequencies);
-  const size = ofToken.length;
   const partners = classes
     .map((_, index) => index)
     .filter((index) => index !== column && block.get(0, index) !== MASKED)
     .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
     .slice(0, MAX_PARTNERS);
-  const pull = PAIR_PULL / Math.max(partners.length, 2);
-  const ownTilts = new Float64Array(size);
-  /** For each partner and each of its classes, the tilt towards each class of this column. */
-  const pairTilts = new Float32Array(partners.length * MAX_CLASSES * count);
-  const places = placesOf(block, partners, classes, count);
-  const tilts = new Float64Array(count);
-  const residuals = new Float64Array(count);
-  const running = new Float64Array(size);
+  const pairs = new PairTilts(block, partners, classes, count);
+  const own = new TokenTilts(ofToken, shortfalls);
   const tokens = new Int32Array(groupOf.length);
-
   for (let row = 0; row < tokens.length; row++) {
-    const first = row * partners.length;
-    const end = first + partners.length;
-    for (let c = 0; c < count; c++) {
-      let tilt = 0;
-      for (let i = first; i < end; i++) tilt += pairTilts[places[i] + c];
-      tilts[c] = tilt;
-      residuals[c] = 0;
-    }
-    const start = groupOf[row] * size;
+    pairs.read(row);
+    tokens[row] = own.draw(probabilities, groupOf[row] * ofToken.length, pairs, random);
+    pairs.update();
+  }
+  return tokens;
+}
+
+/** How far each token of a column has fallen short so far. */
+class TokenTilts {
+  private readonly tilts: Float64Array;
+  private readonly running: Float64Array;
+
+  constructor(
+    private readonly ofToken: Uint8Array,
+    private readonly shortfalls: Float64Array,
+  ) {
+    this.tilts = new Float64Array(ofToken.length);
+    this.running = new Float64Array(ofToken.length);
+  }
+
+  /** Draws from the probabilities at `start`, and leaves each class's expected less its drawn count in `residuals`. */
+  draw(probabilities: Float32Array, start: number, { ofRow, residuals }: PairTilts, random: Random): number {
+    const { ofToken, shortfalls, tilts, running } = this;
+    const size = ofToken.length;
     let total = 0;
     let odds = 0;
     for (let token = 0; token < size; token++) {
-      total += probabilities[start + token];
-      odds += probabilities[start + token] * gentleExp(ownTilts[token] + tilts[ofToken[token]]);
+      const probability = probabilities[start + token];
+      total += probability;
+      odds += probability * gentleExp(tilts[token] + ofRow[ofToken[token]]);
       running[token] = odds;
     }
     const drawn = countAtMost(running, random.uniform() * odds);
-    tokens[row] = drawn;
-
     const scale = 1 / total;
     for (let token = 0; token < size; token++) {
       const expected = probabilities[start + token] * scale;
-      ownTilts[token] += OWN_PULL * (expected + shortfalls[token]);
+      tilts[token] += OWN_PULL * (expected + shortfalls[token]);
       residuals[ofToken[token]] += expected;
     }
-    ownTilts[drawn] -= OWN_PULL;
+    tilts[drawn] -= OWN_PULL;
     residuals[ofToken[drawn]]--;
-    for (let c = 0; c < count; c++) {
-      const change = pull * residuals[c];
-      for (let i = first; i < end; i++) pairTilts[places[i] + c] += change;
+    return drawn;
+  }
+}
+
+/** How far each class of a column has fallen short beside each class of its partners. Loops take four classes at a time. */
+class PairTilts {
+  /** The tilt towards each class in the row that was read. */
+  readonly ofRow: Float64Array;
+  readonly residuals: Float64Array;
+  /** [classes of all partners, classes] */
+  private readonly tilts: Float64Array;
+  private readonly partners: Int32Array;
+  /** [partners, `tokens`]: where the tilts beside each of a partner's tokens start. */
+  private readonly starts: Int32Array;
+  private readonly tokens: number;
+  /** The same for the row that was read. */
+  private readonly places: Int32Array;
+  private readonly pull: number;
+
+  constructor(
+    private readonly block: RowBlock,
+    partners: readonly number[],
+    classes: readonly Classes[],
+    count: number,
+  ) {
+    const width = 4 * Math.ceil(count / 4);
+    const firsts = cumulative(partners.map((index) => classes[index].count));
+    this.tokens = Math.max(0, ...partners.map((index) => classes[index].ofToken.length));
+    this.starts = new Int32Array(partners.length * this.tokens);
+    for (const [i, index] of partners.entries()) {
+      for (const [token, own] of classes[index].ofToken.entries())
+        this.starts[i * this.tokens + token] = (firsts[i] + own) * width;
+    }
+    this.partners = Int32Array.from(partners);
+    this.places = new Int32Array(partners.length);
+    this.tilts = new Float64Array(firsts[partners.length] * width);
+    this.ofRow = new Float64Array(width);
+    this.residuals = new Float64Array(width);
+    this.pull = PAIR_PULL / Math.max(partners.length, 2);
+  }
+
+  read(row: number): void {
+    const { block, partners, starts, tokens, places, tilts, ofRow } = this;
+    for (let i = 0; i < places.length; i++) places[i] = starts[i * tokens + tokenOf(block.get(row, partners[i]))];
+    for (let first = 0; first < ofRow.length; first += 4) {
+      let a = 0;
+      let b = 0;
+      let c = 0;
+      let d = 0;
+      for (let i = 0; i < places.length; i++) {
+        const at = places[i] + first;
+        a += tilts[at];
+        b += tilts[at + 1];
+        c += tilts[at + 2];
+        d += tilts[at + 3];
+      }
+      ofRow[first] = a;
+      ofRow[first + 1] = b;
+      ofRow[first + 2] = c;
+      ofRow[first + 3] = d;
     }
   }
-  return tokens;
+
+  /** Takes in the `residuals` of the row that was read, and clears them. */
+  update(): void {
+    const { places, tilts, residuals, pull } = this;
+    for (let first = 0; first < residuals.length; first += 4) {
+      const a = pull * residuals[first];
+      const b = pull * residuals[first + 1];
+      const c = pull * residuals[first + 2];
+      const d = pull * residuals[first + 3];
+      for (let i = 0; i < places.length; i++) {
+        const at = places[i] + first;
+        tilts[at] += a;
+        tilts[at + 1] += b;
+        tilts[at + 2] += c;
+        tilts[at + 3] += d;
+      }
+    }
+    for (let i = 0; i < residuals.length; i++) residuals[i] = 0;
+  }
 }
 
 /**
@@ -151,22 +233,6 @@ export function stratifiedPositions(column: TokenColumn, codes: Int32Array, rand
     }
   }
   return positions;
-}
-
-/** [rows, partners]: where the tilts for each row's class in each partner column start. */
-function placesOf(
-  block: RowBlock,
-  partners: readonly number[],
-  classes: readonly Classes[],
-  count: number,
-): Int32Array {
-  const places = new Int32Array(block.rows * partners.length);
-  for (let row = 0, cell = 0; row < block.rows; row++) {
-    for (let i = 0; i < partners.length; i++) {
-      places[cell++] = (i * MAX_CLASSES + classes[partners[i]].ofToken[tokenOf(block.get(row, partners[i]))]) * count;
-    }
-  }
-  return places;
 }
 
 /** Like `exp` near 0, but growing only linearly, so that no tilt makes an implausible token likely. */

@@ -4,7 +4,8 @@ import { countAtMost } from '../../math/sorting.js';
 import { conditionsApart, holdTogether } from '../shared/joint-conditions.js';
 import type { TokenColumn } from './columns.js';
 import type { Network } from './network.js';
-import { drawCode, type Predictor, type RowBlock } from './predictor.js';
+import { drawCode, type Predictor } from './predictor.js';
+import type { RowBlock } from './row-block.js';
 
 /** For each constrained column, how much of each token is allowed. */
 type Shares = ReadonlyMap<number, Float64Array>;

@@ -1,25 +1,18 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
-import { clamp, indices } from '../../math/arrays.js';
+import { clamp, indices, select } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Constraint, DrawRequest, Sampler } from '../generator.js';
 import { bestGuesser } from '../shared/best-guess.js';
-import { guide, MASKED } from '../shared/masking.js';
+import { guide } from '../shared/masking.js';
 import { classesOf, drawBalanced, stratifiedPositions } from './balanced-sampling.js';
 import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import { drawConstrained } from './conditions.js';
 import type { Network, State } from './network.js';
-import {
-  drawCode,
-  LEAST_PROBABILITY,
-  type Prediction,
-  predictorOf,
-  type RowBlock,
-  restrict,
-  ungrouped,
-} from './predictor.js';
+import { drawCode, LEAST_PROBABILITY, type Prediction, predictorOf, restrict, ungrouped } from './predictor.js';
 import { recall } from './recall.js';
+import type { RowBlock } from './row-block.js';
 
 type Bounds = NonNullable<Constraint['bounds']>;
 
@@ -40,12 +33,16 @@ export async function samplerOf(
   const predictor = await predictorOf(network, task, tilts);
   const classes = columns.map(classesOf);
 
+  /** The last finished block, kept where more of its size are likely to follow. */
+  let spare: RowBlock | undefined;
+
   /** A block in which only the context is revealed. */
   function startBlock({ rows, context = [] }: DrawRequest): RowBlock {
     if (context.length !== network.context.length || context.some(({ length }) => length !== rows)) {
       throw new RangeError(`A request needs ${network.context.length} context features, with a cell for each row`);
     }
-    const block = predictor.emptyBlock(rows);
+    const block = spare?.rows === rows ? spare.clear() : predictor.emptyBlock(rows);
+    spare = undefined;
     for (const [index, cells] of context.entries())
       revealKnown(block, network.context[index], columns.length + index, cells);
     return block;
@@ -87,10 +84,8 @@ export async function samplerOf(
       if (asked.length === 0) return;
       const column = columns[index];
       const guides = conditioned && shares.has(index) ? undefined : unguided;
-      for (const row of asked) {
-        block.set(row, index, MASKED);
-        guides?.set(row, index, MASKED);
-      }
+      block.mask(asked, index);
+      guides?.mask(asked, index);
       let prediction = await predict(index, asked);
       const { bounds } = constraints[index];
       if (bounds || past) prediction = ungrouped(prediction);
@@ -99,11 +94,9 @@ export async function samplerOf(
       if (bounds) confine(probabilities, column, bounds, asked);
       if (balanced && ruledOut) ruleOut(prediction, column, ruledOut);
       const tokens = balanced ? drawBalanced(prediction, index, block, classes, random) : undefined;
-      for (let i = 0; i < asked.length; i++) {
-        const code = drawCode(column, prediction, i, random, tokens?.[i]);
-        block.set(asked[i], index, code);
-        guides?.set(asked[i], index, code);
-      }
+      const codes = drawCodes(column, prediction, random, tokens);
+      block.setAll(asked, index, codes);
+      guides?.setAll(asked, index, codes);
     };
 
     if (request.bestGuess) {
@@ -118,12 +111,9 @@ export async function samplerOf(
     const drawnFirst = conditioned
       ? await drawConstrained(predictor, network, shares, { block, random, withPlainColumns: !unguided })
       : undefined;
-    for (const [index, codes] of drawnFirst ?? []) {
-      for (let row = 0; row < rows; row++) block.set(row, index, codes[row]);
-    }
+    for (const [index, codes] of drawnFirst ?? []) block.setAll(indices(rows), index, codes);
     const positionsOf = (index: number) => {
-      const codes = new Int32Array(rows);
-      for (let row = 0; row < rows; row++) codes[row] = block.get(row, index);
+      const codes = block.column(index);
       if (balanced) return stratifiedPositions(columns[index], codes, random);
       return independentPositions(columns[index], codes, random, constraints[index]);
     };
@@ -143,7 +133,7 @@ export async function samplerOf(
       if (index >= leading.length && !drawnFirst?.has(index)) await redraw(index, openAtTurn(index));
     }
     const openCells = new Uint16Array(rows);
-    for (const asked of open) for (const row of asked) openCells[row]++;
+    for (const asked of sweeps > 0 ? open : []) for (const row of asked) openCells[row]++;
     for (let sweep = 0; sweep < sweeps; sweep++) {
       for (const index of order.toReversed().subarray(sweep === 0 ? 1 : 0))
         await redraw(
@@ -151,6 +141,7 @@ export async function samplerOf(
           open[index].filter((row) => openCells[row] > 1),
         );
     }
+    if (context.length === 0) spare = block;
     return columns.map((_, index) => leading[index] ?? positionsOf(index));
   }
 
@@ -159,6 +150,12 @@ export async function samplerOf(
     draw,
     release: predictor.release,
   };
+}
+
+function drawCodes(column: TokenColumn, prediction: Prediction, random: Random, tokens?: Int32Array): Int32Array {
+  const codes = new Int32Array(prediction.groupOf.length);
+  for (let i = 0; i < codes.length; i++) codes[i] = drawCode(column, prediction, i, random, tokens?.[i]);
+  return codes;
 }
 
 function ruleOut({ probabilities }: Prediction, { frequencies, size }: TokenColumn, share: number): void {
@@ -185,7 +182,7 @@ function confine(odds: Float32Array, { bins, size }: TokenColumn, { low, high }:
 function revealKnown(block: RowBlock, column: TokenColumn, index: number, known?: Positions): Uint32Array {
   if (!known) return indices(block.rows);
   for (let row = 0; row < block.rows; row++) block.set(row, index, column.codeAt(known[row]));
-  return indices(block.rows).filter((row) => Number.isNaN(known[row]));
+  return select(indices(block.rows), (row) => Number.isNaN(known[row]));
 }
 
 /** Rows that are identical are also identical without their given cells, so the groups of `conditional` serve both. */
