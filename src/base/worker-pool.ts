@@ -26,19 +26,24 @@ export async function* pooled<Result>(
   const workers = Array.from({ length: count }, () => startWorker(module, workerData));
   const exits = workers.map((worker) => new Promise((resolve) => worker.once('exit', resolve)));
   const replies: Promise<[Reply<Result>]>[] = [];
-  const ask = (index: number) => {
+  const ask = async (index: number, before?: Promise<unknown>) => {
+    await before;
     const worker = workers[index % count];
     worker.postMessage(index);
-    const reply = once(worker, 'message') as Promise<[Reply<Result>]>;
+    return once(worker, 'message') as Promise<[Reply<Result>]>;
+  };
+  // A worker goes on to its next job while its last result waits its turn, and no further.
+  const queue = (index: number) => {
+    const reply = ask(index, replies.at(-count));
     reply.catch(() => {}); // A failure is thrown when its job's turn comes.
     replies.push(reply);
   };
   try {
-    for (let index = first; index < Math.min(first + count, end); index++) ask(index);
+    for (let index = first; index < Math.min(first + 2 * count, end); index++) queue(index);
     for (let index = first; index < end; index++) {
       const [reply] = await replies.splice(0, 1)[0];
       if ('code' in reply) throw new InputError(reply.code, reply.message);
-      if (index + count < end) ask(index + count);
+      if (index + 2 * count < end) queue(index + 2 * count);
       yield reply.result;
     }
   } finally {

@@ -48,6 +48,14 @@ export type Sampled = ModelContents & { readonly source?: BlockSource };
 const MIN_PILOT_ROWS = 1000;
 const MAX_PILOT_ROWS = 100_000;
 
+/**
+ * Workers pay for their start from this much `work`, in rows × columns², since each column is drawn and balanced against
+ * all the others. That is 90,000 rows of 15 columns. A narrow table counts as `leastColumns` wide.
+ */
+const FOR_WORKERS = { work: 2e7, leastColumns: 12, rowsWithText: 10_000 };
+/** Smaller blocks are balanced less well, so none is cut below this for the sake of workers. */
+const LEAST_SPLIT_ROWS = 8192;
+
 /** `areKeysExhausted` is for a worker, which only draws blocks that no longer depend on earlier ones. */
 export async function blockSource(
   contents: Sampled,
@@ -60,7 +68,7 @@ export async function blockSource(
   const where = conditionsOf(options.where, names);
   const purpose = where.length > 0 || balance !== undefined ? 'sample under `where` or `balance`' : undefined;
   const sampler = await FeatureSampler.open(contents, options, purpose);
-  const blockRows = equalBlockRows(options.rows, sampler.blockRows);
+  const blockRows = blockRowsFor(contents, options.rows, sampler.blockRows);
 
   const planFor = (conditions: readonly Condition[]) => {
     const independent = options.independent === true || conditions.length > 0;
@@ -130,6 +138,17 @@ export async function blockSource(
 
 export function conditionsOf(where: RowOptions['where'], names: readonly string[]): Condition[] {
   return [where ?? []].flat().flatMap((item) => (typeof item === 'string' ? parseCondition(item, names) : item));
+}
+
+export function isWorthWorkers({ domains, texts }: ModelContents, rows: number): boolean {
+  const { work, leastColumns, rowsWithText } = FOR_WORKERS;
+  return rows * Math.max(domains.length, leastColumns) ** 2 >= work || (Boolean(texts?.length) && rows >= rowsWithText);
+}
+
+/** A long sample has an even number of blocks, which keeps two workers busy to its end. Threads have no say in it. */
+function blockRowsFor(contents: ModelContents, rows: number, most: number): number {
+  const even = Math.ceil(rows / (2 * Math.ceil(rows / most / 2)));
+  return isWorthWorkers(contents, rows) && even >= LEAST_SPLIT_ROWS ? even : equalBlockRows(rows, most);
 }
 
 /** Equal blocks, so that the last is not a handful of rows. */
