@@ -1,6 +1,6 @@
 import type { ComparedTables } from './compared-tables.js';
 import { type EmbeddingName, fitEmbedding } from './embeddings/one-class.js';
-import type { Clouds } from './geometry/cloud.js';
+import { type Clouds, indexForScores } from './geometry/cloud.js';
 import { type MeasureOptions, wants } from './metric.js';
 import { closerToTraining, exactCopies, membershipAttack } from './privacy/distances.js';
 import { isHoldoutShifted } from './problems/figures.js';
@@ -32,8 +32,7 @@ export async function measureRowwise(
   records: ComparedTables | undefined,
   settings: Settings,
 ): Promise<Rowwise> {
-  const isProbed = wants(settings, 'copies') || settings.rowScores;
-  if (!isProbed && !wants(settings, 'rows')) return { metrics: {}, curves: null, notes: [] };
+  if (!settings.rowScores && !wants(settings, 'rows', 'copies')) return { metrics: {}, curves: null, notes: [] };
   const embedding = await fitEmbedding(plain.real, settings.embedding, settings);
   const { apply } = embedding;
   const clouds = apply
@@ -48,7 +47,13 @@ export async function measureRowwise(
     ? await measureSupports(clouds, embedding, { ...settings, sampleLimit })
     : { metrics: {}, curves: null, notes: [] };
   const notes = [...embedding.notes, ...supports.notes];
-  if (!isProbed) return { ...supports, notes };
+  const rowScores = settings.rowScores
+    ? rowScorer(clouds.real.points, embedding)(
+        clouds.synthetic.points,
+        await indexForScores(clouds.real, settings).proximity(clouds.synthetic),
+      )
+    : undefined;
+  if (!wants(settings, 'copies')) return { ...supports, notes, rowScores };
 
   const plainProbe = await probe(plain, settings);
   const embeddedProbe = apply ? await probe(clouds, settings) : plainProbe;
@@ -71,12 +76,7 @@ export async function measureRowwise(
     },
     curves: supports.curves,
     notes: [...notes, ...(searched < plain.synthetic.points.count ? [sampling] : [])],
-    rowScores: settings.rowScores
-      ? rowScorer(clouds.real.points, embedding)(
-          clouds.synthetic.points,
-          await embeddedProbe.index.proximity(clouds.synthetic),
-        )
-      : undefined,
+    rowScores,
   };
 }
 

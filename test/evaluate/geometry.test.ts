@@ -86,6 +86,13 @@ describe('neighbour search', () => {
     for (const [query, distance] of truth.distances.entries())
       expect(found.distances[query]).toBeGreaterThan(distance - 1e-6);
   });
+
+  test('with bounded effort reaches past any number of rows that are ruled out', async () => {
+    const line = storedPoints(Float32Array.from(indices(30_000)), 1);
+    const index = new NeighbourIndex(line, QUICK, { isBounded: true });
+    const { rows } = await index.closest(takePoints(line, indices(1)), { skip: (_, row) => row < 29_000 });
+    expect(rows[0]).toBe(29_000);
+  });
 });
 
 describe('the space', () => {

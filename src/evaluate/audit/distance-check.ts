@@ -2,7 +2,7 @@ import { reportProgress } from '../../base/task.js';
 import { indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { type EmbeddingName, fitEmbedding } from '../embeddings/one-class.js';
-import { type Cloud, IndexedCloud, type Proximity, takeCloud } from '../geometry/cloud.js';
+import { type Cloud, type IndexedCloud, indexForScores, type Proximity, takeCloud } from '../geometry/cloud.js';
 import type { MeasureOptions } from '../metric.js';
 import type { RowScores } from '../result.js';
 import { rowScorer } from '../samples/scores.js';
@@ -21,15 +21,13 @@ export interface DistanceSettings extends MeasureOptions {
 const CALIBRATION_ROWS = 4000;
 const FEWEST_HELD_OUT = 200;
 const BLOCK_ROWS = 65_536;
-/** The time of an exact search for as many rows can grow as their square. */
-const MOST_EXACT_ROWS = 50_000;
 
 /** Gives the function that scores points by their distance to the real ones, and says which are too near or too far. */
 export async function distanceCheck(real: Cloud, holdout: Cloud | undefined, settings: DistanceSettings) {
   const { rule = 'calibrated', alpha = 0.95 } = settings;
   const embedding = await fitEmbedding(real, settings.embedding, settings);
   const embed = async (cloud: Cloud) => (await embedding.apply?.(cloud)) ?? cloud;
-  const index = new IndexedCloud(embedding.real, settings, { isBounded: real.points.count > MOST_EXACT_ROWS, k: 1 });
+  const index = indexForScores(embedding.real, settings);
   const score = rowScorer(embedding.real.points, embedding);
   const heldOut = holdout && (await embed(holdout));
   const random = new Random(settings.seed, 'audit');

@@ -69,6 +69,8 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
         gap = Math.min(first, second);
       }
       if (gap > limit) continue;
+      // The effort counts from the first neighbour on, since one person's many rows may all be passed over before it.
+      if (limit === Infinity) steps = 0;
       for (let place = nodes[node + NODE.start], last = nodes[node + NODE.end]; place < last; place++) {
         steps += starts[place + 1] - starts[place];
         // The query's other axes add what is left of its norm, which for an equal row is exactly 0.

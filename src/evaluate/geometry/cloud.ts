@@ -36,6 +36,8 @@ export interface Proximity extends Closest {
 }
 
 const LARGEST_RATIO = 1e6;
+/** The time of an exact search for as many rows can grow as their square. */
+const MOST_EXACT_ROWS = 50_000;
 
 /**
  * A table's distinct rows, ready to be searched. Duplicates, and rows of one person, are never each other's
@@ -103,6 +105,11 @@ export class IndexedCloud {
     const skip = (query: number, row: number) => owners[row] === owners[rows[query]] || owners[row] === absent?.[query];
     return index.kthDistances(takePoints(index.points, rows), this.options.k ?? K, skip);
   }
+}
+
+/** For scoring every row of a table, which takes no wide ratios. */
+export function indexForScores(cloud: Cloud, task: TaskOptions): IndexedCloud {
+  return new IndexedCloud(cloud, task, { isBounded: cloud.points.count > MOST_EXACT_ROWS, k: 1 });
 }
 
 /** One row of each person, up to `limit`, so that the rows are independent. `order` is shuffled by person. */
