@@ -9,6 +9,7 @@ import type { LearningOptions } from './learning/labelled-data.js';
 export const JOBS = {
   learning: async () => (await import('./learning/measure.js')).measureLearning,
   linkage: async () => (await import('./privacy/copies.js')).linkToReal,
+  related: async () => (await import('./related/searches.js')).searchBetweenRows,
 };
 
 type JobName = keyof typeof JOBS;
@@ -29,7 +30,7 @@ export async function runBeside<Name extends JobName, Others>(
   name: Name,
   data: Parameters<Job<Name>>[0],
   { signal, seed, target, groupBy, protocol, sampleLimit, leftOut }: LearningOptions,
-  others: (signal: AbortSignal) => Promise<Others>,
+  others: (signal: AbortSignal, result: Promise<Result<Name>>) => Promise<Others>,
 ): Promise<[Result<Name>, Others]> {
   const settings = { seed, target, groupBy, protocol, sampleLimit, leftOut, threads: 1 };
   const worker = startWorker('evaluate/worker', { name, data, settings });
@@ -41,7 +42,7 @@ export async function runBeside<Name extends JobName, Others>(
     throw new InputError(reply.code, reply.message);
   });
   try {
-    return await Promise.all([result, others(stop)]);
+    return await Promise.all([result, others(stop, result)]);
   } finally {
     finished.abort();
     await worker.terminate();

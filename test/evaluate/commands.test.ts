@@ -23,12 +23,15 @@ test('evaluate gives its results, and then exits with 1 for a failed requirement
     'real.csv',
     'mixed.csv',
     '--json',
+    '--measures',
+    'shape,rows',
     '--report',
     'report.html',
     '-q',
     ...gates,
   );
   expect(JSON.parse(stdout).metrics.exactCopies.value).toBe(0.2);
+  expect(JSON.parse(stdout).leftOut).toEqual(['trend', 'rules', 'detection', 'findings', 'prediction', 'attacks']);
   expect(existsSync(join(folder, 'report.html'))).toBe(true);
   expect(stderr.trim()).toBe('failed: exactCopies<=0.1 is not met: it is 0.2.');
   expect(status).toBe(1);

@@ -1,7 +1,9 @@
 import { InputError } from '../../base/errors.js';
+import { sum } from '../../math/arrays.js';
 import { ownerOf, type Structure } from '../../schema/related/structure.js';
 import { columnIn, type TableColumn } from '../../schema/related/table-schemas.js';
 import type { Database } from '../../table/database.js';
+import { isWorthWorker, runBeside } from '../beside.js';
 import { METRIC_KEYS } from '../catalogue.js';
 import type { Provenance } from '../evaluation.js';
 import { measureFindings } from '../findings/measure.js';
@@ -9,7 +11,6 @@ import { measureInference } from '../learning/inference.js';
 import { checkUtilityColumns, measureUtility } from '../learning/utility.js';
 import { leftOutBy, type MeasureName, markLeftOut } from '../measures.js';
 import { unmeasured, unmeasuredAll, wants } from '../metric.js';
-import { findCopies } from '../privacy/copies.js';
 import { type Attacked, type Attacks, attack, averageAttacks } from '../privacy/fold-attacks.js';
 import { copiedIdentifiers } from '../privacy/identifiers.js';
 import { rareValues } from '../privacy/rare-values.js';
@@ -22,11 +23,10 @@ import { judge } from '../verdict.js';
 import { guardedColumns, textSources } from './identifiers.js';
 import { keyChecks } from './keys.js';
 import { compare, compareOwn, isList, isPersonal, lookUp } from './linked-tables.js';
-import { cloudsOf, measureBetweenRows, worstFirst } from './measure.js';
+import { cloudsOf, measureBetweenRows } from './measure.js';
 import { worstOf } from './pooled.js';
 import { type ReadSettings, type ReadTables, readRelated } from './read.js';
-import type { CopySearch } from './result.js';
-import { compareFirstRows } from './samples.js';
+import type { Searched } from './searches.js';
 import { compareSubjects } from './summary.js';
 import { measureTables } from './tables.js';
 
@@ -54,17 +54,25 @@ export async function evaluateRelated(
   const tables = await readRelated([real, synthetic, holdout], structure, given);
   const contents = { hasHoldout: holdout !== undefined, hasText: textSources(tables).some(hasText) };
   const settings = { ...given, leftOut: leftOutBy(given.measures, contents) };
-  const analysis = await measureAnalysis(tables, target, groupBy, settings);
-  const own = await measureTables(tables, settings);
-  const { brief, related, ...between } = await measureBetweenRows(tables, keyChecks(tables), settings);
-  const clouds = brief && cloudsOf(brief);
-  const rowwise = clouds && (await measureRowwise(clouds, brief, settings));
-  const inference = brief && wants(settings, 'attacks') ? await measureInference(brief, settings) : undefined;
-  const copies = worstFirst([...related.copies, ...(await findCopiedRows(tables, settings))]);
-  const identifiers = (wants(settings, 'copies') ? guardedColumns(tables) : []).flatMap(
-    (one) => copiedIdentifiers(one.real, one.synthetic, one.holdout).columns,
+  const { analysis, own, clouds, rowwise, inference, identifiers, text, related, between } = await besideSearches(
+    tables,
+    settings,
+    async (signal, searched) => {
+      const task = { ...settings, signal };
+      const analysis = await measureAnalysis(tables, target, groupBy, task);
+      const own = await measureTables(tables, task);
+      const brief = wants(task, 'rows', 'copies') ? compareSubjects(tables, 'brief') : undefined;
+      const clouds = brief && cloudsOf(brief);
+      const rowwise = clouds && (await measureRowwise(clouds, brief, task));
+      const inference = brief && wants(task, 'attacks') ? await measureInference(brief, task) : undefined;
+      const identifiers = (wants(task, 'copies') ? guardedColumns(tables) : []).flatMap(
+        (one) => copiedIdentifiers(one.real, one.synthetic, one.holdout).columns,
+      );
+      const text = await measureTexts(textSources(tables), task);
+      const { related, ...between } = await measureBetweenRows(tables, keyChecks(tables), task, searched);
+      return { analysis, own, clouds, rowwise, inference, identifiers, text, related, between };
+    },
   );
-  const text = await measureTexts(textSources(tables), settings);
 
   const metrics = {
     ...unmeasuredAll(METRIC_KEYS, 'It needs more subjects, with learned columns or rows of their own.'),
@@ -93,7 +101,7 @@ export async function evaluateRelated(
     missingGroups: own.missingGroups,
     impossibleRows: own.impossibleRows,
     findings: analysis?.findings.details ?? null,
-    copies: copies[0] ?? null,
+    copies: related.copies[0] ?? null,
     predictions: analysis?.utility?.predictions ?? [],
     columns: own.columns,
     replacedColumns: identifiers,
@@ -111,7 +119,6 @@ export async function evaluateRelated(
         columns: own.positions.get(table.name) ?? [],
         realRows: tables.realRows.get(table.name) ?? null,
       })),
-      copies,
     },
     notes: [
       ...tables.notes,
@@ -143,6 +150,17 @@ export async function attackRelatedFolds(
     if (brief) results.push({ ...(await attack(brief, cloudsOf(brief), settings)), rareValues: rareValuesIn(tables) });
   }
   return results.length > 0 ? averageAttacks(results) : undefined;
+}
+
+/** A second core takes the searches of large tables, which are nearly half of the work. */
+async function besideSearches<Others>(
+  { databases, readers, realRows, notes, ...linked }: ReadTables,
+  settings: RelatedSettings,
+  others: (signal?: AbortSignal, searched?: Promise<Searched>) => Promise<Others>,
+): Promise<Others> {
+  const cells = sum(Object.values(linked.real).map(({ rows, features }) => rows * features.length));
+  if (!wants(settings, 'detection', 'copies') || !isWorthWorker(cells, settings)) return others(settings.signal);
+  return (await runBeside('related', linked, settings, others))[1];
 }
 
 /** Regressions and models of one table beside its owner: the target's, or else the one with the most learned columns. */
@@ -177,16 +195,6 @@ async function measureAnalysis(
     : undefined;
   const scope = `Findings and utility were measured on "${name}"${owner === undefined ? '' : ` beside "${owner}"`}.`;
   return { findings, utility, notes: [scope, ...findings.notes, ...(utility?.notes ?? [])] };
-}
-
-async function findCopiedRows(tables: ReadTables, settings: RelatedSettings): Promise<CopySearch[]> {
-  if (!wants(settings, 'copies')) return [];
-  const searches: CopySearch[] = [];
-  for (const { name } of tables.structure.tables.filter(isPersonal)) {
-    const sides = compareFirstRows(tables, name);
-    if (sides) searches.push({ table: name, by: 'rows', ...(await findCopies(sides, settings)) });
-  }
-  return searches;
 }
 
 function rareValuesIn(tables: ReadTables) {

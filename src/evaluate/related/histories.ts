@@ -26,6 +26,7 @@ import {
   type Side,
 } from './linked-tables.js';
 import { cloudsOf, measureBetweenRows } from './measure.js';
+import { compareSubjects } from './summary.js';
 
 /** One table's histories as two related tables: the people with their steady columns, and their rows. */
 export interface LinkedHistories extends Linked {
@@ -100,8 +101,9 @@ export async function withHistories(
   linked: LinkedHistories,
   options: MeasureOptions,
 ): Promise<Measurements> {
-  const { brief, metrics, related, notes } = await measureBetweenRows(linked, steadyChecks(linked), options);
-  const clouds = brief?.holdout && wants(options, 'attacks') ? cloudsOf(brief) : undefined;
+  const { metrics, related, notes } = await measureBetweenRows(linked, steadyChecks(linked), options);
+  const brief = linked.holdout && wants(options, 'attacks') ? compareSubjects(linked, 'brief') : undefined;
+  const clouds = brief?.holdout && cloudsOf(brief);
   const byHistory = clouds && (await membershipAttack(clouds, await probe(clouds, options), options));
   const [copies] = related.copies;
   return {

@@ -71,7 +71,11 @@ export async function findCopiedRuns(
     const matches = matchRuns(tables, kept);
     const omitted = columns[0].flatMap((column, index) => (isKept(column, index) ? [] : column.name));
     const tests = Array.from({ length: LONGEST }, (_, place) => testRuns(matches, exposures, place + 1));
-    const crowded = tests.map(({ established }, place) => (established ? crowdedRuns(tables, kept, place + 1) : 0));
+    const crowded = crowdedRuns(
+      tables,
+      kept,
+      tests.map(({ established }) => established),
+    );
     for (const [place, test] of tests.entries()) {
       // A subject's longest run counts at every shorter length too.
       const most = Math.max(...crowded.slice(place));
@@ -201,21 +205,40 @@ function hashesOf({ rows, sequence, previous, subjects }: LinkedTable, columns: 
   return { cells, steps, subjects: take(subjects.ids, sequence) };
 }
 
-/** How many synthetic runs are real ones only because few runs are possible. */
-function crowdedRuns(tables: readonly LinkedTable[], columns: readonly Compared[][], length: number): number {
-  const [real, synthetic] = tables.slice(0, 2).map((table, side) => {
+interface Run {
+  hash: number;
+  /** The place in sequence of the row after it. */
+  next: number;
+  readonly subject: number;
+}
+
+/** For each length from 1 that is wanted, how many synthetic runs are real ones only because few runs are possible. */
+function crowdedRuns(
+  tables: readonly LinkedTable[],
+  columns: readonly Compared[][],
+  isWanted: readonly boolean[],
+): number[] {
+  const crowded = isWanted.map(() => 0);
+  const longest = isWanted.lastIndexOf(true) + 1;
+  if (longest === 0) return crowded;
+  const sides = tables.slice(0, 2).map((table, side) => {
     const { cells, steps, subjects } = hashesOf(table, columns[side]);
-    const runs = cells.map((hash, start) =>
-      start + length > cells.length
-        ? Number.NaN
-        : steps
-            .subarray(start + 1, start + length)
-            .reduce((run, step) => (Number.isNaN(run + step) ? Number.NaN : chainHashes(run, step)), hash),
-    );
-    return [...runs.keys()].flatMap((start) =>
-      Number.isNaN(runs[start]) ? [] : { hash: runs[start], subject: subjects[start] },
-    );
+    return {
+      steps,
+      runs: Array.from(cells, (hash, start): Run => ({ hash, next: start + 1, subject: subjects[start] })),
+    };
   });
+  for (let place = 0; place < longest; place++) {
+    if (isWanted[place]) crowded[place] = crowdedAmong(sides[0].runs, sides[1].runs);
+    for (const side of sides) {
+      side.runs = side.runs.filter(({ next }) => side.steps[next] >= 0);
+      for (const run of side.runs) run.hash = chainHashes(run.hash, side.steps[run.next++]);
+    }
+  }
+  return crowded;
+}
+
+function crowdedAmong(real: readonly Run[], synthetic: readonly Run[]): number {
   const known = new Set(real.map(({ hash }) => hash));
   const fresh = synthetic.filter(({ hash }) => !known.has(hash));
   const alike = Map.groupBy(fresh, ({ hash }) => hash);
