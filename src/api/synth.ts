@@ -218,7 +218,9 @@ async function crossFit(
       checkpoint: undefined,
     };
     const model = await fitTable(training, pickOptions(own, FIT_RULES), true);
-    folds.push({ training, holdout, synthetic: await model.sample(await plainSampling(model, training, own)) });
+    const plain = await plainSampling(model, training, own);
+    const seedOf = (draw: number) => (plain.seed === undefined ? undefined : plain.seed + draw * splits.length);
+    folds.push({ training, holdout, sample: (draw) => model.sample({ ...plain, seed: seedOf(draw) }) });
   }
   const { attackFolds } = await import('../evaluate/privacy/fold-attacks.js');
   const { notes = [], ...attacks } = await attackFolds(folds, { ...task, seed: 0, schema });

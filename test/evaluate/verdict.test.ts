@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
+import { attackFolds } from '../../src/evaluate/privacy/fold-attacks.js';
 import type { Measurements } from '../../src/evaluate/result.js';
 import { judge } from '../../src/evaluate/verdict.js';
-import { type Admission, admissions, QUICK } from './tables.js';
+import { toTable } from '../../src/table/rows.js';
+import { type Admission, admissions, patients, QUICK } from './tables.js';
 
 const [real, honest, holdout] = [admissions(1000, 1), admissions(1000, 2), admissions(200, 3)];
 const FEW_ROWS = { ...QUICK, sampleLimit: 300 };
@@ -106,4 +108,26 @@ describe('300 honest rows', async () => {
     const membershipAuc = { value, reference: 0.5, interval: [value - margin, value + margin] as const };
     expect(withMetrics({ membershipAuc }).sharing.answer).toBe(answer);
   });
+});
+
+test('a cross-fit draws again only where the luck of one draw could decide the closest-record share', async () => {
+  const [first, second] = [patients(300, 1), patients(300, 2)];
+  const attacked = async (copiesIn: (draw: number) => number) => {
+    const draws = new Set<number>();
+    const folds = [
+      [first, second],
+      [second, first],
+    ].map(([training, holdout]) => ({
+      training: toTable(training),
+      holdout: toTable(holdout),
+      async sample(draw: number) {
+        draws.add(draw);
+        return toTable([...training.slice(0, copiesIn(draw)), ...patients(300 - copiesIn(draw), 3 + draw)]);
+      },
+    }));
+    return [(await attackFolds(folds, { ...QUICK, seed: 0 })).metrics.dcrShare?.value, draws.size];
+  };
+  // A copy always counts, and a fresh row half the time.
+  expect(await attacked((draw) => (draw === 0 ? 36 : 0))).toEqual([expect.closeTo(0.515, 1.7), 4]);
+  expect(await attacked(() => 150)).toEqual([expect.closeTo(0.75, 1), 1]);
 });

@@ -3,8 +3,10 @@ import type { Table } from '../../table/table.js';
 import type { ComparedTables } from '../compared-tables.js';
 import type { EvaluationSettings, Provenance } from '../evaluation.js';
 import type { Clouds } from '../geometry/cloud.js';
+import { around } from '../intervals.js';
 import { measureInference } from '../learning/inference.js';
 import { beside, type Estimate, type Interval, type MeasureOptions, type Metric } from '../metric.js';
+import { DCR_LIMITS } from '../problems/figures.js';
 import { shareWords } from '../reader.js';
 import type { Inference } from '../result.js';
 import { probe } from '../samples/probe.js';
@@ -12,30 +14,52 @@ import { learnView } from '../view.js';
 import { closerToTraining, membershipAttack } from './distances.js';
 import { rareValues } from './rare-values.js';
 
-/** The rows that one model of a cross-fit learned from, a sample of it, and the rows that it never saw. */
+/** One model of a cross-fit: the rows that it learned from, and those that it never saw. */
 export interface Fold {
   readonly training: Table;
-  readonly synthetic: Table;
   readonly holdout: Table;
+  /** Each draw, counted from 0, gives other rows. */
+  sample(draw: number): Promise<Table>;
 }
 
 export type Attacks = NonNullable<Provenance['attacks']>;
 export type Attacked = Awaited<ReturnType<typeof attack>>;
 
 const ATTACKS = ['membershipAuc', 'dcrShare', 'rareValues', 'attributeInference'] as const;
+/** Of each fold, where the interval of `dcrShare` from one spans its limit. The luck of a draw is then halved. */
+const DRAWS_IN_DOUBT = 4;
 
 /** Runs the attacks that need a holdout on every fold, and averages them. */
 export async function attackFolds(folds: readonly Fold[], settings: EvaluationSettings): Promise<Attacks> {
   const results: Attacked[] = [];
+  const redraws: ((draw: number) => Promise<Metric>)[] = [];
   for (const fold of folds) {
     const view = await learnView(fold.training, settings);
-    const seen = [view.real, await view.see(fold.synthetic, 'synthetic'), await view.see(fold.holdout, 'holdout')];
+    const seen = [
+      view.real,
+      await view.see(await fold.sample(0), 'synthetic'),
+      await view.see(fold.holdout, 'holdout'),
+    ];
     const [real, synthetic, holdout] = shareWords(seen.map(({ side }) => side));
     const [people, , holdoutPeople] = seen.map((each) => new Uint32Array(each.people.ids));
     const clouds = { real: seen[0].cloud, synthetic: seen[1].cloud, holdout: seen[2].cloud };
     results.push(await attack({ real, synthetic, holdout, people, holdoutPeople }, clouds, settings));
+    redraws.push(async (draw) => {
+      const again = { ...clouds, synthetic: (await view.see(await fold.sample(draw), 'synthetic')).cloud };
+      return closerToTraining(again, await probe(again, settings), settings);
+    });
   }
-  return averageAttacks(results);
+  const attacks = averageAttacks(results);
+  const first = averaged(results.map(({ dcrShare }) => dcrShare));
+  const [low, high] = first.interval ?? [0, 0];
+  if (0.5 + DCR_LIMITS[0] < low || 0.5 + DCR_LIMITS[0] > high) return attacks;
+  const draws = [first];
+  while (draws.length < DRAWS_IN_DOUBT)
+    draws.push(averaged(await Array.fromAsync(redraws, (redraw) => redraw(draws.length))));
+  // The people are the same in every draw, so the interval is not narrowed.
+  const value = mean(draws.map((draw) => draw.value ?? Number.NaN));
+  const margin = mean(draws.map(({ interval = [0, 1] }) => (interval[1] - interval[0]) / 2));
+  return { ...attacks, metrics: { ...attacks.metrics, dcrShare: { ...first, ...around(value, margin, [0, 1]) } } };
 }
 
 export function averageAttacks(results: readonly Attacked[]): Attacks {

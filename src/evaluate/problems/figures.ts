@@ -25,6 +25,8 @@ interface Check {
   summary(value: number, names: string, unit: 'rows' | 'subjects'): string;
 }
 
+export const DCR_LIMITS: Limits = [0.05, 0.15];
+
 const CHECKS: readonly Check[] = [
   {
     key: 'detectionAuc',
@@ -113,7 +115,7 @@ const CHECKS: readonly Check[] = [
   },
   {
     key: 'dcrShare',
-    limits: [0.05, 0.15],
+    limits: DCR_LIMITS,
     ideal: 0.5,
     needsAlikeHoldout: true,
     remedy: REMEDIES.attack,
