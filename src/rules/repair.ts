@@ -84,12 +84,15 @@ function driftOf(now: Float64Array, drawn: Float64Array): number {
 /** Repairs one row, and tells whether all the rules then hold. */
 export function settle(checks: readonly RepairStep[], columns: readonly RepairColumn[], row: number): boolean {
   let movesBefore = 0;
+  // The steps after the last one that was repaired have held since, and need no second look if nothing else changes.
+  let doubted = checks.length;
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     let allHeld = true;
-    for (const step of checks) {
-      if (step.holds?.(row)) continue;
+    for (let i = 0; i < (allHeld ? doubted : checks.length); i++) {
+      if (checks[i].holds?.(row)) continue;
       allHeld = false;
-      step.repair?.(row);
+      doubted = i + 1;
+      checks[i].repair?.(row);
     }
     if (allHeld) return true;
     let moves = 0;

@@ -47,7 +47,8 @@ export function tilterOf(columns: readonly TokenColumn[], tilts: readonly Tilt[]
     for (let i = 0; i < rows.length; i++) {
       const cells = rows[i] * columns.length;
       for (let k = 0; k < used.length; k++) inRow[used[k]] = inputs[used[k]][1 + tokenOf(codes[cells + sources[k]])];
-      logits.fill(0);
+      // A call of `fill` costs more than this loop.
+      for (let token = 0; token < logits.length; token++) logits[token] = 0;
       for (const { first, values, constant, predictors, slopes } of own) {
         let push = constant;
         for (let k = 0; k < slopes.length; k++) push += slopes[k] * inRow[predictors[k]];
