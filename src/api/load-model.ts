@@ -5,11 +5,10 @@ import { readBytes } from '../io/paths.js';
 import { checkContents, type ModelContents } from '../model/contents.js';
 import { migrate } from '../model/migrations.js';
 import { withHistories } from '../related/flat/contents.js';
-import { openRelated } from '../related/open.js';
 import { featureMap } from '../rules/feature-map.js';
 import type { Database } from '../table/database.js';
 import { Table } from '../table/table.js';
-import { DatabaseModel } from './database-model.js';
+import type { DatabaseModel } from './database-model.js';
 import { Model } from './model.js';
 
 /** Opens a model of related tables, as `loadModel<Database>(path)`. The type is not checked: the file decides. */
@@ -31,7 +30,11 @@ export async function loadEitherModel(path: string): Promise<Model | DatabaseMod
 /** The model in a file's bytes. `path` is what messages call them. */
 export async function unpackModel(bytes: Buffer, path: string): Promise<Model | DatabaseModel> {
   const { related } = Object(unpackContainer(bytes, path));
-  if (related !== undefined) return new DatabaseModel(await openRelated(related, path));
+  if (related !== undefined) {
+    const { DatabaseModel } = await import('./database-model.js');
+    const { openRelated } = await import('../related/open.js');
+    return new DatabaseModel(await openRelated(related, path));
+  }
   const header = await migrate(bytes, path);
   const contents = await checkContents(header, path);
   await checkAgreement(contents, path);

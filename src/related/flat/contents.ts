@@ -8,7 +8,6 @@ import { changeColumn } from '../../table/entries.js';
 import { distinctNames } from '../../table/row-values.js';
 import { Table } from '../../table/table.js';
 import type { RelatedContents } from '../contents.js';
-import { openRelated } from '../open.js';
 
 export const HISTORIES_VERSION = 1;
 
@@ -39,6 +38,7 @@ export async function withHistories(contents: ModelContents, header: object, fil
   if (!('histories' in header)) return contents;
   if (Object(header.histories).version > HISTORIES_VERSION) throw newer(fileName);
   const saved = checked(savedShape, header.histories, fileName);
+  const { openRelated } = await import('../open.js');
   const histories = { ...saved, related: await openRelated(saved.related, fileName) };
   const needed = neededColumns(contents, saved.found, saved.gaps);
   const held = new Map(histories.related.tables.map(({ name, header }) => [name, header.map(({ name }) => name)]));
