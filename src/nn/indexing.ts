@@ -1,7 +1,8 @@
 import { indices as range } from '../math/arrays.js';
+import { argsort } from '../math/sorting.js';
 import { matmul } from './products.js';
 import { ANY } from './shape.js';
-import { cast, constant, integers, type Node, operation, scalar, Tensor } from './tensor.js';
+import { cast, constant, indexConstant, integers, type Node, operation, scalar, Tensor } from './tensor.js';
 
 /** Adds an axis of length `count`, with 1 at each index. An index outside it gives all zeros. */
 export function oneHot(indices: Tensor<'int32'>, count: number): Tensor {
@@ -26,6 +27,18 @@ export function rowsOfTall(matrix: Tensor, indices: Tensor<'int32'>): Tensor {
     const places = cast(cast(indices, 'float32').reshape(ANY, 1).expand(rows.shape), 'int32');
     return [addAt(scalar(0).expand(matrix.shape), places, rows, 0)];
   });
+}
+
+/** Rearranges an axis. `order` holds each of its places once. */
+export function permuted(x: Tensor, order: readonly number[] | Uint32Array, axis: number): Tensor {
+  return operation('Gather', [x, indexConstant(order)], x.shape, (g) => [permuted(g, argsort(order), axis)], { axis });
+}
+
+/** At each place along the first axis, the sum of all that come before it, or in `reverse` of all that come after. */
+export function sumsBefore(x: Tensor, direction?: 'reverse'): Tensor {
+  const backward = (g: Tensor) => [sumsBefore(g, direction ? undefined : 'reverse')];
+  const attributes = { exclusive: 1, reverse: direction ? 1 : 0 };
+  return operation('CumSum', [x, indexConstant([0], [])], x.shape, backward, attributes);
 }
 
 /** −log softmax(logits) at each row's target, as [rows, 1]. It builds no one-hot matrix. */

@@ -40,7 +40,7 @@ export interface TrainingPlan {
     /** Lower is better. The weights hold their average while it runs. Infinity rules a point out. */
     score(moment: Moment): Promise<number>;
     /** Added to the score in choosing the weights to keep, and left out of the curve. */
-    penalty?(score: number): Promise<number>;
+    penalty?(score: number, moment: Moment): Promise<number>;
     /** May bring the end forward, in the light of the losses so far. The schedule is squeezed to match. */
     lastStep?(curve: LossCurve): number;
   };
@@ -127,8 +127,9 @@ async function runSteps(plan: TrainingPlan, task: TaskOptions): Promise<LossCurv
     if (validation) {
       const current = valuesOf(variables);
       assign(variables, average ?? current);
-      const heldOut = await validation.score({ step, fraction: Math.min(fractionAt(step), 1) });
-      const score = heldOut + ((await validation.penalty?.(heldOut)) ?? 0);
+      const moment = { step, fraction: Math.min(fractionAt(step), 1) };
+      const heldOut = await validation.score(moment);
+      const score = heldOut + ((await validation.penalty?.(heldOut, moment)) ?? 0);
       assign(variables, current);
       if (Number.isFinite(heldOut)) point.heldOut = heldOut;
       if (score < (best?.score ?? Number.POSITIVE_INFINITY)) best = { step, score, values: average ?? current };

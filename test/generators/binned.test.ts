@@ -68,7 +68,7 @@ test('a long tail gets finer bins, and a heap a bin to itself', () => {
   expect([scores[0], scores[STEPS - 1]]).toEqual([expect.closeTo(-0.6745, 3), expect.closeTo(-0.6745, 3)]);
 });
 
-describe('on a table with a known answer', () => {
+describe.each([true, false])('on a table with a known answer, with teacher: %s', (teacher) => {
   // a is a fair coin; b and c each agree with it 90% of the time; y = 10·a + N(0, 4²).
   const random = new Random(7);
   const real = Array.from({ length: 4000 }, () => {
@@ -79,7 +79,7 @@ describe('on a table with a known answer', () => {
   const shareOf = (rows, meets) => mean(rows.map((row) => Number(meets(row))));
   let model: Model;
   beforeAll(async () => {
-    model = await fit(real, { ...task, settings: { steps: 400, width: 48 } });
+    model = await fit(real, { ...task, settings: { steps: 400, width: 48, teacher } });
   });
 
   test('counts are evened out unless rows must be independent', async () => {

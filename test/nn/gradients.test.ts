@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/math/random.js';
 import { gradients } from '../../src/nn/gradients.js';
-import { crossEntropy, oneHot, rowsAt, rowsOfTall, topK } from '../../src/nn/indexing.js';
+import { crossEntropy, oneHot, permuted, rowsAt, rowsOfTall, sumsBefore, topK } from '../../src/nn/indexing.js';
 import { attention, normalise } from '../../src/nn/layers.js';
 import { matmul } from '../../src/nn/products.js';
 import { compile, compute } from '../../src/nn/program.js';
@@ -42,6 +42,8 @@ const cases = [
   ['split', [matrix], (x) => x.split([1, 2, 1])[1]],
   ['concat', [matrix, [2, 4]], (a, b) => concat([a, b], 0)],
   ['rowsAt', [matrix], (x) => rowsAt(x, indexConstant([2, 0, 2, 2], [2, 2]))],
+  ['permuted', [matrix], (x) => permuted(x, [2, 0, 3, 1], 1)],
+  ['sumsBefore', [matrix], (x) => sumsBefore(x)],
   ['normalise', [matrix], normalise],
   ['matmul', [matrix, [4, 2], [2]], (a, b, plus) => matmul(a, b, { plus, scale: 0.5, plusScale: 3 })],
   ['matmul Aᵀ', [matrix, [3, 2]], (a, b) => matmul(a, b, { transposeA: true })],

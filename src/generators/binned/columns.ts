@@ -46,7 +46,7 @@ export class TokenColumn {
   }
 
   get entropy(): number {
-    return -this.frequencies.reduce((total, p) => total + p * Math.log(p), 0);
+    return entropyOf(this.frequencies);
   }
 
   /** The mean over a token's steps of `scores` or `values`. */
@@ -88,6 +88,16 @@ export function tokenOf(code: number): number {
 /** The order of the first sweep. With low entropy first, many rows stay identical and share one run of the network. */
 export function drawingOrder(columns: readonly TokenColumn[]): Uint32Array {
   return argsort(columns.map(({ entropy }) => entropy));
+}
+
+/**
+ * The same by the entropy of the values, since all fine numbers have about one entropy in their bins. A calendar or a count
+ * then comes before the measurements and ratios that depend on it, which is the simpler direction to learn.
+ */
+export function coarsestFirst(columns: readonly TokenColumn[]): Uint32Array {
+  return argsort(
+    columns.map(({ bins: { domain } }) => entropyOf(domain.data.weights.map((weight) => weight / domain.totalMass))),
+  );
 }
 
 /** The order with the leading columns moved to its front, then those that follow from them, and the trailing ones last. */
@@ -150,6 +160,10 @@ export function cutColumn(
   };
   const starts = [...edges.subarray(1)].flatMap((end, token) => startsWithin(edges[token], end));
   return new TokenColumn(new Bins(domain, Int32Array.from([...starts, domain.pieces])));
+}
+
+function entropyOf(shares: Float64Array): number {
+  return -shares.reduce((total, p) => total + p * Math.log(p), 0);
 }
 
 function isDiscrete({ data: { lows, highs } }: Domain): boolean {

@@ -22,17 +22,22 @@ export const IN_ORDER_BINS = { rowsEach: 300, shared: 560, least: 32, most: 96 }
 export function inOrderPlan<Plan extends Sizes>(
   plan: Plan,
   rows: number | undefined,
-  { columns, context, inOrder }: NetworkColumns,
+  columns: NetworkColumns,
   settings: Settings,
   effort: Effort,
 ): Plan {
-  if (!inOrder) return plan;
+  if (!columns.inOrder) return plan;
   const { work, passes, seen, widest } = EFFORTS[effort];
   const { width = Math.min(plan.width, widest), batch = rows ? clamp(Math.round(rows / 128), 64, 256) : 96 } = settings;
-  const [own, read] = [columns, context].map((list) => sum(list.map(({ size }) => size)));
-  const rowWork = 4 * width * read + own * (10 * width + TOKEN_WORK) + 14 * plan.blocks * width ** 2 * columns.length;
+  const rowWork = turnsWorkOf(columns, width, plan.blocks);
   const most = Math.max(passes * (rows ?? 0), seen) / batch;
   const steps = stepsFor({ asked: settings.steps, work, stepWork: batch * rowWork, least: 100, most });
   const decay = settings.decay ?? (rows ? Math.min((DECAY * batch) / (plan.rate * rows), 1) : 0);
   return { ...plan, width, batch, steps, decay, interval: clamp(Math.round(steps / 25), 10, 200) };
+}
+
+/** The floating-point operations in training on all the turns of one row. */
+export function turnsWorkOf({ columns, context }: NetworkColumns, width: number, blocks: number): number {
+  const [own, read] = [columns, context].map((list) => sum(list.map(({ size }) => size)));
+  return 4 * width * read + own * (10 * width + TOKEN_WORK) + 14 * blocks * width ** 2 * columns.length;
 }

@@ -9,9 +9,9 @@ const RULED_OUT = 0.005;
 
 /** TabDiff's masked diffusion and re-masking sampler (Shi et al. 2025), on every column, with numbers cut into bins. */
 export const binned: Generator<Settings, State> = {
-  version: 2,
-  // Version 2 added `order`, `labelOrders`, `ruledOut` and `tilts`. A state without them means what it did.
-  migrations: { 1: (state) => state },
+  version: 3,
+  // Version 2 added `order`, `labelOrders`, `ruledOut` and `tilts`, and version 3 queried networks. A state without them means what it did.
+  migrations: { 1: (state) => state, 2: (state) => state },
   settings: settingsShape,
   samplingSettings: ['sweeps'],
   state: stateShape,

@@ -7,6 +7,7 @@ import { LOGIT_BOUND } from '../shared/softmaxes.js';
 import { STEPS, tokenOf } from './columns.js';
 import { type Network, stepOddsOf } from './network.js';
 import { GATES } from './recall.js';
+import { writeViews } from './views.js';
 
 /** The weight of the z-loss, the square of each softmax's log-normaliser. */
 const Z_LOSS = 1e-3;
@@ -62,7 +63,7 @@ export class MaskedLoss {
     this.inputs = placeholders(network, rows, masking);
     const { revealed, targets, margins, weights, stepScores, trueScores, stepWeights } = this.inputs;
     const evidence = network.gateHead && this.inputs.evidence.split(Array(GATES).fill(rows), 0);
-    const { logits, gaussian } = network.predict(revealed, evidence);
+    const { logits, gaussian } = network.predict(revealed, evidence, network.queries && this.inputs);
     const bounded = (masking.isTaught ? logits.add(margins) : logits).guard(-2 * LOGIT_BOUND, LOGIT_BOUND);
     // A narrow Gaussian centred between two tokens can push all of a column's logits below the bound. The constant then
     // dominates the sum, so the only gradient raises the true token's logit, which widens the Gaussian again.
@@ -103,7 +104,8 @@ export class MaskedLoss {
       return nextTurn[row] < 0 ? times[row] : Number(this.turns[index] >= nextTurn[row]);
     };
     // A network that reads each turn apart is shown whole rows, and every cell is then the next.
-    const isWhole = this.network.architecture.inOrder;
+    const isWhole = this.network.takesTurns;
+    if (this.network.queries) writeViews(this.network, codes, random, this.feeds);
     const seen = isWhole ? codes : maskCells(codes, cellsPerRow, chance, random);
     for (const array of [revealed, targets, margins, weights, stepWeights, evidence]) array.fill(0);
     const perGate = evidence.length / GATES;
@@ -147,7 +149,8 @@ export class MaskedLoss {
   }
 }
 
-function placeholders({ layout, softmaxes, columns, ordered, gateHead }: Network, rows: number, { isTaught }: Masking) {
+function placeholders(network: Network, rows: number, { isTaught }: Masking) {
+  const { layout, softmaxes, columns, ordered, gateHead, queries, regressorCount } = network;
   return {
     revealed: input([rows, layout.width]),
     /** One-hot, times the cell's weight. */
@@ -155,6 +158,9 @@ function placeholders({ layout, softmaxes, columns, ordered, gateHead }: Network
     margins: input([isTaught ? rows : 0, softmaxes.width]),
     evidence: input([gateHead ? GATES * rows : 0, softmaxes.width]),
     weights: input([rows, columns.length]),
+    toLater: input([queries ? columns.length : 0, rows, 1]),
+    toEarlier: input([queries ? columns.length : 0, rows, 1]),
+    regressors: input([rows, regressorCount * ordered.length]),
     stepScores: input([rows, STEPS, ordered.length]),
     trueScores: input([rows, 1, ordered.length]),
     stepWeights: input([rows, ordered.length]),

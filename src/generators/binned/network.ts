@@ -8,9 +8,10 @@ import { affine, normalise } from '../../nn/layers.js';
 import { matmul } from '../../nn/products.js';
 import { concat, constant, type Tensor, zeros } from '../../nn/tensor.js';
 import { filled, normal, savedWeightsShape, uniform, type Variable, Weights } from '../../nn/weights.js';
+import { MASKED } from '../shared/masking.js';
 import { Softmaxes } from '../shared/softmaxes.js';
 import { drawingOrder, TokenColumn, tokenOf } from './columns.js';
-import { atOwnTurn, hiddenAtEachTurn } from './in-order.js';
+import { atOwnTurn, hiddenAtEachTurn, type Shown } from './in-order.js';
 import { GATES } from './recall.js';
 import { tiltsShape } from './tilts.js';
 
@@ -22,6 +23,10 @@ const architectureShape = z.object({
   recalls: z.boolean().optional(),
   /** Whether it knows each column only given the context and the columns before it in the first sweep. */
   inOrder: z.boolean().optional(),
+  /** Whether it is told which column it is asked for, and predicts that one alone. */
+  queried: z.boolean().optional(),
+  /** For each ordered column, those others whose scores move its Gaussian directly. All lists have one length. */
+  regressors: z.array(z.array(z.int().min(0))).optional(),
 });
 export type Architecture = z.infer<typeof architectureShape>;
 
@@ -47,6 +52,8 @@ export type State = z.infer<typeof stateShape>;
 const SCORE_GAIN = 2;
 /** Outputs are halved, which slows their learning against the rest. */
 export const OUTPUT_GAIN = 0.5;
+/** Scales a score as a regressor. Its slope has to be far steadier than the centre, since it multiplies the score. */
+const REGRESSOR_GAIN = 0.25;
 /** No score lies this far out, and a centre that did would push every logit out of range. */
 const SCORE_BOUND = 6;
 
@@ -60,6 +67,12 @@ export interface GaussianHead {
   readonly stepPrecision: Tensor;
 }
 
+/** What a queried network sees at each turn of a batch. */
+export interface View extends Shown {
+  /** [rows, regressors · ordered columns]: all first regressors, then all second ones, and so on. */
+  readonly regressors: Tensor;
+}
+
 /** A residual perceptron with gated blocks (SwiGLU) that reads the revealed cells and gives every column's distribution. */
 export class Network {
   readonly softmaxes: Softmaxes;
@@ -68,8 +81,12 @@ export class Network {
   readonly layout: InputLayout;
   readonly embedding: Variable;
   readonly embeddingBias: Variable;
+  /** [columns, width]: what asking for a column adds to the first layer's sum. */
+  readonly queries?: Variable;
+  /** How many regressors each ordered column has. */
+  readonly regressorCount: number;
   readonly tokenHead: { readonly weight: Variable; readonly bias: Variable };
-  /** Three outputs for each ordered column: all centres, then all precisions, then all step precisions. */
+  /** For the ordered columns: all centres, all precisions, all step precisions, and then all slopes on each regressor. */
   readonly gaussianHead: { readonly weight: Variable; readonly bias: Variable };
 
   /** `GATES` outputs for each column: all first gates, then all second ones, and so on. */
@@ -84,29 +101,49 @@ export class Network {
     /** The order of the first sweep. */
     readonly order: Uint32Array = drawingOrder(columns),
   ) {
-    const { width } = architecture;
+    const { width, queried, regressors } = architecture;
     this.softmaxes = new Softmaxes(columns.map(({ size }) => size));
     this.ordered = columns.flatMap(({ ordered }, index) => (ordered ? [index] : []));
     this.layout = new InputLayout([...columns, ...context]);
+    this.regressorCount = regressors?.[0]?.length ?? 0;
+    const fits = (list: number[]) => list.length === this.regressorCount && list.every((at) => columns[at]?.ordered);
+    if (regressors && (regressors.length !== this.ordered.length || !regressors.every(fits)))
+      throw new RangeError('its regressors do not match its features');
     this.embedding = weights.parameter(
       'input.weight',
       [this.layout.width, width],
       normal(0.5 / Math.sqrt(this.layout.columns.length)),
     );
     this.embeddingBias = weights.parameter('input.bias', [width], filled(0));
+    if (queried) this.queries = weights.parameter('queries', [columns.length, width], normal(0.3));
     const head = (name: string, outputs: number) => ({
       weight: weights.parameter(`${name}.weight`, [width, outputs], filled(0)),
       bias: weights.parameter(`${name}.bias`, [outputs], filled(0)),
     });
     this.tokenHead = head('tokens', this.softmaxes.width);
     // Model files hold these weights under this name.
-    this.gaussianHead = head('bells', 3 * this.ordered.length);
+    this.gaussianHead = head('bells', (3 + this.regressorCount) * this.ordered.length);
     if (architecture.recalls) this.gateHead = head('gates', GATES * columns.length);
   }
 
   /** Complete once `predict` has been called. The Gaussian head of a table without numbers is empty and left out. */
   get parameters(): Variable[] {
     return this.weights.parameters.filter(({ value }) => value.length > 0);
+  }
+
+  /** Whether training shows it whole rows, of which it predicts one cell at each turn. */
+  get takesTurns(): boolean {
+    return Boolean(this.architecture.inOrder || this.architecture.queried);
+  }
+
+  /** Empty for a column without order. */
+  regressorsOf(column: number): readonly number[] {
+    return this.architecture.regressors?.[this.ordered.indexOf(column)] ?? [];
+  }
+
+  /** What a cell counts as where its column is a regressor. */
+  regressorInput(column: number, code: number): number {
+    return code === MASKED ? 0 : REGRESSOR_GAIN * this.columns[column].scores[code];
   }
 
   /** From the first layer's sum to the last hidden layer, both [rows, width]. */
@@ -126,41 +163,37 @@ export class Network {
   }
 
   /** All columns at once, for training. `logits` is [rows, tokens], as is the `evidence` for each gate. */
-  predict(inputs: Tensor, evidence: readonly Tensor[] = []): { logits: Tensor; gaussian?: GaussianHead } {
+  predict(inputs: Tensor, evidence: readonly Tensor[] = [], view?: View): { logits: Tensor; gaussian?: GaussianHead } {
     const { columns, ordered, tokenHead, gaussianHead, gateHead } = this;
-    const { inOrder } = this.architecture;
-    const hidden = inOrder
-      ? hiddenAtEachTurn(this, inputs)
+    const hidden = this.takesTurns
+      ? hiddenAtEachTurn(this, inputs, view)
       : this.trunk(matmul(inputs, this.embedding, { plus: this.embeddingBias }));
-    const outputs = ({ weight, bias }: typeof tokenHead, columnOf: (output: number) => number) => {
-      const all = matmul(hidden, weight, { plus: bias });
-      return inOrder ? atOwnTurn(all, columns.length, columnOf) : all;
-    };
+    const outputs = (head: typeof tokenHead, of: Iterable<number>) =>
+      Array.isArray(hidden)
+        ? atOwnTurn(
+            Array.from(of, (index) => hidden[index]),
+            head,
+          )
+        : matmul(hidden, head.weight, { plus: head.bias });
     const prior = constant(columns.flatMap(({ frequencies }) => Array.from(frequencies, Math.log)));
     const plus = tokenHead.bias.mul(OUTPUT_GAIN).add(prior);
-    let free = inOrder
+    let free = Array.isArray(hidden)
       ? this.tokensAtEachTurn(hidden).add(plus)
       : matmul(hidden, tokenHead.weight, { scale: OUTPUT_GAIN, plus });
     if (gateHead) {
-      const gates = outputs(gateHead, (output) => output % columns.length);
+      const gates = outputs(gateHead, columns.keys());
       for (const [gate, ofColumns] of gates.split(Array(GATES).fill(columns.length)).entries())
         free = free.add(this.softmaxes.spread(ofColumns).mul(evidence[gate]));
     }
     if (ordered.length === 0) return { logits: free };
 
-    const gaussian = gaussianOf(outputs(gaussianHead, (output) => ordered[output % ordered.length]));
+    const gaussian = gaussianOf(outputs(gaussianHead, ordered), view?.regressors);
     return { logits: free.add(this.gaussianLogits(gaussian)), gaussian };
   }
 
-  private tokensAtEachTurn(hidden: Tensor): Tensor {
-    const { sizes } = this.softmaxes;
-    const turns = hidden.split(
-      sizes.map(() => hidden.shape[0] / sizes.length),
-      0,
-    );
-    return concat(
-      this.tokenHead.weight.split(sizes).map((weight, index) => matmul(turns[index], weight, { scale: OUTPUT_GAIN })),
-    );
+  private tokensAtEachTurn(hidden: readonly Tensor[]): Tensor {
+    const weights = this.tokenHead.weight.split(this.softmaxes.sizes);
+    return concat(weights.map((weight, index) => matmul(hidden[index], weight, { scale: OUTPUT_GAIN })));
   }
 
   private gaussianLogits(gaussian: GaussianHead): Tensor {
@@ -247,13 +280,24 @@ export function networkOf(state: State, domains: readonly Domain[], contextDomai
   return new Network(new Weights(state.weights), columns, state.architecture, context, order);
 }
 
-export function gaussianOf(outputs: Tensor): GaussianHead {
-  const [centre, precision, stepPrecision] = outputs.mul(OUTPUT_GAIN).split(Array(3).fill(outputs.width / 3));
+/** `regressors` has the scores that the slopes among the `outputs` multiply, in the same layout. */
+export function gaussianOf(outputs: Tensor, regressors?: Tensor): GaussianHead {
+  const columns = (outputs.width - (regressors?.width ?? 0)) / 3;
+  const parts = outputs.mul(OUTPUT_GAIN).split([columns, columns, columns, regressors?.width ?? 0].filter(Boolean));
+  const [centre, precision, stepPrecision, slopes] = parts;
+  const bounded = centre.div(SCORE_BOUND).tanh().mul(SCORE_BOUND);
+  const terms = regressors?.width ? slopes.mul(regressors).split(Array(slopes.width / columns).fill(columns)) : [];
   return {
-    centre: centre.div(SCORE_BOUND).tanh().mul(SCORE_BOUND),
+    centre: terms.reduce((total, term) => total.add(term), bounded),
     precision: precision.sub(1).minimum(6).exp(),
     stepPrecision: precision.add(stepPrecision).sub(1).minimum(10).exp(),
   };
+}
+
+/** The Gaussian head's biases for one column that give it this precision and these slopes on its regressors' scores. */
+export function gaussianBiases(precision: number, slopes: readonly number[]): number[] {
+  const outputs = [0, Math.log(precision) + 1, 0, ...slopes.map((slope) => slope / REGRESSOR_GAIN)];
+  return outputs.map((output) => output / OUTPUT_GAIN);
 }
 
 /** A number's logit gains −½·p·(score − μ)². Multiplied out, that is the product of p, p·μ and p·μ² with `gaussianBasis`. */

@@ -1,6 +1,6 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { Bins } from '../../encode/bins.js';
-import { indices, sum } from '../../math/arrays.js';
+import { clamp, indices, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { type AdamOptions, adamW, type Optimiser } from '../../nn/optimisers.js';
 import { matmul } from '../../nn/products.js';
@@ -8,27 +8,39 @@ import { compute } from '../../nn/program.js';
 import { concat, constant, type Tensor } from '../../nn/tensor.js';
 import { Weights } from '../../nn/weights.js';
 import type { NetworkColumns, TokenColumn } from './columns.js';
-import { type Architecture, Network } from './network.js';
+import { type Architecture, gaussianBiases, Network } from './network.js';
+import type { Regression } from './regressors.js';
 
 /** Blurring shrinks random weights, and this brings the first layer's back to about their size. */
 const INPUT_GAIN = 1.8;
 
-/** A network to train, in which neighbouring bins of a number start out alike. */
+/** A network to train, in which neighbouring bins of a number start out alike. With `regressions` it is queried. */
 export async function untrainedNetwork(
   { columns, context, order, recalls, inOrder }: NetworkColumns,
   { width, blocks }: Omit<Architecture, 'innerWidth'>,
   random: Random,
   task: TaskOptions,
+  regressions?: readonly Regression[],
 ): Promise<Network> {
   // The three matrices of a block then cost as much as two square ones.
   const innerWidth = 16 * Math.max(Math.round(width / 24), 1);
-  const architecture = { width, innerWidth, blocks, ...(recalls && { recalls }), ...(inOrder && { inOrder }) };
+  const architecture = {
+    width,
+    innerWidth,
+    blocks,
+    ...(recalls && { recalls }),
+    ...(inOrder && { inOrder }),
+    ...(regressions && { queried: true, regressors: regressions.map(({ regressors }) => regressors) }),
+  };
   const network = new Network(new Weights(random), columns, architecture, context, order);
-  const { blurred } = await compute(
-    { blurred: blurTokens(network.embedding, 0, network.layout.columns, INPUT_GAIN) },
-    task,
-  );
+  const { blurred } = await compute({ blurred: inputBasis(network, network.embedding) }, task);
   network.embedding.value = blurred as Float32Array;
+  const biases = network.gaussianHead.bias.value.slice();
+  for (const [place, { precision, slopes }] of regressions?.entries() ?? []) {
+    for (const [part, bias] of gaussianBiases(precision, slopes).entries())
+      biases[part * network.ordered.length + place] = bias;
+  }
+  network.gaussianHead.bias.value = biases;
   return network;
 }
 
@@ -37,18 +49,34 @@ export async function untrainedNetwork(
  * bin learns the noise of its own rows. `forBlocks` takes over the hidden matrices.
  */
 export function optimiserFor(
-  { columns, layout, embedding, tokenHead }: Network,
+  network: Network,
   { rate, decay }: Pick<AdamOptions, 'rate' | 'decay'>,
   forBlocks?: Optimiser,
 ): Optimiser {
+  const { columns, embedding, tokenHead } = network;
   const adam = (basis?: (x: Tensor) => Tensor) => adamW({ rate, betas: [0.9, 0.99], decay, basis });
-  const forInput = adam((x) => blurTokens(x, 0, layout.columns, INPUT_GAIN));
+  const forInput = adam((x) => inputBasis(network, x));
   const forOutput = adam((x) => blurTokens(x, 1, columns, 1));
   return (parameter, ...rest) => {
     if (parameter === embedding) return forInput(parameter, ...rest);
     if (parameter === tokenHead.weight) return forOutput(parameter, ...rest);
     return (forBlocks && /^blocks.*weight$/.test(parameter.name) ? forBlocks : adam())(parameter, ...rest);
   };
+}
+
+/** A number reaches the network through its score and its neighbouring bins. A label has one row of weights, and would lag. */
+const LABEL_GAIN = { most: 3, fadesAt: 144 };
+
+/** Blurs the first layer's numbers, and scales up a queried network's labels where each has enough rows to bear it. */
+function inputBasis({ layout, queries }: Network, matrix: Tensor): Tensor {
+  const blurred = blurTokens(matrix, 0, layout.columns, INPUT_GAIN);
+  if (!queries) return blurred;
+  const gains = new Float32Array(layout.width).fill(1);
+  for (const [index, { ordered, size }] of layout.columns.entries()) {
+    const gain = clamp(Math.sqrt(LABEL_GAIN.fadesAt / size), 1, LABEL_GAIN.most);
+    if (!ordered) gains.fill(gain, layout.tokens[index], layout.tokens[index + 1]);
+  }
+  return blurred.mul(constant(gains, [layout.width, 1]));
 }
 
 /** The kernel's deviation, as a share of the column's bins. */

@@ -46,21 +46,24 @@ export async function predictorOf(
 ): Promise<Predictor> {
   const tilt = tilterOf(network.layout.columns, tilts);
   const { width } = network.architecture;
+  const { regressorCount } = network;
   const gateCount = network.gateHead ? GATES : 0;
   const inputs = {
     sums: indexInput([ANY, width]),
     tokenWeight: input([width, ANY]),
     tokenBias: input([ANY]),
-    gaussianWeight: input([width, 3]),
-    gaussianBias: input([3]),
+    query: input([width]),
+    regressors: input([ANY, regressorCount]),
+    gaussianWeight: input([width, 3 + regressorCount]),
+    gaussianBias: input([3 + regressorCount]),
     basis: input([3, ANY]),
     gateWeight: input([width, gateCount]),
     gateBias: input([gateCount]),
   };
   const embedding = embeddingOf(network);
   const embedded = cast(inputs.sums, 'float32').mul(embedding.unit);
-  const hidden = network.trunk(embedded);
-  const gaussian = gaussianOf(matmul(hidden, inputs.gaussianWeight, { plus: inputs.gaussianBias }));
+  const hidden = network.trunk(network.queries ? embedded.add(inputs.query) : embedded);
+  const gaussian = gaussianOf(matmul(hidden, inputs.gaussianWeight, { plus: inputs.gaussianBias }), inputs.regressors);
   const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
   const outputs = {
     probabilities: matmul(concat(gaussianFactors(gaussian)), inputs.basis, { plus: free })
@@ -83,7 +86,8 @@ export async function predictorOf(
       const gates = network.gateHead && new Float32Array(representatives.length * GATES);
       for (let first = 0; first < representatives.length; first += CHUNK_ROWS) {
         const chunk = representatives.subarray(first, first + CHUNK_ROWS);
-        const result = await program.run({ sums: block.embed(chunk, buffer), ...heads[column] });
+        const regressors = regressorsIn(network, block, column, chunk);
+        const result = await program.run({ sums: block.embed(chunk, buffer), regressors, ...heads[column] });
         probabilities.set(result.probabilities, first * size);
         gaussians.set(result.gaussians, first * 2);
         gates?.set(result.gates ?? [], first * GATES);
@@ -137,10 +141,24 @@ export function drawCode(
   return token * STEPS + random.weighted(oddsOfSteps);
 }
 
-function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead, gateHead }: Network, index: number) {
+/** [rows, regressors] */
+function regressorsIn(network: Network, block: RowBlock, column: number, rows: Uint32Array): Float32Array {
+  const { regressorCount } = network;
+  const inputs = new Float32Array(rows.length * regressorCount);
+  for (const [k, other] of network.regressorsOf(column).entries()) {
+    for (let i = 0; i < rows.length; i++)
+      inputs[i * regressorCount + k] = network.regressorInput(other, block.get(rows[i], other));
+  }
+  return inputs;
+}
+
+function headOf(network: Network, index: number) {
+  const { columns, softmaxes, ordered, tokenHead, gaussianHead, gateHead, queries } = network;
   const column = columns[index];
   const tokens = Array.from(column.frequencies, (_, token) => softmaxes.offsets[index] + token);
-  const gaussians = [0, 1, 2].map((part) => (column.ordered ? part * ordered.length + ordered.indexOf(index) : -1));
+  const gaussians = Array.from(indices(3 + network.regressorCount), (part) =>
+    column.ordered ? part * ordered.length + ordered.indexOf(index) : -1,
+  );
   const pick = ({ value, shape, width }: typeof tokenHead.weight, outputs: number[]) =>
     Float32Array.from({ length: (shape.length > 1 ? shape[0] : 1) * outputs.length }, (_, i) => {
       const output = outputs[i % outputs.length];
@@ -148,6 +166,7 @@ function headOf({ columns, softmaxes, ordered, tokenHead, gaussianHead, gateHead
     });
   const gates = Array.from({ length: GATES }, (_, gate) => gate * columns.length + index);
   return {
+    query: queries?.value.slice(index * queries.width, (index + 1) * queries.width) ?? new Float32Array(),
     gateWeight: gateHead ? pick(gateHead.weight, gates) : new Float32Array(),
     gateBias: gateHead ? pick(gateHead.bias, gates) : new Float32Array(),
     tokenWeight: pick(tokenHead.weight, tokens),

@@ -3,13 +3,13 @@ import type { TrainingData } from '../../encode/training.js';
 import { indices, mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { batchesOf, takeRows } from '../../nn/batches.js';
-import { type BatchKey, learner } from '../../nn/objective.js';
+import { type BatchKey, learner, type Moment } from '../../nn/objective.js';
 import { muon } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
 import type { FitContext } from '../generator.js';
 import { holdOut } from '../shared/hold-out.js';
-import { codesOf, cutColumns, drawingOrder, leadingFirst, type NetworkColumns } from './columns.js';
+import { coarsestFirst, codesOf, cutColumns, drawingOrder, leadingFirst, type NetworkColumns } from './columns.js';
 import { IN_ORDER_BINS, inOrderPlan } from './in-order-plan.js';
 import { MaskedLoss, type Masking } from './loss.js';
 import { losesRelations } from './lost-relations.js';
@@ -25,7 +25,9 @@ import {
   type Sizes,
   studentPlanFor,
 } from './plan.js';
+import { queriedPlan } from './queried-plan.js';
 import { evidenceWriter, type WriteEvidence } from './recall.js';
+import { regressionsOf } from './regressors.js';
 import { shareTokensByBehaviour } from './shared-tokens.js';
 import { type TaughtRows, teach } from './teacher/index.js';
 
@@ -43,11 +45,15 @@ interface Trained {
 const TAUGHT = { rows: { quick: 4000, standard: 12_000, best: 12_000 }, cells: 400_000, columns: 200, chances: 5e6 };
 /** A taught bin hides at most the variance of this many average rows, so that a small class in a tail has bins to be in. */
 const HIDDEN_ROWS = 8;
+/** Each turn is a few nodes of the training graph, which would cost a wider table more than its turns gain. */
+const MOST_QUERIED_COLUMNS = 200;
 const REAL_MASKING: Masking = { inOrder: 0.5, nextWeight: 4, randomWeight: 1 };
 /** Rows masked at random have no probabilities to learn from. At full weight, their noise would drown the weak effects. */
 const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.15, isTaught: true };
 /** Any good fit has a training loss about this many nats below the held-out one. A penalty on that would weaken true relations. */
 const ALLOWED_GAP = 0.5;
+/** Twice the steps are worth this many nats of held-out loss. That loss is noisy, and hardly shows a rare class being learned. */
+const LATER_WEIGHTS = 0.02;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 /** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a rare class. */
@@ -68,29 +74,28 @@ export async function learn(data: TrainingData, settings: Settings, context: Fit
 
 /** Trains the network on the real rows, until the loss on held-out people stalls. */
 async function learnFromRows(data: TrainingData, settings: Settings, context: FitContext): Promise<Trained> {
-  const { random, task } = context;
+  const { random, effort, task } = context;
   const usualBins = data.inOrder
     ? fineBinsFor(data.rows, data.domains, IN_ORDER_BINS)
     : numberBinsFor(data.rows, domainsOf(data).length);
   const columns = columnsFor(data, settings.bins ?? usualBins);
-  const plan = inOrderPlan(
-    planFor(data.rows, columns, settings, context.effort),
-    data.rows,
-    columns,
-    settings,
-    context.effort,
-  );
+  const isQueried = !data.inOrder && columns.columns.length <= MOST_QUERIED_COLUMNS;
+  const usual = planFor(data.rows, columns, settings, effort);
+  const plan = (isQueried ? queriedPlan : inOrderPlan)(usual, data.rows, columns, settings, effort);
   const { kept, heldOut } = holdOut(data, random);
 
-  const order = leadingFirst(drawingOrder(columns.columns), data);
-  const network = await untrainedNetwork({ ...columns, order }, plan, random.fork(), task);
-  const real = { codes: codesOf(network.layout.columns, data), ...historyFacts(network, data) };
+  const order = leadingFirst((isQueried ? coarsestFirst : drawingOrder)(columns.columns), data);
+  const codes = codesOf([...columns.columns, ...columns.context], data);
+  const regressions = isQueried ? regressionsOf({ ...columns, order }, codes, kept) : undefined;
+  const network = await untrainedNetwork({ ...columns, order }, plan, random.fork(), task, regressions);
+  const real = { codes, ...historyFacts(network, data) };
   const loss = new MaskedLoss(network, plan.batch, REAL_MASKING);
   const batch = maskedBatches(loss, real, kept, random);
   const { lossOn, release } = await scorerFor(network, real, task);
   const score = () => lossOn(heldOut.length > 0 ? heldOut : kept);
-  const penalty =
-    plan.overfitPenalty > 0 ? await gapPenalty(plan.overfitPenalty, score, () => lossOn(kept)) : undefined;
+  const forGap = plan.overfitPenalty > 0 ? await gapPenalty(plan.overfitPenalty, score, () => lossOn(kept)) : undefined;
+  const penalty = async (loss: number, { step }: Moment) =>
+    ((await forGap?.(loss)) ?? 0) - (isQueried ? LATER_WEIGHTS * Math.log2(step) : 0);
   const validation = { score, penalty, lastStep: (losses: LossCurve) => lastStep(losses, plan) };
   return trainNetwork(loss, batch, { ...plan, validation }, context).finally(release);
 }
@@ -226,7 +231,7 @@ async function scorerFor(network: Network, real: Rows, task: TaskOptions) {
   const lossOn = async (rows: Uint32Array) => {
     const batchAt = maskedBatches(loss, real, rows, new Random('validation'));
     const losses: number[] = [];
-    const repeats = network.architecture.inOrder ? 1 : VALIDATION.repeats;
+    const repeats = network.takesTurns ? 1 : VALIDATION.repeats;
     while (losses.length * VALIDATION.batch < Math.min(repeats * rows.length, VALIDATION.mostRows)) {
       losses.push((await program.run(batchAt({ update: losses.length }))).loss[0]);
     }
