@@ -2,7 +2,7 @@ import { ASPECTS, type Aspect, isAboutPeople, USE_ASPECTS } from './catalogue.js
 import { leftOutOf } from './measures.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
-import { figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
+import { COPIED_LIMITS, figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
 import { relatedProblems } from './problems/related.js';
 import { textProblems } from './problems/texts.js';
 import { list, percent, quoted, RELATED_REMEDIES, REMEDIES, unitOf } from './problems/wording.js';
@@ -120,7 +120,12 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
   authenticity(measurements) {
     const { copiedShare } = measurements.metrics;
     const unit = unitOf(measurements);
-    const most = percent(copiedShare.interval?.[1] ?? 1);
+    const [least, most] = (copiedShare.interval ?? [0, 1]).map(percent);
+    // A problem takes a wider interval, but the rows cannot be called new either.
+    if ((copiedShare.interval?.[0] ?? 0) > COPIED_LIMITS[0]) {
+      const summary = `From ${least} to ${most} of the ${unit} may lie very near a real one, but there are too few to be sure.`;
+      return { grade: 'inconclusive', summary };
+    }
     return ifJudged(
       measurements,
       copiedShare,

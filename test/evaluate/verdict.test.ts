@@ -68,6 +68,11 @@ describe('300 honest rows', async () => {
     judge({ ...evaluation, ...rest, metrics: { ...evaluation.metrics, ...metrics } });
   const notRun = { membershipAuc: { value: null, reference: null, reason: 'Give `holdout`.' } };
 
+  test('are not called new where the copied share is probably beyond its limit', () => {
+    const { aspects } = withMetrics({ copiedShare: { value: 0.21, reference: 0, interval: [0.06, 0.32] } });
+    expect(aspects.authenticity).toEqual({ grade: 'inconclusive', summary: expect.stringContaining('6.0% to 32%') });
+  });
+
   test('are good, within stated bounds, and utility needs no target', () => {
     const { verdict, predictions } = evaluation;
     expect([verdict.grade, verdict.sharing.answer, verdict.problems]).toEqual(['good', 'no-leak-found', []]);

@@ -25,6 +25,7 @@ interface Check {
   summary(value: number, names: string, unit: 'rows' | 'subjects'): string;
 }
 
+export const COPIED_LIMITS: Limits = [0.04, 0.15];
 export const DCR_LIMITS: Limits = [0.05, 0.15];
 
 const CHECKS: readonly Check[] = [
@@ -77,7 +78,7 @@ const CHECKS: readonly Check[] = [
   },
   {
     key: 'copiedShare',
-    limits: [0.04, 0.15],
+    limits: COPIED_LIMITS,
     ideal: 0,
     needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
