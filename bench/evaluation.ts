@@ -1,5 +1,7 @@
 import { audit } from '../src/api/audit.js';
 import { evaluate } from '../src/api/evaluate.js';
+import { fit } from '../src/api/fit.js';
+import type { Finding } from '../src/evaluate/audit/auditor.js';
 import { EMBEDDINGS } from '../src/evaluate/embeddings/one-class.js';
 import { readTable } from '../src/io/read.js';
 import { writeTable } from '../src/io/write.js';
@@ -7,7 +9,7 @@ import { indices, mean } from '../src/math/arrays.js';
 import { Random } from '../src/math/random.js';
 import type { SchemaInput } from '../src/schema/schema.js';
 import { Table } from '../src/table/table.js';
-import { type BenchOptions, dataSet, judge, printTable, resultPath, timeCommand } from './support.js';
+import { type BenchOptions, commonFlags, dataSet, judge, printTable, resultPath, timeCommand } from './support.js';
 import { addNoise, changeNumbers, drawRows, rowsWhere, shuffleColumns } from './tools/distortions.js';
 
 /** Checks `evaluate` and `audit` against the judge and against tables whose faults are known, then times them. */
@@ -15,6 +17,7 @@ export async function run(options: BenchOptions): Promise<void> {
   await agreement(options);
   await knownFaults(options);
   await plantedRows(options);
+  await largeAudits(options);
   await speed(options);
 }
 
@@ -101,49 +104,80 @@ export async function knownFaults(options: BenchOptions, embeddings = EMBEDDINGS
   }
 }
 
-/** Honest rows are the test rows. An outlier is one of them with numbers raised by some standard deviations. */
 export async function plantedRows(options: BenchOptions): Promise<void> {
   const rows = [];
   for (const name of ['magic', 'adult']) {
     const { info, train, test, random } = await load(options, name);
-    const raised = Array.from({ length: 500 }, () => info.numerical[random.integer(info.numerical.length)]);
-    const raise = (size: number) =>
-      changeNumbers(
-        drawRows(test, 500, random),
-        info.numerical,
-        (value, deviation, row, column) => value + (column === raised[row] ? size * deviation : 0),
-      );
-    const groups = {
-      honest: drawRows(test, 5000, random),
-      copies: drawRows(train, 500, random),
-      'copies with noise 0.02 sd': addNoise(drawRows(train, 500, random), info.numerical, 0.02, random),
-      'outliers in one column, 10 sd': raise(10),
-      'outliers in all columns, 5 sd': changeNumbers(
-        drawRows(test, 500, random),
-        info.numerical,
-        (value, deviation) => value + 5 * deviation,
-      ),
-      'outliers in one column, 20 sd': raise(20),
-    };
+    const groups = plant(train, test, info.numerical, random);
     for (const rule of ['calibrated', 'paper'] as const) {
       const { findings } = await audit(train, Table.concat(Object.values(groups)), { rule, threads: options.threads });
       const kept = groups.honest.take(indices(groups.honest.rowCount).filter((row) => findings[row] === null));
       const { shapeError } = (await evaluate(train, kept, { sampleLimit: 100, threads: options.threads })).metrics;
-      const rest = findings.map((finding) => Number(finding !== null));
-      const dropped = Object.entries(groups).map(([group, { rowCount }]) => [
-        `% dropped: ${group}`,
-        100 * mean(rest.splice(0, rowCount)),
-      ]);
       rows.push({
         table: name,
         rule,
-        ...Object.fromEntries(dropped),
+        ...percentDropped(groups, findings),
         'shape error of the honest rows kept': shapeError.value,
         'its reference': shapeError.reference,
       });
     }
   }
   printTable(rows);
+}
+
+/** Honest rows are the test rows. An outlier is one of them with numbers raised by some standard deviations. */
+function plant(train: Table, test: Table, numerical: readonly string[], random: Random) {
+  const raised = Array.from({ length: 500 }, () => numerical[random.integer(numerical.length)]);
+  const raise = (size: number) =>
+    changeNumbers(
+      drawRows(test, 500, random),
+      numerical,
+      (value, deviation, row, column) => value + (column === raised[row] ? size * deviation : 0),
+    );
+  return {
+    honest: drawRows(test, 5000, random),
+    copies: drawRows(train, 500, random),
+    'copies with noise 0.02 sd': addNoise(drawRows(train, 500, random), numerical, 0.02, random),
+    'outliers in one column, 10 sd': raise(10),
+    'outliers in all columns, 5 sd': changeNumbers(
+      drawRows(test, 500, random),
+      numerical,
+      (value, deviation) => value + 5 * deviation,
+    ),
+    'outliers in one column, 20 sd': raise(20),
+  };
+}
+
+function percentDropped(groups: Readonly<Record<string, Table>>, findings: readonly (Finding | null)[]) {
+  const rest = findings.map((finding) => Number(finding !== null));
+  return Object.fromEntries(
+    Object.entries(groups).map(([group, { rowCount }]) => [
+      `% dropped: ${group}`,
+      100 * mean(rest.splice(0, rowCount)),
+    ]),
+  );
+}
+
+/** Audits too large for an exact search. Both sides are samples of a model of Adult. */
+async function largeAudits(options: BenchOptions): Promise<void> {
+  const { info, train } = await load(options, 'adult');
+  const model = await fit(train, { seed: 1, threads: options.threads });
+  const [real, synthetic, kept] = ['real', 'synthetic', 'kept'].map((name) => resultPath(`audit-${name}.csv`));
+  const results = [];
+  for (const rows of [81_250, 325_000]) {
+    const [own, fresh] = await Array.fromAsync([1, 2], (seed) => model.sample({ rows, seed }));
+    await writeTable(real, own);
+    await writeTable(synthetic, fresh);
+    const { seconds, megabytes } = timeCommand('audit', real, synthetic, '-o', kept, ...commonFlags(options));
+    results.push({ rows, seconds, megabytes, ...(await auditPlanted(own, fresh, info.numerical, options)) });
+  }
+  printTable(results);
+}
+
+export async function auditPlanted(real: Table, fresh: Table, numerical: readonly string[], { threads }: BenchOptions) {
+  const groups = plant(real, fresh, numerical, new Random('planted'));
+  const { findings } = await audit(real, Table.concat(Object.values(groups)), { threads });
+  return percentDropped(groups, findings);
 }
 
 /** The large tables are Adult's rows with fresh weights and blurred ages. A fifth of the synthetic one is copied. */
@@ -195,8 +229,10 @@ async function speed(options: BenchOptions): Promise<void> {
     resultPath('adult-kept.csv'),
     ...threads,
   );
+  const { output: _, ...shapes } = timeCommand('evaluate', paths.train, noisy, '--measures', 'shape,trend', ...threads);
   printTable([
     timeEvaluation('evaluate Adult, 32,561 rows a side', [paths.train, noisy, paths.test]),
+    { job: 'Shape and Trend of Adult', ...shapes },
     timeEvaluation('evaluate a million rows a side, 20% copied', await writeLargeTables(options, 1_000_000)),
     { job: 'audit Adult, 32,561 rows a side', seconds, megabytes },
   ]);

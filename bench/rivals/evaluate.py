@@ -11,9 +11,11 @@ warnings.simplefilter("ignore")
 import pandas as pd
 from sdmetrics.reports.single_table import QualityReport
 
+imported = time.perf_counter()
 folder, *paths = sys.argv[1:]
 info = json.loads((Path(folder) / "info.json").read_text())
 real, synthetic = (pd.read_csv(path, keep_default_na=False) for path in paths)
 metadata = {"columns": {name: {"sdtype": kind} for kind in ("numerical", "categorical") for name in info[kind]}}
 QualityReport().generate(real, synthetic, metadata, verbose=False)
-print(json.dumps({"seconds": time.perf_counter() - started}))
+ended = time.perf_counter()
+print(json.dumps({"seconds": ended - started, "secondsWithoutImports": ended - imported}))
