@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { denoiser } from '../../src/encode/private/denoise.js';
 import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private/numbers.js';
 import { cellsLike, outliner } from '../../src/encode/private/outline.js';
 import { privateSchema, withPublicRules } from '../../src/encode/private/schema.js';
@@ -64,6 +65,61 @@ describe('private inference', () => {
 
 describe('private histograms', () => {
   const whole = { precision: { decimals: 0 }, points: [] };
+  const piecesOf = (facts: NumberFacts, values: number[]) => {
+    let releases = 0;
+    const pieces = privatePieces(facts, 20, (cellOf, size) => {
+      releases++;
+      return countCodes(values.map(cellOf), size).map((count) => count + 20 * random.normal());
+    });
+    expect(releases).toBe(roundsFor(facts));
+    expect(pieces.every(({ low, high }, i) => low <= high && (i === 0 || pieces[i - 1].high <= low))).toBe(true);
+    return pieces;
+  };
+
+  it('find a heap that nobody listed, and leave no holes around it', () => {
+    const values = Array.from({ length: 10_000 }, (_, row) => (row < 250 ? 7298 : 2048 + random.integer(14_336)));
+    const pieces = piecesOf({ ...whole, range: [0, 1e5] }, values);
+    expect(pieces.find(({ low, high }) => low === 7298 && high === 7298)?.weight).toBeCloseTo(250, -2.2);
+    const held = (value: number) => pieces.some(({ low, high }) => value >= low && value <= high);
+    expect(shareOf(values, held)).toBeGreaterThan(0.99);
+  });
+
+  it('put next to nobody far from all values, however wide the range', () => {
+    for (const range of [[0, 1e7] as const, undefined]) {
+      for (let trial = 0; trial < 3; trial++) {
+        const values = Array.from({ length: 2000 }, (_, row) => (row % 4 ? 100 + random.integer(400) : 999_999));
+        const far = piecesOf({ ...whole, range }, values).filter(({ low, high }) => high > 4000 && low < 250_000);
+        expect(sum(far.map(({ weight }) => weight))).toBeLessThan(10);
+      }
+    }
+  });
+
+  it('stop at a sharp edge, and leave the gaps between round numbers empty', () => {
+    const strays = (draw: () => number, isStray: (piece: { low: number; high: number }) => boolean) => {
+      const pieces = piecesOf({ ...whole, range: [0, 120] }, Array.from({ length: 3000 }, draw));
+      return sum(pieces.filter(isStray).map(({ weight }) => weight));
+    };
+    expect(
+      strays(
+        () => 18 + random.integer(60),
+        ({ low }) => low < 16 || low > 80,
+      ),
+    ).toBeLessThan(130);
+    expect(
+      strays(
+        () => 10 * random.integer(10),
+        ({ low }) => low % 10 !== 0,
+      ),
+    ).toBeLessThan(130);
+  });
+
+  it('tell labels that nobody holds from rare ones by how the others look', () => {
+    const around = (count: number) => Array.from({ length: 200 }, () => count + 20 * random.normal());
+    expect(denoiser(around(0), 20)(25)).toBeLessThan(8);
+    expect(denoiser(around(40), 20)(5)).toBeGreaterThan(28);
+    expect(denoiser(around(0), 20)(500)).toBe(500);
+  });
+
   it.each<[string, NumberFacts, () => number]>([
     ['years', whole, () => 2010 + random.integer(5)],
     ['latitudes', { precision: {}, points: [] }, () => -40.7 + 0.1 * random.normal()],
@@ -71,14 +127,10 @@ describe('private histograms', () => {
     ['a long tail', { ...whole, range: [1, 1e6] }, () => Math.ceil(Math.exp(7 + random.normal()))],
     ['unlisted zeros', { precision: {}, points: [], range: [0, 9] }, () => Math.max(90 * random.uniform() - 81, 0)],
     ['a point mass', { precision: {}, points: [2.5] }, () => (random.uniform() < 0.6 ? 2.5 : 5 * random.uniform())],
+    ['ages', { ...whole, range: [0, 120] }, () => 18 + random.integer(60)],
   ])('follow %s', (_, facts, draw) => {
     const values = Array.from({ length: 10_000 }, draw);
-    let releases = 0;
-    const pieces = privatePieces(facts, 20, (cellOf, size) => {
-      releases++;
-      return countCodes(values.map(cellOf), size).map((count) => count + 20 * random.normal());
-    });
-    expect(releases).toBe(roundsFor(facts));
+    const pieces = piecesOf(facts, values);
     const total = sum(pieces.map(({ weight }) => weight));
     const sorted = values.toSorted((a, b) => a - b);
     for (const rank of [0.1, 0.3, 0.5, 0.7, 0.9]) {

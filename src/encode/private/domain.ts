@@ -6,6 +6,7 @@ import { featureOf } from '../../rules/values.js';
 import { type Feature, featureLength, type Labelled, NO_LABEL } from '../../schema/feature.js';
 import { labelPattern } from '../../schema/kinds/pattern.js';
 import { Domain } from '../domain.js';
+import { denoiser } from './denoise.js';
 import { type NumberFacts, privatePieces, roundsFor } from './numbers.js';
 import type { PrivateRun } from './people.js';
 import { byName } from './schema.js';
@@ -17,8 +18,8 @@ interface Facts {
   readonly numbers?: NumberFacts;
 }
 
-/** The noise to aim for, as a share of the people, and the least and most that it may cost of what is left. */
-const HISTOGRAMS = { noise: 1 / 500, leastShare: 0.02, mostShare: 0.3 };
+/** Of the budget that is left. An error in one column's shares is also one in each of its pairs. */
+const HISTOGRAM_SHARE = 0.3;
 /** In deviations of the noise: the count from which missing cells, or unlisted labels, are taken to exist. */
 const EXISTS = 4;
 /** The weight of a listed label that nobody seems to hold, which lets conditions ask for it. */
@@ -40,9 +41,8 @@ export async function privateDomains(
   if (features.length === 0) return [];
   const declared = byName(fields.flatMap(factsOfColumn));
   const facts = blanks.map((blank) => declared(blank.name) ?? factsOf(blank));
-  const times = sum(facts.map(({ numbers }) => (numbers ? roundsFor(numbers) : 1)));
-  const price = accountant.priceOf(times, HISTOGRAMS.noise * people);
-  const share = clamp(price, HISTOGRAMS.leastShare * accountant.left, HISTOGRAMS.mostShare * accountant.left);
+  const times = sum(facts.map(({ labels, numbers }) => (numbers ? roundsFor(numbers) : repeatsFor(labels))));
+  const share = HISTOGRAM_SHARE * accountant.left;
   const counter = accountant.counts('one-column histograms, with ranges and bins', share, times);
 
   const domains: Domain[] = [];
@@ -51,6 +51,11 @@ export async function privateDomains(
     await reportProgress(task);
   }
   return domains;
+}
+
+/** Many labels are counted up to four times. The total error is least with budgets in proportion to their number to the ⅔. */
+function repeatsFor(labels: readonly string[]): number {
+  return clamp(Math.round(labels.length ** (2 / 3) / 3), 1, 4);
 }
 
 function factsOfColumn(field: Field): Facts[] {
@@ -95,7 +100,10 @@ function domainOf(feature: Feature, facts: Facts, people: number, counter: Count
   const countCells = (cellOf: (value: number) => number, size: number) => {
     const codes = new Int32Array(featureLength(feature)).map((_, row) => {
       const value = feature.kind === 'number' ? feature.values[row] : Number.NaN;
-      if (!Number.isNaN(value)) return size > 0 ? firstCell + cellOf(value) : unlisted;
+      if (!Number.isNaN(value)) {
+        const cell = cellOf(value);
+        return size === 0 ? unlisted : cell < 0 ? cell : firstCell + cell;
+      }
       const code = labelled?.codes[row] ?? NO_LABEL;
       return code === NO_LABEL ? missing : placeOfCode[code];
     });
@@ -104,7 +112,7 @@ function domainOf(feature: Feature, facts: Facts, people: number, counter: Count
     return counts.subarray(firstCell);
   };
   const pieces = numbers ? privatePieces(numbers, deviation, countCells) : [];
-  if (!numbers) countCells(() => 0, 0);
+  while (!numbers && rounds.length < repeatsFor(labels)) countCells(() => 0, 0);
   const countAt = (place: number) => sum(rounds.map((counts) => counts[place])) / rounds.length;
   const exists = (place: number) => countAt(place) >= (EXISTS * deviation) / Math.sqrt(rounds.length);
 
@@ -113,7 +121,8 @@ function domainOf(feature: Feature, facts: Facts, people: number, counter: Count
   const named = labels.map((_, place) => place).sort((a, b) => countAt(b) - countAt(a));
   const kept = [...named, ...(hasMissing ? [missing] : []), ...(pooled ? [unlisted] : [])];
   const counts = kept.map(countAt);
-  const weights = (numbers ? counts : fitTotal(counts, people)).map((count) => Math.max(count, LEAST_WEIGHT));
+  const denoised = counts.map(denoiser(counts, deviation / Math.sqrt(rounds.length)));
+  const weights = (numbers ? denoised : fitTotal(denoised, people)).map((count) => Math.max(count, LEAST_WEIGHT));
   const standIns = clamp(Math.round(countAt(unlisted) / (EXISTS * deviation)), 1, MOST_STAND_INS);
   return new Domain({
     name,
