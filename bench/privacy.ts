@@ -1,33 +1,48 @@
+import { join } from 'node:path';
 import { fit } from '../src/api/fit.js';
 import { inspect } from '../src/api/inspect.js';
 import { Domain } from '../src/encode/domain.js';
-import { codesOf } from '../src/generators/binned/columns.js';
-import { MaskedLoss } from '../src/generators/binned/loss.js';
-import { networkOf, type State } from '../src/generators/binned/network.js';
 import { readTable } from '../src/io/read.js';
 import { sum } from '../src/math/arrays.js';
-import { Random } from '../src/math/random.js';
-import type { ModelContents } from '../src/model/contents.js';
+import { dot } from '../src/math/lbfgs.js';
 import { fitContents } from '../src/model/fit.js';
-import { compile } from '../src/nn/program.js';
-import { Accountant } from '../src/privacy/accountant.js';
+import { Accountant, type Summer } from '../src/privacy/accountant.js';
 import type { SchemaInput } from '../src/schema/schema.js';
 import { toTable } from '../src/table/rows.js';
-import { type BenchOptions, dataSet, type Figures, judge, meanFigures, printTable, timed } from './support.js';
+import {
+  type BenchOptions,
+  dataSet,
+  type Figures,
+  judge,
+  meanFigures,
+  printTable,
+  resultPath,
+  rival,
+  timed,
+} from './support.js';
 
 const DELTA = 1e-6;
-const AUDIT = { epsilon: 1, rows: 500, fitsPerSeed: 80, settings: { steps: 10, batch: 250 } };
+const TABLES = ['adult', 'magic', 'shoppers', 'small/credit', 'small/rotterdam', 'small/cards'];
+const AUDIT = { epsilon: 1, rows: 500, fitsPerSeed: 80, settings: { steps: 1, batch: 8, width: 8, blocks: 0 } };
 const COLUMNS = ['a', 'b', 'c', 'd'];
 const PLANTED = 'planted';
 
-/** Quality at several values of epsilon, then an audit of the guarantee. */
+/**
+ * Quality at an epsilon of 1, or of 3 for the small tables, then an audit of the guarantee. `--models` may name `aim` and
+ * `mst`, which `--torch-python` must then have from smartnoise-synth.
+ */
 export async function run(options: BenchOptions): Promise<void> {
-  for (const name of options.tables ?? ['adult', 'magic', 'shoppers']) {
-    const rows = [];
-    for (const epsilon of [0.5, 1, 3, 10])
-      rows.push({ table: name, epsilon, ...(await quality(options, name, epsilon)) });
-    printTable(rows);
+  const rows = [];
+  for (const table of options.tables ?? TABLES) {
+    const epsilon = table.startsWith('small/') ? 3 : 1;
+    for (const model of options.models ?? ['tabdiff-binned']) {
+      const figures = await (model === 'tabdiff-binned'
+        ? quality(options, table, epsilon)
+        : rivalQuality(options, table, epsilon, model));
+      rows.push({ table, epsilon, model, ...figures });
+    }
   }
+  printTable(rows);
   printTable(await audit(options));
 }
 
@@ -41,47 +56,70 @@ export async function quality(options: BenchOptions, name: string, epsilon: numb
   for (let seed = 0; seed < options.seeds; seed++) {
     const { result, seconds } = await timed(() => fit(table, { epsilon, delta: DELTA, publicSchema, threads, effort }));
     const synthetic = await result.sample({ rows: table.rowCount, seed, threads });
-    const { shape, trend, mleGap, detection, membership } = await judge(options, folder, synthetic);
-    runs.push({ shape, trend, mleGap, detection, membership, seconds });
+    runs.push({ ...shown(await judge(options, folder, synthetic)), seconds });
   }
   return meanFigures(runs);
 }
 
-class Noiseless extends Accountant {
-  protected override countNoise(): number {
-    return 0;
+async function rivalQuality(options: BenchOptions, name: string, epsilon: number, method: string): Promise<Figures> {
+  const [folder, synthetic] = [join(options.data, name), resultPath(`private-${method}.csv`)];
+  const { seconds } = rival(options.torchPython, 'private.py', method, folder, epsilon, DELTA, synthetic);
+  return { ...shown(await judge(options, folder, synthetic)), seconds };
+}
+
+function shown({ shape, trend, mleGap, detection, membership }: Figures): Figures {
+  return { shape, trend, mleGap, detection, membership };
+}
+
+/** Adds only a `share` of the noise that it records, and shows each noisy sum to an attacker. */
+class Watched extends Accountant {
+  /** The log-likelihood ratio of the sums, for two planted rows against one. No test is stronger. */
+  evidence = 0;
+
+  constructor(private readonly share: number) {
+    super(AUDIT.epsilon, DELTA);
   }
 
-  protected override gradientNoise(size: number): Float32Array {
-    return new Float32Array(size);
+  override sums(...terms: Parameters<Accountant['sums']>): Summer {
+    const { deviation, release } = super.sums(...terms);
+    return {
+      deviation,
+      release: (input) => {
+        const sums = release(input);
+        // Every row adds to the last number, which is the tally of clipping.
+        const [planted] = Array.from(input.vectorsOf(Uint32Array.of(0)), (vector) => vector.slice(0, -1));
+        this.evidence += (dot(planted, sums) - 1.5 * dot(planted, planted)) / deviation ** 2;
+        return sums;
+      },
+    };
+  }
+
+  protected override noise(deviation: number): number {
+    return this.share > 0 ? super.noise(this.share * deviation) : 0;
   }
 }
 
 /**
- * Fits many models with and without one planted row, and tries to tell which is which from the model alone. It is the
- * worst case: every other cell is a word that the schema does not list, so no other row adds to a count or a gradient.
+ * Fits many models with one planted row and with two, and tries to tell which is which. It is the worst case: every
+ * other cell is a word that the schema does not list, so no other row adds to a count or a sum that the attacks read.
  */
 export async function audit({ seeds, threads }: BenchOptions): Promise<Record<string, unknown>[]> {
-  const rowOf = (cell: string) => Object.fromEntries(COLUMNS.map((name) => [name, cell]));
-  const others = Array.from({ length: AUDIT.rows }, () => rowOf('unlisted'));
-  const tables = [toTable(others), toTable([...others, rowOf(PLANTED)])];
+  const rowsOf = (cell: string, length: number) =>
+    Array.from({ length }, () => Object.fromEntries(COLUMNS.map((name) => [name, cell])));
+  const tables = [1, 2].map((planted) => toTable([...rowsOf(PLANTED, planted), ...rowsOf('unlisted', AUDIT.rows)]));
   const publicSchema: SchemaInput = {
     columns: COLUMNS.map((name) => ({ name, kind: 'integer', range: [0, 0], categories: [PLANTED, 'x', 'y', 'z'] })),
   };
+  const options = { epsilon: AUDIT.epsilon, publicSchema, settings: AUDIT.settings, threads };
   const results = [];
-  for (const [noise, Source] of Object.entries({ on: Accountant, off: Noiseless })) {
-    const scores = { counts: tables.map((): number[] => []), network: tables.map((): number[] => []) };
+  for (const noise of [1, 0.05, 0]) {
+    const scores = { counts: tables.map((): number[] => []), sums: tables.map((): number[] => []) };
     for (let i = 0; i < AUDIT.fitsPerSeed * seeds; i++) {
       for (const [side, table] of tables.entries()) {
-        const options = { publicSchema, settings: AUDIT.settings, threads };
-        const contents = await fitContents(
-          table,
-          { ...options, epsilon: AUDIT.epsilon },
-          new Source(AUDIT.epsilon, DELTA),
-        );
-        const domains = contents.domains.map((data) => new Domain(data));
+        const accountant = new Watched(noise);
+        const domains = (await fitContents(table, options, accountant)).domains.map((data) => new Domain(data));
         scores.counts[side].push(sum(domains.map((domain) => domain.data.weights[plantedPiece(domain)])));
-        scores.network[side].push(await learnedOfPlanted(contents, domains));
+        scores.sums[side].push(accountant.evidence);
       }
     }
     for (const [attack, [without, withRow]] of Object.entries(scores)) {
@@ -93,21 +131,6 @@ export async function audit({ seeds, threads }: BenchOptions): Promise<Record<st
 
 function plantedPiece({ data, numberPieces }: Domain): number {
   return numberPieces + data.labels.indexOf(PLANTED);
-}
-
-/** How much lower the planted row's loss is than the stored counts alone would make it. */
-async function learnedOfPlanted({ generator }: ModelContents, domains: readonly Domain[]): Promise<number> {
-  const network = networkOf(generator.state as State, domains);
-  const loss = new MaskedLoss(network, 64);
-  const positions = domains.map((domain) => new Float64Array(loss.rows).fill(plantedPiece(domain)));
-  const madeUp = domains.map(() => new Uint32Array(0));
-  const feeds = loss.batch(codesOf(network.columns, { positions, madeUp }), new Random('masks'));
-  const program = await compile({ inputs: loss.inputs, outputs: { loss: loss.perRow.mean() } }, { threads: 1 });
-  const [trained] = (await program.run(feeds)).loss;
-  for (const variable of Object.values(network.tokenHead)) variable.value = new Float32Array(variable.value.length);
-  const [untrained] = (await program.run(feeds)).loss;
-  await program.release();
-  return untrained - trained;
 }
 
 /** The epsilon that an attack proves with 95% confidence. A quarter of the fits choose its threshold, and the rest test it. */

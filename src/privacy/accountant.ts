@@ -1,6 +1,7 @@
-import { countCodes } from '../math/arrays.js';
+import { countCodes, indices } from '../math/arrays.js';
 import { normalQuantile } from '../math/normal.js';
 import type { Random } from '../math/random.js';
+import { addClipped, GRID } from './clipping.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
 import { discreteGaussian, SecureRandom } from './noise.js';
 import { bestOrder, deviationFor, divergence, epsilonOf } from './renyi.js';
@@ -18,8 +19,11 @@ export type Counter = Releases<{ codes: ArrayLike<number>; size: number }, Float
 /** Takes at most one key from each person, and gives the keys that surely many hold, sorted, with noisy counts. */
 export type KeyCounter = Releases<Iterable<string>, Map<string, number>>;
 
-/** Draws a step's people, and the noise for a sum of their gradients, each of which has a norm of at most 1. */
-export type GradientNoise = Releases<{ people: number; size: number }, { chosen: number[]; noise: Float32Array }>;
+/** `vectorsOf` gives one vector of `size` numbers for each chosen person, which may depend on nobody else's rows. */
+export type Summer = Releases<
+  { people: number; size: number; vectorsOf(chosen: Uint32Array): Iterable<Float64Array> },
+  Float64Array
+>;
 
 const THRESHOLD_SHARE_OF_DELTA = 0.1;
 /** Keeps rounding errors from taking the sum of the shares past 1. */
@@ -61,7 +65,7 @@ export class Accountant {
 
   counts(purpose: string, share: number, times: number): Counter {
     return this.buy({ purpose, mechanism: 'counts', rate: 1, times }, share, ({ codes, size }, deviation) =>
-      countCodes(codes, size).map((count) => count + this.countNoise(deviation)),
+      countCodes(codes, size).map((count) => count + this.noise(deviation)),
     );
   }
 
@@ -78,18 +82,19 @@ export class Accountant {
       for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
       const noisy = [...counts]
         .filter(([, count]) => count >= least)
-        .map(([key, count]) => [key, count + this.countNoise(deviation)] as const);
+        .map(([key, count]) => [key, count + this.noise(deviation)] as const);
       return new Map(noisy.filter(([, count]) => count >= threshold).sort(([a], [b]) => (a < b ? -1 : 1)));
     });
   }
 
-  /** Spends all that is left on `times` steps, in each of which every person takes part with chance `rate`. */
-  gradients(purpose: string, rate: number, times: number): GradientNoise {
-    return this.buy({ purpose, mechanism: 'gradients', rate, times }, this.left, ({ people, size }, deviation) => {
-      const chosen: number[] = [];
+  /** Each person takes part with chance `rate`, with a vector that is cut to a length of 1 here. */
+  sums(purpose: string, share: number, rate: number): Summer {
+    return this.buy({ purpose, mechanism: 'sums', rate, times: 1 }, share, ({ people, size, vectorsOf }, deviation) => {
       const limit = Math.floor(rate * 2 ** 32);
-      for (let person = 0; person < people; person++) if (this.random.bits() >>> 0 < limit) chosen.push(person);
-      return { chosen, noise: this.gradientNoise(size, deviation) };
+      const chosen = indices(people).filter(() => this.random.bits() >>> 0 < limit);
+      const totals = new Float64Array(size);
+      for (const vector of vectorsOf(chosen)) addClipped(totals, vector);
+      return totals.map((total) => (total + this.noise(GRID * deviation)) / GRID);
     });
   }
 
@@ -98,12 +103,8 @@ export class Accountant {
     return { epsilon, delta, order, thresholdDelta, entries: [...this.entries], takenAsPublic };
   }
 
-  protected countNoise(deviation: number): number {
+  protected noise(deviation: number): number {
     return discreteGaussian(deviation, this.random);
-  }
-
-  protected gradientNoise(size: number, deviation: number): Float32Array {
-    return this.random.normals(size, deviation);
   }
 
   private buy<Input, Output>(

@@ -3,8 +3,11 @@ import { z } from 'zod';
 const entryShape = z.object({
   /** What was learned. */
   purpose: z.string(),
-  /** `counts` of a known list; `thresholds` on counts, which reveal the list itself; `gradients` of training. */
-  mechanism: z.enum(['counts', 'thresholds', 'gradients']),
+  /**
+   * `counts` of a known list; `thresholds` on counts, which reveal the list itself; `sums` of one clipped vector for each
+   * person. Older models have `gradients`, which are such sums in each step of training.
+   */
+  mechanism: z.enum(['counts', 'thresholds', 'sums', 'gradients']),
   /** Of the noise, where one person adds at most 1. */
   deviation: z.number().positive(),
   /** Each person's chance of taking part in one release. */

@@ -1,10 +1,13 @@
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { mean, variance } from '../../src/math/arrays.js';
 import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';
 import { Accountant } from '../../src/privacy/accountant.js';
+import { GRID } from '../../src/privacy/clipping.js';
 import { discreteGaussian, SecureRandom } from '../../src/privacy/noise.js';
 import { deviationFor, divergence, epsilonOf, type GaussianReleases } from '../../src/privacy/renyi.js';
+import { Noiseless } from './support.js';
 
 function epsilonAt(releases: readonly GaussianReleases[], order: number, delta: number): number {
   const total = releases.reduce((sum, release) => sum + divergence(release, order), 0);
@@ -46,7 +49,8 @@ describe('the accountant', () => {
     const accountant = new Accountant(2, 1e-7);
     accountant.counts('histograms', 0.2, 30);
     accountant.keyCounts('categories', 0.1, 12, 5);
-    accountant.gradients('training', 0.05, 200);
+    accountant.sums('of all', 0.3, 1);
+    accountant.sums('of a sample', accountant.left, 0.05);
     const { entries, order, delta, thresholdDelta } = accountant.ledger([]);
     const epsilon = epsilonAt(entries, order, delta - thresholdDelta);
     expect(epsilon).toBeLessThanOrEqual(2);
@@ -66,11 +70,32 @@ describe('the accountant', () => {
   it('adds noise of the size that it records', () => {
     const accountant = new Accountant(1, 1e-6);
     const counter = accountant.counts('counts', 0.5, 1);
-    const steps = accountant.gradients('training', 0.25, 1);
-    const { chosen, noise } = steps.release({ people: 40_000, size: 4000 });
+    const summer = accountant.sums('sums', 0.5, 0.25);
+    let chosen = 0;
+    const vectorsOf = ({ length }) => {
+      chosen = length;
+      return [];
+    };
+    const noise = summer.release({ people: 40_000, size: 4000, vectorsOf });
     expect(Math.sqrt(variance(counter.release({ codes: [], size: 4000 }))) / counter.deviation).toBeCloseTo(1, 0.8);
-    expect(Math.sqrt(variance(noise)) / steps.deviation).toBeCloseTo(1, 0.8);
-    expect(Math.abs(chosen.length - 10_000)).toBeLessThan(550);
+    expect(Math.sqrt(variance(noise)) / summer.deviation).toBeCloseTo(1, 0.8);
+    expect(Math.abs(chosen - 10_000)).toBeLessThan(550);
+    expect(noise.every((value) => Number.isInteger(value * GRID))).toBe(true);
+  });
+
+  it('cuts each vector to a length of 1, and leaves a shorter one alone', () => {
+    const summed = (...vector: number[]) =>
+      new Noiseless(1, 1e-6)
+        .sums('sums', 1, 1)
+        .release({ people: 1, size: vector.length, vectorsOf: () => [Float64Array.from(vector)] });
+    expect([...summed(3e8, -4e8)]).toEqual([expect.closeTo(0.6, 5), expect.closeTo(-0.8, 5)]);
+    expect([...summed(0.3, -0.4)]).toEqual([expect.closeTo(0.3, 5), expect.closeTo(-0.4, 5)]);
+    for (const bad of [Number.NaN, Number.POSITIVE_INFINITY, 1e200]) expect([...summed(bad, 1)]).toEqual([0, 0]);
+    const vectors = fc.array(fc.double(), { minLength: 1, maxLength: 40 });
+    fc.assert(
+      fc.property(vectors, (vector) => Math.hypot(...summed(...vector)) <= 1),
+      { seed: 1, numRuns: 60 },
+    );
   });
 
   it('gives only keys that many hold, in an order that does not tell who came first', () => {
@@ -89,6 +114,12 @@ describe('noise', () => {
       const expected = (draws.length * odds(x)) / total;
       expect(Math.abs(draws.filter((draw) => draw === x).length - expected)).toBeLessThan(4 * Math.sqrt(expected));
     }
+  });
+
+  it('keeps its deviation on the fine grid of sums', () => {
+    const random = new Random(2);
+    const draws = Array.from({ length: 3000 }, () => discreteGaussian(500 * GRID, random) / (500 * GRID));
+    expect(draws.filter((draw) => Math.abs(draw) < 1).length / draws.length).toBeCloseTo(0.683, 1.3);
   });
 
   it('cannot be replayed, nor can its forks', () => {

@@ -8,6 +8,8 @@ import { loadModel } from '../../src/api/load-model.js';
 import { Model } from '../../src/api/model.js';
 import { synth } from '../../src/api/synth.js';
 import { contributorsOf } from '../../src/encode/private/people.js';
+import { sum } from '../../src/math/arrays.js';
+import { normalCdf } from '../../src/math/normal.js';
 import { Random } from '../../src/math/random.js';
 import { fitContents } from '../../src/model/fit.js';
 import type { FitOptions } from '../../src/model/options.js';
@@ -31,7 +33,11 @@ describe('a private fit with nothing public', () => {
   let synthetic: Table;
   beforeAll(async () => {
     const table = new Table(toTable([odd, ...real]).columns, { delimiter: ';', encoding: 'windows-1252' });
-    model = await fitSeeded(table, 8, { threads, settings: { steps: 50, batch: 200, blocks: 0, width: 16 } });
+    model = await fitSeeded(table, 8, {
+      threads,
+      effort: 'quick',
+      settings: { steps: 150, batch: 100, blocks: 0, width: 16 },
+    });
     synthetic = await model.sample({ threads, seed: 1, rows: 2000 });
   });
 
@@ -56,6 +62,25 @@ describe('a private fit with nothing public', () => {
     const smokers = synthetic.cells('smoker');
     const states = synthetic.cells('state').filter((_, row) => smokers[row] === 'yes');
     expect(shareOf(states, (state) => state === 'ill')).toBeGreaterThan(0.8);
+  });
+
+  it('imputes and meets conditions by the same dependence', async () => {
+    const holes = real.slice(0, 200).map((row) => ({ ...row, smoker: 'yes', state: null }));
+    const filled = await model.impute(holes, { threads, seed: 1, columns: ['state'] });
+    expect(shareOf(filled.cells('state'), (state) => state === 'ill')).toBeGreaterThan(0.8);
+    const ill = await model.sample({ threads, seed: 1, rows: 200, where: 'state=ill' });
+    expect(shareOf(ill.cells('smoker'), (smoker) => smoker === 'yes')).toBeGreaterThan(0.75);
+  });
+
+  it('spends what the closed form for Gaussian noise allows', () => {
+    const { entries = [], thresholdDelta = 0 } = model.contents.ledger ?? {};
+    expect(entries.every(({ rate }) => rate === 1)).toBe(true);
+    // Together the releases are one that shifts a standard normal by this much (Dong, Roth and Su 2022).
+    const shift = Math.sqrt(sum(entries.map(({ times, deviation }) => times / deviation ** 2)));
+    const deltaAt = (epsilon: number) =>
+      normalCdf(shift / 2 - epsilon / shift) - Math.exp(epsilon) * normalCdf(-shift / 2 - epsilon / shift);
+    expect(deltaAt(8) + thresholdDelta).toBeLessThan(1e-6);
+    expect(deltaAt(7)).toBeGreaterThan(1e-6);
   });
 
   it('holds no trace of a category, a format or an extreme that one row has', () => {
@@ -91,7 +116,11 @@ describe('a public schema', () => {
       { name: 'state', kind: 'category', categories: ['ill', 'well', 'unknown'] },
     ];
     const model = await fitSeeded(toTable(few), 5, { ...brief, publicSchema: { columns } as FitOptions['schema'] });
-    expect(model.contents.ledger?.entries.map(({ mechanism }) => mechanism)).toEqual(['counts', 'counts', 'gradients']);
+    expect(model.contents.ledger?.entries.map(({ mechanism }) => mechanism)).toEqual([
+      'counts',
+      'counts',
+      ...Array(4).fill('sums'),
+    ]);
     const sample = await model.sample({ threads, rows: 200, where: 'state=unknown' });
     expect(sample.cells('age').every((age) => Number(age) >= 30 && Number(age) <= 50)).toBe(true);
   });

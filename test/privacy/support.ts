@@ -6,6 +6,12 @@ export class SeededAccountant extends Accountant {
   override readonly random = new Random('noise');
 }
 
+export class Noiseless extends SeededAccountant {
+  protected override noise(): number {
+    return 0;
+  }
+}
+
 /** Made-up patients. Smokers are nearly all ill, and 92% of charges are zero. */
 export function patients(count: number): Record<string, string>[] {
   const random = new Random('patients');

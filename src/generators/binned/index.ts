@@ -18,7 +18,10 @@ export const binned: Generator<Settings, State> = {
   takesConstraints: true,
   takesContext: true,
   fit,
-  fitPrivately: async (...parts) => (await import('./private-fit.js')).fitPrivately(...parts),
+  async fitPrivately(data, settings, context) {
+    const network = await (await import('./private-fit.js')).fitPrivately(data, settings, context);
+    return { ...stateOf(network, settings.sweeps ?? 0), ruledOut: RULED_OUT };
+  },
   load: (state, domains, { sweeps = state.sweeps }, task, contextDomains) =>
     samplerOf(networkOf(state, domains, contextDomains), { ...state, sweeps }, task),
 };
