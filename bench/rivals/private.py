@@ -24,6 +24,8 @@ ITERATIONS = {"round": 100, "last": 1000}
 
 
 class CappedInference(private_pgm.FactoredInference):  # type: ignore[misc]
+    iters: int
+
     def estimate(self, *args, **options):
         asked = self.iters
         self.iters = ITERATIONS["round" if asked <= 1000 else "last"]
