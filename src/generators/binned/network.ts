@@ -236,14 +236,14 @@ export class InputLayout {
   }
 
   /** Adds a revealed cell to a row of `inputs`, which is [rows, width]. */
-  reveal(inputs: Float32Array, row: number, column: number, code: number, scoreScale = 1): void {
+  reveal(inputs: Float32Array, row: number, column: number, code: number): void {
     const start = row * this.width;
     inputs[start + this.tokens[column] + tokenOf(code)]++;
-    if (this.scores[column] >= 0) inputs[start + this.scores[column]] = scoreScale * this.scoreInput(column, code);
+    if (this.scores[column] >= 0) inputs[start + this.scores[column]] = this.scoreInput(column, code);
   }
 
-  mask(inputs: Float32Array, row: number, column: number, flag = 1): void {
-    inputs[row * this.width + this.flags[column]] = flag;
+  mask(inputs: Float32Array, row: number, column: number): void {
+    inputs[row * this.width + this.flags[column]] = 1;
   }
 
   scoreInput(column: number, code: number): number {
