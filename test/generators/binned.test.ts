@@ -85,7 +85,7 @@ describe.each([true, false])('on a table with a known answer, with teacher: %s',
   test('counts are evened out unless rows must be independent', async () => {
     const spread = async (independent) => {
       const counts = [];
-      for (let seed = 0; seed < 20; seed++) {
+      for (let seed = 0; seed < 60; seed++) {
         const rows = (await model.sample({ ...task, seed, rows: 400, independent })).toRows();
         counts.push(400 * shareOf(rows, ({ b }) => b === 'y'));
       }

@@ -131,10 +131,10 @@ test('prices that change from week to week keep to their weeks, in any ranges', 
     const week = random.integer(64);
     return { week, price: random.uniform() < 0.3 ? 1.49 : priceIn(week), loyalty: random.uniform().toFixed(4) };
   };
-  const { schema, sample } = await learn(simulate(900, make));
+  const { schema, sample } = await learn(simulate(1500, make));
   const isWrong = ({ week, price }: Row) => +price !== 1.49 && +price !== priceIn(+week);
   expect(schema.rules.map(({ kind }) => kind)).toEqual(['never']);
-  expect(sample(2000).filter(isWrong).length).toBeLessThan(10);
+  expect(sample(2000).filter(isWrong)).toEqual([]);
 });
 
 test('the corners of a smooth trend are ruled out only as far as new rows stay out of them', async () => {
