@@ -2,6 +2,8 @@ import { globSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
 const TESTS = 'test/**/*.test.ts';
+/** CI runs these too. They would take `npm test` past five minutes on a slow machine. */
+const LONG = ['test/inputs/repeated-people.test.ts', 'test/web/journey.test.ts'];
 const mocking = globSync(TESTS)
   .filter((path) => /\bvi\.(do)?mock\(/i.test(readFileSync(path, 'utf8')))
   .map((path) => path.replaceAll('\\', '/'));
@@ -22,8 +24,9 @@ export const COMMON = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...COMMON, name: 'shared', include: [TESTS], exclude: mocking, isolate: false } },
+      { test: { ...COMMON, name: 'shared', include: [TESTS], exclude: [...mocking, ...LONG], isolate: false } },
       { test: { ...COMMON, name: 'mocking', include: mocking } },
+      { test: { ...COMMON, name: 'long', include: LONG } },
     ],
   },
 });
