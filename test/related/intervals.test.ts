@@ -23,3 +23,12 @@ test('each interval starts the day after the one before ends', async () => {
   );
   expect(new Set(gaps)).toEqual(new Set([1]));
 });
+
+test('a history that starts late does not run past the last real day', async () => {
+  const timeOf = (i) => new Date(Date.UTC(2023, 0, 1, 8 + 31 * i)).toISOString().slice(0, 19);
+  const visits = range(240).map((i) => ({ patient_id: 1 + ((i * i + (i >> 2)) % 60), seen: timeOf(i) }));
+  const patients = range(60).map((i) => ({ patient_id: i + 1 }));
+  const model = await fit({ patients, visits }, { seed: 1, threads: 1, effort: 'quick', settings: { steps: 2 } });
+  const made = (await model.sample({ seed: 1, threads: 1, scale: 20 })).table('visits').cells('seen');
+  expect(made.filter((time) => time > timeOf(239))).toEqual([]);
+});
