@@ -55,7 +55,7 @@ def bins_of(name, table):
     heaps = shares.index[shares >= 1 / BINS].to_numpy()
     rest = known[~known.isin(heaps)].dropna()
     count = max(BINS - len(heaps), 1)
-    cuts = np.quantile(rest, np.arange(1, count) / count, method="lower") if len(rest) else []
+    cuts = np.quantile(rest, np.arange(1, count) / count, method="lower") if len(rest) else np.empty(0)
     edges = np.unique([*cuts, *heaps, *np.nextafter(heaps, np.inf)])
     return np.where(values.isna(), -1, np.searchsorted(edges, values, side="right"))
 

@@ -23,7 +23,9 @@ def test_a_sample_has_the_real_dtypes_labels_and_index(typed: pd.DataFrame, mode
     assert not set(synthetic.index) & set(typed.index)
     for name in ["band", "stage", "grade", "clock", "month", "large", "fee", "town", "mixed"]:
         assert set(synthetic[name].dropna()) == set(typed[name].dropna())
-    assert synthetic["seen"].between(typed["seen"].min(), typed["seen"].max()).all()
+    # A date is learned as its week and the rest, so it may lie anywhere in the first week or the last.
+    weeks, real_weeks = (frame["seen"].dt.strftime("%G-%V") for frame in (synthetic, typed))
+    assert weeks.between(real_weeks.min(), real_weeks.max()).all()
     assert all(age in band for age, band in zip(synthetic["age"], synthetic["band"], strict=True))
     assert [{type(cell) for cell in synthetic[name]} for name in ("price", "tags")] == [{Decimal}, {list}]
 

@@ -13,7 +13,9 @@ from conftest import EXAMPLES
 import synthloom
 
 ENDLESS_FIT = f"""
-import pandas as pd, synthloom, sys
+import pandas as pd, signal, synthloom, sys
+# A job that a shell runs in the background starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 if "notebook" in sys.argv: sys.modules["ipykernel"] = sys
 endless = dict(steps=10**6, teacher=False)
 synthloom.fit(pd.read_csv({str(EXAMPLES / "patients.csv")!r}, nrows=50, usecols=[1, 2]), threads=1, settings=endless)
