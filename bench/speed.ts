@@ -48,7 +48,7 @@ export async function run(options: BenchOptions) {
     };
 
     const table = await library.readTable(real);
-    await job('inspect', ['inspect', real], () => library.inspect(table, task));
+    await job('inspect', ['inspect', real], () => library.inspect(table, { threads: options.threads }));
     await job('fit --effort quick', ['fit', real, '-o', modelPath, '--effort', 'quick'], () =>
       library.fit(table, { ...task, effort: 'quick' }),
     );
