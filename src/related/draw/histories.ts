@@ -16,7 +16,7 @@ const LEAD = { histories: 32, rows: 4 };
 
 /**
  * Draws every row of a frame. Each step takes the next row of every history at once, or the same row again where that
- * came out faulty. Gives the rows whose keys still repeat, or that no parent suits.
+ * came out faulty. Gives the rows whose keys still repeat, or that no parent or time suits.
  */
 export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: TaskOptions): Promise<Set<number>> {
   const { frame } = drawing;
@@ -48,7 +48,17 @@ export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: 
     }
     open = Uint32Array.from([...open.subarray(rows.length), ...next]);
   }
-  return repeated;
+  return repeated.union(new Set(pastWindow(frame)));
+}
+
+/** The last rows of histories that have run out of time, as intervals may. Such a date may fit no partition of its table. */
+function pastWindow(frame: Frame): Uint32Array {
+  const { time } = frame.plan;
+  const times = time && frame.field(time.column).isDate ? frame.values.get(time.column) : undefined;
+  if (!time || !times) return new Uint32Array();
+  return indices(frame.rowCount).filter(
+    (row) => frame.places[row] > 0 && Number(times[row] ?? Number.NaN) > time.window[1],
+  );
 }
 
 /** For the first row of each history in turn, the row that must be drawn before it, or −1. */

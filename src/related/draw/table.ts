@@ -121,7 +121,7 @@ export class TableDrawer {
     const repeated = await drawHistories(drawing, this.unique, options);
     if (repeated.size > NOTED_SHARE * frame.rowCount) {
       const share = `${repeated.size} of ${frame.rowCount} rows of "${plan.name}"`;
-      options.onNote?.(`${share} are left out, since no free key or fitting parent was found for them.`);
+      options.onNote?.(`${share} are left out, since no free key, fitting parent or time was found for them.`);
     }
     if (repeated.size > 0) frame = this.without(world, frame, repeated);
     for (const { pair } of plan.references) if (pair) sortPairs(frame, pair);
