@@ -9,7 +9,7 @@ import { COMMON_PEOPLE, type Feature } from '../schema/feature.js';
 import type { InferOptions } from '../schema/infer/infer-schema.js';
 import { type People, peopleOf } from '../schema/people/people.js';
 import { checkLearnedText, withLearnedText } from '../schema/prose/learned.js';
-import { learnPseudonyms } from '../schema/pseudonyms.js';
+import { learnPseudonyms, type PseudonymOptions } from '../schema/pseudonyms.js';
 import { parseSchema, type Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import type { SchemaOptions } from './options.js';
@@ -46,20 +46,22 @@ export async function describeTable(real: Table, options: SchemaOptions): Promis
 /** The same for any number of rows, as one of several related tables may have. */
 export async function describeRows(
   real: Table,
-  options: SchemaOptions & InferOptions,
-  areIdsReplaced = false,
+  options: SchemaOptions & InferOptions & PseudonymOptions,
 ): Promise<Described> {
   const given = withLearnedText(parseSchema(options.schema ?? {}), real, options.learnText);
   const { table, schema } = await inferWithParts(real, { ...options, schema: given });
   checkLearnedText(schema, options.learnText);
-  const pseudonyms = await learnPseudonyms(table, schema, areIdsReplaced);
+  const pseudonyms = await learnPseudonyms(table, schema, options);
   if (pseudonyms.columns.length > 0) {
-    const columns = new Intl.ListFormat('en-GB').format(pseudonyms.columns.map((name) => `"${name}"`));
-    options.onNote?.(
-      `Names and other personal details in ${columns} get stand-ins. \`public\` keeps a column as it is.`,
-    );
+    const names = new Intl.ListFormat('en-GB').format(pseudonyms.columns.map((name) => `"${name}"`));
+    options.onNote?.(`Names and other personal details in ${names} get stand-ins. \`public\` keeps a column as it is.`);
   }
-  return { table: pseudonyms.apply(table), schema };
+  const replaced = pseudonyms.apply(table);
+  // Stand-ins for numbers can take a wider type.
+  const columns = schema.columns.map((column) =>
+    pseudonyms.columns.includes(column.name) ? { ...column, storage: replaced.column(column.name).storage } : column,
+  );
+  return { table: replaced, schema: { ...schema, columns } };
 }
 
 export async function understand(real: Table, options: SchemaOptions): Promise<Understood> {

@@ -75,6 +75,8 @@ const HINTS = {
   role: `${words(ROLES)}(?: d+)? $`,
   /** That and no more, unlike `trust_in_doctor`. */
   bareRole: `^ (?:\\S+(?:ing|ed|ary|nder) |line |lead |head |account |case )?${words(ROLES)}(?: \\d+)? $`,
+  /** Numbers such people, unlike `nurse_number`, which may count them. */
+  roleNumber: `${words(ROLES)} (?:no|nr|code) $`,
   /** It is about the people whose rows these are. */
   ofSubject: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`),
   other: words(OTHERS),

@@ -1,14 +1,15 @@
 import { countCodes, indices } from '../math/arrays.js';
 import { entriesOf, makeColumn } from '../table/entries.js';
+import type { Storage } from '../table/storage.js';
 import { type Column, Table } from '../table/table.js';
 import { type DetailSpan, findContacts, withoutOverlaps } from './details/find-details.js';
 import { findNames } from './details/find-names.js';
 import { Lexicon } from './details/lexicon.js';
 import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
+import { holdsPersonIds, mayHoldPersonIds, personIdIn } from './details/person-ids.js';
 import { realSpans, StandIns, textOf } from './details/stand-in-register.js';
 import { codecFor, kindOf } from './kinds/index.js';
 import { isLearnedText } from './kinds/text.js';
-import { saysId, saysPeople } from './related/names.js';
 import type { ColumnSchema, Schema } from './schema.js';
 
 /** Stand-ins for the personal details inside a table's labels. They are never saved. */
@@ -24,38 +25,45 @@ interface LabelColumn {
   readonly name: string;
   /** Its place among the columns of that name. */
   readonly occurrence: number;
-  /** It is named for the ids of people, as `doctor_id` is. */
-  readonly holdsIds: boolean;
   /** Each label of a column, with its number of rows. */
   labelsIn(column: Column): Map<string, number>;
   sort: LabelSort;
+  holdsIds: boolean;
 }
 
-/** One word with a letter and a digit. A stand-in would not fit among plain numbers. */
-const PERSON_ID = /^(?=.*\p{L})[^\s@]*\d[^\s@]*$/u;
+export interface PseudonymOptions {
+  /** The ids of people have stand-ins already, which related tables share. */
+  readonly keepsIds?: boolean;
+}
+
 /** Plain numbers, dates and times, which are most of the cells and hold no detail. */
 const PLAIN_VALUE = /^(?:-?\d*\.?\d*|\d{1,4}[-./]\d\d?[-./]\d{1,4}(?:[T ]\d\d?:[-+\d:.Z]+)?)$/;
 
 /**
  * Finds names, contact details, account numbers and user names inside labels, and gives each one stand-in for the whole
- * table. So six doctors stay six, and keep their ties to other columns. The ids of related tables have theirs already.
+ * table. So six doctors stay six, and keep their ties to other columns.
  */
-export async function learnPseudonyms(table: Table, schema: Schema, areIdsReplaced = false): Promise<Pseudonyms> {
+export async function learnPseudonyms(
+  table: Table,
+  schema: Schema,
+  { keepsIds }: PseudonymOptions = {},
+): Promise<Pseudonyms> {
   const sources: LabelColumn[] = [];
   for (const [index, column] of schema.columns.entries()) {
     const { name } = column;
     if (kindOf(column).replaced || column.kind === 'boolean' || schema.public?.includes(name)) continue;
     const occurrence = schema.columns.slice(0, index).filter((other) => other.name === name).length;
-    const holdsIds = !areIdsReplaced && saysPeople(name) && saysId(name);
-    sources.push({ name, occurrence, holdsIds, labelsIn: await labelReader(column), sort: 'other' });
+    sources.push({ name, occurrence, labelsIn: await labelReader(column), sort: 'other', holdsIds: false });
   }
   const real = labelsOf(table, sources);
+  for (const { source, labels } of keepsIds ? [] : real)
+    source.holdsIds = holdsPersonIds(source.name, [...labels.keys()]);
   const needsNames = real.some(({ source, labels }) => mayHoldNames(source.name, [...labels.keys()]));
   const lexicon = needsNames ? await Lexicon.load() : undefined;
-  const detailsIn = (label: string, { sort, holdsIds }: LabelColumn): DetailSpan[] =>
-    holdsIds && PERSON_ID.test(label)
-      ? [{ type: 'login', start: 0, end: label.length }]
-      : withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]);
+  const detailsIn = (label: string, { sort, holdsIds }: LabelColumn): DetailSpan[] => {
+    const id = holdsIds && personIdIn(label);
+    return id ? [id] : withoutOverlaps([...findContacts(label), ...(lexicon ? findNames(label, sort, lexicon) : [])]);
+  };
 
   // Names that are found in one column help to recognise them in others, which takes a second pass.
   for (let pass = 0; lexicon && pass < 2; pass++) {
@@ -115,9 +123,10 @@ function labelsOf(table: Table, sources: readonly LabelColumn[]) {
 
 async function labelReader(schema: ColumnSchema): Promise<LabelColumn['labelsIn']> {
   const codec = kindOf(schema).ordered ? await codecFor(schema) : undefined;
+  const mayHoldIds = !codec && mayHoldPersonIds(schema.name);
   return (column) => {
     const labels = new Map<string, number>();
-    if (!['text', 'string'].includes(column.storage.type)) return labels;
+    if (!mayHoldIds && !['text', 'string'].includes(column.storage.type)) return labels;
     const entries = entriesOf(column);
     countCodes(column.codes, entries.length).forEach((rows, entry) => {
       const label = rows > 0 && entries.at(entry);
@@ -145,5 +154,12 @@ function rewrite(column: Column, replace: (cell: string) => string): Column {
     return cell && replace(cell);
   });
   const { name, storage, codes, provenance } = column;
-  return makeColumn({ name, storage, codes, ...(provenance && { provenance }) }, cells);
+  return makeColumn({ name, storage: withRoom(storage), codes, ...(provenance && { provenance }) }, cells);
+}
+
+/** Stand-ins may not fit a type that was made just large enough for the real numbers. */
+function withRoom(storage: Storage): Storage {
+  if (storage.type === 'decimal') return { type: 'integer' };
+  const { bits = 64, most } = storage;
+  return bits < 32 || most !== undefined ? { type: storage.type, bits: bits === 64 ? 64 : 32 } : storage;
 }

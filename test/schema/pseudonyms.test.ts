@@ -1,11 +1,12 @@
 import { allLocales } from '@faker-js/faker';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/math/random.js';
+import { describeTable } from '../../src/model/understand.js';
 import { isInventedSurname, isStandInGivenName, NAME_PARTS } from '../../src/schema/details/invented-names.js';
 import { isStandIn, standInFor } from '../../src/schema/details/stand-ins.js';
 import { inferSchema } from '../../src/schema/infer/infer-schema.js';
 import { learnPseudonyms } from '../../src/schema/pseudonyms.js';
-import type { Cell, Table } from '../../src/table/table.js';
+import { type Cell, Table } from '../../src/table/table.js';
 import { tableOf, times } from './support.js';
 
 const ROWS = 360;
@@ -189,4 +190,48 @@ it('gives the ids of staff stand-ins, and leaves those of things', async () => {
   expect(distinct(replaced.cells('doctor_id')).sort()).toEqual(['none', 'user001', 'user002']);
   expect(replaced.cells('store_id')).toEqual(table.cells('store_id'));
   expect(pseudonyms.apply(replaced).cells('doctor_id')).toEqual(replaced.cells('doctor_id'));
+});
+
+describe('numbers of staff', () => {
+  const twelve = times(12, (nurse) => String(nurse + 1));
+
+  it.each<[string, string[]]>([
+    ['doctor_id', ['1', '2', '3']],
+    ['nurse_no', ['48213', '51007', '60392']],
+    ['nurse_no', twelve],
+    ['ProviderCode', ['0042', '0107', '0213']],
+    ['surgeon', ['4101.0', '4102.0', '4117.0']],
+    ['approved_by', ['731', '904', '118']],
+    ['num_medecin', ['77012', '77388', '77941']],
+    ['agent_number', ['999001', '412377', '805163']],
+  ])('are replaced one for one in %s', async (name, ids) => {
+    const table = repeated({ [name]: ids });
+    const { replaced } = await replace(table);
+    const standIns = distinct(replaced.cells(name));
+    expect(standIns).toHaveLength(ids.length);
+    for (const standIn of standIns) expect(standIn).toMatch(/^999\d{3}(?:\.0)?$/);
+    expect(standIns.filter((standIn) => ids.includes(standIn))).toEqual([]);
+    // A fit on part of the rows meets the stand-ins again, and must not renumber them.
+    expect((await replace(replaced)).pseudonyms.columns).toEqual([]);
+  });
+
+  it.each<[string, string[]]>([
+    ['nurse_number', twelve],
+    ['number_of_nurses', ['112', '348', '207']],
+    ['surgeon', ['150', '400', '875']],
+    ['rep_no', ['1', '2', '3']],
+    ['staff_number', ['7', '43', '218', '1204']],
+    ['ward_no', ['4101', '4102', '4117']],
+  ])('are not seen in %s', async (name, numbers) => {
+    const { schema, pseudonyms } = await replace(repeated({ [name]: numbers }));
+    expect([schema.columns[0].kind, pseudonyms.columns]).toEqual(['integer', []]);
+  });
+
+  it('widen a small integer type, and leave the zero that stands for nobody', async () => {
+    const [ids, weights] = repeated({ doctor_id: ['0', '7', '7', '12'] }).columns;
+    const real = new Table([{ ...ids, storage: { type: 'integer', bits: 8 } }, weights]);
+    const { table, schema } = await describeTable(real, {});
+    expect(table.cells('doctor_id').slice(0, 4)).toEqual(['0', '999001', '999001', '999002']);
+    expect(schema.columns[0].storage).toEqual({ type: 'integer', bits: 32 });
+  });
 });

@@ -117,7 +117,7 @@ async function describe(database: Database, structure: Structure, about: TableSt
   const table = new Table(about.owner ? [...own, subjectColumn(database, structure, about)] : own);
   const schema = about.owner ? { ...input, entity: SUBJECT, drop: [...(input.drop ?? []), SUBJECT] } : input;
   const scoped = scopedIds(structure, about, about.key ?? []);
-  const described = await describeRows(table, { ...options, schema, scoped }, true);
+  const described = await describeRows(table, { ...options, schema, scoped, keepsIds: true });
   return real.rowCount >= LEAST_ROWS ? described : { ...described, schema: { ...described.schema, findRules: false } };
 }
 

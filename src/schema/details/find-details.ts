@@ -2,7 +2,7 @@ import { passesCheck } from './check-digits.js';
 
 /** A personal detail inside a label, from `start` up to `end`. A name is one span for each of its words. */
 export interface DetailSpan {
-  readonly type: 'name' | 'login' | 'email' | 'phone' | 'account' | 'url';
+  readonly type: 'name' | 'login' | 'email' | 'phone' | 'account' | 'url' | 'number';
   readonly start: number;
   readonly end: number;
 }

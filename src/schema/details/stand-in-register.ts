@@ -29,8 +29,8 @@ interface NewDetail {
 export class StandIns {
   private readonly standIns = new Map<string, string>();
   private readonly counts = new Map<string, number>();
-  /** The names in the real table, which no stand-in may equal. */
-  private readonly realNames: ReadonlySet<string>;
+  /** The names and numbers in the real table, which no stand-in may equal. */
+  private readonly realKeys: ReadonlySet<string>;
   private secret?: string;
 
   constructor(
@@ -38,21 +38,14 @@ export class StandIns {
     labels: readonly DetailedLabel[],
     private readonly lexicon?: Lexicon,
   ) {
-    const namesIn = (spansOf: (label: DetailedLabel) => readonly DetailSpan[]) =>
-      new Set(
-        labels.flatMap((one) => spansOf(one).flatMap((span) => (span.type === 'name' ? keyOf(one.label, span) : []))),
-      );
-    const all = namesIn(({ spans }) => spans);
-    const plainlyReal = namesIn(({ label, spans }) => realSpans(label, spans));
-    // Among real names, one that looks like a stand-in is real too.
-    this.realNames = 2 * plainlyReal.size >= all.size ? all : plainlyReal;
+    this.realKeys = realKeysOf(labels, 'name').union(realKeysOf(labels, 'number'));
   }
 
   /** The labels with the details that are no stand-ins already. */
   toReplace(labels: readonly DetailedLabel[]): DetailedLabel[] {
     return labels.flatMap(({ label, rows, spans: all }) => {
       const real = realSpans(label, all);
-      const spans = all.filter((span) => real.includes(span) || this.realNames.has(keyOf(label, span)));
+      const spans = all.filter((span) => real.includes(span) || this.realKeys.has(keyOf(label, span)));
       return spans.length > 0 ? [{ label, rows, spans }] : [];
     });
   }
@@ -120,7 +113,7 @@ export class StandIns {
       this.counts.set(series, index + 1);
       const standIn = standInFor(detail.type, detail.text, index, sex);
       if (standIn === undefined) return this.next(detail);
-      if (!this.realNames.has(`name ${standIn.toLowerCase()}`)) return standIn;
+      if (!this.realKeys.has(`${detail.type} ${standIn.toLowerCase()}`)) return standIn;
     }
   }
 
@@ -140,12 +133,23 @@ export class StandIns {
   }
 }
 
+/** Among real details, one that looks like a stand-in is real too. */
+function realKeysOf(labels: readonly DetailedLabel[], type: DetailSpan['type']): Set<string> {
+  const keysIn = (spansOf: (label: DetailedLabel) => readonly DetailSpan[]) =>
+    new Set(
+      labels.flatMap((one) => spansOf(one).flatMap((span) => (span.type === type ? keyOf(one.label, span) : []))),
+    );
+  const all = keysIn(({ spans }) => spans);
+  const plainlyReal = keysIn(({ label, spans }) => realSpans(label, spans));
+  return 2 * plainlyReal.size >= all.size ? all : plainlyReal;
+}
+
 /** The spans that are no stand-ins by their look. */
 export function realSpans(label: string, spans: readonly DetailSpan[]): DetailSpan[] {
   const hasInventedSurname = spans.some((span) => isInventedSurname(textOf(label, span)));
   return spans.filter((span) => {
     const text = textOf(label, span);
-    return !isStandIn(text) && !(hasInventedSurname && isStandInGivenName(text));
+    return !isStandIn(text, span.type) && !(hasInventedSurname && isStandInGivenName(text));
   });
 }
 

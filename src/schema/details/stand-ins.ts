@@ -2,6 +2,8 @@ import type { DetailSpan } from './find-details.js';
 import { inventedSurname, isInventedSurname, NAME_PARTS, type Sex, scriptOfText } from './invented-names.js';
 
 const CONTACT = /^(?:user\d{3,}(?:@example\.org)?|https:\/\/example\.org\/\d+|\+999 000 \d+|0000-0000-\d+)$/i;
+/** Far from the numbers that are issued in order, and small enough for 32 bits. */
+const NUMBER = /^0*999\d{3,5}$/;
 
 /**
  * The stand-in with a given number, for a detail of this type and script. Different numbers give different stand-ins.
@@ -15,6 +17,7 @@ export function standInFor(type: DetailSpan['type'], detail: string, index: numb
     // A stride with no factor in common with any list's length spreads the first few names over the alphabet.
     return index < parts[sex].length ? parts[sex][(37 * index + 11) % parts[sex].length] : undefined;
   }
+  if (type === 'number') return `999${digits(3)}`;
   if (type === 'login') return `user${digits(3)}`;
   if (type === 'email') return `user${digits(3)}@example.org`;
   if (type === 'url') return `https://example.org/${digits(1)}`;
@@ -22,8 +25,8 @@ export function standInFor(type: DetailSpan['type'], detail: string, index: numb
   return type === 'phone' ? `+999 000 ${digits(4)}` : `0000-0000-${digits(4)}`;
 }
 
-export function isStandIn(text: string): boolean {
-  return isInventedSurname(text) || CONTACT.test(text);
+export function isStandIn(text: string, type?: DetailSpan['type']): boolean {
+  return type === 'number' ? NUMBER.test(text) : isInventedSurname(text) || CONTACT.test(text);
 }
 
 /** A stand-in name in capitals, in small letters or capitalised, as the real one is. */

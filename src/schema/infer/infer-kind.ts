@@ -2,6 +2,7 @@ import { quantile } from '../../math/sorting.js';
 import { findContacts } from '../details/find-details.js';
 import { Lexicon } from '../details/lexicon.js';
 import { sortOfLabels } from '../details/name-columns.js';
+import { holdsPersonIds, mayHoldPersonIds, USUAL_WIDTH_SHARE } from '../details/person-ids.js';
 import { booleanLabels } from '../kinds/boolean.js';
 import { readDates } from '../kinds/date-format.js';
 import { holdsDurations } from '../kinds/duration.js';
@@ -39,6 +40,7 @@ const RECOGNISERS: readonly Recogniser[] = [
   dates,
   personalDetails,
   identifiers,
+  staffNumbers,
   numbers,
   freeText,
 ];
@@ -157,8 +159,6 @@ const YEAR = /^(?:1[89]|20)\d\d$/;
 const EPOCH = /^1\d{9}(?:\d{3})?$/;
 /** Amounts seldom all have this many digits. */
 const LONG_NUMBER_DIGITS = 8;
-/** This share of identifiers has one length. Counts such as `staff_number` come in many sizes. */
-const USUAL_WIDTH_SHARE = 0.7;
 /** Fewer numbers than this can fill a range by chance, as ages do. */
 const LEAST_SHUFFLED_COUNT = 100;
 
@@ -202,6 +202,16 @@ function numberedReason(profile: Profile, items: readonly NumberValue[]): string
   }
   const isLong = width >= LONG_NUMBER_DIGITS && atWidth >= NEARLY_ALL && !areHugeAmounts(profile, items);
   return isLong && !isMeasure && !mostly(profile, EPOCH) ? 'long numbers of one length that hardly repeat' : undefined;
+}
+
+/** As labels they get stand-ins from `learnPseudonyms`. As amounts the common ones would be released. */
+function staffNumbers(profile: Profile, context: Context): Decision | undefined {
+  const { column, values } = profile;
+  if (!mayHoldPersonIds(column.name) || !mostly(profile, DIGITS)) return undefined;
+  const labels = values.map(({ text }) => text);
+  if (!holdsPersonIds(column.name, labels) || areAmounts(profile, readNumbers(profile, context).items))
+    return undefined;
+  return { kind: 'category', reason: "people's numbers that repeat, each with one stand-in" };
 }
 
 /** A tenth of identifiers end in a zero, or all of them. Amounts that people state or round lie in between. */

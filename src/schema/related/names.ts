@@ -98,6 +98,11 @@ export function saysId(column: string): boolean {
   return ROW_ID_WORD.test(stemOf(column).id ?? '');
 }
 
+/** Says `id`, `code`, `number` or the like. */
+export function saysNumbered(column: string): boolean {
+  return stemOf(column).id !== undefined;
+}
+
 /** Both say what they name, and `matchName` saw no tie: a store is no customer, however many there are of each. */
 export function areUnlike(column: string, table: string): boolean {
   return headSays(column, 'thing', 'someone') && headSays(table, 'thing', 'someone');

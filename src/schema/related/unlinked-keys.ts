@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { indices } from '../../math/arrays.js';
 import { Database } from '../../table/database.js';
 import { type Column, Table } from '../../table/table.js';
+import { holdsPersonIds, MOST_CHOICES, mayHoldPersonIds } from '../details/person-ids.js';
 import { secretOf } from '../details/stand-in-register.js';
 import { NEAR_UNIQUE } from '../infer/infer-kind.js';
 import { inferSchema } from '../infer/infer-schema.js';
@@ -19,9 +20,6 @@ export interface UnlinkedKeys {
   /** Gives each real id its stand-in, in any tables of this form. Other cells stay as they are. */
   replace(tables: Database): Database;
 }
-
-/** Under an unfamiliar name, this few numbers of one or two digits are a list of choices, as in `priority_id`. */
-const MOST_CHOICES = 9;
 
 /**
  * Finds the ids that would be learned as labels, and gives each one stand-in. So fourteen brokers stay fourteen, and
@@ -81,12 +79,15 @@ function holdsIds({ tables, catalogue }: Database, { table, column }: TableColum
   const names = [column, ...(declared ? [declared] : [])];
   const namesPeople = names.some(saysPeople);
   const isNamedId = declared !== undefined || saysId(column) || says(column, 'doneBy');
-  if (!isNamedId && !says(column, 'bareRole')) return false;
+  const isNamed = isNamedId || says(column, 'bareRole');
+  if (!isNamed && !mayHoldPersonIds(column)) return false;
   if (!namesPeople && names.some(namesThings)) return false;
 
   const keys = keyTexts(tables.get(table) as Table, [column]).filter((key) => key !== undefined);
   const ids = [...new Set(keys)].filter((key) => !NOBODY.test(key));
   if (ids.length === 0 || ids.filter((id) => ID.test(id)).length <= ids.length / 2) return false;
+  if (!isNamed && !holdsPersonIds(column, ids)) return false;
+  // Under an unfamiliar name, as in `priority_id`.
   const areChoices = ids.length <= MOST_CHOICES && ids.every((id) => /^\d\d?$/.test(id));
   // Ids that hardly repeat are made up anew for each row in any case.
   return (!areChoices || (namesPeople && isNamedId)) && ids.length < NEAR_UNIQUE * keys.length;
