@@ -1,6 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
 import type { TaskOptions } from '../base/task.js';
-import { toOnnx } from './onnx.js';
 import { type Data, openSession, type TensorData } from './runtime.js';
 import { ANY, sizeOf } from './shape.js';
 import { openSteadySession } from './shared-cores.js';
@@ -35,6 +34,7 @@ export async function compile<Inputs extends Tensors, Outputs extends Tensors>(
   { inputs, outputs, updates = [], frozen = false }: Graph<Inputs, Outputs>,
   task: TaskOptions,
 ): Promise<Program<Inputs, Outputs>> {
+  const { toOnnx } = await import('./onnx.js');
   const outputKeys = Object.keys(outputs);
   const { bytes, feeds, outputNames } = toOnnx([...Object.values(outputs), ...updates.map(([, next]) => next)], frozen);
   const inputKeys = new Map(Object.entries(inputs).map(([key, tensor]) => [tensor, key]));

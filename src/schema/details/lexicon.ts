@@ -1,21 +1,10 @@
 import { nameSays } from '../name-hints.js';
 import type { Sex } from './invented-names.js';
-import { isCapitalised, THING_WORD, wordsOf } from './name-words.js';
+import { fold, isCapitalised, THING_WORD, wordsOf } from './name-words.js';
 import { isStandIn } from './stand-ins.js';
+import type { WORD_LISTS } from './word-lists.js';
 
-/** Words in many languages, each as `fold` gives it. */
-interface WordLists {
-  readonly givenNames: ReadonlySet<string>;
-  readonly surnames: ReadonlySet<string>;
-  readonly femaleNames: ReadonlySet<string>;
-  readonly maleNames: ReadonlySet<string>;
-  /** The given names and surnames that are common in English. */
-  readonly englishNames: ReadonlySet<string>;
-  /** Common English words. Some are names too. */
-  readonly everyday: ReadonlySet<string>;
-  /** Whole names of countries, regions, cities, makes and the like, which can look like people's. */
-  readonly things: ReadonlySet<string>;
-}
+type WordLists = Record<keyof typeof WORD_LISTS, Set<string>>;
 
 const EAST_ASIAN = /^[\p{sc=Han}\p{sc=Hangul}][\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}]*$/u;
 /** Endings of English words that are no names unless a list has them. */
@@ -112,51 +101,7 @@ export class Lexicon {
   }
 }
 
-/** Faker's word lists in all its locales. */
 async function loadLists(): Promise<WordLists> {
-  const { allLocales, en } = await import('@faker-js/faker');
-  const locales = Object.values(allLocales);
-  const { word, person, commerce, color, vehicle, location, date, food, animal } = en;
-  const jobs = [person?.job_area, person?.job_descriptor, person?.job_type];
-  return {
-    // Many given names are listed in pairs, as all Vietnamese ones are.
-    givenNames: new Set(
-      [...setOf(locales.map((locale) => locale.person?.first_name))].flatMap((name) => name.split(' ')),
-    ),
-    surnames: setOf(locales.map((locale) => locale.person?.last_name)),
-    femaleNames: setOf(locales.map((locale) => locale.person?.first_name?.female)),
-    maleNames: setOf(locales.map((locale) => locale.person?.first_name?.male)),
-    englishNames: setOf([person?.first_name, person?.last_name]),
-    everyday: setOf([
-      word,
-      jobs,
-      commerce?.department,
-      commerce?.product_name,
-      color?.human,
-      date,
-      location?.direction,
-    ]),
-    things: setOf([
-      locales.map(({ location }) => [location?.city_name, location?.state, location?.county]),
-      [location?.country, location?.continent, location?.language, vehicle, food, animal?.type],
-    ]),
-  };
-}
-
-/** A word in small letters and without accents. */
-function fold(word: string): string {
-  const small = word.toLowerCase();
-  return /^[ -~]*$/.test(small)
-    ? small
-    : small
-        .normalize('NFD')
-        .replace(/[\u0300-\u036f]/g, '')
-        .normalize('NFC');
-}
-
-/** Every string in nested lists and records. */
-function setOf(lists: unknown, words = new Set<string>()): Set<string> {
-  if (typeof lists === 'string') words.add(fold(lists));
-  else if (lists && typeof lists === 'object') for (const list of Object.values(lists)) setOf(list, words);
-  return words;
+  const { WORD_LISTS } = await import('./word-lists.js');
+  return Object.fromEntries(Object.entries(WORD_LISTS).map(([name, words]) => [name, new Set(words)])) as WordLists;
 }

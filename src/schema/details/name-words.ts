@@ -74,3 +74,14 @@ export function isSeries(labels: readonly string[]): boolean {
   const named = [...distinct].filter((stem) => !THING_WORD.test(stem));
   return stems.length >= Math.max(0.8 * labels.length, 2 * distinct.size, 1) && named.length <= MOST_SERIES;
 }
+
+/** A word in small letters and without accents. */
+export function fold(word: string): string {
+  const small = word.toLowerCase();
+  return /^[ -~]*$/.test(small)
+    ? small
+    : small
+        .normalize('NFD')
+        .replace(/[\u0300-\u036f]/g, '')
+        .normalize('NFC');
+}

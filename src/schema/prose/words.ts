@@ -8,17 +8,20 @@ const SPACED_WORD = `${SPACED_LETTER}(?:['’\\u200c\\u200d]?${SPACED_LETTER}|[\
 const RUNS = new RegExp(`((?=\\p{L})${UNSPACED_LETTER}+)|(?:(?<!${SPACED_LETTER})[@#])?${SPACED_WORD}`, 'gv');
 const STARTS_UNSPACED = new RegExp(`^(?=\\p{L})${UNSPACED_LETTER}`, 'v');
 
-const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
+/** It takes 10 ms to make, and few tables need it. */
+let segmenter: Intl.Segmenter | undefined;
 
 /**
  * The words and numbers of free text in any script. A handle or hashtag is one word. Chinese, Japanese, Thai and the
  * like are split by the dictionaries that Node.js has.
  */
 export function splitWords(text: string): Word[] {
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  const dictionary = segmenter;
   const wordAt = (word: string, start: number) => ({ text: word, start, end: start + word.length });
   return [...text.matchAll(RUNS)].flatMap(({ 0: run, 1: unspaced, index }) =>
     unspaced
-      ? Array.from(segmenter.segment(run), (part) => wordAt(part.segment, index + part.index))
+      ? Array.from(dictionary.segment(run), (part) => wordAt(part.segment, index + part.index))
       : wordAt(run, index),
   );
 }
