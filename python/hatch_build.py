@@ -29,13 +29,17 @@ class BundleHook(BuildHookInterface[Any]):
             raise SystemExit("The package carries a copy of the build, so it cannot be editable. Leave out -e.")
         folder, tag = PLATFORMS[machine]
         binaries = f"runtime/bin/napi-v6/{folder}"
-        if not all((clone / path).exists() for path in (binaries, "dist/python/main.js", "dist/vendor")):
+        if not all((clone / path).exists() for path in (binaries, "dist/python/main.js", "dist/bundle")):
             raise SystemExit(f"The clone is not built. Run `npm ci` in {clone}, then install again.")
 
         locked = json.loads((clone / "package-lock.json").read_text(encoding="utf-8"))["packages"]
         dependencies = [path for path, package in locked.items() if path and not package.get("dev")]
         files = [clone / "package.json", clone / "LICENSE", *filter(Path.is_file, (clone / "runtime").iterdir())]
-        files += [file for path in ("dist", "runtime/dist", binaries, *dependencies) for file in files_in(clone / path)]
+        packed = json.loads((clone / "package.json").read_text(encoding="utf-8"))["files"]
+        built = [path for pattern in packed if pattern.startswith("dist/") for path in clone.glob(pattern)]
+        files += [path for path in built if path.suffix == ".js"]
+        folders = [*filter(Path.is_dir, built), *(clone / path for path in ("runtime/dist", binaries, *dependencies))]
+        files += [file for folder in folders for file in files_in(folder)]
         build_data["force_include"] = {str(file): f"synthloom/_node/{file.relative_to(clone)}" for file in files}
         build_data.update(pure_python=False, tag=f"py3-none-{tag}")
 
