@@ -165,3 +165,19 @@ test('the best effort trains a taught network longer only where the table is too
   expect(narrow[1]).toEqual(narrow[0]);
   expect(wide[1].steps).toBeGreaterThan(wide[0].steps);
 });
+
+test('with many columns and few people, chance correlations are dropped and a clear effect is kept', async () => {
+  const random = new Random(1);
+  const real = Array.from({ length: 60 }, () => {
+    const x = rounded(random.normal());
+    return { x, y: rounded(x + random.normal()), ...noise(random, 30) };
+  });
+  const { rows } = await taught(await encodedRows(real), 2000, 8);
+  const names = Object.keys(real[0]).slice(2);
+  const pairs = names.flatMap((a, place) =>
+    names.slice(0, place).map((b) => ({ real: slope(real, a, b), taught: slope(rows, a, b) })),
+  );
+  // This is the share of the members' noise that the rows give away. Keeping every effect makes it 1.
+  expect(slope(pairs, 'real', 'taught')).toBeLessThan(0.4);
+  expect(slope(rows, 'x', 'y') / slope(real, 'x', 'y')).toBeCloseTo(1, 0.5);
+});

@@ -8,6 +8,7 @@ import { type Owners, takePeople } from '../../schema/people/people.js';
 import { type TokenColumn, tokenOf } from './columns.js';
 import type { Network } from './network.js';
 import { type Basis, basesOf, designOf, groupsOf, groupVariance } from './teacher/basis.js';
+import { leastZOf } from './teacher/chance-effects.js';
 import type { Run } from './teacher/conditional.js';
 
 /** A number or a flag, with its regression in the real rows on those of earlier columns. */
@@ -46,6 +47,7 @@ export async function clearEffects(
       Math.ceil(MOST.functions / columns.length),
     ),
   );
+  const leastZSquared = Math.max(CLEAR_Z_SQUARED, leastZOf(bases, data.people.count) ** 2);
   const cellsOf = ({ column, perCode }: Basis) => {
     const cells = take(perCode, codes[column]);
     const centre = mean(cells);
@@ -67,7 +69,7 @@ export async function clearEffects(
     const inflationOf = (other: number) =>
       (rows.length * groupVariance(cells, cellsOf(bases[other]), groups)) /
       (products[place][place] * products[other][other]);
-    effects.push({ basis, ...select(products, place, earlier, groups, inflationOf) });
+    effects.push({ basis, ...select(products, place, earlier, groups, inflationOf, leastZSquared) });
     await reportProgress(task);
   }
   return effects;
@@ -93,6 +95,7 @@ function select(
   count: number,
   groups: Owners,
   inflationOf: (predictor: number) => number,
+  leastZSquared: number,
 ) {
   const most = Math.min(groups.count / PREDICTORS.peopleEach, PREDICTORS.most);
   // What the chosen predictors leave of each candidate's variance, and of its product with the response.
@@ -110,7 +113,7 @@ function select(
         : 0,
     );
     const best = argmax(zSquared);
-    if (!(zSquared[best] > CLEAR_Z_SQUARED)) break;
+    if (!(zSquared[best] > leastZSquared)) break;
     if (!inflations.has(best)) {
       // It takes a pass over the rows, so it is worked out only for a candidate that leads without it.
       inflations.set(best, Math.max(inflationOf(best), 1));

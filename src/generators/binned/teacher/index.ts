@@ -8,6 +8,7 @@ import type { BinnedColumn } from '../../../trees/bins.js';
 import { MASKED } from '../../shared/masking.js';
 import { leadingFirst, type NetworkColumns, type TokenColumn, tokenOf } from '../columns.js';
 import { type Basis, basesOf, Design, designOf, groupsOf } from './basis.js';
+import { leastZOf } from './chance-effects.js';
 import { type Conditional, drawCodes, fitConditional, type Run } from './conditional.js';
 import { predictorOf, skillOf } from './forest.js';
 
@@ -40,14 +41,17 @@ export async function teach(
   const order = leadingFirst(teachingOrder(columns, real, groups, random), data);
   const turns = [...indices(all.length).subarray(columns.length), ...order];
 
+  const allBases = all.map((column, index) => basesOf(column, index, real.codes[index], data.people));
+  const leastZ = leastZOf(allBases.flat(), data.people.count, columns.length);
+  const peoplePerColumn = groups.count / columns.length;
   const conditionals: Conditional[] = [];
   const predictors: Basis[] = [];
   const splits: BinnedColumn[] = [];
   for (const index of turns) {
-    const bases = basesOf(all[index], index, real.codes[index], data.people);
+    const bases = allBases[index];
     if (index < columns.length) {
       const tokens = real.codes[index].map(tokenOf);
-      const evidence = { design: real, tokens, groups, predictors, peoplePerColumn: groups.count / columns.length };
+      const evidence = { design: real, tokens, groups, predictors, peoplePerColumn, leastZ };
       conditionals[index] = await fitConditional(all[index], bases, evidence, splits, run);
     }
     predictors.push(...bases);

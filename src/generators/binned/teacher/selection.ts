@@ -16,6 +16,8 @@ export interface Evidence {
   readonly predictors: readonly Basis[];
   /** The people in the table for each of its columns, which sets how many terms may enter by chance. */
   readonly peoplePerColumn: number;
+  /** No term with a lower |z| may enter. */
+  readonly leastZ: number;
 }
 
 /**
@@ -24,7 +26,7 @@ export interface Evidence {
  * are, while a true one that is left out is a lost finding.
  */
 const TIERS = {
-  main: { perPerson: 9, most: 60, leastZ: 0.3, shortlist: 48 },
+  main: { perPerson: Number.POSITIVE_INFINITY, most: 60, leastZ: 0.3, shortlist: 48 },
   interaction: { perPerson: 0.08, most: 6, leastZ: 1, shortlist: 14 },
   shape: { perPerson: 0.01, most: 0.5, leastZ: 2.5, shortlist: 14 },
 };
@@ -158,7 +160,11 @@ export class Selection {
     return (Object.keys(TIERS) as Tier[]).flatMap((tier) => {
       const { perPerson, most, leastZ, shortlist } = TIERS[tier];
       const byChance = this.share * Math.min(perPerson * peoplePerColumn, most);
-      const z = Math.max(-normalQuantile(Math.min(byChance / offers[tier].length / 2, 0.5)), leastZ);
+      const z = Math.max(
+        -normalQuantile(Math.min(byChance / offers[tier].length / 2, 0.5)),
+        leastZ,
+        this.evidence.leastZ,
+      );
       const listed: Candidate[] = [];
       for (const { term, alone } of offers[tier].sort((a, b) => b.alone - a.alone)) {
         if (listed.length === shortlist || (tier !== 'main' && alone < PROMISING * z ** 2)) break;
