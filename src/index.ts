@@ -19,8 +19,9 @@ export { type Synthesis, type SynthOptions, synth, synthInto } from './api/synth
 export type { DatabaseSynthesis, DatabaseSynthOptions } from './api/synth-related.js';
 export { InputError, type InputErrorCode } from './base/errors.js';
 export type { Device, Progress, StageId, TaskOptions } from './base/task.js';
+export type { Aspect, Measure } from './evaluate/aspects.js';
 export type { Audit, Finding, Reason } from './evaluate/audit/auditor.js';
-export { type Aspect, METRICS, type Measure, type MetricInfo, type MetricKey } from './evaluate/catalogue.js';
+export { METRICS, type MetricInfo, type MetricKey } from './evaluate/catalogue.js';
 export type { MeasureName } from './evaluate/measures.js';
 export type { Interval, Metric } from './evaluate/metric.js';
 export type { Candidate, Comparison, Failure, RankKey, Summary } from './evaluate/ranking.js';

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { nearestName } from '../base/options.js';
-import { ASPECTS, type Aspect, MEASURES, METRIC_KEYS, METRICS, type Measure, type MetricKey } from './catalogue.js';
+import { ASPECTS, type Aspect, MEASURES, type Measure } from './aspects.js';
+import { METRIC_KEYS, METRICS, type MetricKey } from './catalogue.js';
 import { unmeasuredAll } from './metric.js';
 import type { Measurements } from './result.js';
 

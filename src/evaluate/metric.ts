@@ -1,5 +1,6 @@
 import type { TaskOptions } from '../base/task.js';
-import type { Measure, MetricKey } from './catalogue.js';
+import type { Measure } from './aspects.js';
+import type { MetricKey } from './catalogue.js';
 
 export type Interval = readonly [low: number, high: number];
 

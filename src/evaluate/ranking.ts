@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { mean, variance } from '../math/arrays.js';
-import { ASPECTS, type Aspect, METRIC_KEYS, METRICS, type MetricKey } from './catalogue.js';
+import { ASPECTS, type Aspect } from './aspects.js';
+import { METRIC_KEYS, METRICS, type MetricKey } from './catalogue.js';
 import { tMargin } from './intervals.js';
 import type { Metric } from './metric.js';
 import type { Evaluation, Grade } from './result.js';

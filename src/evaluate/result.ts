@@ -1,4 +1,5 @@
-import type { Aspect, Measure, MetricKey } from './catalogue.js';
+import type { Aspect, Measure } from './aspects.js';
+import type { MetricKey } from './catalogue.js';
 import type { Metric } from './metric.js';
 import type { Copies } from './privacy/copies.js';
 import type { CopySearch, Related } from './related/result.js';

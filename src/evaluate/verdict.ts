@@ -1,4 +1,4 @@
-import { ASPECTS, type Aspect, isAboutPeople, USE_ASPECTS } from './catalogue.js';
+import { ASPECTS, type Aspect, isAboutPeople, USE_ASPECTS } from './aspects.js';
 import { leftOutOf } from './measures.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';

@@ -1,4 +1,5 @@
-import { ASPECTS, METRIC_KEYS, METRICS, type MetricKey } from '../evaluate/catalogue.js';
+import { ASPECTS } from '../evaluate/aspects.js';
+import { METRIC_KEYS, METRICS, type MetricKey } from '../evaluate/catalogue.js';
 import type { Candidate, Comparison, Summary } from '../evaluate/ranking.js';
 import { withFlagsIn } from './flags.js';
 import { displayWidth, paragraphs, titledRows, wrapped } from './layout.js';

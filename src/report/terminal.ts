@@ -1,4 +1,5 @@
-import { ASPECTS, METRIC_KEYS, METRICS } from '../evaluate/catalogue.js';
+import { ASPECTS } from '../evaluate/aspects.js';
+import { METRIC_KEYS, METRICS } from '../evaluate/catalogue.js';
 import type { Evaluation, Problem } from '../evaluate/result.js';
 import { withFlagsIn } from './flags.js';
 import { aligned, paragraphs, titledRows, wrapped } from './layout.js';

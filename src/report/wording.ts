@@ -1,4 +1,5 @@
-import { type Aspect, METRICS, type MetricInfo, type MetricKey } from '../evaluate/catalogue.js';
+import type { Aspect } from '../evaluate/aspects.js';
+import { METRICS, type MetricInfo, type MetricKey } from '../evaluate/catalogue.js';
 import type { Interval } from '../evaluate/metric.js';
 import type { Evaluation, Grade, OverallVerdict, Problem, Sharing, UtilityScore } from '../evaluate/result.js';
 import { sum } from '../math/arrays.js';

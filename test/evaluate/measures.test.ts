@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/api/evaluate.js';
-import { MEASURES, METRIC_KEYS, METRICS } from '../../src/evaluate/catalogue.js';
+import { MEASURES } from '../../src/evaluate/aspects.js';
+import { METRIC_KEYS, METRICS } from '../../src/evaluate/catalogue.js';
 import { renderReport } from '../../src/report/html.js';
 import { formatEvaluation } from '../../src/report/terminal.js';
 import { admissions, QUICK } from './tables.js';

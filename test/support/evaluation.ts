@@ -1,4 +1,5 @@
-import { ASPECTS, type Aspect, METRIC_KEYS, type MetricKey } from '../../src/evaluate/catalogue.js';
+import { ASPECTS, type Aspect } from '../../src/evaluate/aspects.js';
+import { METRIC_KEYS, type MetricKey } from '../../src/evaluate/catalogue.js';
 import { type Metric, unmeasured } from '../../src/evaluate/metric.js';
 import type { ColumnResult, Evaluation, Grade } from '../../src/evaluate/result.js';
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/errors.js';
-import { MEASURES } from '../../evaluate/catalogue.js';
+import { MEASURES } from '../../evaluate/aspects.js';
 import type { MeasureName } from '../../evaluate/measures.js';
 import { parseRequirement, unmetRequirements } from '../../evaluate/requirements.js';
 import type { Protocol } from '../../evaluate/result.js';

@@ -1,4 +1,5 @@
-import { isAboutPeople, METRICS, type MetricKey } from '../catalogue.js';
+import { isAboutPeople } from '../aspects.js';
+import { METRICS, type MetricKey } from '../catalogue.js';
 import { difference } from '../intervals.js';
 import type { Estimate, Metric } from '../metric.js';
 import { worstOf } from '../related/pooled.js';

@@ -1,4 +1,5 @@
-import { ASPECTS, METRICS, type MetricKey } from '../../evaluate/catalogue.js';
+import { ASPECTS } from '../../evaluate/aspects.js';
+import { METRICS, type MetricKey } from '../../evaluate/catalogue.js';
 import { type Candidate, type Comparison, standing } from '../../evaluate/ranking.js';
 import {
   describeOutcome,

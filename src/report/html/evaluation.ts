@@ -1,4 +1,5 @@
-import { ASPECTS, METRICS } from '../../evaluate/catalogue.js';
+import { ASPECTS } from '../../evaluate/aspects.js';
+import { METRICS } from '../../evaluate/catalogue.js';
 import type { Evaluation, Guarantee } from '../../evaluate/result.js';
 import { attackListings, copyListings, detectionListings, differenceListings, utilityListings } from '../listings.js';
 import type { ReportOptions } from '../options.js';

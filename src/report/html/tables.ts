@@ -1,4 +1,5 @@
-import { type Aspect, METRIC_KEYS, METRICS, type MetricKey } from '../../evaluate/catalogue.js';
+import type { Aspect } from '../../evaluate/aspects.js';
+import { METRIC_KEYS, METRICS, type MetricKey } from '../../evaluate/catalogue.js';
 import type { Evaluation } from '../../evaluate/result.js';
 import { type Cell, type Listing, type ListingRow, MOST_LISTED, pairOf } from '../listings.js';
 import { ASPECT_TITLES, count, referenceTitle } from '../wording.js';

@@ -1,4 +1,4 @@
-import { ASPECTS, USE_ASPECTS } from '../../evaluate/catalogue.js';
+import { ASPECTS, USE_ASPECTS } from '../../evaluate/aspects.js';
 import { leftOutOf } from '../../evaluate/measures.js';
 import type { Evaluation, Grade, OverallVerdict, Problem } from '../../evaluate/result.js';
 import { ASPECT_TITLES, afterProblems, byRemedy, count, GRADES, nameOf, QUESTIONS, SHARING } from '../wording.js';
