@@ -25,8 +25,11 @@ export function auc(positives: Numbers, negatives: Numbers): Auc {
 /** For each of `scores`, the share of `others` that it beats, ties counting half. */
 export function placements(scores: Numbers, others: Numbers): Float64Array {
   const ascending = new Float64Array(others).sort();
-  const negated = ascending.map((other) => -other).reverse();
-  return new Float64Array(scores).map(
-    (score) => 0.5 + (countAtMost(ascending, score) - countAtMost(negated, -score)) / (2 * others.length),
-  );
+  const { length } = ascending;
+  const negated = new Float64Array(length);
+  for (let i = 0; i < length; i++) negated[i] = -ascending[length - 1 - i];
+  const shares = new Float64Array(scores);
+  for (let i = 0; i < shares.length; i++)
+    shares[i] = 0.5 + (countAtMost(ascending, shares[i]) - countAtMost(negated, -shares[i])) / (2 * length);
+  return shares;
 }

@@ -4,16 +4,36 @@ type Numbers = ArrayLike<number>;
 
 /** From this many values on, counting by their bits is quicker than comparing them. */
 const LEAST_FOR_RADIX = 512;
+/** Whole numbers are counted if their range is at most this many times their number. */
+const COUNTED_RANGE = 8;
 const RADIX = 2 ** 11;
 /** A float's digits from the least significant, each as one of its two 32-bit words and a shift. */
 const DIGITS = [0, 1].flatMap((word) => [0, 11, 22].map((shift) => [word, shift]));
 
 /** An ascending copy without NaN. */
 export function sortedNumbers(values: Numbers): Float64Array {
-  const sorted = Float64Array.from(values).sort();
-  let end = sorted.length;
-  while (end > 0 && Number.isNaN(sorted[end - 1])) end--;
-  return sorted.subarray(0, end);
+  const all = new Float64Array(values);
+  let [count, low, high, areWhole] = [0, Infinity, -Infinity, true];
+  for (let i = 0; i < all.length; i++) {
+    const value = all[i];
+    if (Number.isNaN(value)) continue;
+    all[count++] = value;
+    if (value < low) low = value;
+    if (value > high) high = value;
+    areWhole &&= Number.isSafeInteger(value);
+  }
+  const numbers = all.subarray(0, count);
+  const isCounted = count >= LEAST_FOR_RADIX && areWhole && high - low < COUNTED_RANGE * count;
+  return isCounted ? countingSort(numbers, low, high) : numbers.sort();
+}
+
+/** Sorts whole numbers from `low` to `high` in place. */
+function countingSort(numbers: Float64Array, low: number, high: number): Float64Array {
+  const counts = new Uint32Array(high - low + 1);
+  for (let i = 0; i < numbers.length; i++) counts[numbers[i] - low]++;
+  for (let step = 0, at = 0; step < counts.length; step++)
+    for (const end = at + counts[step]; at < end; at++) numbers[at] = low + step;
+  return numbers;
 }
 
 /** The indices that put `values`, which hold no NaN, in ascending order. Ties keep their order. */

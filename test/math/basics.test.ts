@@ -30,6 +30,13 @@ test('sorting and searching agree with plain array methods', () => {
   });
 });
 
+test('many numbers are sorted alike whether they are whole, far apart or neither', () => {
+  for (const step of [1, 0.5, 1e9]) {
+    const values = Array.from({ length: 600 }, (_, i) => (((i * 37) % 101) - 50) * step);
+    expect([...sortedNumbers([...values, Number.NaN])]).toEqual(values.toSorted((a, b) => a - b));
+  }
+});
+
 test('the normal distribution matches its tables, far into the tail', () => {
   expect(normalQuantile(0.975)).toBeCloseTo(1.959963984540054, 12);
   expect(normalCdf(-10) / 7.619853024160527e-24).toBeCloseTo(1, 10);

@@ -85,8 +85,10 @@ function isSumOrProduct({ values }: NumberFeature, a: NumberFeature, b: NumberFe
   );
 }
 
+const NO_NUMBERS = { values: new Float64Array(), people: new Float64Array() };
+
 function columnScale(real: Feature, people: People) {
-  const { values, people: holders } = peoplePerValue(real.kind === 'number' ? real.values : new Float64Array(), people);
+  const { values, people: holders } = real.kind === 'number' ? peoplePerValue(real.values, people) : NO_NUMBERS;
   const numberRanks = cumulative(holders);
   const numbers = numberRanks[values.length];
   const states = statesOf(real);

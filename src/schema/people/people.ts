@@ -165,7 +165,10 @@ export function peoplePerValue(
   values: Float64Array,
   people: People,
 ): { values: Float64Array; rows: Float64Array; people: Float64Array } {
-  const distinct = sortedNumbers(values).filter((value, i, sorted) => i === 0 || value !== sorted[i - 1]);
+  const sorted = sortedNumbers(values);
+  let size = 0;
+  for (let i = 0; i < sorted.length; i++) if (i === 0 || sorted[i] !== sorted[size - 1]) sorted[size++] = sorted[i];
+  const distinct = sorted.slice(0, size);
   const codes = new Int32Array(values.length);
   for (let row = 0; row < codes.length; row++) codes[row] = countAtMost(distinct, values[row]) - 1; // NaN gives −1.
   return {
