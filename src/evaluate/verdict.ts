@@ -2,7 +2,7 @@ import { ASPECTS, type Aspect, isAboutPeople, USE_ASPECTS } from './aspects.js';
 import { leftOutOf } from './measures.js';
 import type { Metric } from './metric.js';
 import { differenceProblems } from './problems/differences.js';
-import { COPIED_LIMITS, figureProblems, gradeShortfall, shortfall } from './problems/figures.js';
+import { figureProblems, gradeShortfall, leakSigns, shortfall } from './problems/figures.js';
 import { relatedProblems } from './problems/related.js';
 import { textProblems } from './problems/texts.js';
 import { list, percent, quoted, RELATED_REMEDIES, REMEDIES, unitOf } from './problems/wording.js';
@@ -41,12 +41,18 @@ export function judge(measurements: Measurements): OverallVerdict {
       measurements.guarantee && !isAboutPeople(problem.aspect) ? { ...problem, remedy: REMEDIES.noise } : problem,
     )
     .sort((a, b) => rank(a) - rank(b));
+  const doubts = leakSigns(measurements).map(({ aspect, summary }) => ({
+    aspect,
+    summary: `${summary} But there are too few ${unitOf(measurements)} to be sure.`,
+  }));
   const aspects = Object.fromEntries(
     ASPECTS.map((aspect) => {
       // Copies are one problem, but the rows are then not new either.
       const own = problems.filter((problem) => problem.aspect === aspect);
       if (aspect === 'authenticity') own.unshift(...copyProblems(measurements));
       const gap = gapIn([aspect], measurements);
+      const doubt = doubts.find((each) => each.aspect === aspect);
+      if (own.length === 0 && doubt) return [aspect, { grade: 'inconclusive', summary: doubt.summary }];
       if (own.length === 0)
         return [aspect, gap ? { grade: 'unmeasured', summary: gap } : WITHOUT_PROBLEMS[aspect](measurements)];
       const summaries = own.slice(0, 2).map(({ summary }) => summary);
@@ -58,7 +64,7 @@ export function judge(measurements: Measurements): OverallVerdict {
   return {
     grade,
     summary: summarise(grade, aspects, nounOf(measurements)),
-    sharing: sharingOf(problems, aspects.privacy, measurements),
+    sharing: sharingOf(problems, doubts[0]?.summary, aspects.privacy, measurements),
     use: { summary: useOf(problems, measurements) },
     problems,
     aspects,
@@ -120,12 +126,7 @@ const WITHOUT_PROBLEMS: Readonly<Record<Aspect, (measurements: Measurements) => 
   authenticity(measurements) {
     const { copiedShare } = measurements.metrics;
     const unit = unitOf(measurements);
-    const [least, most] = (copiedShare.interval ?? [0, 1]).map(percent);
-    // A problem takes a wider interval, but the rows cannot be called new either.
-    if ((copiedShare.interval?.[0] ?? 0) > COPIED_LIMITS[0]) {
-      const summary = `From ${least} to ${most} of the ${unit} may lie very near a real one, but there are too few to be sure.`;
-      return { grade: 'inconclusive', summary };
-    }
+    const most = percent(copiedShare.interval?.[1] ?? 1);
     return ifJudged(
       measurements,
       copiedShare,
@@ -203,7 +204,12 @@ function summarise(grade: Grade, aspects: OverallVerdict['aspects'], table: stri
   return sentences.filter(Boolean).join(' ');
 }
 
-function sharingOf(problems: readonly Problem[], privacy: Verdict, measurements: Measurements): Sharing {
+function sharingOf(
+  problems: readonly Problem[],
+  doubt: string | undefined,
+  privacy: Verdict,
+  measurements: Measurements,
+): Sharing {
   const [{ guarantee }, table] = [measurements, nounOf(measurements)];
   const worst = problems.find(({ aspect }) => isAboutPeople(aspect));
   const promise = guarantee
@@ -212,18 +218,18 @@ function sharingOf(problems: readonly Problem[], privacy: Verdict, measurements:
     : '';
   const answer = (answer: Sharing['answer'], summary: string): Sharing => ({ answer, summary: summary + promise });
   if (worst?.grade === 'poor') return answer('leaks', `Do not share this ${table}: it leaks. ${worst.summary}`);
-  if (worst)
-    return answer(
-      'unknown',
-      `Whether this ${table} may be shared is unclear: there is a weak sign of a leak. ${worst.summary}`,
-    );
-  if (privacy.grade === 'good') {
+  const isGuaranteed = guarantee && guarantee.epsilon <= LARGEST_USEFUL_EPSILON;
+  // A guarantee is stronger evidence than a sign that chance can explain.
+  const sign = worst?.summary ?? (isGuaranteed ? undefined : doubt);
+  if (sign)
+    return answer('unknown', `Whether this ${table} may be shared is unclear: there is a weak sign of a leak. ${sign}`);
+  if (privacy.grade === 'good' && !doubt) {
     return answer(
       'no-leak-found',
       `No leak was found: no copies of real people beyond chance, and no attack that does much better than guessing. ${NOT_PROOF}`,
     );
   }
-  if (guarantee && guarantee.epsilon <= LARGEST_USEFUL_EPSILON) return answer('no-leak-found', 'No leak was found.');
+  if (isGuaranteed) return answer('no-leak-found', 'No leak was found.');
   return answer('unknown', `Whether this ${table} may be shared is not known. ${privacy.summary}`);
 }
 

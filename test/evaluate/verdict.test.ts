@@ -68,10 +68,22 @@ describe('300 honest rows', async () => {
     judge({ ...evaluation, ...rest, metrics: { ...evaluation.metrics, ...metrics } });
   const notRun = { membershipAuc: { value: null, reference: null, reason: 'Give `holdout`.' } };
 
-  test('are not called new where the copied share is probably beyond its limit', () => {
-    const { aspects } = withMetrics({ copiedShare: { value: 0.21, reference: 0, interval: [0.06, 0.32] } });
-    expect(aspects.authenticity).toEqual({ grade: 'inconclusive', summary: expect.stringContaining('6.0% to 32%') });
-  });
+  test.each([
+    ['copiedShare', 'authenticity', 0.21, [0.06, 0.32], '21%'],
+    ['membershipAuc', 'privacy', 0.62, [0.52, 0.72], 'AUC 0.62'],
+    ['dcrShare', 'privacy', 0.72, [0.56, 0.88], '0.72'],
+    ['rareValues', 'privacy', 12, [3.5, 20], '12 points'],
+    ['attributeInference', 'privacy', 0.13, [0.02, 0.24], 'Hidden cells'],
+  ])(
+    'are not cleared where %s points to a leak but is too vague to prove one',
+    (key, aspect, value, interval, said) => {
+      const metrics = { [key]: { value, interval, reference: 0 } };
+      const { aspects, sharing, problems } = withMetrics(metrics);
+      expect([problems, aspects[aspect].grade, sharing.answer]).toEqual([[], 'inconclusive', 'unknown']);
+      expect(sharing.summary).toContain(said);
+      expect(withMetrics(metrics, { guarantee: { epsilon: 1, delta: 1e-6 } }).sharing.answer).toBe('no-leak-found');
+    },
+  );
 
   test('are good, within stated bounds, and utility needs no target', () => {
     const { verdict, predictions } = evaluation;
@@ -106,7 +118,8 @@ describe('300 honest rows', async () => {
   });
 
   test.each([
-    [0.62, 0.09, 'no-leak-found'],
+    [0.58, 0.07, 'no-leak-found'],
+    [0.62, 0.13, 'no-leak-found'],
     [0.55, 0.01, 'unknown'],
     [0.62, 0.02, 'leaks'],
   ])('a membership attack of %d ± %d gives %s', (value, margin, answer) => {

@@ -26,7 +26,6 @@ interface Check {
   summary(value: number, names: string, unit: 'rows' | 'subjects'): string;
 }
 
-export const COPIED_LIMITS: Limits = [0.04, 0.15];
 export const DCR_LIMITS: Limits = [0.05, 0.15];
 
 const CHECKS: readonly Check[] = [
@@ -79,7 +78,7 @@ const CHECKS: readonly Check[] = [
   },
   {
     key: 'copiedShare',
-    limits: COPIED_LIMITS,
+    limits: [0.04, 0.15],
     ideal: 0,
     needsAlikeHoldout: true,
     remedy: REMEDIES.copies,
@@ -149,17 +148,39 @@ const WIDENING = { usual: 1.5, leak: 2 };
 
 /** The figures of whole rows and of the attacks that fall short of real rows beyond chance. */
 export function figureProblems(measurements: Measurements): Problem[] {
-  return CHECKS.flatMap(({ key, limits, ideal, remedy, ...check }): Problem[] => {
-    const { aspect, better } = METRICS[key];
-    const metric = check.metric?.(measurements) ?? measurements.metrics[key];
-    const baseline = typeof ideal === 'function' ? ideal(measurements) : ideal;
-    const grade = gradeShortfall(shortfall(metric, better === 'higher', baseline), limits, isAboutPeople(aspect));
-    if (!grade || metric.value === null) return [];
-    const columns = check.columns?.(metric.value, measurements) ?? [];
-    const summary = check.summary(metric.value, quoted(columns), unitOf(measurements));
-    const problem = { aspect, grade, columns, summary, remedy };
+  return CHECKS.flatMap((check): Problem[] => {
+    const { estimate, describe } = applyCheck(check, measurements);
+    const grade = gradeShortfall(estimate, check.limits, isAboutPeople(METRICS[check.key].aspect));
+    if (!grade) return [];
+    const { aspect, columns, summary } = describe();
+    const problem = { aspect, grade, columns, summary, remedy: check.remedy };
     return [check.needsAlikeHoldout && isHoldoutShifted(measurements.metrics) ? doubtful(problem) : problem];
   });
+}
+
+/**
+ * The figures about people that point to a leak at the 95% level, for a shortfall that is surely more than slight or
+ * probably large. Where one is too vague to establish a problem, it still rules out saying that nothing was found.
+ */
+export function leakSigns(measurements: Measurements): Pick<Problem, 'aspect' | 'summary'>[] {
+  return CHECKS.filter(({ key }) => isAboutPeople(METRICS[key].aspect)).flatMap((check) => {
+    const { estimate, describe } = applyCheck(check, measurements);
+    const [fair, poor] = check.limits;
+    return estimate && estimate.interval[0] > (estimate.value > poor ? 0 : fair) ? [describe()] : [];
+  });
+}
+
+function applyCheck({ key, ideal, ...check }: Check, measurements: Measurements) {
+  const { aspect, better } = METRICS[key];
+  const metric = check.metric?.(measurements) ?? measurements.metrics[key];
+  return {
+    estimate: shortfall(metric, better === 'higher', typeof ideal === 'function' ? ideal(measurements) : ideal),
+    describe() {
+      const value = metric.value ?? Number.NaN;
+      const columns = check.columns?.(value, measurements) ?? [];
+      return { aspect, columns, summary: check.summary(value, quoted(columns), unitOf(measurements)) };
+    },
+  };
 }
 
 /** What is left of a sign of a leak that rests on a holdout from another population. */
