@@ -1,7 +1,7 @@
-import { countCodes, mean } from '../../math/arrays.js';
+import { countCodes, indices, mean, select } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
-import type { People } from '../../schema/people/people.js';
+import { firstEqualRows, type People } from '../../schema/people/people.js';
 import { asPeople, type ComparedTables, type FeatureTable, rowCount } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
 import { crowdedMatches, LEAST_RATIO } from './crowding.js';
@@ -62,8 +62,8 @@ export interface HonestLinks {
   readonly links: readonly Link[];
   /** How many rows were tried. */
   readonly rows: number;
-  /** One number for all the links between the same two people, which are not independent. */
-  readonly pairs: ReadonlyMap<Link, number>;
+  /** For each link, the first one between the same two people. Such links are not independent. */
+  readonly pairs: Uint32Array;
 }
 
 export type RealTables = Omit<ComparedTables, 'synthetic'>;
@@ -74,17 +74,18 @@ export async function calibrateLinks(
 ): Promise<{ linker: RecordLinker; honest: HonestLinks }> {
   const owners = asPeople(rowCount(real), people);
   const linker = new RecordLinker(real, owners, options);
-  const pairOf = (a: number, b: number) => Math.max(a, b) * owners.count + Math.min(a, b);
   const heldOut = holdout ? await linker.link(holdout) : [];
   const heldOutRows = holdout ? rowCount(holdout) : 0;
   const isRepeat = repeatedRecords(linker, owners);
   const repeats = repeatsRecur(mean(isRepeat), heldOut, heldOutRows) ? await linker.linkRepeats(isRepeat) : [];
   const own = [...(await linker.leaveOneOut()), ...repeats];
-  const pairs = new Map<Link, number>();
-  for (const link of own) pairs.set(link, pairOf(owners.ids[link.row], owners.ids[link.realRow]));
-  for (const link of heldOut)
-    pairs.set(link, pairOf(owners.count + (holdoutPeople?.[link.row] ?? link.row), owners.ids[link.realRow]));
-  return { linker, honest: { links: [...own, ...heldOut], rows: rowCount(real) + heldOutRows, pairs } };
+  const links = [...own, ...heldOut];
+  const from = Int32Array.from(links, ({ row }, i) =>
+    i < own.length ? owners.ids[row] : owners.count + (holdoutPeople?.[row] ?? row),
+  );
+  const to = Int32Array.from(links, ({ realRow }) => owners.ids[realRow]);
+  const pairs = firstEqualRows([Math.min, Math.max].map((pick) => from.map((person, i) => pick(person, to[i]))));
+  return { linker, honest: { links, rows: rowCount(real) + heldOutRows, pairs } };
 }
 
 /** Links of one kind, against chance. */
@@ -96,6 +97,13 @@ export interface Excess {
   readonly chance: number;
   readonly pValue: number;
   readonly established: boolean;
+}
+
+/** How many honest links reach a score, between how many pairs of people, and how many reach half of it. */
+interface Chance {
+  readonly links: number;
+  readonly pairs: number;
+  readonly fainter: number;
 }
 
 /** Links are counted by kind and by score: exact copies stand out in the strictest count, and noisy ones in a looser one. */
@@ -130,6 +138,8 @@ const LISTED_SHARE = 0.2;
 export class CopyTest {
   private readonly real: FeatureTable;
   private readonly owners: People;
+  /** By stratum. */
+  private readonly chances = new Map<number, Chance[][]>();
 
   constructor(
     { real, people }: RealTables,
@@ -144,14 +154,15 @@ export class CopyTest {
    * are tested apart (Good and Turing): that every row occurs twice does not make a third copy likely.
    */
   run(links: readonly Link[], rows: number): Excess[][] {
-    const stratumOf = ({ repeats }: Link) => Math.min(repeats, COMMON_PEOPLE);
-    return Array.from(new Set(links.map(stratumOf)), (stratum) =>
-      KINDS.flatMap((kind) => {
-        const isOfKind = (link: Link) => stratumOf(link) === stratum && kind(link);
-        const [found, honest] = [links.filter(isOfKind), this.honest.links.filter(isOfKind)];
-        return LEAST_SCORES.map((least) => ({ ...this.compare(found, honest, least, rows), kind }));
-      }),
-    );
+    return Array.from(Map.groupBy(links, stratumOf), ([stratum, found]) => {
+      const chances = this.chances.getOrInsertComputed(stratum, () => this.chancesIn(stratum));
+      return KINDS.flatMap((kind, k) =>
+        atEachScore(found.filter(kind)).map((close, i) => ({
+          ...this.compare(close, chances[k][i], LEAST_SCORES[i], rows),
+          kind,
+        })),
+      );
+    });
   }
 
   summarise(strata: readonly (readonly Excess[])[]): Copies {
@@ -178,16 +189,33 @@ export class CopyTest {
     };
   }
 
-  private compare(found: readonly Link[], honest: readonly Link[], leastScore: number, rows: number) {
-    const isClose = ({ score }: Link) => score >= leastScore;
-    const [links, byChance] = [found.filter(isClose), honest.filter(isClose)];
+  /** By kind, then by least score. */
+  private chancesIn(stratum: number): Chance[][] {
+    const { links, pairs } = this.honest;
+    const own = select(indices(links.length), (i) => stratumOf(links[i]) === stratum);
+    return KINDS.map((kind) => {
+      const ofKind = select(own, (i) => kind(links[i]));
+      const [scores, bestOfPair] = [new Float64Array(ofKind.length), new Float64Array(links.length)];
+      for (let place = 0; place < ofKind.length; place++) {
+        const i = ofKind[place];
+        scores[place] = links[i].score;
+        bestOfPair[pairs[i]] = Math.max(bestOfPair[pairs[i]], scores[place]);
+      }
+      return LEAST_SCORES.map((least) => ({
+        links: countFrom(scores, least),
+        pairs: countFrom(bestOfPair, least),
+        fainter: countFrom(scores, least / 2),
+      }));
+    });
+  }
+
+  private compare(links: readonly Link[], honest: Chance, leastScore: number, rows: number) {
     const people = this.peopleIn(links);
-    const chance = (byChance.length * rows) / this.honest.rows;
+    const chance = (honest.links * rows) / this.honest.rows;
     // The exact test of two Poisson counts, in which each pair of people is one event.
-    const pairs = new Set(byChance.map((link) => this.honest.pairs.get(link))).size;
-    const odds = (((byChance.length + LINKS_PER_PAIR) / (pairs + 1)) * rows) / this.honest.rows;
-    const pValue = negativeBinomialTail(people, pairs + 1, odds / (1 + odds));
-    const fainter = (honest.filter(({ score }) => score >= leastScore / 2).length * rows) / this.honest.rows;
+    const odds = (((honest.links + LINKS_PER_PAIR) / (honest.pairs + 1)) * rows) / this.honest.rows;
+    const pValue = negativeBinomialTail(people, honest.pairs + 1, odds / (1 + odds));
+    const fainter = (honest.fainter * rows) / this.honest.rows;
     const isConclusive =
       leastScore >= Math.log(CONCLUSIVE.odds * rows) &&
       (links.every(isExact)
@@ -200,6 +228,25 @@ export class CopyTest {
   private peopleIn(links: readonly Link[]): number {
     return new Set(links.map(({ realRow }) => this.owners.ids[realRow])).size;
   }
+}
+
+function stratumOf({ repeats }: Link): number {
+  return Math.min(repeats, COMMON_PEOPLE);
+}
+
+/** For each of the least scores, the links that reach it. */
+function atEachScore(links: readonly Link[]): (readonly Link[])[] {
+  let left = links;
+  return LEAST_SCORES.map((least) => {
+    left = left.filter(({ score }) => score >= least);
+    return left;
+  });
+}
+
+function countFrom(scores: Float64Array, least: number): number {
+  let count = 0;
+  for (let i = 0; i < scores.length; i++) if (scores[i] >= least) count++;
+  return count;
 }
 
 /** The strictest count that takes in about as many people beyond chance as any does. */

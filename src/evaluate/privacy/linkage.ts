@@ -1,6 +1,7 @@
 import { reportProgress } from '../../base/task.js';
-import { clamp } from '../../math/arrays.js';
+import { clamp, indices } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
+import { sortByKey } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
 import type { FeatureTable } from '../compared-tables.js';
@@ -93,8 +94,12 @@ export class RecordLinker {
     const best = new BestPeople();
     const comparedWith = new Int32Array(ids.length).fill(-1);
     const links: Link[] = [];
-    for (let row = 0; row < identical.length; row++) {
-      if (row % PROGRESS_ROWS === 0) await reportProgress(this.options);
+    const places = this.orders.map((order) => order.placesOf(cells));
+    // Similar rows have the same candidates, which are then still in the processor's cache.
+    const rows = sortByKey(indices(identical.length), places[0], ids.length + 1);
+    for (let done = 0; done < rows.length; done++) {
+      if (done % PROGRESS_ROWS === 0) await reportProgress(this.options);
+      const row = rows[done];
       if (isRepeat?.[row] === 0) continue;
       const [twin, self] = [identical[row], isReal ? ids[row] : -1];
       const holders = twin < 0 ? 0 : peopleCounts[twin] - Number(isReal);
@@ -103,7 +108,8 @@ export class RecordLinker {
       let count = 0;
       if (holders > 0 || isRepeat)
         candidates[count++] = ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin];
-      for (const order of this.orders) count = order.addNeighbours(cells, row, self, candidates, count);
+      for (let i = 0; i < places.length; i++)
+        count = this.orders[i].addNeighbours(places[i][row], self, candidates, count);
       weights.prefetch(candidates, count);
       best.reset(floor);
       for (let i = 0; i < count; i++) {
@@ -119,7 +125,7 @@ export class RecordLinker {
       const { differing, replaced } = this.differences(cells, row, realRow);
       links.push({ row, realRow, score: best.margin, differing, replaced, repeats });
     }
-    return links;
+    return links.sort((a, b) => a.row - b.row);
   }
 
   /** For each distinct row that several people hold, a row of someone other than its first holder. */
