@@ -1,5 +1,5 @@
-import { variance } from '../../math/arrays.js';
-import { countAtMost, sortedNumbers } from '../../math/sorting.js';
+import { indices, select, variance } from '../../math/arrays.js';
+import { sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type NumberFeature } from '../../schema/feature.js';
 import { type Identifiers, RareTexts } from '../privacy/identifiers.js';
 import type { Reading } from '../reader.js';
@@ -51,9 +51,9 @@ function outlierTest(sorted: ArrayLike<number>, marginScale: number): (value: nu
   const below = marginScale * Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
   const above = marginScale * Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
   const within = marginScale * Math.max(least, 2 * Math.sqrt(variance(sorted)));
+  const gaps = select(indices(sorted.length - 1), (i) => sorted[i + 1] - sorted[i] > within);
   return (value) => {
-    if (!(value > low && value < high)) return value < low - below || value > high + above;
-    const next = countAtMost(sorted, value);
-    return Math.min(value - sorted[next - 1], sorted[next] - value) > within;
+    for (const i of gaps) if (Math.min(value - sorted[i], sorted[i + 1] - value) > within) return true;
+    return value < low - below || value > high + above;
   };
 }

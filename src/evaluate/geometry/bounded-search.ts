@@ -3,10 +3,10 @@ import { reportProgress, type TaskOptions } from '../../base/task.js';
 import { indices } from '../../math/arrays.js';
 import { sortByKey } from '../../math/sorting.js';
 import { buildFineTree, NARROWING_SIZE, NODE, NODE_SIZE, placeOf } from './fine-tree.js';
-import { blocksOf, type Points, type Search, squaredGap, squaredNorm } from './points.js';
+import { blocksOf, type Points, type Search } from './points.js';
 import { takeSparse, toSparse } from './sparse-points.js';
 
-/** A query ends after this many steps, each one axis of a row or of a box, or after so many rows if that is more. */
+/** A query ends after this many steps, each one axis of a row or one face of a box, or after so many rows if that is more. */
 const EFFORT = { steps: 24_000, fewestRows: 100 };
 /** Covers the rounding in a sum of many gaps. */
 const TOLERANCE = 1 + 1e-9;
@@ -28,30 +28,32 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
   const mostSteps = Math.max(EFFORT.steps, (EFFORT.fewestRows * values.length) / rows.length);
   const frontier = new FlatQueue<number>();
 
+  /** The query's coordinates, and then the same negated. */
+  const point = new Float64Array(2 * width);
+
   /** How much further, squared, a node's box is from the point than its parent's. */
-  const furtherBy = (node: number, block: Float32Array, offset: number) => {
+  const furtherBy = (node: number) => {
     let total = 0;
     for (
       let at = nodes[node + NODE.firstNarrowing], end = nodes[node + NODE.endNarrowing];
       at < end;
       at += NARROWING_SIZE
     ) {
-      const value = block[offset + (narrowings[at] | 0)];
-      total +=
-        squaredGap(value, narrowings[at + 1], narrowings[at + 2]) -
-        squaredGap(value, narrowings[at + 3], narrowings[at + 4]);
+      const value = point[narrowings[at] | 0];
+      const beyondOwn = value - narrowings[at + 1];
+      const beyondOuter = value - narrowings[at + 2];
+      // x·(x + |x|) is 2x² beyond a face and 0 inside it, with no branch to mispredict.
+      total += beyondOwn * (beyondOwn + Math.abs(beyondOwn)) - beyondOuter * (beyondOuter + Math.abs(beyondOuter));
     }
-    return total;
+    return total / 2;
   };
 
-  const searchOne = (
-    query: number,
-    block: Float32Array,
-    offset: number,
-    radii: Float64Array,
-    visit: Parameters<Search>[2],
-  ) => {
-    const norm = squaredNorm(block, offset, width);
+  const searchOne = (query: number, radii: Float64Array, visit: Parameters<Search>[2]) => {
+    let norm = 0;
+    for (let axis = 0; axis < width; axis++) {
+      norm += point[axis] * point[axis];
+      point[width + axis] = -point[axis];
+    }
     frontier.clear();
     frontier.push(0, 0);
     for (let steps = 0; frontier.length > 0 && steps < mostSteps;) {
@@ -60,8 +62,8 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
       let node = frontier.pop() as number;
       if (gap > limit) return;
       for (let child = nodes[node + NODE.child]; child > 0 && gap <= limit; child = nodes[node + NODE.child]) {
-        const first = gap + furtherBy(child, block, offset);
-        const second = gap + furtherBy(child + NODE_SIZE, block, offset);
+        const first = gap + furtherBy(child);
+        const second = gap + furtherBy(child + NODE_SIZE);
         steps += (nodes[child + NODE_SIZE + NODE.endNarrowing] - nodes[child + NODE.firstNarrowing]) / NARROWING_SIZE;
         const further = Math.max(first, second);
         if (further <= limit) frontier.push(first <= second ? child + NODE_SIZE : child, further);
@@ -77,7 +79,7 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
         let squared = 0;
         let covered = 0;
         for (let at = starts[place], end = starts[place + 1]; at < end; at++) {
-          const own = block[offset + axes[at]];
+          const own = point[axes[at]];
           const difference = own - values[at];
           squared += difference * difference;
           covered += own * own;
@@ -93,7 +95,8 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
       const places = indices(count).map((i) => placeOf(tree, block, i * width));
       for (const [done, i] of sortByKey(indices(count), places, rows.length).entries()) {
         if (done % PROGRESS_ROWS === 0) await reportProgress(task);
-        searchOne(first + i, block, i * width, squaredRadius, visit);
+        for (let axis = 0; axis < width; axis++) point[axis] = block[i * width + axis];
+        searchOne(first + i, squaredRadius, visit);
       }
     }
   };

@@ -88,7 +88,7 @@ export class IndexedCloud {
     const { first, kth } = this.knownRadii;
     const unknown = Uint32Array.from(
       new Set(closest.rows.filter((row, query) => closest.distances[query] > 0 && Number.isNaN(first[row]))),
-    );
+    ).sort();
     const found = await this.radii(unknown);
     for (const [i, row] of unknown.entries()) [first[row], kth[row]] = [found.first[i], found.kth[i]];
     return withRatios(closest, { first: take(first, closest.rows), kth: take(kth, closest.rows) });

@@ -7,7 +7,10 @@ export interface FineTree {
   readonly rows: Uint32Array;
   /** `NODE_SIZE` numbers for each node, by the offsets in `NODE`. */
   readonly nodes: Int32Array;
-  /** For each axis on which a node's box is narrower than its parent's: the axis, then both boxes' ends. */
+  /**
+   * For each face of a node's box that lies inside its parent's: the axis, then both boxes' faces. A low face counts as a
+   * high one of the negated coordinates, whose axes are numbered from `width` on.
+   */
   readonly narrowings: Float32Array;
   /** For each node, the most that its first child takes along its `axis`. */
   readonly cuts: Float64Array;
@@ -16,9 +19,9 @@ export interface FineTree {
 /** A branch's children are `child` and the next node. A leaf has no `child`, and holds `rows` from `start` to `end`. */
 export const NODE = { child: 0, axis: 1, start: 2, end: 3, firstNarrowing: 4, endNarrowing: 5 } as const;
 export const NODE_SIZE = 6;
-export const NARROWING_SIZE = 5;
+export const NARROWING_SIZE = 3;
 
-const LEAF_ROWS = 24;
+const LEAF_ROWS = 16;
 const SAMPLED_ROWS = 64;
 const MAX_DEPTH = 96;
 /** Where a box narrows on more axes than this, only those that keep under `share` of their range are worth their time. */
@@ -37,7 +40,10 @@ export function buildFineTree(points: SparsePoints): FineTree {
     for (let axis = 0; axis < width; axis++) if (kept(axis) < 1) axes.push(axis);
     if (axes.length > NARROWED.axes) axes = axes.filter((axis) => axis === splitAxis || kept(axis) < NARROWED.share);
     nodes[node + NODE.firstNarrowing] = narrowings.length;
-    for (const axis of axes) narrowings.push(axis, own[axis], own[width + axis], outer[axis], outer[width + axis]);
+    for (const axis of axes) {
+      if (own[width + axis] < outer[width + axis]) narrowings.push(axis, own[width + axis], outer[width + axis]);
+      if (own[axis] > outer[axis]) narrowings.push(width + axis, -own[axis], -outer[axis]);
+    }
     nodes[node + NODE.endNarrowing] = narrowings.length;
   };
 

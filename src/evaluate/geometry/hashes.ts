@@ -19,7 +19,9 @@ export function hashRows(side: FeatureTable): Float64Array {
       low[row] = mix32(mix32(mix32(low[row] - codes[row] - 1) ^ bits[1]) + bits[0]);
     }
   }
-  return new Float64Array(low).map((lane, row) => (high[row] >>> 11) * 2 ** 32 + lane);
+  const hashes = new Float64Array(rows);
+  for (let row = 0; row < rows; row++) hashes[row] = (high[row] >>> 11) * 2 ** 32 + low[row];
+  return hashes;
 }
 
 /** The hash of one hash followed by another. */

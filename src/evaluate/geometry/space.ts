@@ -15,10 +15,10 @@ export type Space = (side: FeatureTable) => Points;
  */
 export type Scaling = 'standard' | 'paper' | 'centred' | 'unchanged';
 
-/** Some of a point's axes. `bind` gives the function that writes one row's coordinates from `out[at]`. */
+/** Some of a point's axes. `bind` gives the function that writes the coordinates of `rows`, from `out[start]` on and `stride` apart. */
 interface Axes {
   readonly width: number;
-  bind(feature: Feature): (row: number, out: Float32Array, at: number) => void;
+  bind(feature: Feature): (rows: Uint32Array, out: Float32Array, start: number, stride: number) => void;
 }
 
 const MAX_AXES_PER_COLUMN = 24;
@@ -54,11 +54,11 @@ export function fitSpace(real: FeatureTable, scaling: Scaling = 'standard'): Spa
       read(rows) {
         const out = new Float32Array(rows.length * width);
         for (let first = 0; first < rows.length; first += CACHE_ROWS) {
-          const end = Math.min(rows.length, first + CACHE_ROWS);
-          let offset = 0;
+          const some = rows.subarray(first, first + CACHE_ROWS);
+          let start = first * width;
           for (const writer of writers) {
-            for (let i = first; i < end; i++) writer.write(rows[i], out, i * width + offset);
-            offset += writer.width;
+            writer.write(some, out, start, width);
+            start += writer.width;
           }
         }
         return out;
@@ -76,11 +76,13 @@ function numberAxis(real: NumberFeature, scaling: Scaling, hasStates: boolean): 
     width: 1,
     bind(feature) {
       const { values } = feature as NumberFeature;
-      return (row, out, at) => {
-        const units = (values[row] - centre) / unit;
-        const excess = Math.abs(units) - linearUnits;
-        if (excess <= 0) out[at] = units;
-        else out[at] = excess > 0 ? Math.sign(units) * (linearUnits + Math.log1p(Math.min(excess, 1e300))) : absent;
+      return (rows, out, start, stride) => {
+        for (let i = 0, at = start; i < rows.length; i++, at += stride) {
+          const units = (values[rows[i]] - centre) / unit;
+          const excess = Math.abs(units) - linearUnits;
+          if (excess <= 0) out[at] = units;
+          else out[at] = excess > 0 ? Math.sign(units) * (linearUnits + Math.log1p(Math.min(excess, 1e300))) : absent;
+        }
       };
     },
   };
@@ -92,7 +94,10 @@ function scaleOf(sorted: Float64Array, scaling: Scaling): { centre: number; unit
   const range = sorted[sorted.length - 1] - sorted[0];
   if (scaling === 'paper') return { centre: sorted[0], unit: range || 1 };
   const trimmed = sorted.length < 20 ? 0 : Math.ceil(sorted.length / 1000);
-  const winsorised = sorted.map((value) => clamp(value, sorted[trimmed], sorted[sorted.length - 1 - trimmed]));
+  const winsorised = sorted
+    .slice()
+    .fill(sorted[trimmed], 0, trimmed)
+    .fill(sorted[sorted.length - 1 - trimmed], sorted.length - trimmed);
   const varies = winsorised[0] < winsorised[winsorised.length - 1];
   const unit = varies ? DEVIATIONS_PER_UNIT * Math.sqrt(variance(winsorised)) : range || Math.abs(sorted[0]);
   return { centre: mean(winsorised), unit: unit || 1 };
@@ -114,8 +119,10 @@ function stateAxes(real: Feature, scaling: Scaling, maxAxes: number): Axes {
       width: 1,
       bind(feature) {
         const states = statesOf(feature).codes;
-        return (row, out, at) => {
-          out[at] = ranks[states[row]] ?? -1;
+        return (rows, out, start, stride) => {
+          for (let i = 0, at = start; i < rows.length; i++, at += stride) {
+            out[at] = ranks[states[rows[i]]] ?? -1;
+          }
         };
       },
     };
@@ -130,12 +137,14 @@ function stateAxes(real: Feature, scaling: Scaling, maxAxes: number): Axes {
     width,
     bind(feature) {
       const states = statesOf(feature).codes;
-      return (row, out, at) => {
-        const rank = ranks[states[row]] ?? -1;
-        if (rank >= 0 && rank < own) out[at + rank] = length;
-        else {
-          const start = (states[row] * shared) % directions.length;
-          for (let axis = 0; axis < shared; axis++) out[at + width - shared + axis] = directions[start + axis];
+      return (rows, out, start, stride) => {
+        for (let i = 0, at = start; i < rows.length; i++, at += stride) {
+          const rank = ranks[states[rows[i]]] ?? -1;
+          if (rank >= 0 && rank < own) out[at + rank] = length;
+          else {
+            const start = (states[rows[i]] * shared) % directions.length;
+            for (let axis = 0; axis < shared; axis++) out[at + width - shared + axis] = directions[start + axis];
+          }
         }
       };
     },
