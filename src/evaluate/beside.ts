@@ -25,12 +25,15 @@ export function isWorthWorker(cells: number, { threads = usableCores() }: TaskOp
   return threads > 1 && cells >= WORKER_CELLS;
 }
 
-/** Does a job in a worker, and `others` beside it. A job that refuses its input does so without waiting for them. */
+/**
+ * Does a job in a worker, and `others` beside it. Their `task` leaves the worker its core, since native threads that share
+ * one wait for each other. A job that refuses its input does so without waiting for them.
+ */
 export async function runBeside<Name extends JobName, Others>(
   name: Name,
   data: Parameters<Job<Name>>[0],
-  { signal, seed, target, groupBy, protocol, sampleLimit, leftOut }: LearningOptions,
-  others: (signal: AbortSignal, result: Promise<Result<Name>>) => Promise<Others>,
+  { signal, threads = usableCores(), seed, target, groupBy, protocol, sampleLimit, leftOut }: LearningOptions,
+  others: (task: TaskOptions, result: Promise<Result<Name>>) => Promise<Others>,
 ): Promise<[Result<Name>, Others]> {
   const settings = { seed, target, groupBy, protocol, sampleLimit, leftOut, threads: 1 };
   const worker = startWorker('evaluate/worker', { name, data, settings });
@@ -42,7 +45,7 @@ export async function runBeside<Name extends JobName, Others>(
     throw new InputError(reply.code, reply.message);
   });
   try {
-    return await Promise.all([result, others(stop, result)]);
+    return await Promise.all([result, others({ signal: stop, threads: threads - 1 }, result)]);
   } finally {
     finished.abort();
     await worker.terminate();

@@ -1,4 +1,5 @@
 import { InputError } from '../base/errors.js';
+import type { TaskOptions } from '../base/task.js';
 import type { Table } from '../table/table.js';
 import { isWorthWorker, runBeside } from './beside.js';
 import { METRIC_KEYS, METRICS } from './catalogue.js';
@@ -70,8 +71,8 @@ export async function evaluateTables(
 
   checkUtilityColumns(sides.real, settings);
   const [{ utility, findings, detection, inference, copies }, { columnwise, rowwise, published, text }] =
-    await besideLearning(sides, view, settings, async (signal) => {
-      const task = { ...settings, signal };
+    await besideLearning(sides, view, settings, async (limits) => {
+      const task = { ...settings, ...limits };
       const isPublished = settings.protocol === 'paper' && wants(settings, 'rows', 'attacks');
       return {
         columnwise: view.isTabular ? await measureColumnwise(sides, seen, view, task) : undefined,
@@ -103,9 +104,9 @@ export async function evaluateTables(
   };
   const measurements = {
     rows: {
-      real: clouds.real.points.count,
-      synthetic: clouds.synthetic.points.count,
-      holdout: clouds.holdout?.points.count ?? null,
+      real: countOf(seen.real),
+      synthetic: countOf(seen.synthetic),
+      holdout: seen.holdout ? countOf(seen.holdout) : null,
     },
     protocol: settings.protocol ?? 'default',
     guarantee: provenance.guarantee ?? null,
@@ -146,6 +147,10 @@ interface Seen {
   readonly holdout?: Viewed;
 }
 
+function countOf({ series, table }: Viewed): number {
+  return series?.length ?? table.rowCount;
+}
+
 function sidesOf({ real, synthetic, holdout }: Seen): ComparedTables {
   const sides = shareWords([real, synthetic, holdout].flatMap((viewed) => (viewed ? [viewed.side] : [])));
   return {
@@ -164,15 +169,16 @@ async function besideLearning<Others>(
   sides: ComparedTables,
   { isTabular }: View,
   settings: Settings,
-  others: (signal?: AbortSignal) => Promise<Others>,
+  others: (task?: TaskOptions) => Promise<Others>,
 ): Promise<[Partial<Awaited<ReturnType<typeof measureLearning>>>, Others]> {
   if (!isTabular) {
     const utility = wants(settings, 'prediction') ? await measureUtility(sides, settings) : undefined;
-    return [{ utility }, await others(settings.signal)];
+    return [{ utility }, await others()];
   }
-  const cells = wants(settings, 'findings', 'detection', 'copies') ? sides.real.length * rowCount(sides.real) : 0;
+  const rows = Math.max(...[sides.real, sides.synthetic, sides.holdout ?? sides.real].map(rowCount));
+  const cells = wants(settings, 'findings', 'detection', 'copies') ? sides.real.length * rows : 0;
   if (isWorthWorker(cells, settings)) return runBeside('learning', sides, settings, others);
-  return [await measureLearning(sides, settings), await others(settings.signal)];
+  return [await measureLearning(sides, settings), await others()];
 }
 
 async function measureColumnwise(sides: ComparedTables, seen: Seen, { reader }: View, settings: Settings) {

@@ -180,7 +180,7 @@ test('a cancel is heard after the worker has finished', async () => {
   const real = [...'ab'].map((name) => numbers(name, random.normals(50_000)));
   const controller = new AbortController();
   const settings = { seed: 1, threads: 2, sampleLimit: 20, signal: controller.signal };
-  const heard = runBeside('learning', { real, synthetic: real }, settings, async (signal) => {
+  const heard = runBeside('learning', { real, synthetic: real }, settings, async ({ signal }) => {
     // The wait for the worker listens to the caller's signal until the reply comes.
     while (getEventListeners(controller.signal, 'abort').length > 0) await setTimeout(10);
     controller.abort();

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import { once } from '../../base/once.js';
+import type { TaskOptions } from '../../base/task.js';
 import { countCodes, indices } from '../../math/arrays.js';
 import type { People } from '../../schema/people/people.js';
 import type { Table } from '../../table/table.js';
@@ -8,7 +8,7 @@ import { copiedSubjects } from '../related/copied-subjects.js';
 import { historiesOf, linkHistories, ROWS } from '../related/histories.js';
 import type { RowScores } from '../result.js';
 import { checkSizes, type TableOptions } from '../table-options.js';
-import { learnView, type View, type Viewed } from '../view.js';
+import { learnView, type Viewed } from '../view.js';
 import { type CellFinding, identifierCheck, numberCheck } from './cell-checks.js';
 import { type DistanceSettings, distanceCheck } from './distance-check.js';
 import { findingOf, linkedCopies } from './linked-copies.js';
@@ -62,12 +62,18 @@ export async function prepareAudit(
   for (const note of view.notes) settings.onNote?.(note);
 
   // The checks are learned on first use, so that linkage can run beside that too.
-  const checksOf = once(async ({ real }: View) => ({
-    distances: await distanceCheck(real.cloud, seenHoldout?.cloud, settings),
-    cells: [identifierCheck(real), await textCheck(view, settings), ...(view.isTabular ? [numberCheck(real)] : [])],
-  }));
-  const check = async (seen: Viewed, signal?: AbortSignal) => {
-    const { distances, cells } = await checksOf(view);
+  const learnChecks = async (threads: number | undefined) => ({
+    distances: await distanceCheck(view.real.cloud, seenHoldout?.cloud, { ...settings, threads }),
+    cells: [
+      identifierCheck(view.real),
+      await textCheck(view, settings),
+      ...(view.isTabular ? [numberCheck(view.real)] : []),
+    ],
+  });
+  let checks: ReturnType<typeof learnChecks> | undefined;
+  const check = async (seen: Viewed, { signal, threads }: TaskOptions = settings) => {
+    checks ??= learnChecks(threads);
+    const { distances, cells } = await checks;
     const { scores, reasons } = await distances(seen.cloud, signal);
     const faults = await Array.fromAsync(cells, (checkCells) => checkCells(seen));
     const inCells = Array.from({ length: seen.table.rowCount }, (_, row) =>
@@ -79,7 +85,7 @@ export async function prepareAudit(
   return async (table) => {
     const seen = await view.see(table, 'synthetic');
     const [links, { scores, reasons, inCells }] = linkBeside
-      ? await linkBeside(seen.side, (signal) => check(seen, signal))
+      ? await linkBeside(seen.side, (task) => check(seen, task))
       : [undefined, await check(seen)];
     const pointOfRow = indices(table.rowCount);
     const found = reasons.map((reason, point): Finding | null => {

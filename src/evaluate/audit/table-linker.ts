@@ -1,3 +1,4 @@
+import type { TaskOptions } from '../../base/task.js';
 import { isWorthWorker, runBeside } from '../beside.js';
 import { type FeatureTable, rowCount } from '../compared-tables.js';
 import type { MeasureOptions } from '../metric.js';
@@ -7,7 +8,7 @@ import { calibrateLinks, type RealTables } from '../privacy/copies.js';
 export function tableLinker(sides: RealTables, options: MeasureOptions) {
   let calibrated: ReturnType<typeof calibrateLinks> | undefined;
   let isFirst = true;
-  return async <Others>(synthetic: FeatureTable, others: (signal?: AbortSignal) => Promise<Others>) => {
+  return async <Others>(synthetic: FeatureTable, others: (task?: TaskOptions) => Promise<Others>) => {
     // A worker keeps nothing for the next table, so it takes only one that is large enough to be the only one.
     const rows = rowCount(synthetic);
     const isBeside = isFirst && 2 * rows >= rowCount(sides.real) && isWorthWorker(rows * synthetic.length, options);

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.js';
+import type { TaskOptions } from '../../base/task.js';
 import { sum } from '../../math/arrays.js';
 import { ownerOf, type Structure } from '../../schema/related/structure.js';
 import { columnIn, type TableColumn } from '../../schema/related/table-schemas.js';
@@ -57,8 +58,8 @@ export async function evaluateRelated(
   const { analysis, own, clouds, rowwise, inference, identifiers, text, related, between } = await besideSearches(
     tables,
     settings,
-    async (signal, searched) => {
-      const task = { ...settings, signal };
+    async (limits, searched) => {
+      const task = { ...settings, ...limits };
       const analysis = await measureAnalysis(tables, target, groupBy, task);
       const own = await measureTables(tables, task);
       const brief = wants(task, 'rows', 'copies') ? compareSubjects(tables, 'brief') : undefined;
@@ -156,10 +157,10 @@ export async function attackRelatedFolds(
 async function besideSearches<Others>(
   { databases, readers, realRows, notes, ...linked }: ReadTables,
   settings: RelatedSettings,
-  others: (signal?: AbortSignal, searched?: Promise<Searched>) => Promise<Others>,
+  others: (task?: TaskOptions, searched?: Promise<Searched>) => Promise<Others>,
 ): Promise<Others> {
   const cells = sum(Object.values(linked.real).map(({ rows, features }) => rows * features.length));
-  if (!wants(settings, 'detection', 'copies') || !isWorthWorker(cells, settings)) return others(settings.signal);
+  if (!wants(settings, 'detection', 'copies') || !isWorthWorker(cells, settings)) return others();
   return (await runBeside('related', linked, settings, others))[1];
 }
 
