@@ -98,3 +98,6 @@ export function statesOf(feature: Feature): { codes: Int32Array; count: number }
   }
   return { codes, count: NUMBER + 1 + (words?.labels.length ?? 0) };
 }
+
+/** The same, kept for as long as the feature is. The codes must not be changed. */
+export const statesOnce = once(statesOf);

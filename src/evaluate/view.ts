@@ -1,4 +1,5 @@
 import { InputError } from '../base/errors.js';
+import { once } from '../base/once.js';
 import type { NumberFeature } from '../schema/feature.js';
 import type { InferOptions } from '../schema/infer/infer-schema.js';
 import type { Table } from '../table/table.js';
@@ -66,9 +67,22 @@ export async function learnView(real: Table, options: Options): Promise<View> {
       ? await placeVectors(own, options)
       : placeRecords(own);
   const view = async (reading: Reading, role: string): Promise<Viewed> => {
-    const { series, ...cloud } = await place(reading, role);
+    const placed = await place(reading, role);
+    const { series } = placed;
     const people = series ? asPeople(series.length) : reading.people;
-    return { ...reading, series, cloud: { ...cloud, people } };
+    return {
+      ...reading,
+      series,
+      cloud: {
+        get points() {
+          return placed.points;
+        },
+        get hashes() {
+          return placed.hashes;
+        },
+        people,
+      },
+    };
   };
   return {
     reader,
@@ -79,9 +93,21 @@ export async function learnView(real: Table, options: Options): Promise<View> {
   };
 }
 
+/** Points and hashes are made on first use, since the measures of columns need neither. */
 function placeRecords(real: Reading): Placement {
-  const space = fitSpace(real.side);
-  return { notes: [], place: async ({ side }) => ({ points: space(side), hashes: hashRows(side) }) };
+  const [spaceOf, hashesOf] = [once((side: FeatureTable) => fitSpace(side)), once(hashRows)];
+  const pointsOf = once((side: FeatureTable) => spaceOf(real.side)(side));
+  return {
+    notes: [],
+    place: async ({ side }) => ({
+      get points() {
+        return pointsOf(side);
+      },
+      get hashes() {
+        return hashesOf(side);
+      },
+    }),
+  };
 }
 
 async function placeVectors(real: Reading, options: Options): Promise<Placement> {

@@ -1,7 +1,8 @@
+import { once } from '../../base/once.js';
 import { mean } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature, NumberFeature } from '../../schema/feature.js';
-import { MISSING, NUMBER, rowCount, statesOf } from '../compared-tables.js';
+import { MISSING, NUMBER, rowCount, statesOf, statesOnce } from '../compared-tables.js';
 import { batchBounds } from '../intervals.js';
 import type { Contrast } from './errors.js';
 
@@ -61,20 +62,30 @@ export function pairMeasure([real, other]: Contrast, ownBins: boolean): (pair: P
 
 /** A feature's states, with numbers in ten equal bins over the range of `real` and a bin beyond each end. */
 export function levelsOf(feature: Feature, real: Feature): Levels {
-  const { codes, count } = statesOf(feature);
-  if (feature.kind === 'category') return { codes, count };
-  const edges = edgesOf((real as NumberFeature).values);
-  for (let row = 0; row < codes.length; row++) {
-    if (codes[row] === NUMBER) codes[row] = count + countAtMost(edges, feature.values[row]);
-  }
-  return { codes, count: count + BINS + 2 };
+  return feature.kind === 'category' ? statesOnce(feature) : binnerOf(real)(feature);
 }
+
+// Each column is in several comparisons.
+const binnerOf = once((real: Feature) => {
+  const edges = edgesOf((real as NumberFeature).values);
+  return once((feature: NumberFeature): Levels => {
+    const { codes, count } = statesOf(feature);
+    const { values } = feature;
+    for (let row = 0; row < codes.length; row++) {
+      if (codes[row] === NUMBER) codes[row] = count + countAtMost(edges, values[row]);
+    }
+    return { codes, count: count + BINS + 2 };
+  });
+});
 
 /** The benchmarks put missing numbers in the bin of the maximum. */
 function benchmarkLevels(feature: Feature): Levels {
   const { codes, count } = levelsOf(feature, feature);
   return {
-    codes: feature.kind === 'number' ? codes.map((code) => (code === MISSING ? count - 1 : code)) : codes,
+    codes:
+      feature.kind === 'number' && codes.includes(MISSING)
+        ? codes.map((code) => (code === MISSING ? count - 1 : code))
+        : codes,
     count,
   };
 }
@@ -91,10 +102,12 @@ function edgesOf(values: Float64Array): Float64Array {
   );
 }
 
-function centred(values: Float64Array): Float64Array {
+const centred = once((values: Float64Array): Float64Array => {
   const centre = mean(values.subarray(0, 1000).filter(Number.isFinite)) || 0;
-  return values.map((value) => value - centre);
-}
+  const moved = new Float64Array(values.length);
+  for (let row = 0; row < moved.length; row++) moved[row] = values[row] - centre;
+  return moved;
+});
 
 /** Pearson's, on rows where both are present. NaN if either is constant. */
 function correlation(a: Float64Array, b: Float64Array, [start, end]: Span): number {

@@ -1,9 +1,9 @@
 import { distance } from 'fastest-levenshtein';
-import { countCodes, indices } from '../../math/arrays.js';
+import { countCodes, indices, take } from '../../math/arrays.js';
 import { countAtMost, quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature, type NumberFeature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
-import { MISSING, NUMBER, statesOf } from '../compared-tables.js';
+import { MISSING, NUMBER, statesOf, statesOnce } from '../compared-tables.js';
 import type { ColumnPlot } from '../result.js';
 import { shares } from './shapes.js';
 
@@ -38,7 +38,7 @@ export function plotColumn(
   const bins = real.kind === 'number' ? binsOf(real, people, spell) : undefined;
   if (real.kind === 'number' && !bins && real.values.some(Number.isFinite)) return null;
   const names = real.kind === 'category' ? ['', ...real.labels] : ['', '', ...(real.words?.labels ?? [])];
-  const states = [statesOf(real).codes, statesOf(synthetic).codes];
+  const states = [statesOnce(real).codes, statesOnce(synthetic).codes];
   const holders = peoplePerCode(states[0], names.length, people);
   const labelStates = Array.from(indices(names.length).subarray(1 + (real.kind === 'number' ? NUMBER : MISSING)));
   const { named, poolOf } = chooseLabels(labelStates, states, holders, (state) =>
@@ -54,9 +54,8 @@ export function plotColumn(
     bars[MISSING] = poolBar(POOLS.missing);
     for (const state of labelStates) bars[state] = poolBar(poolOf(state, side === 1));
     for (const [place, state] of named.entries()) bars[state] = ranges.length + place;
-    const codes = states[side].map((state, row) =>
-      feature.kind === 'number' && state === NUMBER ? (bins?.of(feature.values[row]) ?? bars[state]) : bars[state],
-    );
+    const codes = take(bars, states[side]);
+    if (bins && feature.kind === 'number') bins.write(feature.values, codes);
     return shares(codes, labels.length);
   });
   const shown = (_: unknown, bar: number) => bar < firstPool || realShares[bar] + syntheticShares[bar] > 0;
@@ -143,7 +142,8 @@ function isInvented(state: number, names: string[], holders: Float64Array, allRe
 
 interface Bins {
   readonly labels: readonly string[];
-  of(value: number): number | undefined;
+  /** Writes each number's bin, and leaves the codes of other cells as they are. */
+  write(values: Float64Array, codes: Int32Array): void;
 }
 
 function binsOf(
@@ -154,7 +154,14 @@ function binsOf(
   const range = safeRange(values, people);
   if (!range) return undefined;
   const [low, high] = range;
-  if (low === high) return { labels: spell([low]), of: (value) => (value === low ? 0 : undefined) };
+  if (low === high) {
+    return {
+      labels: spell([low]),
+      write(cells, codes) {
+        for (let row = 0; row < cells.length; row++) if (cells[row] === low) codes[row] = 0;
+      },
+    };
+  }
   const finest = 10 ** -(precision.decimals ?? Infinity);
   const step = Math.max(roundUp((high - low) / MOST_BINS), finest);
   const multiples = Array.from({ length: MOST_BINS + 1 }, (_, i) =>
@@ -163,9 +170,8 @@ function binsOf(
   const candidates = [...new Set(multiples)].filter((edge) => edge > low && edge <= high);
 
   // A bin that only a few people hold would show roughly what their values are, so it joins the one above.
-  const codes = new Int32Array(values.length).map((_, row) =>
-    Number.isNaN(values[row]) ? -1 : countAtMost(candidates, values[row]),
-  );
+  const codes = new Int32Array(values.length).fill(-1);
+  writeBins(new Float64Array(candidates), values, codes);
   const holders = peoplePerCode(codes, candidates.length + 1, people);
   let open = 0;
   const edges = candidates.filter((_, bin) => {
@@ -180,7 +186,12 @@ function binsOf(
     if (bin === edges.length) return `≥ ${spelled[bin - 1]}`;
     return edges[bin] - edges[bin - 1] < 1.5 * finest ? spelled[bin - 1] : `${spelled[bin - 1]} to < ${upper}`;
   });
-  return { labels, of: (value) => countAtMost(edges, value) };
+  return { labels, write: (cells, into) => writeBins(new Float64Array(edges), cells, into) };
+}
+
+function writeBins(edges: Float64Array, values: Float64Array, codes: Int32Array): void {
+  for (let row = 0; row < values.length; row++)
+    if (!Number.isNaN(values[row])) codes[row] = countAtMost(edges, values[row]);
 }
 
 /** A range with at least five people, and a thin tail, at or beyond each end. */

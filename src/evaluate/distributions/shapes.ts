@@ -2,7 +2,7 @@ import { once } from '../../base/once.js';
 import { countCodes } from '../../math/arrays.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import type { Feature } from '../../schema/feature.js';
-import { MISSING, statesOf } from '../compared-tables.js';
+import { MISSING, statesOnce } from '../compared-tables.js';
 import { BATCHES, inBatch } from '../intervals.js';
 import type { ColumnResult } from '../result.js';
 import { type Contrast, type Errors, tabulate } from './errors.js';
@@ -10,7 +10,6 @@ import { levelsOf } from './pairs.js';
 
 /** For each column, Kolmogorov–Smirnov if it holds numbers, else total variation. */
 export function shapeErrors([real, other]: Contrast): Errors {
-  const states = [real, other].map((table) => table.map(statesOf));
   return tabulate(real.length, (column, batch) => {
     const [x, y] = [real[column], other[column]];
     if (x.kind === 'number' && y.kind === 'number') {
@@ -19,7 +18,7 @@ export function shapeErrors([real, other]: Contrast): Errors {
       );
       return cdfGaps(a, b).largest;
     }
-    const [p, q] = states.map((table) => shares(inBatch(table[column].codes, batch), table[column].count));
+    const [p, q] = [x, y].map(statesOnce).map(({ codes, count }) => shares(inBatch(codes, batch), count));
     return totalVariation(p, q);
   });
 }

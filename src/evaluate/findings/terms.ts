@@ -1,9 +1,8 @@
-import { once } from '../../base/once.js';
 import { countCodes, indices } from '../../math/arrays.js';
 import { quantile, sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type Feature } from '../../schema/feature.js';
 import { type People, peoplePerCode } from '../../schema/people/people.js';
-import { type FeatureTable, MISSING, NUMBER, statesOf } from '../compared-tables.js';
+import { type FeatureTable, MISSING, NUMBER, statesOnce } from '../compared-tables.js';
 import type { Term } from '../result.js';
 
 /** One variable of the regressions. */
@@ -72,5 +71,3 @@ function regressorsOfColumn(real: Feature, column: number, people: People): Regr
   };
   return [numbers, ...flags];
 }
-
-const statesOnce = once(statesOf);

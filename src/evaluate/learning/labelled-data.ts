@@ -1,4 +1,4 @@
-import { clamp, indices, take } from '../../math/arrays.js';
+import { clamp, indices, select, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Labelled, NumberFeature } from '../../schema/feature.js';
 import { type BinnedColumn, learnBins, MAX_BINS, type Predictor, toBins } from '../../trees/bins.js';
@@ -74,7 +74,7 @@ export function takeLabelled({ inputs, targets }: LabelledData, rows: ArrayLike<
 }
 
 export function rowsWhere(count: number, test: (row: number) => boolean): Uint32Array {
-  return indices(count).filter(test);
+  return select(indices(count), test);
 }
 
 /** The data without a random share of its rows, and those rows. */

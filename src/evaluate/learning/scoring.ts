@@ -71,9 +71,11 @@ export function percentChange(score: Score, base: Score, sign: 1 | -1): Score {
 
 /** With `people`, one for each row, the influences of a person's rows are added before squaring. */
 export function toEstimate({ value, influence }: Score, limits: Interval, people?: Uint32Array): Estimate {
-  const totals = new Map<number, number>();
-  for (const [row, person] of people?.entries() ?? []) totals.set(person, (totals.get(person) ?? 0) + influence[row]);
-  const independent = people ? Float64Array.from(totals.values()) : influence;
+  let independent = influence;
+  if (people) {
+    independent = new Float64Array(people.reduce((count, person) => Math.max(count, person + 1), 0));
+    for (let row = 0; row < people.length; row++) independent[people[row]] += influence[row];
+  }
   return around(value, Z_95 * Math.sqrt(dot(independent, independent)), limits);
 }
 
