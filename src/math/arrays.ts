@@ -19,6 +19,14 @@ export function take<Values extends TypedNumbers>(values: Values, rows: Numbers)
   return taken;
 }
 
+/** `values` itself if it has `length` places, and otherwise a copy that is at least twice as long. */
+export function withRoom<Values extends TypedNumbers>(values: Values, length: number): Values {
+  if (length <= values.length) return values;
+  const longer = new (values.constructor as new (length: number) => Values)(Math.max(length, 2 * values.length));
+  longer.set(values);
+  return longer;
+}
+
 /** The `rows` that pass a test. A typed array's own `filter` is several times slower. */
 export function select(rows: Uint32Array, test: (row: number) => boolean): Uint32Array {
   const kept = new Uint32Array(rows.length);

@@ -1,7 +1,10 @@
+import { withRoom } from '../math/arrays.js';
 import { Random } from '../math/random.js';
 import type { Cell, Column } from './column.js';
+import { Dictionary, LONGEST_SPAN } from './dictionary.js';
 import { makeColumn, PackedEntries, withProvenance } from './entries.js';
 import { checkColumnCount, checkLimit, LIMITS } from './limits.js';
+import { cellsAt, type SpanRows } from './spans.js';
 import type { Storage, ValueType } from './storage.js';
 
 export type CellType = ValueType | 'string';
@@ -20,6 +23,7 @@ const DICTIONARY_SIZE = 1 << 16;
 const EARLY_PACKING_SIZE = 1 << 14;
 /** A string's header and padding, and the pointer to it. Packed cells count in full, as they may be unpacked. */
 const ENTRY_BYTES = 28;
+const CODE_BYTES = 4;
 /** V8 copies substrings shorter than this; a longer one keeps the whole text that it was cut from alive. */
 const SLICED_LENGTH = 13;
 
@@ -47,7 +51,7 @@ export class TableBuilder {
     const builder = new ColumnBuilder(name);
     for (let row = 0; row < this.rowsKept; row++) builder.add(null);
     const index = this.builders.push(builder) - 1;
-    this.keepWithinLimits(this.builders.reduce((bytes, column) => bytes + column.bytes, 0));
+    this.keepWithinLimits(this.bytes);
     return index;
   }
 
@@ -72,6 +76,29 @@ export class TableBuilder {
     this.keepWithinLimits(bytes);
   }
 
+  /** Adds the rows from `start` up to `end`, with the same result as `add`. */
+  addSpans(rows: SpanRows, start: number, end: number): void {
+    const { length } = rows.text;
+    if (this.admits(end - start, length, length))
+      for (const [column, builder] of this.builders.entries()) builder.addSpans(rows, column, start, end);
+    else for (let row = start; row < end; row++) this.add(cellsAt(rows, row));
+  }
+
+  /** Adds rows that come as columns, all of whose entries are used. */
+  addColumns(columns: readonly Pick<Column, 'entries' | 'codes'>[]): void {
+    const rows = columns[0]?.codes.length ?? 0;
+    let [characters, longest] = [0, 0];
+    for (const { entries } of columns) {
+      for (const cell of entries) {
+        characters += cell?.length ?? 0;
+        longest = Math.max(longest, cell?.length ?? 0);
+      }
+    }
+    if (this.admits(rows, characters, longest))
+      for (const [index, builder] of this.builders.entries()) builder.addCoded(columns[index]);
+    else for (let row = 0; row < rows; row++) this.add(columns.map(({ entries, codes }) => entries[codes[row]]));
+  }
+
   /** The columns so far. */
   get columns(): Column[] {
     return this.builders.map((builder) => builder.column());
@@ -86,11 +113,28 @@ export class TableBuilder {
     });
   }
 
+  private get bytes(): number {
+    return this.builders.reduce((bytes, column) => bytes + column.bytes, 0);
+  }
+
+  /** Counts so many rows as added, unless they could reach a limit and so must be added one by one. */
+  private admits(rows: number, characters: number, longestCell: number): boolean {
+    const mostBytes = this.bytes + characters + rows * this.builders.length * (ENTRY_BYTES + CODE_BYTES);
+    if (this.keptShare < 1 || longestCell > LIMITS.cellLength || !this.fits(this.rowsKept + rows, mostBytes))
+      return false;
+    this.rowsSeen += rows;
+    this.rowsKept += rows;
+    return true;
+  }
+
+  private fits(rows: number, bytes: number): boolean {
+    return rows <= LIMITS.rows && rows * this.builders.length <= LIMITS.cells && bytes <= LIMITS.tableBytes;
+  }
+
   /** Thinning old and new rows at one rate gives every row the same chance, in one pass and in the file's order. */
   private keepWithinLimits(bytes: number): void {
     const { random, rowsKept, source } = this;
-    if (rowsKept <= LIMITS.rows && rowsKept * this.builders.length <= LIMITS.cells && bytes <= LIMITS.tableBytes)
-      return;
+    if (this.fits(rowsKept, bytes)) return;
     if (!random) {
       checkTableSize(rowsKept, this.builders.length, source);
       checkLimit(bytes, LIMITS.tableBytes, source, 'bytes of cells', SPLIT);
@@ -115,7 +159,7 @@ class ColumnBuilder {
   private entries: Cell[] | PackedEntries = [];
   private codes = new Uint32Array(64);
   private length = 0;
-  private dictionary: Map<Cell, number> | undefined = new Map();
+  private dictionary: Dictionary | undefined = new Dictionary();
 
   constructor(
     readonly name: string,
@@ -123,13 +167,34 @@ class ColumnBuilder {
   ) {}
 
   add(cell: Cell): void {
-    if (this.length === this.codes.length) {
-      const codes = new Uint32Array(2 * this.length);
-      codes.set(this.codes);
-      this.codes = codes;
+    this.reserve(1);
+    this.codes[this.length++] = this.dictionary?.find(cell) ?? this.addEntry(cell);
+  }
+
+  addSpans({ text, units, bounds, width }: SpanRows, column: number, start: number, end: number): void {
+    this.reserve(end - start);
+    const { codes } = this;
+    for (let at = 2 * (start * width + column); at < 2 * end * width; at += 2 * width) {
+      const from = bounds[at];
+      const to = bounds[at + 1];
+      const known =
+        to - from <= LONGEST_SPAN
+          ? this.dictionary?.findSpan(units, from, to - from)
+          : this.dictionary?.find(text.slice(from, to));
+      codes[this.length++] = known ?? this.addEntry(text.slice(from, to));
     }
-    this.codes[this.length++] = this.dictionary?.get(cell) ?? this.addEntry(cell);
-    this.bytes += 4;
+  }
+
+  addCoded({ entries, codes: given }: Pick<Column, 'entries' | 'codes'>): void {
+    this.reserve(given.length);
+    const { codes } = this;
+    const known = new Int32Array(entries.length).fill(-1);
+    for (let row = 0; row < given.length; row++) {
+      const entry = given[row];
+      const place = this.length++;
+      if (known[entry] < 0) known[entry] = this.dictionary?.find(entries[entry]) ?? this.addEntry(entries[entry]);
+      codes[place] = known[entry];
+    }
   }
 
   thin(keep: Uint8Array): ColumnBuilder {
@@ -145,14 +210,19 @@ class ColumnBuilder {
     );
   }
 
+  private reserve(rows: number): void {
+    this.bytes += CODE_BYTES * rows;
+    this.codes = withRoom(this.codes, this.length + rows);
+  }
+
   private addEntry(cell: Cell): number {
     this.bytes += ENTRY_BYTES + (cell?.length ?? 0);
-    const { entries, dictionary } = this;
+    const { entries } = this;
     if (entries instanceof PackedEntries) return entries.push(cell) - 1;
     // Joining copies the characters, which frees the chunk of the file that they came from.
     const entry = cell === null || cell.length < SLICED_LENGTH ? cell : [cell[0], cell.slice(1)].join('');
     const code = entries.push(entry) - 1;
-    dictionary?.set(entry, code);
+    this.dictionary?.add(entry, code);
     // Where nearly every cell is new, looking cells up costs time and saves no memory.
     const isNearlyAllNew = entries.length === EARLY_PACKING_SIZE && code > 0.99 * this.length;
     if (entries.length === DICTIONARY_SIZE || isNearlyAllNew) {
