@@ -5,6 +5,7 @@ import { readColumn } from 'hyparquet/src/column.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { isFlatColumn } from 'hyparquet/src/schema.js';
 import { decompressLz4, decompressLz4Raw, compressors as libraryCompressors } from 'hyparquet-compressors';
+import { sum } from '../../../math/arrays.js';
 import { checkTableSize } from '../../../table/builder.js';
 import { checkColumnCount, checkLimit, LIMITS } from '../../../table/limits.js';
 import { type Storage, storageShape } from '../../../table/storage.js';
@@ -124,10 +125,11 @@ function leafPaths(above: SchemaTree[], node: SchemaTree): SchemaTree[][] {
   return node.children.length === 0 ? [path] : node.children.flatMap((child) => leafPaths(path, child));
 }
 
-function joinPages(pages: readonly (ArrayLike<unknown> & Iterable<unknown>)[]): ArrayLike<unknown> {
+function joinPages(pages: readonly ArrayLike<unknown>[]): ArrayLike<unknown> {
   if (pages.length === 1) return pages[0];
-  const values: unknown[] = [];
-  for (const page of pages) for (const value of page) values.push(value);
+  const values = new Array<unknown>(sum(pages.map(({ length }) => length)));
+  let end = 0;
+  for (const page of pages) for (let i = 0; i < page.length; i++) values[end++] = page[i];
   return values;
 }
 

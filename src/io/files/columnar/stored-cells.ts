@@ -14,7 +14,10 @@ import { periodsOf } from './periods.js';
 
 type Speller = (value: unknown) => string;
 
-const YIELD_EVERY_CELLS = 500_000;
+/** Values are spelled so many at a time, with a pause in between. */
+const SLICE = { rows: 8192, cells: 500_000 };
+/** Looking values up is given up if the first so many distinct ones are this share of their rows. */
+const REPEATING = { entries: 512, share: 0.8 };
 const MEMOIZED_CELLS = 1 << 12;
 const BARE_IN_JSON: readonly Storage['type'][] = ['boolean', 'integer', 'float', 'decimal', 'json'];
 
@@ -41,15 +44,11 @@ export class StoredTable {
     const columns = this.fields.map(({ position }) => batch[position]);
     const rows = columns[0]?.length ?? 0;
     if (columns.some((column) => column.length !== rows)) throw new Error('columns differ in length');
-    const cells = new Array<Cell>(columns.length);
-    const pause = Math.ceil(YIELD_EVERY_CELLS / columns.length);
-    for (let row = 0; row < rows; row++) {
-      if (row % pause === 0) await reportProgress(this.options);
-      for (let index = 0; index < cells.length; index++) {
-        const value = columns[index][row];
-        cells[index] = isAbsent(value) ? null : spellers[index](value);
-      }
-      builder.add(cells);
+    const step = Math.min(SLICE.rows, Math.ceil(SLICE.cells / columns.length));
+    for (let start = 0; start < rows; start += step) {
+      await reportProgress(this.options);
+      const end = Math.min(start + step, rows);
+      builder.addColumns(columns.map((values, index) => coded(values, start, end, spellers[index])));
     }
   }
 
@@ -63,6 +62,25 @@ export class StoredTable {
     if (table.rowCount === 0) throw noRows(this.path, 'has no rows', columns);
     return table;
   }
+}
+
+/** Spells a value that repeats only once. */
+function coded(values: ArrayLike<unknown>, start: number, end: number, spell: Speller) {
+  const known = new Map<unknown, number>();
+  const entries: Cell[] = [];
+  const codes = new Uint32Array(end - start);
+  let isRepeating = true;
+  for (let row = 0; row < codes.length; row++) {
+    const value = values[start + row];
+    let code: number | undefined = isRepeating ? known.get(value) : undefined;
+    if (code === undefined) {
+      code = entries.push(isAbsent(value) ? null : spell(value)) - 1;
+      if (code === REPEATING.entries) isRepeating = code < REPEATING.share * row;
+      if (isRepeating) known.set(value, code);
+    }
+    codes[row] = code;
+  }
+  return { entries, codes };
 }
 
 function speller(storage: Storage, dayLength: number): Speller {
