@@ -21,7 +21,7 @@ const { values, positionals } = parseArgs({
 });
 
 const known = readdirSync(import.meta.dirname)
-  .filter((file) => file.endsWith('.ts') && file !== 'main.ts' && file !== 'support.ts')
+  .filter((file) => file.endsWith('.ts') && file !== 'main.ts' && !file.endsWith('support.ts'))
   .map((file) => file.slice(0, -'.ts'.length));
 const data = values.data ?? positionals.find((word) => !known.includes(word));
 if (data === undefined) {

@@ -36,7 +36,7 @@ export type Figures = Record<string, number>;
 
 export const SEVEN_TABLES = ['adult', 'default', 'shoppers', 'magic', 'beijing', 'news', 'diabetes'];
 
-const COMMAND = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+export const COMMAND = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const REPORT_USAGE =
   'data:text/javascript,process.on("exit",()=>console.error("\\n"+JSON.stringify(process.resourceUsage())))';
 
