@@ -75,6 +75,19 @@ describe('the entity', () => {
     },
   );
 
+  it.each([
+    ['their patients', draws(600, 2), undefined],
+    ['themselves', times(600, (row) => (row % 14) % 2), 'nurse_no'],
+  ])('is a nurse only if the rows are about nurses: %s', async (_, sexes, entity) => {
+    const table = tableOf({
+      nurse_no: times(600, (row) => String(4101 + 7 * (row % 14))),
+      ward: times(600, (row) => ['East', 'West', 'North'][(row % 14) % 3]),
+      sex: sexes.map((sex) => 'FM'[Number(sex)]),
+      amount,
+    });
+    expect((await inferSchema(table)).entity).toBe(entity);
+  });
+
   it('is not a position in the family', async () => {
     expect((await inferSchema(tableOf({ child_number: draws(600, 6), amount }))).entity).toBeUndefined();
   });

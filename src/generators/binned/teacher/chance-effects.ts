@@ -9,6 +9,8 @@ import type { Basis } from './basis.js';
  * It falls to `least` in tables that must drop most of them anyway, where a stricter threshold costs little more.
  */
 const EXPOSURE = { most: 3, least: 1 };
+/** No z² can exceed the number of people, so a threshold above this share of them would drop strong effects too. */
+const MOST_Z_SQUARED = 1 / 6;
 const Z_STEP = 0.05;
 
 /**
@@ -23,7 +25,7 @@ export function leastZOf(bases: readonly Basis[], people: number, drawn = Number
   const exposure = Math.max(EXPOSURE.least, (EXPOSURE.most ** 2 * people) / pairs);
   let z = 0;
   while (pairs * squareBeyond(z) > exposure * people) z += Z_STEP;
-  return z;
+  return Math.min(z, Math.sqrt(MOST_Z_SQUARED * people));
 }
 
 /** E[Z²; |Z| > z] for a standard normal Z. */
