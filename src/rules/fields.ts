@@ -31,6 +31,8 @@ export class Field {
   private readonly resolution: number;
   /** Set where numbers are written as 32-bit floats. Drawn ones are rounded at once, so that a copy stays equal. */
   private readonly toFloat32?: (value: number) => number;
+  /** What each label that was met counts as. */
+  private readonly numbers = new Map<string, number>();
   readonly isBlank: (value: CellValue) => boolean;
 
   constructor(
@@ -74,7 +76,10 @@ export class Field {
   /** NaN for a cell that is no number. */
   toNumber(value: CellValue): number {
     if (typeof value === 'number') return value;
-    return value === null || this.isNumber || !WHOLE_NUMBER.test(value) ? Number.NaN : Number(value);
+    if (value === null || this.isNumber) return Number.NaN;
+    return (
+      this.numbers.get(value) ?? this.numbers.getOrInsert(value, WHOLE_NUMBER.test(value) ? Number(value) : Number.NaN)
+    );
   }
 
   /** The nearest number that the column can hold. */

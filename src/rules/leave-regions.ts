@@ -1,6 +1,7 @@
 import { once } from '../base/once.js';
+import { Donors } from './donors.js';
 import type { RepairColumn } from './repair-column.js';
-import { type BoundRule, countBreaches, type RowEditor } from './row-editor.js';
+import { type BoundRule, countBreaches, put, type RowEditor } from './row-editor.js';
 import type { CellValue } from './values.js';
 
 /** Other rows are tried until so many fit, and the best of those is taken. */
@@ -20,6 +21,7 @@ interface Move {
   readonly rules: readonly BoundRule[];
   /** Those of `columns` that the region is about. */
   readonly members: readonly RepairColumn[];
+  readonly donors: Donors;
   readonly isTradable: boolean;
 }
 
@@ -34,11 +36,14 @@ export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, may
   for (const { step, members } of rules) {
     for (let row = 0; row < members[0].values.length; row++) if (!step.holds?.(row)) offending.add(row);
   }
-  const moves = once((rule: BoundRule) => movesFor(rule, editor));
+  const donorsOf = once((columns: readonly RepairColumn[]) => new Donors(columns, editor));
+  const alone = once((column: RepairColumn) => donorsOf([column]));
+  const moves = once((rule: BoundRule) => movesFor(rule, editor, { alone, tied: donorsOf }));
+  const shifts = once(({ members }: BoundRule) => members.filter((one) => isFinelyTied(one, editor)).map(alone));
   const leave = (rule: BoundRule, row: number) => {
     const open = moves(rule).filter(({ columns }) => columns.every(({ fixed }) => !fixed[row]));
     const trades = mayTrade ? open.filter(({ isTradable }) => isTradable) : [];
-    const tied = rule.members.filter((column) => isFinelyTied(column, editor));
+    const tied = shifts(rule);
     return (
       takeFromDonor(rule, trades, row, editor, true) ||
       (mayTrade && shiftAndRepair(rule, tied, row, editor, true)) ||
@@ -47,18 +52,34 @@ export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, may
       setAndRepair(rule, row, editor)
     );
   };
-  // Each change lowers the number of rules that the row breaks, so this ends.
-  for (const row of offending) while (rules.some((rule) => !rule.step.holds?.(row) && leave(rule, row)));
-  return [...offending].filter((row) => countBreaches(rules, row) > 0);
+  const failed: number[] = [];
+  for (const row of offending) {
+    let broken: BoundRule[];
+    // Each change lowers the number of rules that the row breaks, so this ends.
+    do broken = rules.filter(({ step }) => !step.holds?.(row));
+    while (broken.some((rule) => leave(rule, row)));
+    if (broken.length > 0) failed.push(row);
+  }
+  return failed.filter((row) => countBreaches(rules, row) > 0);
 }
 
-function movesFor({ members }: BoundRule, editor: RowEditor): Move[] {
+function movesFor(
+  { members }: BoundRule,
+  editor: RowEditor,
+  donors: { alone(column: RepairColumn): Donors; tied(columns: readonly RepairColumn[]): Donors },
+): Move[] {
   const alone = members.filter(({ hasGap, isInFormula }) => !hasGap && !isInFormula);
   const groups = [...new Set(members.map((column) => editor.tiedTo(column)))].filter(({ length }) => length > 1);
   return [
     ...alone.map((column) => {
       const columns = [column];
-      return { columns, rules: editor.rulesAbout(columns), members: columns, isTradable: true };
+      return {
+        columns,
+        rules: editor.rulesAbout(columns),
+        members: columns,
+        donors: donors.alone(column),
+        isTradable: true,
+      };
     }),
     ...groups.map((columns) => {
       const own = members.filter((column) => columns.includes(column));
@@ -66,7 +87,7 @@ function movesFor({ members }: BoundRule, editor: RowEditor): Move[] {
       const rules = editor.rulesAbout(columns).filter((rule) => editor.exclusions.includes(rule));
       // With all members, the breach would only pass to the donor. A fine number has a far smaller repair of its own.
       const isTradable = own.length < members.length && !own.some((column) => isFinelyTied(column, editor));
-      return { columns, rules, members: own, isTradable };
+      return { columns, rules, members: own, donors: donors.tied(columns), isTradable };
     }),
   ];
 }
@@ -78,19 +99,25 @@ function isFinelyTied(column: RepairColumn, editor: RowEditor): boolean {
 
 function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, editor: RowEditor, isTrade: boolean) {
   if (moves.length === 0) return false;
-  const size = rule.members[0].values.length;
   const cellsIn = ({ columns }: Move, at: number) => columns.map(({ values }) => values[at]);
   const own = moves.map((move) => ({ cells: cellsIn(move, row), breaches: countBreaches(move.rules, row) }));
   let best: { cost: number; apply(): void } | undefined;
   // Each move gets its own offers, or the one that most rows fit would always drain a rare value.
   for (const [i, move] of moves.entries()) {
     const { columns, rules } = move;
-    const mayHelp = helpTest(rule, move.members, row, isTrade);
-    for (let [tried, fitting] = [0, 0]; tried < Math.min(DONORS.tried, 2 * size) && fitting < DONORS.fitting; tried++) {
-      const donor = editor.random.integer(size);
-      if (!mayHelp(donor) || (isTrade && columns.some(({ fixed }) => fixed[donor]))) continue;
+    const nextDonor = move.donors.search(rule, row, isTrade, DONORS.tried);
+    for (let fitting = 0; fitting < DONORS.fitting;) {
+      const donor = nextDonor();
+      if (donor < 0) break;
       const offered = offeredBy(donor, columns);
       if (!offered) continue;
+      let cost = DISTANCE_WEIGHT * editor.distance(row, donor);
+      for (let k = 0; k < columns.length; k++) cost += changeCost(columns[k], own[i].cells[k], offered[k]);
+      // A dearer offer is not worth checking.
+      if (best && best.cost <= cost) {
+        fitting++;
+        continue;
+      }
       put(columns, row, offered);
       let fits = countBreaches(rules, row) < own[i].breaches;
       put(columns, row, own[i].cells);
@@ -102,9 +129,6 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
       }
       if (!fits) continue;
       fitting++;
-      let cost = DISTANCE_WEIGHT * editor.distance(row, donor);
-      for (const [k, column] of columns.entries()) cost += changeCost(column, own[i].cells[k], offered[k]);
-      if (best && best.cost <= cost) continue;
       const apply = () => {
         put(columns, row, offered);
         if (isTrade) put(columns, donor, own[i].cells);
@@ -116,46 +140,21 @@ function takeFromDonor(rule: BoundRule, moves: readonly Move[], row: number, edi
   return best !== undefined;
 }
 
-/** A quick test of a donor, on the one rule and the members that would move. */
-function helpTest({ step }: BoundRule, moved: readonly RepairColumn[], row: number, isTrade: boolean) {
-  const mayTrade = isTrade ? step.mayTrade?.(row, moved) : undefined;
-  return (donor: number) => {
-    if (mayTrade?.(donor) === false) return false;
-    for (const { fixed } of moved) if (fixed[donor]) return true;
-    swap(moved, row, donor);
-    const helps = step.holds?.(row) === true && (!isTrade || step.holds?.(donor) === true);
-    swap(moved, row, donor);
-    return helps;
-  };
-}
-
-function swap(columns: readonly RepairColumn[], a: number, b: number): void {
-  for (const { values } of columns) {
-    const own = values[a];
-    values[a] = values[b];
-    values[b] = own;
-  }
-}
-
 /**
  * Gives one of the `columns` a nearby number, with the tied columns repaired to match. A copy comes from a row that is
  * alike in the rule's other members, where it is typical, and not from the region's edge, where rows would pile up.
  */
-function shiftAndRepair(
-  rule: BoundRule,
-  columns: readonly RepairColumn[],
-  row: number,
-  editor: RowEditor,
-  isTrade: boolean,
-) {
+function shiftAndRepair(rule: BoundRule, columns: readonly Donors[], row: number, editor: RowEditor, isTrade: boolean) {
   const offers: { column: RepairColumn; donor: number; cost: number }[] = [];
-  for (const column of columns.filter(({ fixed }) => !fixed[row])) {
+  for (const donors of columns) {
+    const [column] = donors.columns;
     const { values, fixed } = column;
-    const mayHelp = helpTest(rule, [column], row, isTrade);
-    const most = offers.length + SHIFTS.offers;
-    for (let tried = 0; tried < Math.min(SHIFTS.donors, 2 * values.length) && offers.length < most; tried++) {
-      const donor = editor.random.integer(values.length);
-      if (!mayHelp(donor) || fixed[donor] || typeof values[donor] !== 'number') continue;
+    if (fixed[row]) continue;
+    const nextDonor = donors.search(rule, row, isTrade, SHIFTS.donors);
+    for (const most = offers.length + SHIFTS.offers; offers.length < most;) {
+      const donor = nextDonor();
+      if (donor < 0) break;
+      if (fixed[donor] || typeof values[donor] !== 'number') continue;
       let cost = 0;
       for (const member of isTrade ? [column] : rule.members)
         cost += changeCost(member, member.values[row], member.values[donor]);
@@ -172,10 +171,6 @@ function shiftAndRepair(
 function offeredBy(donor: number, columns: readonly RepairColumn[]): CellValue[] | undefined {
   if (columns.every(({ fixed }) => !fixed[donor])) return columns.map(({ values }) => values[donor]);
   return columns.length === 1 ? [columns[0].lent(donor)] : undefined;
-}
-
-function put(columns: readonly RepairColumn[], row: number, cells: readonly CellValue[]): void {
-  for (let i = 0; i < columns.length; i++) columns[i].values[row] = cells[i];
 }
 
 function changeCost(column: RepairColumn, from: CellValue, to: CellValue): number {

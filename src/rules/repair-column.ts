@@ -2,6 +2,7 @@ import type { Random } from '../math/random.js';
 import { argsort, countAtMost, sortedNumbers } from '../math/sorting.js';
 import type { Allowed, Feature } from '../schema/feature.js';
 import type { Field } from './fields.js';
+import { Ranks } from './ranks.js';
 import { type CellValue, countBelow, tester, valueAt } from './values.js';
 
 /** How many other rows are tried for a value to borrow. Each vain search for a cell halves it, as such cells keep asking. */
@@ -70,14 +71,14 @@ export class RepairColumn {
     return this.byDrawn;
   }
 
-  private get ranks(): Ranks {
-    this.ranked ??= ranksOf(this.sorted);
+  get ranks(): Ranks {
+    this.ranked ??= new Ranks(this.sorted);
     return this.ranked;
   }
 
   /** Whether the drawn numbers are mostly unlike each other, as measurements are and list prices are not. */
   get isFine(): boolean {
-    return this.field.isNumber && this.ranks.distinct.length > FINE_SHARE * this.sorted.length;
+    return this.field.isNumber && this.ranks.distinct > FINE_SHARE * this.sorted.length;
   }
 
   /** Every label that the generator can draw. */
@@ -167,32 +168,10 @@ export class RepairColumn {
 
   /** How much a change disturbs the column's distribution. */
   cost(from: number, to: number): number {
-    const { sorted } = this;
-    const { distinct, before } = this.ranks;
-    const afterFrom = countAtMost(distinct, from);
-    const afterTo = countAtMost(distinct, to);
-    const throughFrom = before[afterFrom];
-    const throughTo = before[afterTo];
-    const belowFrom = afterFrom > 0 && distinct[afterFrom - 1] === from ? before[afterFrom - 1] : throughFrom;
-    const belowTo = afterTo > 0 && distinct[afterTo - 1] === to ? before[afterTo - 1] : throughTo;
-    const distance = Math.abs(belowFrom + throughFrom - belowTo - throughTo) / (2 * sorted.length || 1);
-    return throughFrom - belowFrom > 8 * (throughTo - belowTo) + 3 ? distance + FREQUENT_VALUE_COST : distance;
+    const { ranks } = this;
+    const start = ranks.placeOf(from);
+    const end = ranks.placeOf(to);
+    const distance = Math.abs(ranks.rankOf(from, start) - ranks.rankOf(to, end));
+    return ranks.countAt(start) > 8 * ranks.countAt(end) + 3 ? distance + FREQUENT_VALUE_COST : distance;
   }
-}
-
-/** A column's different numbers, ascending, with how many cells lie before each, and then how many there are in all. */
-interface Ranks {
-  readonly distinct: Float64Array;
-  readonly before: Uint32Array;
-}
-
-function ranksOf(sorted: Float64Array): Ranks {
-  const distinct = new Float64Array(sorted.length);
-  const before = new Uint32Array(sorted.length + 1);
-  let count = 0;
-  for (let rank = 0; rank < sorted.length; rank++) {
-    if (rank === 0 || sorted[rank] !== sorted[rank - 1]) distinct[count++] = sorted[rank];
-    before[count] = rank + 1;
-  }
-  return { distinct: distinct.subarray(0, count), before };
 }

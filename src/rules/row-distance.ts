@@ -14,7 +14,7 @@ export class RowDistance {
   /** For each column, the difference that counts as 1. */
   private readonly spans: Int32Array;
   /** [rows, columns]: a label's code or a number's rank, worked out when a row is first compared. */
-  private readonly cells: Int32Array;
+  private readonly cells: Int16Array;
   private readonly isRanked: Uint8Array;
 
   constructor(features: readonly Feature[]) {
@@ -24,7 +24,7 @@ export class RowDistance {
     );
     this.spans = Int32Array.from(this.scales, ({ length }) => length || 1);
     this.isRanked = new Uint8Array(featureLength(features[0]));
-    this.cells = new Int32Array(this.isRanked.length * this.features.length);
+    this.cells = new Int16Array(this.isRanked.length * this.features.length);
   }
 
   between(a: number, b: number): number {

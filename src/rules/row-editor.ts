@@ -1,24 +1,21 @@
 import { once } from '../base/once.js';
 import type { Random } from '../math/random.js';
 import type { Feature } from '../schema/feature.js';
-import { settle } from './repair.js';
 import { FREE, LOCKED, type RepairColumn } from './repair-column.js';
 import { RowDistance } from './row-distance.js';
-import type { RepairStep, RuleSolver } from './solver.js';
+import type { RowMender } from './row-mender.js';
+import type { BoundStep, RuleSolver } from './solver.js';
 import type { CellValue } from './values.js';
 
 /** A rule bound to the columns of one block. */
-export interface BoundRule {
+export interface BoundRule extends BoundStep {
   readonly solver: RuleSolver;
-  readonly members: readonly RepairColumn[];
-  readonly step: RepairStep;
 }
 
-/** Columns that formulas, look-ups and orders tie together, with the steps that repair them. */
+/** Columns that formulas, look-ups and orders tie together, with what repairs them. */
 export interface RuleGroup {
   readonly rules: readonly BoundRule[];
-  readonly members: readonly RepairColumn[];
-  readonly steps: readonly RepairStep[];
+  readonly mender: RowMender;
 }
 
 /** Changes rows whose groups of rules already hold, and keeps them holding. */
@@ -34,7 +31,7 @@ export class RowEditor {
     private readonly features: readonly (Feature | undefined)[],
     readonly random: Random,
   ) {
-    for (const group of groups) for (const column of group.members) this.groupOf.set(column, group);
+    for (const group of groups) for (const column of group.mender.columns) this.groupOf.set(column, group);
     for (const rule of [...groups.flatMap(({ rules }) => rules), ...exclusions]) {
       // A copy gives way to any other rule.
       if (rule.solver.rule.kind === 'copy') continue;
@@ -44,7 +41,7 @@ export class RowEditor {
 
   /** A column with all that its group ties to it. */
   tiedTo(column: RepairColumn): readonly RepairColumn[] {
-    return this.groupOf.get(column)?.members ?? [column];
+    return this.groupOf.get(column)?.mender.columns ?? [column];
   }
 
   rulesAbout(columns: readonly RepairColumn[]): BoundRule[] {
@@ -83,34 +80,43 @@ export class RowEditor {
     const isAllowed = (column: RepairColumn, i: number) =>
       column.values[row] === values[i] || (!column.fixed[row] && column.allows(values[i]));
     if (!columns.every(isAllowed)) return undefined;
-    const { tied, groups, about } = columns.length === 1 ? this.reachOfOne(columns[0]) : this.reachOf(columns);
-    const rules = isKey ? about.filter(({ members }) => members.every((one) => tied.includes(one))) : about;
-    const before = { breaches: countBreaches(rules, row), values: tied.map((column) => column.values[row]) };
-    for (const [i, column] of columns.entries()) column.values[row] = values[i];
+    const { tied, repairs, about } = columns.length === 1 ? this.reachOfOne(columns[0]) : this.reachOf(columns);
+    const before = tied.map((column) => column.values[row]);
     const locked = columns.filter((column) => column.fixed[row] === FREE);
+    put(columns, row, values);
     for (const column of locked) column.fixed[row] = LOCKED;
-    for (const { steps, members } of groups) {
-      for (const column of members) column.moves = 0;
-      for (const step of steps) step.applyGap?.(row);
-      settle(
-        steps.filter((step) => step.holds),
-        members,
-        row,
-      );
-    }
+    for (const { mender, doubted, gaps } of repairs) mender.mend(row, doubted, gaps);
     for (const column of locked) column.fixed[row] = FREE;
-    const undo = () => {
-      for (const [i, column] of tied.entries()) column.values[row] = before.values[i];
-    };
-    return { gained: countBreaches(rules, row) - before.breaches, undo };
+
+    const changed = tied.filter((column, i) => column.values[row] !== before[i]);
+    const after = changed.map((column) => column.values[row]);
+    const rules = about.filter(
+      ({ members }) =>
+        members.some((one) => changed.includes(one)) && (!isKey || members.every((one) => tied.includes(one))),
+    );
+    const undo = () => put(tied, row, before);
+    const breaches = countBreaches(rules, row);
+    undo();
+    const gained = breaches - countBreaches(rules, row);
+    put(changed, row, after);
+    return { gained, undo };
   }
 
   /** What a change to some columns can affect. */
   private reachOf(columns: readonly RepairColumn[]) {
     const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
     const groups = new Set(columns.flatMap((column) => this.groupOf.get(column) ?? []));
-    return { tied, groups, about: this.rulesAbout(tied) };
+    const repairs = [...groups].map(({ mender }) => ({
+      mender,
+      doubted: mender.checksAbout(columns),
+      gaps: mender.steps.flatMap(({ step }) => (step.applyGap ? [step] : [])),
+    }));
+    return { tied, repairs, about: this.rulesAbout(tied) };
   }
+}
+
+export function put(columns: readonly RepairColumn[], row: number, cells: readonly CellValue[]): void {
+  for (let i = 0; i < columns.length; i++) columns[i].values[row] = cells[i];
 }
 
 /** Formulas, look-ups and orders count for more than any number of regions, so that leaving those never breaks one. */

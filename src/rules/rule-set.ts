@@ -14,6 +14,7 @@ import { makeUnique } from './make-unique.js';
 import { replaceFailed, solve } from './repair.js';
 import { LOCKED, RepairColumn } from './repair-column.js';
 import { type BoundRule, RowEditor } from './row-editor.js';
+import { RowMender } from './row-mender.js';
 import type { RuleSolver } from './solver.js';
 import { type CellValue, featureOf, isNothing, valuesOf } from './values.js';
 
@@ -175,13 +176,9 @@ export class RuleSet {
 
     const groups = this.groups.map((solvers) => {
       const rules = solvers.map(bind);
-      const members = columnsOf(solvers, columns.of).all;
-      const steps = joinFormulas(
-        rules.map(({ step }) => step),
-        random,
-      );
-      replace(solve(steps, members, evenOut), rules, members);
-      return { rules, members, steps };
+      const mender = new RowMender(joinFormulas(rules, random));
+      replace(solve(mender, evenOut), rules, mender.columns);
+      return { rules, mender };
     });
     if (this.exclusions.length + this.uniques.length > 0) {
       const exclusions = this.exclusions.map(bind);

@@ -41,14 +41,27 @@ export interface RepairStep {
   prepare?(): void;
   /** Uses the extra feature on a row, before any repair. */
   applyGap?(row: number): void;
-  /** Mends what it can by trading values between rows. Runs before each round of repairs, if columns are evened out. */
-  exchange?(): void;
+  /** Mends what it can by trading values between rows. Runs before each round of repairs, if columns are evened out. Gives the columns that changed. */
+  exchange?(): Iterable<RepairColumn>;
   /** True also where the rule says nothing about the row. */
   holds?(row: number): boolean;
-  /** A quick test of the rows that might trade their `moved` cells with this one. A row that has changed may be misjudged. */
-  mayTrade?(row: number, moved: readonly RepairColumn[]): (donor: number) => boolean;
+  /** A quick test of the rows that might trade their `moved` cells with another. */
+  screen?(moved: readonly RepairColumn[]): TradeScreen;
   /** Changes cells so that the rule holds, if it can. Other rules may break by it. */
   repair?(row: number): void;
+}
+
+/** Judges donors by their cells when it first saw them, so one that has changed since may be misjudged. */
+export interface TradeScreen {
+  /** Names the row that wants to trade. With `mustMend` both rows must end up right, and otherwise no worse. */
+  ask(row: number, mustMend: boolean): void;
+  passes(donor: number): boolean;
+}
+
+/** A step with the columns that it reads. */
+export interface BoundStep {
+  readonly members: readonly RepairColumn[];
+  readonly step: RepairStep;
 }
 
 /** Gives the field with a name, or refuses the rule. */

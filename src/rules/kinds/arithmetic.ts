@@ -40,21 +40,23 @@ export class Arithmetic {
     let total = this.isSum ? 0 : 1;
     for (let i = 1; i < weights.length; i++) {
       if (this.isSum) total += weights[i] * x[i];
-      else total *= weights[i] === 1 ? x[i] : x[i] ** weights[i];
+      else total *= power(x[i], weights[i]);
     }
     return this.scale * total + this.constant;
   }
 
   /** Whether the formula says anything about the row. */
   applies(x: Float64Array): boolean {
-    if (this.rule.kind === 'sum' && this.rule.orZero && x.every((value) => value === 0)) return false;
+    if (this.rule.kind === 'sum' && x[0] === 0 && this.rule.orZero && x.every((value) => value === 0)) return false;
     return Number.isFinite(this.evaluate(x) - x[0]);
   }
 
   matches(x: Float64Array): boolean {
     const exact = this.evaluate(x);
     const error = Math.abs(exact - x[0]);
-    return error === 0 || error <= this.tolerance(x, exact);
+    if (error === 0) return true;
+    const ownRounding = this.members[0].step(x[0]) / 2 + Math.abs(exact) * FLOAT_ERROR;
+    return error <= ownRounding || error <= ownRounding + this.inputRounding(x, exact);
   }
 
   /** The value of member `i` that would make the unrounded result `result`. */
@@ -65,7 +67,7 @@ export class Arithmetic {
     const rest = this.evaluate(x);
     x[i] = own;
     if (this.isSum) return own + (result - rest) / (this.scale * this.weights[i]);
-    return (result / rest) ** (1 / this.weights[i]);
+    return power(result / rest, 1 / this.weights[i]);
   }
 
   /** The derivative of `evaluate(x) − x[0]` by member `i`. */
@@ -74,9 +76,10 @@ export class Arithmetic {
     return this.isSum ? this.scale * this.weights[i] : (this.weights[i] * this.evaluate(x)) / x[i] || 0;
   }
 
-  private tolerance(x: Float64Array, exact: number): number {
+  /** How far the rounding of the inputs can move the result. */
+  private inputRounding(x: Float64Array, exact: number): number {
     const { members, weights, rule } = this;
-    let tolerance = members[0].step(x[0]) / 2 + Math.abs(exact) * FLOAT_ERROR;
+    let tolerance = 0;
     for (let i = 1; i < weights.length; i++) {
       const size = Math.abs(x[i]);
       const { precision } = members[i];
@@ -88,4 +91,9 @@ export class Arithmetic {
     }
     return tolerance;
   }
+}
+
+/** `**` is slow even for the powers that nearly all products have. */
+function power(base: number, exponent: number): number {
+  return exponent === 1 ? base : exponent === -1 ? 1 / base : base ** exponent;
 }

@@ -1,4 +1,5 @@
-import { countAtMost, sortedNumbers } from '../../math/sorting.js';
+import { indices, select, take } from '../../math/arrays.js';
+import { argsort, countAtMost } from '../../math/sorting.js';
 import type { RuleOf } from '../../schema/rule.js';
 import type { RepairColumn } from '../repair-column.js';
 import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
@@ -39,8 +40,11 @@ export function copySolver(rule: RuleOf<'copy'>, { field, refuse }: Resolver): R
 }
 
 function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], evenOut: boolean): RepairStep {
-  const heap = Math.max(10, HEAP_SHARE * sources.length);
-  const heaps = new Set(column.sorted.filter((value, i, sorted) => value === sorted[i + Math.ceil(heap) - 1]));
+  const heap = Math.ceil(Math.max(10, HEAP_SHARE * sources.length));
+  const { sorted } = column;
+  const heaps = new Set<number>();
+  for (let rank = 0; rank + heap <= sorted.length; rank++)
+    if (sorted[rank] === sorted[rank + heap - 1]) heaps.add(sorted[rank]);
   const isLoose = (value: CellValue | undefined): value is number =>
     typeof value === 'number' && value !== 0 && !heaps.has(value);
   // A source may hold what the column never does, as a bill can be negative and a payment cannot.
@@ -51,8 +55,10 @@ function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], e
   let givenUp = -1;
   return {
     prepare() {
-      const loose = [...sources.keys()].filter((row) => isLoose(column.values[row]));
-      const pool = evenOut ? new RankPool(loose.map((row) => column.number(row))) : undefined;
+      const loose = select(indices(sources.length), (row) => isLoose(column.values[row]));
+      const numbers = take(column.numbers(), loose);
+      const order = evenOut ? argsort(numbers) : undefined;
+      const pool = order && new RankPool(take(numbers, order));
       const wanted = sources.slice();
       sources.fill(undefined);
       for (const row of loose) {
@@ -64,8 +70,9 @@ function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], e
         sources[row] = source;
       }
       if (!pool) return;
-      const own = loose.filter((row) => !sources[row]).sort((a, b) => column.number(a) - column.number(b));
-      for (const [rank, value] of pool.rest().entries()) column.move(own[rank], value);
+      const own = select(take(loose, order), (row) => !sources[row]);
+      const rest = pool.rest();
+      for (let rank = 0; rank < rest.length; rank++) column.move(own[rank], rest[rank]);
     },
     holds: (row) => row === givenUp || sources[row] === undefined || sources[row].values[row] === column.values[row],
     // If another rule moves the source, the copy is updated once. After that the row is left unequal.
@@ -82,14 +89,12 @@ function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], e
  * in their own order, so the column's distribution stays as it was drawn.
  */
 class RankPool {
-  private readonly sorted: Float64Array;
   private readonly isTaken: Uint8Array;
   /** How many of the drawn values equal to a number have been looked at. */
   private readonly used = new Map<number, number>();
 
-  constructor(values: readonly number[]) {
-    this.sorted = sortedNumbers(values);
-    this.isTaken = new Uint8Array(values.length);
+  constructor(private readonly sorted: Float64Array) {
+    this.isTaken = new Uint8Array(sorted.length);
   }
 
   /** Takes the free value nearest in rank, and tells whether one was near enough. */
@@ -109,6 +114,9 @@ class RankPool {
   }
 
   rest(): Float64Array {
-    return this.sorted.filter((_, place) => this.isTaken[place] === 0);
+    return take(
+      this.sorted,
+      select(indices(this.sorted.length), (place) => this.isTaken[place] === 0),
+    );
   }
 }

@@ -30,6 +30,9 @@ export function formulaSolver(rule: Formula, { field, refuse }: Resolver): RuleS
  */
 export class FormulaStep implements RepairStep {
   private readonly x: Float64Array;
+  /** For each member, the number with which it would meet the formula, and the cost of that. */
+  private readonly offers: Float64Array;
+  private readonly costs: Float64Array;
   private readonly limits: (readonly [number, number])[];
   private readonly biases: number[];
 
@@ -39,6 +42,8 @@ export class FormulaStep implements RepairStep {
     private readonly random: Random,
   ) {
     this.x = new Float64Array(members.length);
+    this.offers = this.x.slice();
+    this.costs = this.x.slice();
     this.limits = members.map(({ field }) => {
       const [, low, high] = arithmetic.rule.limits?.find(([name]) => name === field.name) ?? [];
       return [low ?? -Infinity, high ?? Infinity];
@@ -68,11 +73,11 @@ export class FormulaStep implements RepairStep {
     const isAlone = free.length === 1;
     // Known cells leave the one unknown member no choice, however odd its value.
     const isForced = isAlone && members.every((cells, i) => i === free[0] || cells.fixed[row] === KNOWN);
-    for (let attempt = isAlone ? TRIES - 2 : 0; attempt < TRIES; attempt++) {
-      if (arithmetic.matches(x) || this.recomputeOne(row, free, attempt, isForced)) break;
+    for (let attempt = isAlone ? TRIES - 2 : 0; !arithmetic.matches(x); attempt++) {
+      if (attempt === TRIES) return;
+      if (this.recomputeOne(row, free, attempt, isForced)) break;
       if (!isAlone) this.nudge(row, free[this.random.integer(free.length)], attempt);
     }
-    if (!arithmetic.matches(x)) return;
     for (const i of free) if (x[i] !== members[i].number(row)) members[i].move(row, members[i].nearest(x[i]));
   }
 
@@ -131,29 +136,38 @@ export class FormulaStep implements RepairStep {
   }
 
   private recomputeOne(row: number, free: readonly number[], attempt: number, isForced: boolean): boolean {
-    const { arithmetic, members, x } = this;
+    const { arithmetic, members, x, offers, costs } = this;
     // Any unrounded result that rounds to the drawn one will do; always taking the middle would show in the inputs.
     const result = x[0] + (attempt % 2 === 0 ? (this.random.uniform() - 0.5) * 0.9 * members[0].field.step(x[0]) : 0);
     const drawn = x[0];
-    let best = { i: -1, value: 0, result: drawn, cost: Infinity };
     for (const i of free) {
+      offers[i] = this.usable(row, i, arithmetic.solve(x, i, result), isForced);
+      costs[i] = this.costOf(i, offers[i], attempt);
+    }
+    // Checking an offer takes longer than pricing it, so they are checked from the cheapest until none can be better.
+    let best = { i: -1, result: drawn, cost: Infinity };
+    for (;;) {
+      let i = free[0];
+      for (const other of free) if (costs[other] < costs[i]) i = other;
+      let cost = costs[i];
+      if (!(cost < best.cost)) break;
+      costs[i] = Infinity;
       const own = x[i];
-      const value = this.usable(row, i, arithmetic.solve(x, i, result), isForced);
-      let cost = this.costOf(i, value, attempt);
-      if (cost >= best.cost) continue;
-      x[i] = value;
+      x[i] = offers[i];
+      let isMet = arithmetic.matches(x);
       // A coarse input cannot give every result, so the result then takes what is left.
-      if (i > 0 && free[0] === 0 && !arithmetic.matches(x)) {
+      if (!isMet && i > 0 && free[0] === 0) {
         const snapped = this.usable(row, 0, arithmetic.evaluate(x), false);
         cost += this.costOf(0, snapped, attempt);
         x[0] = snapped;
+        isMet = cost < best.cost && arithmetic.matches(x);
       }
-      if (cost < best.cost && arithmetic.matches(x)) best = { i, value, result: x[0], cost };
+      if (isMet) best = { i, result: x[0], cost };
       x[i] = own;
       x[0] = drawn;
     }
     if (best.i < 0) return false;
-    x[best.i] = best.value;
+    x[best.i] = offers[best.i];
     x[0] = best.result;
     return true;
   }

@@ -1,10 +1,11 @@
-import { countAtMost, sortedNumbers } from '../../math/sorting.js';
+import { sortedNumbers } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
 import { intersect } from '../../schema/kinds/labels.js';
 import type { CellSet, RuleOf } from '../../schema/rule.js';
 import type { Field } from '../fields.js';
+import { placeAmong } from '../ranks.js';
 import type { RepairColumn } from '../repair-column.js';
-import type { RepairStep, Resolver, RuleSolver } from '../solver.js';
+import type { Resolver, RuleSolver, TradeScreen } from '../solver.js';
 import { allowOnly, type CellValue, complement, isNothing, tester } from '../values.js';
 
 /** The bit that tells a remembered cell in no region from one that is not remembered. */
@@ -51,34 +52,54 @@ export function neverSolver(rule: RuleOf<'never'>, { field, refuse }: Resolver):
         }
         return true;
       },
-      mayTrade: tradeScreen(columns, memberships),
+      screen: (moved) => new RegionScreen(columns, memberships, moved),
     }),
   };
 }
 
-/** Most rows that are asked for a trade cannot help, so each cell's first regions are remembered to turn them down. */
-function tradeScreen(columns: readonly RepairColumn[], memberships: readonly Membership[]): RepairStep['mayTrade'] {
-  let remembered: Int32Array | undefined;
-  const regionsOf = (row: number, i: number) => memberships[i].of(columns[i].values[row])[0] | IS_REMEMBERED;
-  return (row, moved) => {
-    const count = columns.length;
-    remembered ??= new Int32Array(count * columns[0].values.length);
-    const bits = remembered;
-    const isMoved = columns.map((column) => moved.includes(column));
-    const sharedBy = (side: boolean) =>
-      isMoved.reduce((shared, is, i) => (is === side ? shared & regionsOf(row, i) : shared), ~IS_REMEMBERED);
-    const [given, kept] = [sharedBy(true), sharedBy(false)];
-    return (donor) => {
-      let inRow = kept;
-      let inDonor = given;
-      for (let i = 0; i < count; i++) {
-        bits[donor * count + i] ||= regionsOf(donor, i);
-        if (isMoved[i]) inRow &= bits[donor * count + i];
-        else inDonor &= bits[donor * count + i];
-      }
-      return (inRow | inDonor) === 0;
-    };
-  };
+/** Most rows that are asked for a trade cannot help, so the first regions of their cells are remembered to turn them down. */
+class RegionScreen implements TradeScreen {
+  /** For each row, the regions that its moved cells are in, and then those that its other cells are in. */
+  private readonly regions: Int32Array;
+  private readonly isMoved: readonly boolean[];
+  private given = 0;
+  private kept = 0;
+  private mustMend = false;
+
+  constructor(
+    private readonly columns: readonly RepairColumn[],
+    private readonly memberships: readonly Membership[],
+    moved: readonly RepairColumn[],
+  ) {
+    this.regions = new Int32Array(2 * columns[0].values.length);
+    this.isMoved = columns.map((column) => moved.includes(column));
+  }
+
+  ask(row: number, mustMend: boolean): void {
+    this.remember(row);
+    this.given = this.regions[2 * row] & ~IS_REMEMBERED;
+    this.kept = this.regions[2 * row + 1] & ~IS_REMEMBERED;
+    this.mustMend = mustMend;
+  }
+
+  passes(donor: number): boolean {
+    const { regions, given, kept, mustMend } = this;
+    if (regions[2 * donor] === 0) this.remember(donor);
+    const offered = regions[2 * donor];
+    const beside = regions[2 * donor + 1];
+    if (mustMend) return ((offered & kept) | (given & beside)) === 0;
+    return (
+      ((offered & kept) === 0 || (given & kept) !== 0) &&
+      ((given & beside) === 0 || (offered & beside & ~IS_REMEMBERED) !== 0)
+    );
+  }
+
+  private remember(row: number): void {
+    const { columns, memberships, regions, isMoved } = this;
+    regions[2 * row] = regions[2 * row + 1] = -1;
+    for (let i = 0; i < columns.length; i++)
+      regions[2 * row + Number(!isMoved[i])] &= memberships[i].of(columns[i].values[row])[0] | IS_REMEMBERED;
+  }
 }
 
 export function differentSolver(rule: RuleOf<'different'>, { field, refuse }: Resolver): RuleSolver {
@@ -146,20 +167,23 @@ class Membership {
   private readonly ends: Float64Array;
   private readonly byPlace: (Int32Array | undefined)[];
   private readonly byLabel = new Map<CellValue, Int32Array>();
+  /** The last number and its place. A row is checked many times while one cell of it changes. */
+  private last = Number.NaN;
+  private place = 0;
 
   constructor(sets: readonly Allowed[]) {
     this.tests = sets.map(tester);
     this.ends = sortedNumbers([...new Set(sets.flatMap(({ ranges }) => ranges.flat()))]);
-    this.byPlace = Array.from({ length: 2 * this.ends.length + 2 });
+    this.byPlace = Array.from({ length: 2 * this.ends.length + 1 });
   }
 
   of(value: CellValue): Int32Array {
     if (typeof value !== 'number')
       return this.byLabel.get(value) ?? this.byLabel.getOrInsert(value, this.bitsOf(value));
-    const below = countAtMost(this.ends, value);
-    const place = 2 * below + Number(below > 0 && this.ends[below - 1] === value);
-    this.byPlace[place] ??= this.bitsOf(value);
-    return this.byPlace[place];
+    if (value !== this.last) this.place = placeAmong(this.ends, value);
+    this.last = value;
+    this.byPlace[this.place] ??= this.bitsOf(value);
+    return this.byPlace[this.place] as Int32Array;
   }
 
   private bitsOf(value: CellValue): Int32Array {

@@ -93,11 +93,16 @@ export class Ordering {
     return (level(top, this.highUnits) - gap) * this.lowUnits + (bottom - level(bottom, this.lowUnits) * this.lowUnits);
   }
 
-  isCrossed = (bottom: number, top: number): boolean =>
-    this.rule.strict ? this.gap(bottom, top) <= this.minGap : this.gap(bottom, top) < this.minGap;
+  isCrossed = (bottom: number, top: number): boolean => this.isShort(this.gap(bottom, top));
 
-  isBreach = (bottom: number, top: number): boolean =>
-    this.isCrossed(bottom, top) || this.gap(bottom, top) > this.maxGap;
+  isBreach = (bottom: number, top: number): boolean => {
+    const gap = this.gap(bottom, top);
+    return this.isShort(gap) || gap > this.maxGap;
+  };
+
+  private isShort(gap: number): boolean {
+    return gap < this.minGap || (gap === this.minGap && this.rule.strict === true);
+  }
 }
 
 function level(value: number, units: number): number {
@@ -173,9 +178,7 @@ function orderStep(ordering: Ordering, high: RepairColumn, low: RepairColumn, ra
   };
 
   return {
-    exchange() {
-      if (highUnits === lowUnits && !high.hasGap && !low.hasGap) exchangeCrossed(high, low, ordering);
-    },
+    exchange: () => (highUnits === lowUnits && !high.hasGap && !low.hasGap ? exchangeCrossed(high, low, ordering) : []),
     holds: (row) => !isBreach(low.number(row), high.number(row)),
     repair(row) {
       const [bottom, top] = [low.number(row), high.number(row)];
@@ -244,34 +247,41 @@ const PARTNERS = 400;
  * Mends rows where `low` is above `high` by trading one of the two cells with a row that can take it, the nearest in
  * rank. Both columns keep their distributions exactly. Zeros stay where they are, as other rules often depend on them.
  */
-function exchangeCrossed(high: RepairColumn, low: RepairColumn, { isBreach, placeholders, minGap }: Ordering): void {
-  const crossed = select(indices(high.values.length), (row) => isBreach(low.number(row), high.number(row)));
+function exchangeCrossed(high: RepairColumn, low: RepairColumn, ordering: Ordering): Set<RepairColumn> {
+  const { isBreach, placeholders, minGap } = ordering;
+  const changed = new Set<RepairColumn>();
   const sides = [high, low].filter(({ isDependent, isInFormula }) => !isDependent && !isInFormula);
-  for (const row of crossed) {
-    const [bottom, top] = [low.number(row), high.number(row)];
-    if (!isBreach(bottom, top)) continue;
-    const offers = sides.flatMap((cells) => {
-      if (cells.fixed[row] || cells.number(row) === 0) return [];
-      const { rows, sorted } = ranking(cells);
-      const isHigh = cells === high;
-      const start = isHigh
-        ? countAtMost(sorted, low.field.beside(bottom, -1) + minGap)
-        : countAtMost(sorted, high.field.spellable(top - minGap)) - 1;
-      for (let step = 0; step < PARTNERS; step++) {
-        const other = rows[isHigh ? start + step : start - step];
-        if (other === undefined) break;
-        const offered = cells.number(other);
-        if (!(Math.abs(offered) > 0) || offered === placeholders[0] || offered === placeholders[1]) continue;
-        const isFair = !isBreach(bottom, high.number(other)) && !isBreach(low.number(other), top);
-        if (isFair) return [{ cells, other, cost: cells.cost(cells.number(row), offered) }];
-      }
-      return [];
-    });
-    const [best] = offers.sort((a, b) => a.cost - b.cost);
+  if (sides.length === 0) return changed;
+  const [tops, bottoms] = [high.numbers(), low.numbers()];
+  const offerOf = (cells: RepairColumn, row: number) => {
+    const isHigh = cells === high;
+    const numbers = isHigh ? tops : bottoms;
+    if (cells.fixed[row] || numbers[row] === 0) return [];
+    const [bottom, top] = [bottoms[row], tops[row]];
+    const { rows, sorted } = ranking(cells);
+    const start = isHigh
+      ? countAtMost(sorted, low.field.beside(bottom, -1) + minGap)
+      : countAtMost(sorted, high.field.spellable(top - minGap)) - 1;
+    const partners = Math.min(PARTNERS, isHigh ? rows.length - start : start + 1);
+    for (let step = 0; step < partners; step++) {
+      const other = rows[isHigh ? start + step : start - step];
+      if (isBreach(bottom, tops[other]) || isBreach(bottoms[other], top)) continue;
+      const offered = numbers[other];
+      if (Math.abs(offered) > 0 && !placeholders.includes(offered))
+        return [{ cells, numbers, other, cost: cells.cost(numbers[row], offered) }];
+    }
+    return [];
+  };
+  for (const row of select(indices(tops.length), (row) => isBreach(bottoms[row], tops[row]))) {
+    if (!isBreach(bottoms[row], tops[row])) continue;
+    const [best] = sides.flatMap((cells) => offerOf(cells, row)).sort((a, b) => a.cost - b.cost);
     if (!best) continue;
-    const { values } = best.cells;
-    [values[row], values[best.other]] = [values[best.other], values[row]];
+    const { cells, numbers, other } = best;
+    [cells.values[row], cells.values[other]] = [cells.values[other], cells.values[row]];
+    [numbers[row], numbers[other]] = [numbers[other], numbers[row]];
+    changed.add(cells);
   }
+  return changed;
 }
 
 /** The rows that may trade, in the order of their numbers. Trades and repairs change that little, so it is found once. */

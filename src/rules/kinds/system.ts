@@ -1,23 +1,26 @@
 import { addScaled, dot } from '../../math/lbfgs.js';
 import type { Random } from '../../math/random.js';
 import { FREE, LOCKED, type RepairColumn } from '../repair-column.js';
-import type { RepairStep } from '../solver.js';
+import type { BoundStep, RepairStep } from '../solver.js';
 import { FormulaStep } from './formula.js';
 
 const ATTEMPTS = 12;
 const NEWTON_STEPS = 8;
 
 /** The steps with their formulas joined into one, in the place of the last. */
-export function joinFormulas(steps: readonly RepairStep[], random: Random): readonly RepairStep[] {
-  const formulas = steps.filter((step) => step instanceof FormulaStep);
-  if (formulas.length < 2) return steps;
+export function joinFormulas(rules: readonly BoundStep[], random: Random): readonly BoundStep[] {
+  const formulas = rules.map(({ step }) => step).filter((step) => step instanceof FormulaStep);
+  if (formulas.length < 2) return rules;
   const system = new System(formulas, random);
-  return steps.flatMap((step) => (step === formulas.at(-1) ? [system] : step instanceof FormulaStep ? [] : [step]));
+  return rules.flatMap((rule) => {
+    if (rule.step === formulas.at(-1)) return { step: system, members: system.members };
+    return rule.step instanceof FormulaStep ? [] : rule;
+  });
 }
 
 /** Formulas that share columns. Each one that holds locks its members, and the next must make do with the rest. */
 class System implements RepairStep {
-  private readonly members: RepairColumn[];
+  readonly members: RepairColumn[];
   private unsolvedRow = -1;
 
   constructor(
@@ -68,8 +71,10 @@ class System implements RepairStep {
     let failures = 0;
     while (pending.length > 0) {
       const [formula] = pending.splice(isEager ? Math.max(0, pending.findIndex(hasNoChoice)) : 0, 1);
-      if (!formula.holds(row)) formula.repair(row);
-      if (!formula.holds(row)) failures++;
+      if (!formula.holds(row)) {
+        formula.repair(row);
+        if (!formula.holds(row)) failures++;
+      }
       for (const cells of formula.members) cells.fixed[row] ||= LOCKED;
     }
     return failures;
