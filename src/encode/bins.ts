@@ -101,8 +101,7 @@ export class Bins {
 
   /** The position with this weight before it, kept to the tokens from `first` up to but not including `end`. */
   positionAt(mass: number, first: number, end: number): number {
-    const [low, high] = [this.edges[first], this.edges[end] - 1];
-    const place = low === high ? low : clamp(countAtMost(this.masses, mass) - 1, low, high);
+    const place = countAtMost(this.masses, mass, this.edges[first] + 1, this.edges[end]) - 1;
     const piece = this.pieces[place];
     return piece + clamp((mass - this.masses[place]) / this.domain.data.weights[piece], 0, LAST_FRACTION);
   }

@@ -77,7 +77,7 @@ test('tilts leave a ruled-out token so, ignore masked cells, and must fit their 
     { ...flag, column: 0, predictors: new Int32Array(), slopes: new Float32Array() },
     { ...flag, column: 2, predictors: Int32Array.of(0), slopes: Float32Array.of(1000) },
   ];
-  const codes = Int32Array.from([0, STEPS, MASKED].flatMap((code) => [code, MASKED, MASKED, MASKED]));
+  const codes = Int32Array.of(0, STEPS, ...Array(10).fill(MASKED));
   const probabilities = Float32Array.of(1e-6, 1, 0.3, 0.7, 0.3, 0.7);
   tilterOf(columns, tilts)(2, probabilities, codes, indices(3));
   expect(probabilities[0]).toBeLessThan(2.01e-6);

@@ -12,8 +12,11 @@ const BALANCING_ROUNDS = 6;
 const BALANCED = 0.005;
 /** Tokens are pooled into at most this many classes for the two-way counts. */
 const MAX_CLASSES = 48;
-/** Two-way counts are kept with at most this many other columns. */
-const MAX_PARTNERS = 48;
+/**
+ * Two-way counts are kept with the nearest other columns: as many as have `cells` together, within these bounds. They cost
+ * the most in large blocks, which have the least noise to remove.
+ */
+const PARTNERS = { cells: 2 ** 18, least: 16, most: 48 };
 /** How hard one row of shortfall pulls: on a token's own count, and on all two-way counts together. */
 const OWN_PULL = 0.5;
 const PAIR_PULL = 1;
@@ -85,7 +88,7 @@ export function drawBalanced(
     .map((_, index) => index)
     .filter((index) => index !== column && block.get(0, index) !== MASKED)
     .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
-    .slice(0, MAX_PARTNERS);
+    .slice(0, clamp(PARTNERS.cells / block.rows, PARTNERS.least, PARTNERS.most));
   const pairs = new PairTilts(block, partners, classes, count);
   const own = new TokenTilts(ofToken, shortfalls);
   const tokens = new Int32Array(groupOf.length);
@@ -222,14 +225,15 @@ export function stratifiedPositions(column: TokenColumn, codes: Int32Array, rand
   const { bins } = column;
   const positions = new Float64Array(codes.length);
   const rows = sortByKey(random.choose(codes.length), codes, column.size * STEPS);
-  const counts = countCodes(codes.map(tokenOf), column.size);
+  const counts = countCodes(codes, column.size * STEPS);
   for (let first = 0, end = 1, next = 0; first < column.size; first = end++) {
     while (column.hasSteps(first) && column.hasSteps(end)) end++;
-    const count = sum(counts.subarray(first, end));
+    const count = sum(counts.subarray(first * STEPS, end * STEPS));
     const [start, stride] = [bins.massBefore(first), (bins.massBefore(end) - bins.massBefore(first)) / count];
-    for (let rank = 0; rank < count; rank++) {
+    for (let rank = 0, token = first; rank < count; rank++) {
       const mass = start + (rank + random.uniform()) * stride;
-      positions[rows[next++]] = bins.positionAt(mass, first, end);
+      while (token + 1 < end && mass >= bins.massBefore(token + 1)) token++;
+      positions[rows[next++]] = bins.positionAt(mass, token, token + 1);
     }
   }
   return positions;

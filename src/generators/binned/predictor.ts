@@ -146,8 +146,9 @@ function regressorsIn(network: Network, block: RowBlock, column: number, rows: U
   const { regressorCount } = network;
   const inputs = new Float32Array(rows.length * regressorCount);
   for (const [k, other] of network.regressorsOf(column).entries()) {
+    const codes = block.column(other);
     for (let i = 0; i < rows.length; i++)
-      inputs[i * regressorCount + k] = network.regressorInput(other, block.get(rows[i], other));
+      inputs[i * regressorCount + k] = network.regressorInput(other, codes[rows[i]]);
   }
   return inputs;
 }

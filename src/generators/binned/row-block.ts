@@ -17,7 +17,7 @@ interface Groups {
 
 /** A block of partly revealed rows, with the first layer's sum for each kept up to date as cells change. */
 export class RowBlock {
-  /** [rows, columns]. Change it through `set`. */
+  /** [columns, rows], since most loops read a few columns of every row. Change it through `set`. */
   readonly codes: Int32Array;
   private readonly columnCount: number;
   private readonly width: number;
@@ -70,11 +70,11 @@ export class RowBlock {
   }
 
   get(row: number, column: number): number {
-    return this.codes[row * this.columnCount + column];
+    return this.codes[column * this.rows + row];
   }
 
   set(row: number, column: number, code: number): void {
-    const cell = row * this.columnCount + column;
+    const cell = column * this.rows + row;
     const salt = Math.imul(column + 1, 0x9e3779b1);
     const before = mix32(salt + this.codes[cell]);
     const after = mix32(salt + code);
@@ -84,10 +84,9 @@ export class RowBlock {
     this.changed[row] = this.changed[row] === NONE ? column : SEVERAL;
   }
 
+  /** A view, which changes with the block. */
   column(column: number): Int32Array {
-    const codes = new Int32Array(this.rows);
-    for (let row = 0; row < codes.length; row++) codes[row] = this.get(row, column);
-    return codes;
+    return this.codes.subarray(column * this.rows, (column + 1) * this.rows);
   }
 
   setAll(rows: Uint32Array, column: number, codes: Int32Array): void {
@@ -136,14 +135,14 @@ export class RowBlock {
   }
 
   private update(row: number): void {
-    const { codes, summed, sums, width, columnCount, added } = this;
+    const { codes, summed, sums, width, columnCount, rows, added } = this;
     const { changes, starts } = this.embedding;
     if (!this.started[row]) this.start(row);
     let count = 0;
     const first = Math.max(this.changed[row], 0);
     const end = this.changed[row] === SEVERAL ? columnCount : this.changed[row] + 1;
     this.changed[row] = NONE;
-    for (let column = first, cell = row * columnCount + first; column < end; column++, cell++) {
+    for (let column = first, cell = first * rows + row; column < end; column++, cell += rows) {
       if (codes[cell] === summed[cell]) continue;
       if (summed[cell] !== MASKED)
         subtractRow(sums, row * width, changes, starts[column] + summed[cell] * width, width);
@@ -155,11 +154,11 @@ export class RowBlock {
 
   /** A row that has just left a group is a cell or two away from the row that stood for it. */
   private start(row: number): void {
-    const { sums, summed, width, columnCount } = this;
+    const { sums, summed, width, rows } = this;
     const twin = this.twins[row];
     if (twin !== NONE && this.started[twin]) {
       sums.copyWithin(row * width, twin * width, (twin + 1) * width);
-      summed.copyWithin(row * columnCount, twin * columnCount, (twin + 1) * columnCount);
+      for (let first = 0; first < summed.length; first += rows) summed[first + row] = summed[first + twin];
     } else sums.set(this.embedding.allMasked, row * width);
     this.started[row] = 1;
   }

@@ -18,7 +18,7 @@ export type Tilt = z.infer<typeof tiltShape>;
 
 /**
  * Changes one column's probabilities in place. They are [rows, tokens], for those `rows` of `codes`, which is
- * [all rows, columns]. A masked cell moves nothing.
+ * [columns, all rows]. A masked cell moves nothing.
  */
 export type Tilter = (column: number, probabilities: Float32Array, codes: Int32Array, rows: Uint32Array) => void;
 
@@ -40,21 +40,22 @@ export function tilterOf(columns: readonly TokenColumn[], tilts: readonly Tilt[]
   return (column, probabilities, codes, rows) => {
     const own = byColumn.get(column);
     if (!own) return;
-    const logits = new Float64Array(columns[column].size);
-    const used = Int32Array.from(new Set(own.flatMap(({ predictors }) => [...predictors])));
-    const sources = used.map((place) => tilts[place].column);
-    const inRow = new Float64Array(tilts.length);
+    const { size } = columns[column];
+    const allRows = codes.length / columns.length;
+    const pushes = own.map(({ constant, predictors, slopes }) => {
+      const push = new Float64Array(rows.length).fill(constant);
+      for (const [k, place] of predictors.entries())
+        addEffect(push, slopes[k], inputs[place], codes.subarray(tilts[place].column * allRows), rows);
+      return push;
+    });
+    const logits = new Float64Array(size);
     for (let i = 0; i < rows.length; i++) {
-      const cells = rows[i] * columns.length;
-      for (let k = 0; k < used.length; k++) inRow[used[k]] = inputs[used[k]][1 + tokenOf(codes[cells + sources[k]])];
-      // A call of `fill` costs more than this loop.
-      for (let token = 0; token < logits.length; token++) logits[token] = 0;
-      for (const { first, values, constant, predictors, slopes } of own) {
-        let push = constant;
-        for (let k = 0; k < slopes.length; k++) push += slopes[k] * inRow[predictors[k]];
+      for (let tilt = 0; tilt < own.length; tilt++) {
+        const { first, values } = own[tilt];
+        const push = pushes[tilt][i];
         for (let k = 0; k < values.length; k++) logits[first + k] += push * values[k];
       }
-      shiftOdds(probabilities, i * logits.length, logits);
+      shiftOdds(probabilities, i * size, logits);
     }
   };
 }
@@ -65,13 +66,21 @@ export function centred({ first, values }: Tilt, { frequencies }: TokenColumn): 
   return frequencies.map((_, token) => (values[token - first] ?? 0) - mean);
 }
 
-/** Like adding small `logits`, but the factors stay between 0 and 2, so that what the network rules out stays so. */
+function addEffect(push: Float64Array, slope: number, input: Float64Array, codes: Int32Array, rows: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) push[i] += slope * input[1 + tokenOf(codes[rows[i]])];
+}
+
+/**
+ * Like adding small `logits`, but the factors stay between 0 and 2, so that what the network rules out stays so.
+ * It clears them for the next row.
+ */
 function shiftOdds(probabilities: Float32Array, start: number, logits: Float64Array): void {
   let mean = 0;
   for (let token = 0; token < logits.length; token++) mean += probabilities[start + token] * logits[token];
   let total = 0;
   for (let token = 0; token < logits.length; token++) {
     const shift = logits[token] - mean;
+    logits[token] = 0;
     total += probabilities[start + token] *= 1 + shift / Math.sqrt(1 + shift * shift);
   }
   const scale = 1 / total;
