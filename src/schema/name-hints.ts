@@ -15,8 +15,10 @@ const SUBJECTS_ELSEWHERE = `пациент\\S* клиент\\S* сотрудни
 /** Jobs that only a person has. */
 const ROLES = `doctor physician surgeon nurse clinician therapist dentist midwife gp consultant radiologist an(?:ae|e)sthetist
   pharmacist prescriber manager supervisor salesperson rep teacher instructor tutor coach advis[eo]r reviewer approver assignee
-  interviewer technician clerk cashier case_worker \\S*arzt \\S*arztin behandler betreuer (?:sach)?bearbeiter berater lehrer medecin
+  interviewer technician clerk cashier case_worker \\S*arzt \\S*arztin behandler pfleger betreuer (?:sach)?bearbeiter berater lehrer medecin
   infirmiere? medic[oa] enfermer[oa] dottore arts lekarz lakare hekim врач доктор γιατρος الطبيب طبيب רופא 医生 醫生 医师 医師 担当 의사 담당`;
+const STAFF = `employee emp staff worker agent seller provider operator mitarbeiter personal empleado employe dipendente
+  funcionario medewerker сотрудник\\S* 员工 社員 직원`;
 /** Other people that a table names. Some of these can be firms or things too. */
 const OTHERS = `${ROLES} provider agent author owner driver captain lead worker guardian spouse father parent kin recipient
   sender payee by`;
@@ -77,6 +79,8 @@ const HINTS = {
   bareRole: `^ (?:\\S+(?:ing|ed|ary|nder) |line |lead |head |account |case )?${words(ROLES)}(?: \\d+)? $`,
   /** Numbers such people, unlike `nurse_number`, which may count them. */
   roleNumber: `${words(ROLES)} (?:no|nr|code) $`,
+  /** Numbers that only staff are given. */
+  staffNumber: words('npi badge'),
   /** It is about the people whose rows these are. */
   ofSubject: words(`${SUBJECTS} ${SUBJECTS_ELSEWHERE}`),
   other: words(OTHERS),
@@ -119,8 +123,8 @@ const HINTS = {
   /** Says with yes or no which sex someone has. */
   sexFlag: words('female male woman man weiblich mannlich'),
   /** People who work for whoever holds the data. */
-  staff: words(`${ROLES} employee emp staff worker agent seller provider operator mitarbeiter personal empleado employe
-    dipendente funcionario medewerker сотрудник\\S* 员工 社員 직원`),
+  staff: words(`${ROLES} ${STAFF}`),
+  bareStaff: `^ ${words(`${STAFF} user`)} $`,
   /** People in any role. */
   anyone: words('user person people member benutzer usuario utente utilisateur пользовател\\S* 用户'),
   /** What someone is to a record. */

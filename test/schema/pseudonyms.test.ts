@@ -202,6 +202,9 @@ describe('numbers of staff', () => {
     ['ProviderCode', ['0042', '0107', '0213']],
     ['surgeon', ['4101.0', '4102.0', '4117.0']],
     ['approved_by', ['731', '904', '118']],
+    ['SalesRepNo', ['1165', '1178', '1191']],
+    ['operator', ['1041', '1058', '2210']],
+    ['provider_npi', ['1234567893', '1598765431']],
     ['num_medecin', ['77012', '77388', '77941']],
     ['agent_number', ['999001', '412377', '805163']],
   ])('are replaced one for one in %s', async (name, ids) => {
@@ -221,6 +224,9 @@ describe('numbers of staff', () => {
     ['surgeon', ['150', '400', '875']],
     ['rep_no', ['1', '2', '3']],
     ['staff_number', ['7', '43', '218', '1204']],
+    ['GP', ['151', '158', '162']],
+    ['employees', ['112', '348', '207']],
+    ['medicaid', ['1', '2', '3']],
     ['ward_no', ['4101', '4102', '4117']],
   ])('are not seen in %s', async (name, numbers) => {
     const { schema, pseudonyms } = await replace(repeated({ [name]: numbers }));

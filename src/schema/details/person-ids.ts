@@ -14,8 +14,10 @@ export const MOST_CHOICES = 9;
 /** Whether a column's name leaves open that it holds the ids of people. */
 export function mayHoldPersonIds(name: string): boolean {
   if (saysId(name)) return saysPeople(name);
-  if (says(name, 'measure') || (says(name, 'count') && !says(name, 'role'))) return false;
-  return says(name, 'bareRole', 'doneBy') || (saysNumbered(name) && headSays(name, 'other', 'staff'));
+  if (says(name, 'count') && !says(name, 'role')) return false;
+  if (saysNumbered(name) && headSays(name, 'other', 'staff')) return true;
+  // `GP` is as often games played, or gross profit.
+  return name.length > 2 && says(name, 'bareRole', 'bareStaff', 'staffNumber', 'doneBy') && !says(name, 'measure');
 }
 
 /** A name without `id` may head a count or a fee, as `nurse_number` and `surgeon` can, so its labels must look issued. */

@@ -33,8 +33,6 @@ const STRAY_SHARE = 0.1;
 const NAMESAKE_CHANCE = 0.1;
 /** This many people or fewer are staff, such as a ward's doctors, unless the table holds values of their own. */
 const MOST_STAFF = 20;
-/** A column varies within a key if it has this many values, on average, for each of the key's. */
-const VARIED = 1.5;
 
 /** The kinds of people that have several rows in a table, the one that it is mainly about first. */
 export async function findPeople(all: readonly Candidate[], search: KeySearch): Promise<PersonKey[]> {
@@ -70,7 +68,7 @@ async function withRepeatedKeys(
     const isKnown = nature !== 'things' || labels.some((label) => label.says('thing'));
     if (isKnown && isFull(repeat.key[0])) for (const label of labels) settled.add(label);
     const isReleased = nature === 'unknown' && units.labels.some(isPublic);
-    if (nature === 'things' || isReleased || isStaff(units, isSharedByPeople ? [] : all)) continue;
+    if (nature === 'things' || isReleased || isStaff(units, isSharedByPeople)) continue;
 
     const ids = labels.filter((label) => holdsIds(label, units));
     // What holds still within known people is already counted by them, and needs no key of its own.
@@ -110,23 +108,19 @@ function isNamedKey(column: Candidate): boolean {
 }
 
 /**
- * Doctors with no more than a speciality each stay a category, under stand-ins. Those with ids may be a study's subjects,
- * so they need one of `others` to show that their rows are about other people.
+ * Doctors with no more than a speciality each stay a category, under stand-ins. So do their ids, unless the table gives
+ * their traits, as a study of them would, or they serve people whom it follows, who keep theirs from row to row.
  */
-function isStaff({ labels, columns, rows, repeat }: Units, others: readonly Candidate[]): boolean {
+function isStaff({ labels, columns, rows }: Units, isSharedByPeople: boolean): boolean {
   if (rows.length > MOST_ROWS_EACH) return false;
-  const isAboutOthers = others.some(
-    (column) => column.says('sex', 'birth') && unitsOf([column, ...repeat.key]).rows.length >= VARIED * rows.length,
-  );
+  const mayHaveIds = !isSharedByPeople && !columns.some((column) => column.says('sex', 'sexFlag', 'birth', 'trait'));
   const getsStandIns = ({ name, schema, profile }: Candidate) =>
     schema.kind === 'category' &&
     holdsPersonIds(
       name,
       profile.values.map(({ text }) => text),
     );
-  const names = labels.filter(
-    (label) => label.says('other') && (label.isWords || (isAboutOthers && getsStandIns(label))),
-  );
+  const names = labels.filter((label) => label.says('other') && (label.isWords || (mayHaveIds && getsStandIns(label))));
   const hasOwnValues = columns.some((column) => isFine(column) && !column.isWords && !names.includes(column));
   return names.length > 0 && !hasOwnValues;
 }

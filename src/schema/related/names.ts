@@ -7,8 +7,8 @@ const NUMBER = 'no|nr|nbr|num|number|nummer|numero|номер|编号|編號|番�
 const ROW_ID_WORD = new RegExp(`^(?:${ROW_ID})$`);
 const PLAIN_ID_WORD = new RegExp(`^(?:${PLAIN_ID})$`);
 const ID_WORD = new RegExp(`^(?:${PLAIN_ID}|${NUMBER})$`);
-/** As in `customerid`, `Kundennummer` and `顧客番号`. */
-const FUSED_ID = /^(.{3,}?|\p{Lo}{2,}?)(id|key|code|nr|nummer|コード|代码|코드|编号|編號|番号|번호)$/u;
+/** As in `customerid`, `Kundennummer` and `顧客番号`. A `medica` is a doctor. */
+const FUSED_ID = /^(?!medicaid)(.{3,}?|\p{Lo}{2,}?)(id|key|code|nr|nummer|コード|代码|코드|编号|編號|番号|번호)$/u;
 /** Words that say what sort of table it is, or join other words. */
 const FILLER = /^(?:tbl?|table|dim|fact|data|dataset|list|master|export|raw|stg|d[eiou]l?|of|\d+)$/;
 const PLURALS: readonly (readonly [RegExp, string])[] = [
