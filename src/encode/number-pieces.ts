@@ -1,6 +1,7 @@
-import { countCodes, cumulative, indices, sum } from '../math/arrays.js';
+import { countCodes, cumulative, sum } from '../math/arrays.js';
+import { rankedNumbers } from '../math/distinct-numbers.js';
 import type { Random } from '../math/random.js';
-import { countAtMost, sortByKey, sortedNumbers } from '../math/sorting.js';
+import { countAtMost, rowsByCode, sortedNumbers } from '../math/sorting.js';
 import { COMMON_PEOPLE } from '../schema/feature.js';
 import { Crowd, kindsOf, type Owners, type People } from '../schema/people/people.js';
 import { nearestPiece } from './domain.js';
@@ -62,13 +63,9 @@ function levelsFor(holdings: readonly Holding[], ranges: number, people: People)
 }
 
 function holdingsOf(values: Float64Array, kinds: Kinds): Holding[] {
-  const distinct = sortedNumbers(values).filter((value, i, sorted) => i === 0 || value !== sorted[i - 1]);
-  const codes = new Int32Array(values.length);
-  for (let row = 0; row < values.length; row++) {
-    codes[row] = Number.isNaN(values[row]) ? distinct.length : countAtMost(distinct, values[row]) - 1;
-  }
-  const rows = sortByKey(indices(values.length), codes, distinct.length + 1);
-  const starts = cumulative(countCodes(codes, distinct.length + 1));
+  const { values: distinct, codes } = rankedNumbers(values);
+  const rows = rowsByCode(codes, distinct.length);
+  const starts = cumulative(countCodes(codes, distinct.length));
   return Array.from(distinct, (value, code) => {
     const holders: number[] = [];
     for (let i = starts[code]; i < starts[code + 1]; i++) holders.push(rows[i]);
@@ -91,10 +88,15 @@ function rareRuns(holdings: readonly Holding[]): Holding[][] {
 
 function rangesOver(run: readonly Holding[], knotRows: number, exactEnds: boolean, kinds: Kinds): Piece[] {
   const groups: Holding[][] = [[]];
+  let groupRows = 0;
   for (const holding of run) {
     const group = groups[groups.length - 1];
     group.push(holding);
-    if (hidesItsValues(group, knotRows, kinds)) groups.push([]);
+    groupRows += holding.rows.length;
+    // Counting the group's rows again for each value would take time in the square of its size.
+    if (groupRows < knotRows || !hidesItsValues(group, knotRows, kinds)) continue;
+    groups.push([]);
+    groupRows = 0;
   }
   const rest = groups.pop() ?? [];
   groups.push([...(groups.pop() ?? []), ...rest]);

@@ -19,6 +19,13 @@ export function take<Values extends TypedNumbers>(values: Values, rows: Numbers)
   return taken;
 }
 
+/** `table[code]` for each code, and `ofNegative` for a negative one. A typed array's own `map` is several times slower. */
+export function recoded(codes: Int32Array, table: Int32Array, ofNegative: number): Int32Array {
+  const result = new Int32Array(codes.length);
+  for (let i = 0; i < codes.length; i++) result[i] = codes[i] < 0 ? ofNegative : table[codes[i]];
+  return result;
+}
+
 /** `values` itself if it has `length` places, and otherwise a copy that is at least twice as long. */
 export function withRoom<Values extends TypedNumbers>(values: Values, length: number): Values {
   if (length <= values.length) return values;

@@ -1,4 +1,4 @@
-import { indices } from './arrays.js';
+import { indices, select } from './arrays.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -66,6 +66,15 @@ export function sortByKey(rows: Uint32Array, keys: Numbers, keyCount: number): U
   const sorted = new Uint32Array(rows.length);
   for (let i = 0; i < rows.length; i++) sorted[next[keys[rows[i]]]++] = rows[i];
   return sorted;
+}
+
+/** The rows whose code is not negative, by their codes, which are below `codeCount`. Ties keep their order. */
+export function rowsByCode(codes: Int32Array, codeCount: number): Uint32Array {
+  return sortByKey(
+    select(indices(codes.length), (row) => codes[row] >= 0),
+    codes,
+    codeCount,
+  );
 }
 
 /** Whether `values` holds each of 0, …, `count` − 1 once. */

@@ -32,9 +32,7 @@ export function breachOf(rule: Rule, fields: readonly Field[], cellsOf: (field: 
   const known = new Uint8Array(values[0].length).fill(1);
   const members = solver.members.map((field, i) => new RepairColumn(field, values[i], known));
   const step = solver.bind(members, { random: new Random() });
-  return {
-    rule,
-    columns: solver.members.map(({ name }) => name),
-    rows: known.map((_, row) => Number(step.holds?.(row) === false)),
-  };
+  const rows = new Uint8Array(known.length);
+  for (let row = 0; row < rows.length; row++) if (step.holds?.(row) === false) rows[row] = 1;
+  return { rule, columns: solver.members.map(({ name }) => name), rows };
 }

@@ -1,4 +1,4 @@
-import { argmax, indices, sum } from '../../math/arrays.js';
+import { argmax, indices, recoded, select, sum } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
@@ -91,16 +91,19 @@ function statesOf(column: SampleColumn): State[] {
   const isHeap = (code: number) => values[code] === 0 || (code === top && counts[top] >= HEAP_SHARE * codes.length);
   const heaps = field.isNumber ? [...values.keys()].filter(isHeap) : labels;
   return [BLANK, ...(values.length > 2 ? heaps.filter((code) => isCommon[code]) : [])].flatMap((code) => {
-    const flags = codes.map((own) => (own === code ? 1 : own === BLANK ? BLANK : 0));
-    const [on, off] = [1, 0].map((flag) => indices(flags.length).filter((row) => flags[row] === flag));
+    if ((code === BLANK ? column.blanks : counts[code]) < COMMON_PEOPLE) return [];
+    const ofValues = new Int32Array(values.length);
+    if (code !== BLANK) ofValues[code] = 1;
+    const flags = recoded(codes, ofValues, code === BLANK ? 1 : BLANK);
+    const [on, off] = [1, 0].map((flag) => select(indices(flags.length), (row) => flags[row] === flag));
     const value = code === BLANK ? undefined : field.spell([values[code]])[0];
-    return Math.min(on.length, off.length) >= COMMON_PEOPLE ? [{ column, value, flags, on, off }] : [];
+    return off.length >= COMMON_PEOPLE ? [{ column, value, flags, on, off }] : [];
   });
 }
 
 /** A column's codes, with all rare values in one group after the others. */
 function groupsOf({ codes, isCommon, values }: SampleColumn): Int32Array {
-  return codes.map((code) => (code === BLANK || isCommon[code] ? code : values.length));
+  return recoded(codes, new Int32Array(isCommon.map((common, code) => (common ? code : values.length))), BLANK);
 }
 
 /** Whether the groups met in the first rows of the two sides hardly overlap. Leaves `tallies` at zero again. */

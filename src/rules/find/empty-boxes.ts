@@ -166,18 +166,20 @@ function binsOf([first, last]: Box['x']): number[] {
 }
 
 function cellsOf(x: Box['x'], y: Box['y'], width: number): number[] {
-  return binsOf(x).flatMap((a) => binsOf(y).map((b) => a * width + b));
+  const cells: number[] = [];
+  for (let a = x[0]; a <= x[1]; a++) for (let b = y[0]; b <= y[1]; b++) cells.push(a * width + b);
+  return cells;
 }
 
 /** Of boxes that come largest first, those that add enough to the ones before. */
 function withoutOverlaps(boxes: readonly Box[], x: Grid, y: Grid): Box[] {
   const width = y.counts.length;
-  const covered = new Set<number>();
+  const covered = new Uint8Array(x.counts.length * width);
   const expectedIn = (cell: number) => (x.counts[Math.floor(cell / width)] * y.counts[cell % width]) / x.codes.length;
   return boxes.filter((box) => {
-    const fresh = cellsOf(box.x, box.y, width).filter((cell) => !covered.has(cell));
+    const fresh = cellsOf(box.x, box.y, width).filter((cell) => !covered[cell]);
     if (sum(fresh.map(expectedIn)) < LEAST_NEW_ROWS) return false;
-    for (const cell of fresh) covered.add(cell);
+    for (const cell of fresh) covered[cell] = 1;
     return true;
   });
 }

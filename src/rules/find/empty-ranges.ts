@@ -40,7 +40,7 @@ export function emptyEnds(anchor: RowSet, column: SampleColumn, leastNats: numbe
   for (const side of [1, -1] as const) {
     // The first row of the anchor from this end, and the first after those that lie so far out that they are errors.
     const starts: { rank: number; passed: number; observed: number }[] = [];
-    for (let [passed, observed] = [0, 0]; passed < order.length && observed <= 2 + (passed * share) / 20; passed++) {
+    for (let passed = 0, observed = 0; passed < order.length && observed <= 2 + (passed * share) / 20; passed++) {
       const rank = side === 1 ? passed : order.length - 1 - passed;
       if (!anchor.has(order[rank])) continue;
       const isFar =
@@ -128,9 +128,11 @@ function edgeAt(anchor: RowSet, column: SampleColumn, rank: number, side: 1 | -1
   const start = side === 1 ? countBelow(sorted, value) : countAtMost(sorted, value) - 1;
   // Running totals of rows and of the anchor's rows, after each value that the anchor has.
   const totals: { rows: number; members: number; value: number }[] = [];
-  for (let [at, members] = [start, 0]; at >= 0 && at < order.length; at += side) {
+  for (let at = start, members = 0, counted = -1; at >= 0 && at < order.length; at += side) {
     if (anchor.has(order[at])) members++;
-    if (sorted[at + side] === sorted[at] || members === totals.at(-1)?.members) continue;
+    if (members === counted || (at + side >= 0 && at + side < sorted.length && sorted[at + side] === sorted[at]))
+      continue;
+    counted = members;
     totals.push({ rows: Math.abs(at - start) + 1, members, value: sorted[at] });
     if (members >= totals[0].members + DENSITY_TESTS[1].far) break;
   }

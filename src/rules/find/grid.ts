@@ -1,4 +1,4 @@
-import { countCodes, sum } from '../../math/arrays.js';
+import { countCodes, recoded, sum, take } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { People } from '../../schema/people/people.js';
@@ -45,13 +45,14 @@ export class Grid {
     );
     const ofToken = new Int32Array(counts.length).fill(-1);
     for (const [i, token] of this.labels.entries()) ofToken[token] = this.ordered + i;
-    const starts = this.cuts.map(({ value }) => value);
-    const ofNumber = values.map((value) => {
-      if (typeof value !== 'number') return undefined;
+    const starts = Float64Array.from(this.cuts, ({ value }) => value);
+    const ofValue = take(ofToken, this.tokens.ofValues);
+    values.forEach((value, code) => {
+      if (typeof value !== 'number') return;
       const bin = countAtMost(starts, value);
-      return starts[bin - 1] === value && !this.cuts[bin - 1].isIncluded ? bin - 1 : bin;
+      ofValue[code] = bin > 0 && starts[bin - 1] === value && !this.cuts[bin - 1].isIncluded ? bin - 1 : bin;
     });
-    this.codes = codes.map((code, row) => (code < 0 ? undefined : ofNumber[code]) ?? ofToken[this.tokens.codes[row]]);
+    this.codes = recoded(codes, ofValue, ofToken[blank]);
     this.counts = countCodes(this.codes, this.ordered + this.labels.length);
   }
 
@@ -100,14 +101,18 @@ function cutsOf(column: SampleColumn, bins: number, isFew: boolean): Bound[] {
   const slack = Math.floor(CUT_SLACK * size);
   const reach = Math.max(CLUMP.leastRows, Math.floor(CLUMP.share * size));
   const isApart = (code: number) => isCommon[code] && (isFew || values[code] === 0);
+  const isClump = (width: number, gap: number) => width > 0 && CLUMP.gap * width < gap;
   const cuts: Bound[] = [];
   let start = 0;
   for (let rank = counts[codes[order[0]]]; rank < sorted.length; rank += counts[codes[order[rank]]]) {
     if (rank <= start) continue;
-    const [before, own] = [codes[order[rank - 1]], codes[order[rank]]];
-    const [below, above] = [sorted[rank - 1], sorted[rank]];
-    const isClump = (width: number) => width > 0 && CLUMP.gap * width < above - below;
-    const isBreak = isClump(sorted[rank + reach] - above) || isClump(below - sorted[rank - 1 - reach]);
+    const before = codes[order[rank - 1]];
+    const own = codes[order[rank]];
+    const below = sorted[rank - 1];
+    const above = sorted[rank];
+    const isBreak =
+      (rank + reach < sorted.length && isClump(sorted[rank + reach] - above, above - below)) ||
+      (rank > reach && isClump(below - sorted[rank - 1 - reach], above - below));
     const isFull = !isFew && rank - start + counts[own] / 2 >= size;
     if (!isBreak && !isFull && !isApart(before) && !isApart(own)) continue;
     let cut: Bound | undefined;

@@ -1,9 +1,9 @@
-import { countCodes, sum } from '../../math/arrays.js';
+import { countCodes, indices, recoded, select, sum } from '../../math/arrays.js';
 import { countAtMost, quantile } from '../../math/sorting.js';
 import { calendarDate, dayNumber } from '../../schema/kinds/calendar.js';
 import type { CellSet } from '../../schema/rule.js';
 import { type CellValue, compareValues, countBelow } from '../values.js';
-import { BLANK, type SampleColumn } from './search-sample.js';
+import type { SampleColumn } from './search-sample.js';
 
 /** Some cells of one column, as one side of a region. */
 export interface RowSet {
@@ -34,6 +34,8 @@ export const ROUND_DIGITS = 3;
 /** A column's frequent values, followed by one token for empty cells and one for all other values. */
 export class Tokens {
   readonly codes: Int32Array;
+  /** The token of each of the column's `values`. */
+  readonly ofValues: Int32Array;
   readonly counts: Float64Array;
   readonly blank: number;
   readonly other: number;
@@ -43,18 +45,16 @@ export class Tokens {
   constructor(readonly column: SampleColumn) {
     const { values, counts, isCommon, field, codes } = column;
     const least = field.isNumber && values.length > FEW_NUMBERS ? HEAP_SHARE * codes.length : 0;
-    this.listed = [...values.keys()]
-      .filter(
-        (code) =>
-          isCommon[code] && !field.codec.replaced && (counts[code] >= least || typeof values[code] === 'string'),
-      )
+    const isListed = (code: number) =>
+      isCommon[code] && !field.codec.replaced && (counts[code] >= least || typeof values[code] === 'string');
+    this.listed = [...select(indices(values.length), isListed)]
       .sort((a, b) => counts[b] - counts[a])
       .slice(0, MOST_TOKENS)
       .sort((a, b) => compareValues(values[a], values[b]));
     [this.blank, this.other] = [this.listed.length, this.listed.length + 1];
-    const tokens = new Int32Array(values.length).fill(this.other);
-    for (const [token, code] of this.listed.entries()) tokens[code] = token;
-    this.codes = codes.map((code) => (code === BLANK ? this.blank : tokens[code]));
+    this.ofValues = new Int32Array(values.length).fill(this.other);
+    for (const [token, code] of this.listed.entries()) this.ofValues[code] = token;
+    this.codes = recoded(codes, this.ofValues, this.blank);
     this.counts = countCodes(this.codes, this.other + 1);
   }
 

@@ -1,18 +1,22 @@
 import { once } from '../../base/once.js';
-import { clamp, countCodes, indices } from '../../math/arrays.js';
+import { clamp, countCodes, indices, recoded, sum, take } from '../../math/arrays.js';
+import { distinctNumbers, rankedNumbers } from '../../math/distinct-numbers.js';
 import { Random } from '../../math/random.js';
-import { countAtMost, sortByKey, sortedNumbers } from '../../math/sorting.js';
-import { COMMON_PEOPLE } from '../../schema/feature.js';
+import { rowsByCode } from '../../math/sorting.js';
+import { COMMON_PEOPLE, type Feature, featureLength, NO_LABEL } from '../../schema/feature.js';
 import { keysOf, type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
 import { type Column, Table } from '../../table/table.js';
 import { columnsFor, type Field } from '../fields.js';
-import { type CellValue, valuesOf } from '../values.js';
+import { type CellValue, featureOf, valueAt, valuesOf } from '../values.js';
 
 /** Rules are looked for in a random sample: so many rows, or fewer where the table is wide. */
 const SAMPLE = { most: 10_000, least: 2000, cells: 1_000_000 };
 
 /** The code of a missing cell, however it is spelled. */
 export const BLANK = -1;
+const UNSEEN = -2;
+/** A feature of numbers holds words too. */
+const ANY_CELLS: Feature = { kind: 'number', name: '', values: new Float64Array(), precision: {} };
 
 /** A column in the forms that the searches need. */
 export class SampleColumn {
@@ -25,32 +29,23 @@ export class SampleColumn {
   /** NaN where a cell is no number. */
   readonly numbers: Float64Array;
   readonly blanks: number;
-  private ascending?: Float64Array;
-  private ordered?: Uint32Array;
+  private ranking?: { sorted: Float64Array; order: Uint32Array };
 
   constructor(
     readonly field: Field,
-    cells: readonly CellValue[],
+    cells: Feature | readonly CellValue[],
     people: People,
   ) {
-    const places = new Map<CellValue, number>();
-    this.codes = new Int32Array(cells.length);
-    let blanks = 0;
-    for (let row = 0; row < cells.length; row++) {
-      const cell = cells[row];
-      const code = field.isBlank(cell) ? BLANK : (places.get(cell) ?? places.set(cell, places.size).size - 1);
-      this.codes[row] = code;
-      if (code === BLANK) blanks++;
-    }
-    this.blanks = blanks;
-    this.values = [...places.keys()];
-    this.counts = countCodes(this.codes, places.size);
-    this.isCommon = Array.from(peoplePerCode(this.codes, places.size, people), (count) => count >= COMMON_PEOPLE);
-    const numbers = this.values.map((value) => field.toNumber(value));
-    this.numbers = new Float64Array(cells.length);
-    for (let row = 0; row < cells.length; row++) {
-      this.numbers[row] = this.codes[row] === BLANK ? Number.NaN : numbers[this.codes[row]];
-    }
+    const { codes, values } = distinctCells(field, 'kind' in cells ? cells : featureOf(ANY_CELLS, cells));
+    [this.codes, this.values] = [codes, values];
+    this.counts = countCodes(codes, values.length);
+    this.blanks = codes.length - sum(this.counts);
+    const holders = peoplePerCode(codes, values.length, people);
+    this.isCommon = values.map((_, code) => holders[code] >= COMMON_PEOPLE);
+    const numbers = new Float64Array(values.map((value) => field.toNumber(value)));
+    this.numbers = new Float64Array(codes.length);
+    for (let row = 0; row < codes.length; row++)
+      this.numbers[row] = codes[row] === BLANK ? Number.NaN : numbers[codes[row]];
   }
 
   get name(): string {
@@ -62,23 +57,12 @@ export class SampleColumn {
   }
 
   get sorted(): Float64Array {
-    this.ascending ??= sortedNumbers(this.numbers);
-    return this.ascending;
+    return (this.ranking ?? this.rank()).sorted;
   }
 
   /** The rows that hold a number, from the lowest to the highest. */
   get order(): Uint32Array {
-    const { numbers, sorted, values, field, codes } = this;
-    if (!this.ordered) {
-      const ranks = values.map((value) => countAtMost(sorted, field.toNumber(value)));
-      const rows = indices(numbers.length).filter((row) => !Number.isNaN(numbers[row]));
-      this.ordered = sortByKey(
-        rows,
-        codes.map((code) => ranks[code] ?? 0),
-        sorted.length + 1,
-      );
-    }
-    return this.ordered;
+    return (this.ranking ?? this.rank()).order;
   }
 
   get cells(): CellValue[] {
@@ -88,6 +72,37 @@ export class SampleColumn {
   cell(row: number): CellValue {
     return this.codes[row] === BLANK ? null : this.values[this.codes[row]];
   }
+
+  private rank() {
+    const { values, codes: ranks } = rankedNumbers(
+      new Float64Array(this.values.map((value) => this.field.toNumber(value))),
+    );
+    const order = rowsByCode(recoded(this.codes, ranks, BLANK), values.length);
+    this.ranking = { order, sorted: take(this.numbers, order) };
+    return this.ranking;
+  }
+}
+
+/** The cells that are not blank, in order of first appearance, and each row's place among them. */
+function distinctCells(field: Field, feature: Feature): { codes: Int32Array; values: CellValue[] } {
+  const words = feature.kind === 'number' ? feature.words : feature;
+  const labels = words?.labels ?? [];
+  const numbers = feature.kind === 'number' ? distinctNumbers(feature.values) : undefined;
+  const places = new Int32Array(labels.length + (numbers?.values.length ?? 0)).fill(UNSEEN);
+  const codes = new Int32Array(featureLength(feature)).fill(BLANK);
+  const values: CellValue[] = [];
+  for (let row = 0; row < codes.length; row++) {
+    const label = words ? words.codes[row] : NO_LABEL;
+    const number = numbers ? numbers.codes[row] : BLANK;
+    if (label === NO_LABEL && number === BLANK) continue;
+    const key = label === NO_LABEL ? labels.length + number : label;
+    if (places[key] === UNSEEN) {
+      const value = valueAt(feature, row);
+      places[key] = field.isBlank(value) ? BLANK : values.push(value === 0 ? 0 : value) - 1;
+    }
+    codes[row] = places[key];
+  }
+  return { codes, values };
 }
 
 /** A table's rows in random order, so that any run of them is a fair screen. */
@@ -115,7 +130,7 @@ export class RuleSearchSample {
     this.columns = columnsFor(sample, fields).flatMap((column, i) => {
       const feature = (!only || only.includes(fields[i])) && fields[i].codec.parse(column);
       if (!feature || names.indexOf(column.name) !== names.lastIndexOf(column.name)) return [];
-      return [new SampleColumn(fields[i], valuesOf(feature), this.people)];
+      return [new SampleColumn(fields[i], feature, this.people)];
     });
   }
 

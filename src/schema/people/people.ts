@@ -1,7 +1,8 @@
 import { once } from '../../base/once.js';
-import { countCodes, indices, sum, take } from '../../math/arrays.js';
+import { countCodes, indices, select, sum, take } from '../../math/arrays.js';
+import { rankedNumbers } from '../../math/distinct-numbers.js';
 import { mix32, type Random } from '../../math/random.js';
-import { countAtMost, sortByKey, sortedNumbers } from '../../math/sorting.js';
+import { sortByKey } from '../../math/sorting.js';
 import { distinctCodes, firstEqual } from '../../table/distinct.js';
 import { entriesOf } from '../../table/entries.js';
 import { isMissingSpelling } from '../../table/missing.js';
@@ -60,26 +61,29 @@ export function takePeople(people: People, rows: ArrayLike<number>): People {
 
 /** Tells when the rows that it has been given belong to enough people of every kind. */
 export class Crowd {
-  private readonly seen: Set<number>[];
+  private readonly seen: number[][];
 
   constructor(
     /** Without them, each row is a person. */
     private readonly kinds?: readonly Owners[],
     private readonly enough = COMMON_PEOPLE,
   ) {
-    this.seen = Array.from({ length: kinds?.length ?? 1 }, () => new Set());
+    this.seen = kinds?.map(() => []) ?? [[]];
   }
 
   get isEnough(): boolean {
-    return this.seen.every(({ size }) => size >= this.enough);
+    return this.seen.every(({ length }) => length >= this.enough);
   }
 
   /** Returns whether the row brought a person who was still needed. */
   add(row: number): boolean {
     let isNew = false;
     for (let kind = 0; kind < this.seen.length; kind++) {
-      const { size } = this.seen[kind];
-      if (size < this.enough && this.seen[kind].add(this.kinds?.[kind].ids[row] ?? row).size > size) isNew = true;
+      const seen = this.seen[kind];
+      const person = this.kinds?.[kind].ids[row] ?? row;
+      if (seen.length >= this.enough || seen.includes(person)) continue;
+      seen.push(person);
+      isNew = true;
     }
     return isNew;
   }
@@ -94,10 +98,15 @@ export class Crowd {
 export function fifthPerson(values: Float64Array, people: People, direction: 1 | -1): number {
   const fifths = kindsOf(people).map(({ ids, count }) => {
     const extremes = new Float64Array(count).fill(Number.POSITIVE_INFINITY);
-    values.forEach((value, row) => {
-      if (direction * value < extremes[ids[row]]) extremes[ids[row]] = direction * value;
-    });
-    return extremes.sort()[COMMON_PEOPLE - 1];
+    for (let row = 0; row < values.length; row++)
+      if (direction * values[row] < extremes[ids[row]]) extremes[ids[row]] = direction * values[row];
+    const least = extremes.slice(0, COMMON_PEOPLE).sort();
+    for (let person = COMMON_PEOPLE; person < count; person++) {
+      if (extremes[person] >= least[COMMON_PEOPLE - 1]) continue;
+      least[COMMON_PEOPLE - 1] = extremes[person];
+      least.sort();
+    }
+    return least[COMMON_PEOPLE - 1];
   });
   return direction * Math.max(...fifths) + 0;
 }
@@ -165,12 +174,7 @@ export function peoplePerValue(
   values: Float64Array,
   people: People,
 ): { values: Float64Array; rows: Float64Array; people: Float64Array } {
-  const sorted = sortedNumbers(values);
-  let size = 0;
-  for (let i = 0; i < sorted.length; i++) if (i === 0 || sorted[i] !== sorted[size - 1]) sorted[size++] = sorted[i];
-  const distinct = sorted.slice(0, size);
-  const codes = new Int32Array(values.length);
-  for (let row = 0; row < codes.length; row++) codes[row] = countAtMost(distinct, values[row]) - 1; // NaN gives −1.
+  const { values: distinct, codes } = rankedNumbers(values);
   return {
     values: distinct,
     rows: countCodes(codes, distinct.length),
@@ -250,7 +254,7 @@ function firstIdenticalRows(table: Table): Uint32Array {
   const columns = table.columns.map(distinctCodes);
   const first = firstEqualRows(columns);
   const sizes = countCodes(first, rowCount);
-  const repeated = indices(rowCount).filter((row) => sizes[row] > 1);
+  const repeated = select(indices(rowCount), (row) => sizes[row] > 1);
   if (repeated.length === 0) return first;
 
   // The rarest cell is left out of the product, since the repeat itself may be all that makes it frequent.
