@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { type OptionRules, pickOptions, TASK_RULES } from '../base/options.js';
-import type { Provenance } from '../evaluate/evaluation.js';
+import type { EvaluationSettings, Provenance } from '../evaluate/evaluation.js';
 import type { Fold } from '../evaluate/privacy/fold-attacks.js';
 import type { Evaluation } from '../evaluate/result.js';
 import { Random } from '../math/random.js';
@@ -17,6 +17,7 @@ import { Database, type DatabaseInput, isDatabaseInput } from '../table/database
 import { type TableInput, toTable } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import { fitTable } from './fit-table.js';
+import { type FurtherFits, startFurtherFits } from './further-fits.js';
 import { planHoldouts, type Split } from './holdouts.js';
 import { collect, type Model } from './model.js';
 import { onceEach } from './notes.js';
@@ -128,9 +129,17 @@ async function synthTable(real: TableInput, given: SynthOptions, consume: Consum
   const fittedRows = folds.reduce((rows, fold) => rows + fold.training.rowCount, training.rowCount);
   const secondsFor = ({ rowCount }: Table) => options.maxSeconds && (options.maxSeconds * rowCount) / fittedRows;
 
+  const optionsOfFolds = folds.map((fold, index) => ({
+    ...options,
+    ...foldOptions(options, index, folds.length),
+    maxSeconds: secondsFor(fold.training),
+    checkpoint: undefined,
+  }));
+  const jobs = folds.map((fold, i) => ({ table: fold.training, options: pickOptions(optionsOfFolds[i], FIT_RULES) }));
+  await using further = startFurtherFits(jobs, options);
   const model = await fitTable(
     training,
-    { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training) },
+    { ...pickOptions(options, FIT_RULES), maxSeconds: secondsFor(training), threads: further.threads },
     true,
   );
   if (model.schema.columns.every((column) => kindOf(column).replaced) && !model.contents.texts?.length) {
@@ -154,7 +163,8 @@ async function synthTable(real: TableInput, given: SynthOptions, consume: Consum
     const schema = isPrivate ? { ...options.publicSchema, entity, drop, findRules: true } : model.schema;
     const settings = { ...quietly, seed: 0, target: options.target, schema };
     const { evaluateTables } = await import('../evaluate/evaluation.js');
-    const provenance = { guarantee: guaranteeOf(model), attacks: await crossFit(folds, options, secondsFor, model) };
+    const attacks = await crossFit(folds, optionsOfFolds, further, settings);
+    const provenance = { guarantee: guaranteeOf(model), attacks };
     return evaluateTables(training, synthetic, holdout, settings, provenance);
   };
 
@@ -203,27 +213,20 @@ async function plainSampling(model: Model, training: Table, options: SynthOption
 /** A model that has learned from everyone leaves nobody to attack it with, so the attacks are made on one for each fold. */
 async function crossFit(
   splits: readonly Split[],
-  options: SynthOptions,
-  secondsFor: (training: Table) => number | undefined,
-  { schema }: Model,
+  options: readonly SynthOptions[],
+  fits: FurtherFits,
+  { target, ...settings }: EvaluationSettings,
 ): Promise<Provenance['attacks']> {
   if (splits.length === 0) return undefined;
-  const task = { ...pickOptions(options, TASK_RULES), onNote: undefined };
   const folds: Fold[] = [];
   for (const [index, { training, holdout }] of splits.entries()) {
-    const own = {
-      ...options,
-      ...foldOptions(options, index, splits.length),
-      maxSeconds: secondsFor(training),
-      checkpoint: undefined,
-    };
-    const model = await fitTable(training, pickOptions(own, FIT_RULES), true);
-    const plain = await plainSampling(model, training, own);
+    const model = await fits.model(index);
+    const plain = await plainSampling(model, training, options[index]);
     const seedOf = (draw: number) => (plain.seed === undefined ? undefined : plain.seed + draw * splits.length);
     folds.push({ training, holdout, sample: (draw) => model.sample({ ...plain, seed: seedOf(draw) }) });
   }
   const { attackFolds } = await import('../evaluate/privacy/fold-attacks.js');
-  const { notes = [], ...attacks } = await attackFolds(folds, { ...task, seed: 0, schema });
+  const { notes = [], ...attacks } = await attackFolds(folds, settings);
   const method =
     'The model learned from every row. The privacy attacks were made on two more models with the same settings, each ' +
     'fitted on half of the people with the other half held out.';

@@ -1,12 +1,8 @@
 import { on, once } from 'node:events';
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { usableCores } from './cores.js';
-import { InputError, type InputErrorCode } from './errors.js';
 import type { TaskOptions } from './task.js';
-import { startWorker } from './workers.js';
-
-/** An `InputError` is sent as its fields, because its class does not survive the transfer. */
-type Reply<Result> = { readonly result: Result } | { readonly code: InputErrorCode; readonly message: string };
+import { type Reply, replyWith, resultOf, startWorker } from './workers.js';
 
 /** Each worker has its own copy of the model, and one thread writes what they all draw. */
 const MAX_WORKERS = 8;
@@ -42,9 +38,9 @@ export async function* pooled<Result>(
     for (let index = first; index < Math.min(first + 2 * count, end); index++) queue(index);
     for (let index = first; index < end; index++) {
       const [reply] = await replies.splice(0, 1)[0];
-      if ('code' in reply) throw new InputError(reply.code, reply.message);
+      const result = resultOf(reply);
       if (index + 2 * count < end) queue(index + 2 * count);
-      yield reply.result;
+      yield result;
     }
   } finally {
     // Terminating a worker inside a native call would take the process down, so each is asked to stop.
@@ -58,11 +54,6 @@ export async function serve(job: (index: number) => Promise<unknown>): Promise<v
   const port = parentPort as MessagePort;
   for await (const [index] of on(port, 'message')) {
     if (index === null) break;
-    try {
-      port.postMessage({ result: await job(index) });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      port.postMessage({ code: error.code, message: error.message });
-    }
+    port.postMessage(await replyWith(() => job(index)));
   }
 }

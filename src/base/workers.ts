@@ -1,4 +1,8 @@
 import { getEnvironmentData, isMainThread, setEnvironmentData, Worker } from 'node:worker_threads';
+import { InputError, type InputErrorCode } from './errors.js';
+
+/** An `InputError` is sent as its fields, because its class does not survive the transfer. */
+export type Reply<Result> = { readonly result: Result } | { readonly code: InputErrorCode; readonly message: string };
 
 /** Shared by all threads: how many workers are inside a native call, and whether the process is ending. */
 const GATE = { key: 'synthloom native calls', inside: 0, closed: 1 };
@@ -18,6 +22,21 @@ export function startWorker(module: string, workerData: unknown): Worker {
     // Workers make large arrays, which are freed only when the few small objects beside them fill this.
     resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
+}
+
+/** What a worker sends back for a job. Any error but an `InputError` ends the worker. */
+export async function replyWith<Result>(job: () => Promise<Result>): Promise<Reply<Result>> {
+  try {
+    return { result: await job() };
+  } catch (error) {
+    if (error instanceof InputError) return { code: error.code, message: error.message };
+    throw error;
+  }
+}
+
+export function resultOf<Result>(reply: Reply<Result>): Result {
+  if ('code' in reply) throw new InputError(reply.code, reply.message);
+  return reply.result;
 }
 
 /** `process.exit`, as on Ctrl-C, aborts the process if it ends a worker inside a native call. This makes it wait for one. */
