@@ -129,7 +129,9 @@ function newtonStep(
 function meansOf({ first, values }: Tilt, probabilities: Float32Array, tokens: number): Float64Array {
   const means = new Float64Array(probabilities.length / tokens);
   for (let row = 0, start = first; row < means.length; row++, start += tokens) {
-    for (let k = 0; k < values.length; k++) means[row] += probabilities[start + k] * values[k];
+    let total = 0;
+    for (let k = 0; k < values.length; k++) total += probabilities[start + k] * values[k];
+    means[row] = total;
   }
   return means;
 }

@@ -1,11 +1,11 @@
 import { reportProgress } from '../../base/task.js';
 import type { TrainingData } from '../../encode/training.js';
-import { argmax, mean, take } from '../../math/arrays.js';
+import { argmax, countCodes, take } from '../../math/arrays.js';
 import { Cholesky } from '../../math/cholesky.js';
 import { addScaled, dot } from '../../math/lbfgs.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { type Owners, takePeople } from '../../schema/people/people.js';
-import { type TokenColumn, tokenOf } from './columns.js';
+import { STEPS, type TokenColumn, tokenOf } from './columns.js';
 import type { Network } from './network.js';
 import { type Basis, basesOf, designOf, groupsOf, groupVariance } from './teacher/basis.js';
 import { leastZOf } from './teacher/chance-effects.js';
@@ -48,17 +48,18 @@ export async function clearEffects(
     ),
   );
   const leastZSquared = Math.max(CLEAR_Z_SQUARED, leastZOf(bases, data.people.count) ** 2);
-  const cellsOf = ({ column, perCode }: Basis) => {
-    const cells = take(perCode, codes[column]);
-    const centre = mean(cells);
-    for (let row = 0; row < cells.length; row++) cells[row] -= centre;
-    return cells;
+  const counts = columns.map(({ size }, index) => countCodes(codes[index], size * STEPS));
+  const cellsOf = ({ column, perCode }: Basis, into: Float64Array) => {
+    const [own, centre] = [codes[column], dot(counts[column], perCode) / rows.length];
+    for (let row = 0; row < into.length; row++) into[row] = perCode[own[row]] - centre;
+    return into;
   };
+  const [cells, spare] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   const products = bases.map(() => new Float64Array(bases.length));
 
   const effects: Effects[] = [];
   for (const [place, basis] of bases.entries()) {
-    const cells = cellsOf(basis);
+    cellsOf(basis, cells);
     // One pass over the rows serves all the functions of another column.
     const totals: Float64Array[] = [];
     for (const [other, { column, perCode }] of bases.slice(0, place + 1).entries()) {
@@ -67,7 +68,7 @@ export async function clearEffects(
     }
     const earlier = bases.findIndex(({ column }) => column === basis.column);
     const inflationOf = (other: number) =>
-      (rows.length * groupVariance(cells, cellsOf(bases[other]), groups)) /
+      (rows.length * groupVariance(cells, cellsOf(bases[other], spare), groups)) /
       (products[place][place] * products[other][other]);
     effects.push({ basis, ...select(products, place, earlier, groups, inflationOf, leastZSquared) });
     await reportProgress(task);

@@ -35,7 +35,11 @@ export interface Convergence {
 /** A penalty of this many nats on each unit of a large coefficient. It keeps them finite, and shrinks next to nothing. */
 const PENALTY = 0.1;
 /** No token's odds fall further below the best one's than this logit, so that the loss stays finite. */
-const NEGLIGIBLE = -30;
+const NEGLIGIBLE = 30;
+const LEAST_ODDS = Math.exp(-NEGLIGIBLE);
+/** exp(−x) at so many points in each unit of x. */
+const POINTS = 64;
+const DECAYS = Float64Array.from({ length: POINTS * NEGLIGIBLE + 1 }, (_, point) => Math.exp(-point / POINTS));
 
 /**
  * A log-linear model of one column's token. For a number, each row's distribution is an exponential tilt of a common one.
@@ -182,8 +186,16 @@ function raiseTo(largest: Float64Array, values: Float64Array): void {
 
 function exponentiate(logits: Float64Array, largest: Float64Array, sums: Float64Array): void {
   for (let row = 0; row < logits.length; row++) {
-    const logit = logits[row] - largest[row];
-    logits[row] = logit > NEGLIGIBLE ? Math.exp(logit) : Math.exp(NEGLIGIBLE) / (1 + NEGLIGIBLE - logit);
-    sums[row] += logits[row];
+    const gap = largest[row] - logits[row];
+    const odds = gap < NEGLIGIBLE ? decayOf(gap) : LEAST_ODDS / (1 + gap - NEGLIGIBLE);
+    logits[row] = odds;
+    sums[row] += odds;
   }
+}
+
+/** exp(−x) from 0 to `NEGLIGIBLE`, to twelve digits, by a series round the nearest point. `Math.exp` takes far longer. */
+function decayOf(x: number): number {
+  const point = (x * POINTS + 0.5) | 0;
+  const r = point / POINTS - x;
+  return DECAYS[point] * (1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24)))));
 }
