@@ -1,6 +1,6 @@
-import { matmul } from './products.js';
+import { matmul, type ProductOptions } from './products.js';
 import type { Update } from './program.js';
-import type { Tensor } from './tensor.js';
+import { constant, type Tensor } from './tensor.js';
 import { Variable } from './weights.js';
 
 /** What changes from step to step, as scalars. */
@@ -21,7 +21,7 @@ export interface AdamOptions {
   readonly decay?: number;
   /** Decay added to the gradient instead, as in the original Adam. */
   readonly l2?: number;
-  /** A symmetric linear map B. The parameter then moves as B·w would if Adam were learning w. */
+  /** A symmetric linear map B. The parameter then moves as B·w would if the optimiser were learning w. */
   readonly basis?: (x: Tensor) => Tensor;
 }
 
@@ -50,18 +50,17 @@ export function adamW(options: AdamOptions): Optimiser {
   };
 }
 
-export interface MuonOptions {
-  readonly rate: number;
+export interface MuonOptions extends Pick<AdamOptions, 'rate' | 'decay' | 'basis'> {
   readonly momentum?: number;
-  readonly decay?: number;
 }
 
-/** Muon (Jordan et al. 2024): Nesterov momentum, with the update made nearly orthogonal. For hidden matrices. */
-export function muon({ rate, momentum = 0.9, decay = 0 }: MuonOptions): Optimiser {
-  return (parameter, gradient, clock) => {
+/** Muon (Jordan et al. 2024): Nesterov momentum, with the update made nearly orthogonal. For matrices. */
+export function muon({ rate, momentum = 0.9, decay = 0, basis = (x) => x }: MuonOptions): Optimiser {
+  return (parameter, lossGradient, clock) => {
+    const gradient = basis(lossGradient);
     const velocity = new Variable(parameter.shape);
     const next = velocity.mul(momentum).add(gradient);
-    const direction = orthogonalise(next.mul(momentum).add(gradient));
+    const direction = basis(orthogonalise(next.mul(momentum).add(gradient)));
     return [
       [parameter, decayed(parameter, clock, rate * decay).sub(direction.mul(clock.rate.mul(rate)))],
       [velocity, next],
@@ -76,16 +75,32 @@ const NEWTON_SCHULZ = [
   [2.8769, -3.1427, 1.2046],
 ];
 
+/** Where one side is over this many times the other, it is cheaper to take all rounds on the Gram matrix. */
+const LONG = 1.5;
+
 /** Pushes a matrix's singular values towards 1, working on the smaller of its two Gram matrices. */
 export function orthogonalise(matrix: Tensor): Tensor {
   const tall = matrix.shape[0] >= matrix.shape[1];
   let x = matrix.div(matrix.square().sum().sqrt().add(1e-12));
-  for (const [a, b, c] of NEWTON_SCHULZ) {
-    const gram = matmul(x, x, { transposeA: tall, transposeB: !tall });
-    const polynomial = matmul(gram, gram, { scale: c, plus: gram, plusScale: b });
-    x = tall ? matmul(x, polynomial, { plus: x, plusScale: a }) : matmul(polynomial, x, { plus: x, plusScale: a });
-  }
+  const gramOf = (of: Tensor) => matmul(of, of, { transposeA: tall, transposeB: !tall });
+  const times = (factor: Tensor, options?: ProductOptions) =>
+    tall ? matmul(x, factor, options) : matmul(factor, x, options);
+  if (Math.max(...x.shape) > LONG * Math.min(...x.shape)) return times(factorFor(gramOf(x), NEWTON_SCHULZ));
+  for (const [a, b, c] of NEWTON_SCHULZ) x = times(polynomialOf(gramOf(x), b, c), { plus: x, plusScale: a });
   return x;
+}
+
+/** What these rounds multiply a matrix by in all, from its Gram matrix alone. */
+function factorFor(gram: Tensor, [[a, b, c], ...later]: typeof NEWTON_SCHULZ): Tensor {
+  const diagonal = new Float32Array(gram.width ** 2);
+  for (let at = 0; at < diagonal.length; at += gram.width + 1) diagonal[at] = a;
+  const factor = polynomialOf(gram, b, c).add(constant(diagonal, gram.shape));
+  return later.length > 0 ? matmul(factor, factorFor(matmul(factor, matmul(gram, factor)), later)) : factor;
+}
+
+/** b·G + c·G² */
+function polynomialOf(gram: Tensor, b: number, c: number): Tensor {
+  return matmul(gram, gram, { scale: c, plus: gram, plusScale: b });
 }
 
 /** Scales gradients so that their joint norm is at most `bound`. */

@@ -34,13 +34,21 @@ test('AdamW follows its textbook recurrence', async () => {
   expect(result.x[0]).toBeCloseTo(x, 5);
 });
 
-test.each([[[6, 12]], [[12, 6]]])('orthogonalising a %j matrix brings its singular values near 1', async (shape) => {
-  const { result } = await compute({ result: orthogonalise(constant(new Random(2).normals(72), shape)) }, task);
-  const rows = Array.from({ length: shape[0] }, (_, row) => [...result.subarray(row * shape[1], (row + 1) * shape[1])]);
-  for (const value of new SingularValueDecomposition(rows, { autoTranspose: true }).diagonal) {
-    expect(Math.abs(value - 1)).toBeLessThan(0.35);
-  }
-});
+test.each([[[6, 12]], [[12, 6]], [[6, 9]], [[9, 6]]])(
+  'an orthogonalised %j has singular values near 1',
+  async (shape) => {
+    const { result } = await compute(
+      { result: orthogonalise(constant(new Random(2).normals(shape[0] * shape[1]), shape)) },
+      task,
+    );
+    const rows = Array.from({ length: shape[0] }, (_, row) => [
+      ...result.subarray(row * shape[1], (row + 1) * shape[1]),
+    ]);
+    for (const value of new SingularValueDecomposition(rows, { autoTranspose: true }).diagonal) {
+      expect(Math.abs(value - 1)).toBeLessThan(0.35);
+    }
+  },
+);
 
 test('Muon reaches the minimum', async () => {
   const { x } = await descend({ steps: 200, optimiser: muon({ rate: 0.1 }), schedule: trapezoid(5, 0.2) });

@@ -72,7 +72,7 @@ export class MaskedLoss {
     const penalised = normalisers.add(normalisers.square().mul(Z_LOSS));
     this.perRow = penalised.mul(weights).sum(-1).sub(bounded.mul(targets).sum(-1));
     if (gaussian) {
-      const chance = stepOddsOf(gaussian, trueScores).div(stepOddsOf(gaussian, stepScores).mean(1));
+      const chance = stepOddsOf(gaussian, trueScores).div(stepOddsOf(gaussian, stepScores).mean(0));
       this.perRow = this.perRow.sub(chance.log().reshape(rows, -1).mul(stepWeights).sum(-1));
     }
     const arrays = Object.entries(this.inputs).map(([name, { shape }]) => [
@@ -131,17 +131,17 @@ export class MaskedLoss {
         if (chances && (isWhole || this.turns[index] > lastRevealed)) {
           const ofRow = chances[row];
           const isNext = isWhole || (this.turns[index] === lastRevealed + 1 && nextTurn[row] >= 0);
-          const least = isNext ? IMPOSSIBLE.share : 0;
-          for (let at = first, other = 0; other < column.size; at++, other++) {
-            targets[start + at] = weight * ofRow[at];
-            if (ofRow[at] < least * column.frequencies[other]) margins[start + at] = IMPOSSIBLE.margin;
+          const end = softmaxes.offsets[index + 1];
+          for (let at = first; at < end; at++) targets[start + at] = weight * ofRow[at];
+          for (let at = first; isNext && at < end; at++) {
+            if (ofRow[at] < IMPOSSIBLE.share * column.frequencies[at - first]) margins[start + at] = IMPOSSIBLE.margin;
           }
         } else targets[start + first + token] = weight;
         if (!column.hasSteps(token)) continue;
         stepWeights[row * ordered.length + place] = weight;
         trueScores[row * ordered.length + place] = column.scores[code];
         for (let step = 0; step < STEPS; step++) {
-          stepScores[(row * STEPS + step) * ordered.length + place] = column.scores[token * STEPS + step];
+          stepScores[(step * this.rows + row) * ordered.length + place] = column.scores[token * STEPS + step];
         }
       }
     }
@@ -161,8 +161,9 @@ function placeholders(network: Network, rows: number, { isTaught }: Masking) {
     toLater: input([queries ? columns.length : 0, rows, 1]),
     toEarlier: input([queries ? columns.length : 0, rows, 1]),
     regressors: input([rows, regressorCount * ordered.length]),
-    stepScores: input([rows, STEPS, ordered.length]),
-    trueScores: input([rows, 1, ordered.length]),
+    /** With the steps first, the runtime repeats the Gaussians over them in a few long passes. */
+    stepScores: input([STEPS, rows, ordered.length]),
+    trueScores: input([1, rows, ordered.length]),
     stepWeights: input([rows, ordered.length]),
   };
 }

@@ -318,11 +318,10 @@ export function gaussianBasis(column: TokenColumn): Float32Array[] {
 
 /**
  * The odds of each step inside a token: a heavy-tailed curve round the centre, so that it is nearly flat in a far token.
- * `scores` is [rows, STEPS, ordered columns]. `stepOdds` is the same formula for one cell.
+ * `scores` is [rows, ordered columns], or a stack of those. `stepOdds` is the same formula for one cell.
  */
 export function stepOddsOf({ centre, stepPrecision }: GaussianHead, scores: Tensor): Tensor {
-  const perRow = (x: Tensor) => x.reshape(x.shape[0], 1, x.width);
-  return constant([1], []).div(scores.sub(perRow(centre)).square().mul(perRow(stepPrecision)).add(1).square());
+  return constant([1], []).div(scores.sub(centre).square().mul(stepPrecision).add(1).square());
 }
 
 export function stepOdds(centre: number, stepPrecision: number, score: number): number {

@@ -2,11 +2,11 @@ import type { TaskOptions } from '../../base/task.js';
 import type { Bins } from '../../encode/bins.js';
 import { clamp, indices, sum } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
-import { type AdamOptions, adamW, type Optimiser } from '../../nn/optimisers.js';
+import { type AdamOptions, adamW, muon, type Optimiser } from '../../nn/optimisers.js';
 import { matmul } from '../../nn/products.js';
 import { compute } from '../../nn/program.js';
 import { concat, constant, type Tensor } from '../../nn/tensor.js';
-import { Weights } from '../../nn/weights.js';
+import { type Variable, Weights } from '../../nn/weights.js';
 import type { NetworkColumns, TokenColumn } from './columns.js';
 import { type Architecture, gaussianBiases, Network } from './network.js';
 import type { Regression } from './regressors.js';
@@ -44,24 +44,35 @@ export async function untrainedNetwork(
   return network;
 }
 
+/** Muon's rates, against AdamW's: for a block's matrix, and for each weight of an outer layer, which AdamW moves about as far. */
+const MUON_RATE = { block: 2, outerWeight: 0.25 };
+
 /**
- * AdamW with each update of the first and last layers blurred over the neighbouring bins of a number. Without that, each
- * bin learns the noise of its own rows. `forBlocks` takes over the hidden matrices.
+ * Muon for the blocks' matrices and AdamW for the rest. Each update of the first and last layers is blurred over the
+ * neighbouring bins of a number. Without that, each bin learns the noise of its own rows.
+ *
+ * A network that copies a teacher for all columns at once needs 40% fewer steps if those layers learn by Muon too.
+ * One that learns real rows gains nothing by it.
  */
 export function optimiserFor(
   network: Network,
   { rate, decay }: Pick<AdamOptions, 'rate' | 'decay'>,
-  forBlocks?: Optimiser,
+  isTaught = false,
 ): Optimiser {
-  const { columns, embedding, tokenHead } = network;
-  const adam = (basis?: (x: Tensor) => Tensor) => adamW({ rate, betas: [0.9, 0.99], decay, basis });
-  const forInput = adam((x) => inputBasis(network, x));
-  const forOutput = adam((x) => blurTokens(x, 1, columns, 1));
-  return (parameter, ...rest) => {
-    if (parameter === embedding) return forInput(parameter, ...rest);
-    if (parameter === tokenHead.weight) return forOutput(parameter, ...rest);
-    return (forBlocks && /^blocks.*weight$/.test(parameter.name) ? forBlocks : adam())(parameter, ...rest);
+  const { columns, embedding, tokenHead, gaussianHead } = network;
+  const outerLayers = new Map<Tensor, AdamOptions['basis']>([
+    [embedding, (x) => inputBasis(network, x)],
+    [tokenHead.weight, (x) => blurTokens(x, 1, columns, 1)],
+    [gaussianHead.weight, undefined],
+  ]);
+  const optimiserOf = (parameter: Variable) => {
+    if (/^blocks.*weight$/.test(parameter.name)) return muon({ rate: MUON_RATE.block * rate, decay });
+    const basis = outerLayers.get(parameter);
+    if (!isTaught || network.takesTurns || !outerLayers.has(parameter))
+      return adamW({ rate, betas: [0.9, 0.99], decay, basis });
+    return muon({ rate: MUON_RATE.outerWeight * Math.sqrt(Math.max(...parameter.shape)) * rate, decay, basis });
   };
+  return (parameter, ...rest) => optimiserOf(parameter)(parameter, ...rest);
 }
 
 /** A number reaches the network through its score and its neighbouring bins. A label has one row of weights, and would lag. */

@@ -46,16 +46,16 @@ const EFFORTS = {
  * of a small table, so `best` only lifts the cap, which holds wide tables back.
  */
 const STUDENT_EFFORTS = {
-  quick: { steps: 0.3, work: 2e11 },
-  standard: { steps: 1, work: 1.2e12 },
-  best: { steps: 1, work: 8e12 },
+  quick: { steps: 0.3, work: 1.4e11 },
+  standard: { steps: 1, work: 8e11 },
+  best: { steps: 1, work: 6e12 },
 };
 /** More columns have more relations, and more rows fix them more finely, so the steps grow with the root of the cells. */
-const STUDENT_STEPS = { least: 200, perRootCell: 9, most: 2000 };
+const STUDENT_STEPS = { least: 120, perRootCell: 5.4, most: 1200 };
 /** Each column needs about this many hidden units to carry its effects to the others. */
 const UNITS_PER_COLUMN = 2;
 /** The teacher's rows are each met about `passes` times, and their probabilities fill at most `mostChances` numbers. */
-const TEACHER_ROWS = { passes: 28, least: 1024, most: 32_768, mostChances: 2 ** 24 };
+const TEACHER_ROWS = { passes: 17, least: 1024, most: 32_768, mostChances: 2 ** 24 };
 /** A teacher fits few numbers to a column however many bins it has, so they can be finer than for the network alone. */
 const TAUGHT_BINS = { rowsEach: 30, shared: 280, least: 16, most: 96 };
 
@@ -79,6 +79,8 @@ const COST = {
   block: 14,
   /** For each block, times width³: four Newton-Schulz steps of three products, on the worth of two square matrices. */
   muon: 48,
+  /** Where the first and last layers learn by Muon too: for each token, times width², and besides that times width³. */
+  outerMuon: { token: 8, fixed: 52 },
 };
 /** A small table has long stopped gaining after `epochs` passes plus `extra` steps. A wide one still gets `least`. */
 const STEP_LIMITS = { least: 100, epochs: 400, extra: 500 };
@@ -151,7 +153,7 @@ export function planFor(rows: number, { columns, context }: NetworkColumns, sett
 /** Sizes the network that copies a teacher, its training, and the number of rows that the teacher draws for it. */
 export function studentPlanFor(
   rows: number,
-  { columns, context }: NetworkColumns,
+  { columns, context, inOrder }: NetworkColumns,
   settings: Settings,
   effort: Effort,
 ): Sizes & { readonly teacherRows: number } {
@@ -160,16 +162,17 @@ export function studentPlanFor(
   const usualWidth = WIDTH.step * Math.round((UNITS_PER_COLUMN * read.length) / WIDTH.step);
   const {
     width = clamp(usualWidth, WIDTH.least, EFFORTS[effort].widest),
-    blocks = 3,
+    blocks = inOrder ? 3 : 2,
     rate = clamp(0.07 / Math.sqrt(columns.length), 0.004, 0.012),
     batch = 256,
     decay = 0,
   } = settings;
   const { least, perRootCell, most } = STUDENT_STEPS;
+  const outerWork = (COST.outerMuon.token * tokensIn(read) + COST.outerMuon.fixed * width) * width ** 2;
   const steps = stepsFor({
     asked: settings.steps,
     work,
-    stepWork: stepWorkOf(read, { width, blocks, batch }),
+    stepWork: stepWorkOf(read, { width, blocks, batch }) + outerWork,
     least: STEP_LIMITS.least,
     most: scale * Math.min(least + perRootCell * Math.sqrt(rows * read.length), most),
   });

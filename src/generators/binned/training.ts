@@ -4,7 +4,6 @@ import { indices, mean } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { batchesOf, takeRows } from '../../nn/batches.js';
 import { type BatchKey, learner, type Moment } from '../../nn/objective.js';
-import { muon } from '../../nn/optimisers.js';
 import { compile } from '../../nn/program.js';
 import { type LossCurve, recentAverage, type TrainingPlan, train, trapezoid } from '../../nn/train.js';
 import type { FitContext } from '../generator.js';
@@ -174,7 +173,7 @@ async function trainNetwork(
 ): Promise<Trained> {
   const { network, inputs, perRow } = loss;
   const { steps, interval, validation } = plan;
-  const optimiser = optimiserFor(network, plan, muon({ rate: 2 * plan.rate, decay: plan.decay }));
+  const optimiser = optimiserFor(network, plan, loss.masking.isTaught);
   const objective = { inputs, loss: perRow.mean(), parameters: network.parameters, optimiser, batch };
   const curve = await train(
     {
