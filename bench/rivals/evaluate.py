@@ -16,6 +16,9 @@ folder, *paths = sys.argv[1:]
 info = json.loads((Path(folder) / "info.json").read_text())
 real, synthetic = (pd.read_csv(path, keep_default_na=False) for path in paths)
 metadata = {"columns": {name: {"sdtype": kind} for kind in ("numerical", "categorical") for name in info[kind]}}
-QualityReport().generate(real, synthetic, metadata, verbose=False)
+report = QualityReport()
+report.generate(real, synthetic, metadata, verbose=False)
 ended = time.perf_counter()
-print(json.dumps({"seconds": ended - started, "secondsWithoutImports": ended - imported}))
+shapes = report.get_properties().set_index("Property")["Score"]["Column Shapes"]
+times = {"seconds": ended - started, "secondsWithoutImports": ended - imported}
+print(json.dumps({**times, "shapeError": 100 * (1 - shapes)}))
