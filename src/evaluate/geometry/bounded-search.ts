@@ -31,21 +31,13 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
   /** The query's coordinates, and then the same negated. */
   const point = new Float64Array(2 * width);
 
-  /** How much further, squared, a node's box is from the point than its parent's. */
-  const furtherBy = (node: number) => {
-    let total = 0;
-    for (
-      let at = nodes[node + NODE.firstNarrowing], end = nodes[node + NODE.endNarrowing];
-      at < end;
-      at += NARROWING_SIZE
-    ) {
-      const value = point[narrowings[at] | 0];
-      const beyondOwn = value - narrowings[at + 1];
-      const beyondOuter = value - narrowings[at + 2];
-      // x·(x + |x|) is 2x² beyond a face and 0 inside it, with no branch to mispredict.
-      total += beyondOwn * (beyondOwn + Math.abs(beyondOwn)) - beyondOuter * (beyondOuter + Math.abs(beyondOuter));
-    }
-    return total / 2;
+  /** How much further, squared, one face of a box is from the point than that of the box's parent. */
+  const furtherBy = (face: number) => {
+    const value = point[narrowings[face] | 0];
+    const beyondOwn = value - narrowings[face + 1];
+    const beyondOuter = value - narrowings[face + 2];
+    // x·(x + |x|) is 2x² beyond a face and 0 inside it, with no branch to mispredict.
+    return (beyondOwn * (beyondOwn + Math.abs(beyondOwn)) - beyondOuter * (beyondOuter + Math.abs(beyondOuter))) / 2;
   };
 
   const searchOne = (query: number, radii: Float64Array, visit: Parameters<Search>[2]) => {
@@ -61,10 +53,18 @@ export function boundedSearch(points: Points, task: TaskOptions): Search {
       let gap = frontier.peekValue() as number;
       let node = frontier.pop() as number;
       if (gap > limit) return;
-      for (let child = nodes[node + NODE.child]; child > 0 && gap <= limit; child = nodes[node + NODE.child]) {
-        const first = gap + furtherBy(child);
-        const second = gap + furtherBy(child + NODE_SIZE);
-        steps += (nodes[child + NODE_SIZE + NODE.endNarrowing] - nodes[child + NODE.firstNarrowing]) / NARROWING_SIZE;
+      // A node is queued by the face of its parent's cut alone, since most are never taken out again.
+      for (;;) {
+        const end = nodes[node + NODE.endNarrowing];
+        for (let face = nodes[node + NODE.firstNarrowing] + NARROWING_SIZE; face < end; face += NARROWING_SIZE) {
+          gap += furtherBy(face);
+          steps++;
+        }
+        const child = nodes[node + NODE.child];
+        if (child === 0 || gap > limit) break;
+        const first = gap + furtherBy(nodes[child + NODE.firstNarrowing]);
+        const second = gap + furtherBy(nodes[child + NODE_SIZE + NODE.firstNarrowing]);
+        steps += 2;
         const further = Math.max(first, second);
         if (further <= limit) frontier.push(first <= second ? child + NODE_SIZE : child, further);
         node = first <= second ? child : child + NODE_SIZE;

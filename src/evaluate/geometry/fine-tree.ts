@@ -9,7 +9,7 @@ export interface FineTree {
   readonly nodes: Int32Array;
   /**
    * For each face of a node's box that lies inside its parent's: the axis, then both boxes' faces. A low face counts as a
-   * high one of the negated coordinates, whose axes are numbered from `width` on.
+   * high one of the negated coordinates, whose axes are numbered from `width` on. The face of the parent's cut comes first.
    */
   readonly narrowings: Float32Array;
   /** For each node, the most that its first child takes along its `axis`. */
@@ -37,10 +37,10 @@ export function buildFineTree(points: SparsePoints): FineTree {
   const addNarrowings = (node: number, own: readonly number[], outer: readonly number[], splitAxis: number) => {
     const kept = (axis: number) => (own[width + axis] - own[axis]) / (outer[width + axis] - outer[axis]);
     let axes: number[] = [];
-    for (let axis = 0; axis < width; axis++) if (kept(axis) < 1) axes.push(axis);
-    if (axes.length > NARROWED.axes) axes = axes.filter((axis) => axis === splitAxis || kept(axis) < NARROWED.share);
+    for (let axis = 0; axis < width; axis++) if (axis !== splitAxis && kept(axis) < 1) axes.push(axis);
+    if (axes.length >= NARROWED.axes) axes = axes.filter((axis) => kept(axis) < NARROWED.share);
     nodes[node + NODE.firstNarrowing] = narrowings.length;
-    for (const axis of axes) {
+    for (const axis of [splitAxis, ...axes]) {
       if (own[width + axis] < outer[width + axis]) narrowings.push(axis, own[width + axis], outer[width + axis]);
       if (own[axis] > outer[axis]) narrowings.push(width + axis, -own[axis], -outer[axis]);
     }

@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { clamp, indices } from '../../math/arrays.js';
+import { clamp, indices, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
@@ -94,9 +94,10 @@ export class RecordLinker {
     const best = new BestPeople();
     const comparedWith = new Int32Array(ids.length).fill(-1);
     const links: Link[] = [];
-    const places = this.orders.map((order) => order.placesOf(cells));
+    const placesByRow = this.orders.map((order) => order.placesOf(cells));
     // Similar rows have the same candidates, which are then still in the processor's cache.
-    const rows = sortByKey(indices(identical.length), places[0], ids.length + 1);
+    const rows = sortByKey(indices(identical.length), placesByRow[0], ids.length + 1);
+    const places = placesByRow.map((each) => take(each, rows));
     for (let done = 0; done < rows.length; done++) {
       if (done % PROGRESS_ROWS === 0) await reportProgress(this.options);
       const row = rows[done];
@@ -109,7 +110,7 @@ export class RecordLinker {
       if (holders > 0 || isRepeat)
         candidates[count++] = ids[firstRows[twin]] === self ? otherHolders[twin] : firstRows[twin];
       for (let i = 0; i < places.length; i++)
-        count = this.orders[i].addNeighbours(places[i][row], self, candidates, count);
+        count = this.orders[i].addNeighbours(places[i][done], self, candidates, count);
       weights.prefetch(candidates, count);
       best.reset(floor);
       for (let i = 0; i < count; i++) {
