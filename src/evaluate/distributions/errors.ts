@@ -1,4 +1,4 @@
-import { clamp, mean } from '../../math/arrays.js';
+import { clamp, indices, mean } from '../../math/arrays.js';
 import type { FeatureTable } from '../compared-tables.js';
 import { BATCHES, batched, mapEstimate } from '../intervals.js';
 import type { Estimate } from '../metric.js';
@@ -12,16 +12,17 @@ export interface Errors {
   readonly batches: readonly Float64Array[];
 }
 
-/** `errorOf` gets no batch for the whole. */
-export function tabulate(count: number, errorOf: (unit: number, batch?: number) => number): Errors {
-  const whole = new Float64Array(count);
-  const batches = Array.from({ length: BATCHES }, () => new Float64Array(count));
+/** `errorsOf` gives a unit's error on each batch, and then on the whole. */
+export function tabulate(count: number, errorsOf: (unit: number) => readonly number[]): Errors {
+  const parts = Array.from({ length: BATCHES + 1 }, () => new Float64Array(count));
   for (let unit = 0; unit < count; unit++) {
-    whole[unit] = errorOf(unit);
-    for (const [batch, errors] of batches.entries()) errors[unit] = errorOf(unit, batch);
+    for (const [part, error] of errorsOf(unit).entries()) parts[part][unit] = error;
   }
-  return { whole, batches };
+  return { whole: parts[BATCHES], batches: parts.slice(0, BATCHES) };
 }
+
+/** Each batch, and then none for the whole. */
+export const PARTS: readonly (number | undefined)[] = [...indices(BATCHES), undefined];
 
 /** The mean of the errors that exist. */
 export function average(errors: Float64Array): number {

@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { take } from '../../math/arrays.js';
+import { indices, select, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { People } from '../../schema/people/people.js';
 import {
@@ -15,8 +15,8 @@ import { around } from '../intervals.js';
 import { beside, type Estimate, type Measured, type MeasureOptions, unmeasured, wants } from '../metric.js';
 import type { ColumnResult, Evaluation } from '../result.js';
 import { findDifferences } from './differences.js';
-import { average, type Contrast, matchedPercent, percent, sizeFactor, tabulate } from './errors.js';
-import { allPairs, pairMeasure } from './pairs.js';
+import { average, type Contrast, matchedPercent, percent, sizeFactor } from './errors.js';
+import { allPairs, pairErrors } from './pairs.js';
 import { plotColumn } from './plots.js';
 import { columnDistances, finiteOrNull, shapeErrors } from './shapes.js';
 
@@ -72,16 +72,22 @@ export async function measureDistributions(
 
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 1, total: 2 });
   const { contrast, control, growth } = forPairs;
-  const [trends, trendControl] = [contrast, control].map((tables) => {
-    const errorOf = pairMeasure(tables, false);
-    return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
-  });
+  const [trends, trendControl] = [contrast, control].map((tables) => pairErrors(tables, pairs));
   const [trend, trendReference] = [percent(trends, average), matchedPercent(trendControl, average, growth)];
   const factor = sizeFactor(trendControl, average, growth);
+  const mixed = select(
+    indices(pairs.length),
+    (pair) => sides.real[pairs[pair][0]].kind !== sides.real[pairs[pair][1]].kind,
+  );
   const ownBins = (tables: Contrast, shared: Float64Array) => {
-    const errorOf = pairMeasure(tables, true);
-    const isMixed = ([first, second]: readonly number[]) => sides.real[first].kind !== sides.real[second].kind;
-    return 100 * average(shared.map((error, pair) => (isMixed(pairs[pair]) ? errorOf(pairs[pair]) : error)));
+    const { whole } = pairErrors(
+      tables,
+      Array.from(mixed, (pair) => pairs[pair]),
+      true,
+    );
+    const errors = shared.slice();
+    for (const [i, pair] of mixed.entries()) errors[pair] = whole[i];
+    return 100 * average(errors);
   };
   const noPairs = Number.isNaN(trend.value) && unmeasured('It needs two columns that vary.');
   await reportProgress(options, { id: 'evaluating', stage: 'Comparing columns', done: 2, total: 2 });

@@ -3,8 +3,8 @@ import { mean } from '../../math/arrays.js';
 import { countAtMost } from '../../math/sorting.js';
 import type { Feature, NumberFeature } from '../../schema/feature.js';
 import { MISSING, NUMBER, rowCount, statesOf, statesOnce } from '../compared-tables.js';
-import { batchBounds } from '../intervals.js';
-import type { Contrast } from './errors.js';
+import { BATCHES, batchBounds } from '../intervals.js';
+import { type Contrast, type Errors, PARTS, tabulate } from './errors.js';
 
 export interface Levels {
   readonly codes: Int32Array;
@@ -26,38 +26,47 @@ export function allPairs(columns: number): Pair[] {
 }
 
 /**
- * The error of one pair: half the change in correlation for two numbers, else the total variation of their joint table.
+ * The error of each pair: half the change in correlation for two numbers, else the total variation of their joint table.
  * With `ownBins` each table is binned over its own range, as in the benchmarks, and not over the real one.
  */
-export function pairMeasure([real, other]: Contrast, ownBins: boolean): (pair: Pair, batch?: number) => number {
+export function pairErrors([real, other]: Contrast, pairs: readonly Pair[], ownBins = false): Errors {
   const [x, y] = [real, other].map((features) =>
     features.map((feature, column) => ({
       levels: ownBins ? benchmarkLevels(feature) : levelsOf(feature, real[column]),
       numbers: feature.kind === 'number' ? centred(feature.values) : undefined,
     })),
   );
-  const table = new Float64Array(DENSE_CELLS);
-  return ([first, second], batch) => {
-    const [xSpan, ySpan] = [batchBounds(rowCount(real), batch), batchBounds(rowCount(other), batch)];
+  const [xSpans, ySpans] = [real, other].map((table) => PARTS.map((batch) => batchBounds(rowCount(table), batch)));
+  const [xCounts, yCounts, xTotals, yTotals] = Array.from({ length: 4 }, () => new Int32Array(DENSE_CELLS));
+
+  return tabulate(pairs.length, (pair) => {
+    const [first, second] = pairs[pair];
     const [xa, xb, ya, yb] = [x[first].numbers, x[second].numbers, y[first].numbers, y[second].numbers];
-    if (xa && xb && ya && yb) return Math.abs(correlation(xa, xb, xSpan) - correlation(ya, yb, ySpan)) / 2;
-    if (xSpan[0] === xSpan[1] || ySpan[0] === ySpan[1]) return Number.NaN;
+    if (xa && xb && ya && yb) {
+      const [inReal, inOther] = [correlations(xa, xb, xSpans), correlations(ya, yb, ySpans)];
+      return inReal.map((value, part) => Math.abs(value - inOther[part]) / 2);
+    }
     const cells = x[first].levels.count * x[second].levels.count;
-    if (cells > DENSE_CELLS) {
-      return sparseVariation(
-        keysOf(x[first].levels, x[second].levels, xSpan),
-        keysOf(y[first].levels, y[second].levels, ySpan),
-      );
-    }
-    addShares(table, x[first].levels, x[second].levels, xSpan, 1);
-    addShares(table, y[first].levels, y[second].levels, ySpan, -1);
-    let total = 0;
-    for (let cell = 0; cell < cells; cell++) {
-      total += Math.abs(table[cell]);
-      table[cell] = 0;
-    }
-    return total / 2;
-  };
+    return PARTS.map((batch, part) => {
+      const [xSpan, ySpan] = [xSpans[part], ySpans[part]];
+      const [n, m] = [xSpan[1] - xSpan[0], ySpan[1] - ySpan[0]];
+      if (cells > DENSE_CELLS) {
+        return sparseVariation(
+          keysOf(x[first].levels, x[second].levels, xSpan),
+          keysOf(y[first].levels, y[second].levels, ySpan),
+        );
+      }
+      // The batches add up to the whole, so the rows are counted once.
+      if (batch === undefined) return drainVariation(xTotals, n, yTotals, m, cells);
+      countCells(xCounts, x[first].levels, x[second].levels, xSpan);
+      countCells(yCounts, y[first].levels, y[second].levels, ySpan);
+      for (let cell = 0; cell < cells; cell++) {
+        xTotals[cell] += xCounts[cell];
+        yTotals[cell] += yCounts[cell];
+      }
+      return drainVariation(xCounts, n, yCounts, m, cells);
+    });
+  });
 }
 
 /** A feature's states, with numbers in ten equal bins over the range of `real` and a bin beyond each end. */
@@ -109,8 +118,19 @@ const centred = once((values: Float64Array): Float64Array => {
   return moved;
 });
 
-/** Pearson's, on rows where both are present. NaN if either is constant. */
-function correlation(a: Float64Array, b: Float64Array, [start, end]: Span): number {
+/** Pearson's, on rows where both are present, in each batch and then in all. NaN if either is constant. */
+function correlations(a: Float64Array, b: Float64Array, spans: readonly Span[]): number[] {
+  const batches = spans.slice(0, BATCHES).map((span) => sumsOf(a, b, span));
+  const whole = batches.reduce((totals, sums) => totals.map((total, i) => total + sums[i]));
+  return [...batches, whole].map(([n, sa, sb, saa, sbb, sab]) => {
+    const [spreadA, spreadB] = [saa - (sa * sa) / n, sbb - (sb * sb) / n];
+    // Rounding leaves a constant column a spread that is tiny but not zero.
+    if (!(spreadA > 1e-10 * saa && spreadB > 1e-10 * sbb)) return Number.NaN;
+    return (sab - (sa * sb) / n) / Math.sqrt(spreadA * spreadB);
+  });
+}
+
+function sumsOf(a: Float64Array, b: Float64Array, [start, end]: Span): number[] {
   let n = 0;
   let sa = 0;
   let sb = 0;
@@ -128,15 +148,23 @@ function correlation(a: Float64Array, b: Float64Array, [start, end]: Span): numb
     sbb += v * v;
     sab += u * v;
   }
-  const [spreadA, spreadB] = [saa - (sa * sa) / n, sbb - (sb * sb) / n];
-  // Rounding leaves a constant column a spread that is tiny but not zero.
-  if (!(spreadA > 1e-10 * saa && spreadB > 1e-10 * sbb)) return Number.NaN;
-  return (sab - (sa * sb) / n) / Math.sqrt(spreadA * spreadB);
+  return [n, sa, sb, saa, sbb, sab];
 }
 
-function addShares(table: Float64Array, a: Levels, b: Levels, [start, end]: Span, sign: number): void {
-  const [first, second, width, weight] = [a.codes, b.codes, b.count, sign / (end - start)];
-  for (let row = start; row < end; row++) table[first[row] * width + second[row]] += weight;
+function countCells(counts: Int32Array, a: Levels, b: Levels, [start, end]: Span): void {
+  const [first, second, width] = [a.codes, b.codes, b.count];
+  for (let row = start; row < end; row++) counts[first[row] * width + second[row]]++;
+}
+
+/** The total variation of two tables of `n` and `m` rows, which it empties. NaN if one has no rows. */
+function drainVariation(x: Int32Array, n: number, y: Int32Array, m: number, cells: number): number {
+  let total = 0;
+  for (let cell = 0; cell < cells; cell++) {
+    total += Math.abs(x[cell] * m - y[cell] * n);
+    x[cell] = 0;
+    y[cell] = 0;
+  }
+  return total / (2 * n * m);
 }
 
 function keysOf(a: Levels, b: Levels, [start, end]: Span): Float64Array {
@@ -145,6 +173,7 @@ function keysOf(a: Levels, b: Levels, [start, end]: Span): Float64Array {
 
 /** The total variation of two sorted lists of keys. */
 function sparseVariation(x: Float64Array, y: Float64Array): number {
+  if (x.length === 0 || y.length === 0) return Number.NaN;
   let [i, j, overlap] = [0, 0, 0];
   while (i < x.length && j < y.length) {
     const key = Math.min(x[i], y[j]);

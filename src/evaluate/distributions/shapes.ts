@@ -5,22 +5,24 @@ import type { Feature } from '../../schema/feature.js';
 import { MISSING, statesOnce } from '../compared-tables.js';
 import { BATCHES, inBatch } from '../intervals.js';
 import type { ColumnResult } from '../result.js';
-import { type Contrast, type Errors, tabulate } from './errors.js';
+import { type Contrast, type Errors, PARTS, tabulate } from './errors.js';
 import { levelsOf } from './pairs.js';
 
 /** For each column, Kolmogorov–Smirnov if it holds numbers, else total variation. */
 export function shapeErrors([real, other]: Contrast): Errors {
-  return tabulate(real.length, (column, batch) => {
-    const [x, y] = [real[column], other[column]];
-    if (x.kind === 'number' && y.kind === 'number') {
-      const [a, b] = [x, y].map(({ values }) =>
-        batch === undefined ? sortedOnce(values) : sortedBatches(values)[batch],
-      );
-      return cdfGaps(a, b).largest;
-    }
-    const [p, q] = [x, y].map(statesOnce).map(({ codes, count }) => shares(inBatch(codes, batch), count));
-    return totalVariation(p, q);
-  });
+  return tabulate(real.length, (column) =>
+    PARTS.map((batch) => {
+      const [x, y] = [real[column], other[column]];
+      if (x.kind === 'number' && y.kind === 'number') {
+        const [a, b] = [x, y].map(({ values }) =>
+          batch === undefined ? sortedOnce(values) : sortedBatches(values)[batch],
+        );
+        return cdfGaps(a, b).largest;
+      }
+      const [p, q] = [x, y].map(statesOnce).map(({ codes, count }) => shares(inBatch(codes, batch), count));
+      return totalVariation(p, q);
+    }),
+  );
 }
 
 // Each column is in several comparisons, and sorting it is most of their cost.

@@ -5,9 +5,9 @@ import { type Feature, NO_LABEL } from '../../schema/feature.js';
 import { type TableStructure, tableIn } from '../../schema/related/structure.js';
 import { type ComparedTables, type FeatureTable, statesOf } from '../compared-tables.js';
 import { findDifferences, findLinkDifferences } from '../distributions/differences.js';
-import { average, type Contrast, type Errors, matchedPercent, percent, tabulate } from '../distributions/errors.js';
+import { average, type Contrast, type Errors, matchedPercent, percent } from '../distributions/errors.js';
 import { drawContrasts } from '../distributions/measure.js';
-import { type Pair, pairMeasure } from '../distributions/pairs.js';
+import { type Pair, pairErrors } from '../distributions/pairs.js';
 import { shapeErrors } from '../distributions/shapes.js';
 import { thinned } from '../learning/labelled-data.js';
 import { beside, type MeasureOptions } from '../metric.js';
@@ -100,7 +100,7 @@ function acrossLink(linked: Linked, table: TableStructure, link: number, options
   }
   // With made-up parents, held-out subjects are no fair reference: they have the real ones.
   const isFair = !isShared || linked.copied.has(parent);
-  return { relations, errors: isFair && pairs.length > 0 ? pairErrors(joined, pairs, options) : [] };
+  return { relations, errors: isFair && pairs.length > 0 ? jointErrors(joined, pairs, options) : [] };
 }
 
 function alongHistory(linked: Linked, name: string, options: Options): Found {
@@ -135,7 +135,7 @@ function alongHistory(linked: Linked, name: string, options: Options): Found {
   // A first row counts too, as one whose previous cells are missing.
   return {
     relations,
-    errors: [...pairErrors(stepsOf(withCellsBefore, 'owners'), lags, options), partOf(gaps, honestGaps, drawn.growth)],
+    errors: [...jointErrors(stepsOf(withCellsBefore, 'owners'), lags, options), partOf(gaps, honestGaps, drawn.growth)],
   };
 }
 
@@ -165,13 +165,10 @@ function testPairs(sides: ComparedTables | undefined, pairs: readonly Pair[], op
 }
 
 /** The mean total variation of the pairs' joint tables. */
-function pairErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: Options): Part[] {
+function jointErrors(sides: ComparedTables | undefined, pairs: readonly Pair[], options: Options): Part[] {
   if (!sides) return [];
   const { contrast, control, growth } = draw(sides, pairs.length, options, Infinity);
-  const [errors, honest] = [contrast, control].map((tables) => {
-    const errorOf = pairMeasure(coarsened(tables), false);
-    return tabulate(pairs.length, (pair, batch) => errorOf(pairs[pair], batch));
-  });
+  const [errors, honest] = [contrast, control].map((tables) => pairErrors(coarsened(tables), pairs));
   return [partOf(errors, honest, growth)];
 }
 
