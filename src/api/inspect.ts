@@ -5,7 +5,7 @@ import { understand } from '../model/understand.js';
 import { withheldIn } from '../model/withheld.js';
 import type { DatabaseInspection } from '../report/database-inspection.js';
 import type { Inspection, ModelInspection } from '../report/inspection.js';
-import { digestOf, withPublicFacts } from '../schema/public-facts.js';
+import { withPublicFacts } from '../schema/public-facts.js';
 import { findHistories, type Histories } from '../schema/related/histories.js';
 import { type DatabaseInput, isDatabaseInput } from '../table/database.js';
 import { type TableInput, toTable } from '../table/rows.js';
@@ -41,7 +41,7 @@ export async function inspect(
   const { table, schema, features, domainOf } = await understand(real, options);
   const domains = features.map((_, index) => domainOf(index, 0).data);
   // The digest is of the table as it was given, before it got parts and stand-ins.
-  const facts = { ...(await withPublicFacts(table, schema)), source: digestOf(real) };
+  const facts = await withPublicFacts(table, schema, real);
   const histories = await findHistories(table, schema);
   return { rows: table.rowCount, schema: facts, ...(histories && { histories }), withheld: withheldIn(domains) };
 }

@@ -68,7 +68,10 @@ function tally(cells: Labelled | undefined, people: People, leastPeople: number)
 }
 
 function countMissing(feature: Feature): number {
-  if (feature.kind === 'category') return feature.codes.filter((code) => code === NO_LABEL).length;
-  const { values, words } = feature;
-  return values.filter((value, row) => Number.isNaN(value) && (words?.codes[row] ?? NO_LABEL) === NO_LABEL).length;
+  const codes = (feature.kind === 'category' ? feature : feature.words)?.codes;
+  const values = feature.kind === 'number' ? feature.values : undefined;
+  let missing = 0;
+  for (let row = 0, rows = featureLength(feature); row < rows; row++)
+    if ((!codes || codes[row] === NO_LABEL) && (!values || Number.isNaN(values[row]))) missing++;
+  return missing;
 }

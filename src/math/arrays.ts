@@ -19,6 +19,18 @@ export function take<Values extends TypedNumbers>(values: Values, rows: Numbers)
   return taken;
 }
 
+/**
+ * Codes as an `Int32Array`, which shares their memory where it can. NaN becomes −1. A loop that meets one type of array
+ * is twice as fast as one that meets two.
+ */
+export function asInt32(codes: Numbers): Int32Array {
+  if (codes instanceof Int32Array) return codes;
+  if (codes instanceof Uint32Array) return new Int32Array(codes.buffer, codes.byteOffset, codes.length);
+  const copy = new Int32Array(codes.length);
+  for (let i = 0; i < copy.length; i++) copy[i] = Number.isNaN(codes[i]) ? -1 : codes[i];
+  return copy;
+}
+
 /** `table[code]` for each code, and `ofNegative` for a negative one. A typed array's own `map` is several times slower. */
 export function recoded(codes: Int32Array, table: Int32Array, ofNegative: number): Int32Array {
   const result = new Int32Array(codes.length);
@@ -75,7 +87,8 @@ export function argmax(values: Numbers, offset = 0, count = values.length): numb
 }
 
 /** How often each of 0, …, `size` − 1 occurs. Negative codes are skipped. */
-export function countCodes(codes: Numbers, size: number): Float64Array {
+export function countCodes(given: Numbers, size: number): Float64Array {
+  const codes = asInt32(given);
   const counts = new Float64Array(size);
   for (let i = 0; i < codes.length; i++) if (codes[i] >= 0) counts[codes[i]]++;
   return counts;

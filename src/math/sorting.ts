@@ -1,4 +1,4 @@
-import { indices, select } from './arrays.js';
+import { asInt32, indices, select } from './arrays.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -58,8 +58,9 @@ export function argsort(values: Numbers): Uint32Array {
   return rows;
 }
 
-/** Reorders `rows` by `keys[row]`, which are integers below `keyCount`. Stable, and linear in time. */
-export function sortByKey(rows: Uint32Array, keys: Numbers, keyCount: number): Uint32Array {
+/** Reorders `rows` by their keys, which are integers below `keyCount`. Stable, and linear in time. */
+export function sortByKey(rows: Uint32Array, keysOfRows: Numbers, keyCount: number): Uint32Array {
+  const keys = keysOfRows instanceof Uint32Array ? asInt32(keysOfRows) : keysOfRows;
   const next = new Uint32Array(keyCount + 1);
   for (let i = 0; i < rows.length; i++) next[keys[rows[i]] + 1]++;
   for (let key = 1; key < keyCount; key++) next[key] += next[key - 1];

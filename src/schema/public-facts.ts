@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { sum } from '../math/arrays.js';
+import { countCodes, sum } from '../math/arrays.js';
 import { mix32 } from '../math/random.js';
 import { indexEntries } from '../table/distinct.js';
 import { entriesOf } from '../table/entries.js';
@@ -17,7 +17,7 @@ const POINT_MASS_SHARE = 0.03;
  * Adds what lets a schema stand for public knowledge of similar tables: common categories, rounded ranges and point
  * masses. `source` records which table it came from, so that it is not passed off as public for that same table.
  */
-export async function withPublicFacts(table: Table, schema: Schema): Promise<Schema> {
+export async function withPublicFacts(table: Table, schema: Schema, source = table): Promise<Schema> {
   const people = peopleOf(table, schema);
   const kept = withoutColumns(table, schema.drop);
   const columns: ColumnSchema[] = [];
@@ -31,7 +31,7 @@ export async function withPublicFacts(table: Table, schema: Schema): Promise<Sch
       ...(feature?.kind === 'number' && numberFacts(feature, people)),
     });
   }
-  return { ...schema, columns, source: digestOf(table) };
+  return { ...schema, columns, source: digestOf(source) };
 }
 
 /**
@@ -41,11 +41,13 @@ export async function withPublicFacts(table: Table, schema: Schema): Promise<Sch
 export function digestOf(table: Table): string {
   const totals = table.columns.map((column) => {
     const entries = entriesOf(column);
-    // Typed formats have null where CSV has an empty cell.
-    const hashes = indexEntries(entries).hashes.map((hash, entry) => (entries.at(entry) ? mix32(hash) : 0));
+    const { hashes } = indexEntries(entries);
+    const counts = countCodes(column.codes, entries.length);
     let total = 0;
-    for (const code of column.codes) total = (total + hashes[code]) >>> 0;
-    return total;
+    for (let entry = 0; entry < counts.length; entry++)
+      // Typed formats have null where CSV has an empty cell.
+      if (counts[entry] > 0 && entries.at(entry)) total = (total + Math.imul(counts[entry], mix32(hashes[entry]))) | 0;
+    return total >>> 0;
   });
   return createHash('sha256').update(totals.sort().join()).digest('hex').slice(0, 8);
 }

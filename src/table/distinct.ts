@@ -39,7 +39,7 @@ export function distinctCodes(column: Column): Uint32Array {
 
 /** For each item, the first item equal to it. On a million items this is several times quicker than a `Map`. */
 export function firstEqual(hashes: Uint32Array, equal: (a: number, b: number) => boolean): Uint32Array {
-  const mask = 2 ** Math.ceil(Math.log2(2 * hashes.length + 1)) - 1;
+  const mask = (2 ** Math.ceil(Math.log2(2 * hashes.length + 1)) - 1) | 0;
   // A slot has its item plus one in the low bits and the rest of the hash above, so most probes need no second look-up.
   const slots = new Int32Array(mask + 1);
   const first = new Uint32Array(hashes.length);

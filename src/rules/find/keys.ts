@@ -7,7 +7,7 @@ import type { AdoptedRules } from './adopted.js';
 import { isSignificant, toleratedBreaches } from './evidence.js';
 import { inOrderOfChange } from './key-order.js';
 import { commonPairs, determines } from './lookups.js';
-import { BLANK, type RuleSearchSample, SampleColumn } from './search-sample.js';
+import { ANY_CELLS, BLANK, type RuleSearchSample, SampleColumn } from './search-sample.js';
 import { TwinTable } from './twin-table.js';
 
 const MOST_COLUMNS = 4;
@@ -77,10 +77,7 @@ export function completeJointLookup(
 ): JointLookup {
   if (rule.pairs && (keepRare || !sample.hasPersonKeys)) return rule;
   const people = sample.allPeople;
-  const [column, ...keys] = [rule.column, ...rule.from].map((name) => {
-    const { field } = sample.column(name);
-    return new SampleColumn(field, sample.allCells(field), people);
-  });
+  const [column, ...keys] = [rule.column, ...rule.from].map((name) => sample.whole(sample.column(name).field));
   const key = joined(keys, people);
   const firstRows = new Int32Array(key.values.length);
   for (let row = key.codes.length - 1; row >= 0; row--) if (key.codes[row] !== BLANK) firstRows[key.codes[row]] = row;
@@ -128,12 +125,12 @@ function mayDetermine(twins: readonly number[], { codes }: SampleColumn, top: nu
 
 /** Several columns as one, which is empty where any of them is. */
 function joined(key: readonly SampleColumn[], people: People): SampleColumn {
-  const cells = Array.from(key[0].codes, (_, row) =>
-    key.some(({ codes }) => codes[row] === BLANK)
-      ? null
-      : key.reduce((code, { codes, values }) => code * values.length + codes[row], 0),
-  );
-  return new SampleColumn(key[0].field, cells, people);
+  const cells = new Float64Array(key[0].codes.length);
+  for (const { codes, values } of key) {
+    for (let row = 0; row < cells.length; row++)
+      cells[row] = codes[row] === BLANK ? Number.NaN : cells[row] * values.length + codes[row];
+  }
+  return new SampleColumn(key[0].field, { ...ANY_CELLS, values: cells }, people);
 }
 
 function isUnique(sample: RuleSearchSample, key: readonly SampleColumn[], collision: number): boolean {

@@ -72,8 +72,8 @@ export function completeLookup(rule: SingleLookup, sample: RuleSearchSample, kee
   if (rule.pairs) return rule;
   const people = sample.allPeople;
   const [from, to] = [rule.from, rule.column].map((name) => sample.column(name).field);
-  const key = new SampleColumn(from, partOf(sample.allCells(from), rule.part, from.unit), people);
-  const column = new SampleColumn(to, sample.allCells(to), people);
+  const [whole, column] = [sample.whole(from), sample.whole(to)];
+  const key = rule.part ? new SampleColumn(from, partOf(whole.cells, rule.part, from.unit), people) : whole;
   const { usual, listed } = commonPairs(key, column, people, keepRare);
   listed.sort((a, b) => compareValues(key.values[a], key.values[b]));
   const keyValues = listed.map((code) => key.values[code]);
@@ -138,8 +138,8 @@ function partsOf({ field, numbers }: SampleColumn, { people }: RuleSearchSample)
     .filter(({ column }) => column.values.length > 1);
 }
 
-function partOf(cells: CellValue[], part: SingleLookup['part'], unit: number): CellValue[] {
-  return part ? cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null)) : cells;
+function partOf(cells: CellValue[], part: NonNullable<SingleLookup['part']>, unit: number): CellValue[] {
+  return cells.map((cell) => (typeof cell === 'number' ? datePart(part, cell * unit) : null));
 }
 
 function mayDetermine({ column: key, twins }: Key, { codes, field }: SampleColumn): boolean {

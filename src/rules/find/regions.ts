@@ -1,6 +1,5 @@
 import { once } from '../../base/once.js';
 import { argmax, indices, select, sum } from '../../math/arrays.js';
-import { peoplePerCode } from '../../schema/people/people.js';
 import type { CellSet, RuleOf } from '../../schema/rule.js';
 import { breachOf } from '../breaches.js';
 import { solverFor } from '../kinds/index.js';
@@ -219,12 +218,16 @@ function peopleShare(sample: RuleSearchSample, { regions }: Proposal): number {
       sample,
       regions[0].map(({ column }) => column),
     );
-  const shareOf = (set: RowSet) =>
-    peoplePerCode(
-      ids.map((_, row) => (set.has(row) ? 0 : -1)),
-      1,
-      { ids, count },
-    )[0] / set.size;
+  const shareOf = ({ has, size }: RowSet) => {
+    const isMet = new Uint8Array(count);
+    let people = 0;
+    for (let row = 0; row < ids.length; row++) {
+      if (isMet[ids[row]] || !has(row)) continue;
+      isMet[ids[row]] = 1;
+      people++;
+    }
+    return people / size;
+  };
   return Math.min(...regions[0].map(shareOf));
 }
 

@@ -3,8 +3,9 @@ import { clamp, countCodes, indices, recoded, sum, take } from '../../math/array
 import { distinctNumbers, rankedNumbers } from '../../math/distinct-numbers.js';
 import { Random } from '../../math/random.js';
 import { rowsByCode } from '../../math/sorting.js';
-import { COMMON_PEOPLE, type Feature, featureLength, NO_LABEL } from '../../schema/feature.js';
+import { COMMON_PEOPLE, type Feature, featureLength, NO_LABEL, type NumberFeature } from '../../schema/feature.js';
 import { keysOf, type People, type PersonKeys, peopleOf, peoplePerCode } from '../../schema/people/people.js';
+import { entriesOf } from '../../table/entries.js';
 import { type Column, Table } from '../../table/table.js';
 import { columnsFor, type Field } from '../fields.js';
 import { type CellValue, featureOf, valueAt, valuesOf } from '../values.js';
@@ -16,7 +17,7 @@ const SAMPLE = { most: 10_000, least: 2000, cells: 1_000_000 };
 export const BLANK = -1;
 const UNSEEN = -2;
 /** A feature of numbers holds words too. */
-const ANY_CELLS: Feature = { kind: 'number', name: '', values: new Float64Array(), precision: {} };
+export const ANY_CELLS: NumberFeature = { kind: 'number', name: '', values: new Float64Array(), precision: {} };
 
 /** A column in the forms that the searches need. */
 export class SampleColumn {
@@ -162,15 +163,14 @@ export class RuleSearchSample {
   /** The values of a column that five rows of the whole table hold, but not five people. */
   ownValues(field: Field): Set<CellValue> {
     if (!this.hasPersonKeys) return new Set();
-    const { values, counts, isCommon } = new SampleColumn(field, this.allCells(field), this.allPeople);
+    const { values, counts, isCommon } = this.whole(field);
     return new Set(values.filter((_, code) => counts[code] >= COMMON_PEOPLE && !isCommon[code]));
   }
 
-  /** A column's cells in the whole table. */
-  allCells(field: Field): CellValue[] {
+  /** A column in the whole table. */
+  whole(field: Field): SampleColumn {
     const column = this.sources.get(field);
-    const feature = column && field.codec.parse(column);
-    return feature ? valuesOf(feature) : [];
+    return new SampleColumn(field, (column && field.codec.parse(column)) ?? [], this.allPeople);
   }
 
   /** The cells of up to `most` rows from all over the table, to confirm a rule on. Nothing if the sample has them all. */
@@ -195,7 +195,7 @@ export class RuleSearchSample {
 
 /** Codecs read every entry, used or not. */
 function withOwnEntries(column: Column): Column {
-  const { entries, codes } = column;
+  const [entries, { codes }] = [entriesOf(column), column];
   if (entries.length <= codes.length) return column;
-  return { ...column, entries: Array.from(codes, (code) => entries[code]), codes: codes.map((_, row) => row) };
+  return { ...column, entries: Array.from(codes, (code) => entries.at(code) ?? null), codes: indices(codes.length) };
 }

@@ -1,5 +1,5 @@
 import { once } from '../../base/once.js';
-import { countCodes, indices, select, sum, take } from '../../math/arrays.js';
+import { asInt32, countCodes, indices, select, sum, take } from '../../math/arrays.js';
 import { rankedNumbers } from '../../math/distinct-numbers.js';
 import { mix32, type Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
@@ -150,11 +150,11 @@ export function linkedGroups(people: People, mostRows: number): Owners {
 /** How many people hold each of the codes 0, …, `size` − 1, in the kind of which it has fewest. Negative codes are skipped. */
 export function peoplePerCode(codes: ArrayLike<number>, size: number, people: People): Float64Array {
   return kindsOf(people)
-    .map((kind) => ownersPerCode(codes, size, kind))
+    .map((kind) => ownersPerCode(asInt32(codes), size, kind))
     .reduce((fewest, counts) => fewest.map((count, code) => Math.min(count, counts[code])));
 }
 
-function ownersPerCode(codes: ArrayLike<number>, size: number, people: Owners): Float64Array {
+function ownersPerCode(codes: Int32Array, size: number, people: Owners): Float64Array {
   if (people.count === codes.length && people.ids.length === codes.length) return countCodes(codes, size);
   const counts = new Float64Array(size);
   const lastHolder = new Int32Array(size).fill(-1);
@@ -209,12 +209,16 @@ export const presentCodes = once((column: Column): Int32Array => {
 });
 
 /** For each row, the first row that agrees with it in all of these columns. */
-export function firstEqualRows(columns: readonly ArrayLike<number>[]): Uint32Array {
+export function firstEqualRows(given: readonly ArrayLike<number>[]): Uint32Array {
+  const columns = given.map((cells) => (cells instanceof Uint32Array ? asInt32(cells) : cells));
   const hashes = new Uint32Array(columns[0].length);
   for (const codes of columns) {
     for (let row = 0; row < hashes.length; row++) hashes[row] = mix32(hashes[row] + codes[row] + 1);
   }
-  return firstEqual(hashes, (a, b) => columns.every((codes) => codes[a] === codes[b]));
+  return firstEqual(hashes, (a, b) => {
+    for (let i = 0; i < columns.length; i++) if (columns[i][a] !== columns[i][b]) return false;
+    return true;
+  });
 }
 
 /** Numbers the groups that `firstEqualRows` gives. */
