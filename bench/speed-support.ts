@@ -11,7 +11,10 @@ import { type BenchOptions, COMMAND, timed } from './support.js';
 /** Files by the slots that they are dropped in, and the job that is then started, unless the drop starts it. */
 export type PageJob = readonly [files: Partial<Record<Slot, string>>, kind?: JobKind, request?: object];
 
-/** Seconds from the first upload to the result, on a server that is already running. */
+/** A person takes at least this long to choose a file, or to press the next button. */
+const PAUSE_MILLISECONDS = 2000;
+
+/** Seconds of waiting for the uploads and the result, on a server that is already running. */
 export async function timePage({ threads }: BenchOptions, [files, kind, request = {}]: PageJob): Promise<number> {
   const flags = threads ? ['--threads', String(threads)] : [];
   const server = spawn(process.execPath, [COMMAND, 'ui', '--no-open', ...flags]);
@@ -27,7 +30,11 @@ export async function timePage({ threads }: BenchOptions, [files, kind, request 
       for (const { failure } of attempts) if (failure) throw new Error(failure.message);
       if (attempts.some(({ status }) => status === 'running')) await setTimeout(50).then(finish);
     };
-    const { seconds } = await timed(async () => {
+    const step = async (work: () => Promise<unknown>) => {
+      await setTimeout(PAUSE_MILLISECONDS);
+      return (await timed(() => work().then(finish))).seconds;
+    };
+    const reading = await step(async () => {
       for (const [slot, path] of Object.entries(files)) {
         const file = await openAsBlob(path);
         const { id } = await call(
@@ -37,10 +44,8 @@ export async function timePage({ threads }: BenchOptions, [files, kind, request 
         );
         await call('PUT', `files/${slot}/${id}`, file);
       }
-      await finish();
-      if (kind) await call('POST', `jobs/${kind}`, JSON.stringify(request)).then(finish);
     });
-    return seconds;
+    return reading + (kind ? await step(() => call('POST', `jobs/${kind}`, JSON.stringify(request))) : 0);
   } finally {
     server.kill();
   }

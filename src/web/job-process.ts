@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import type { JobInput, JobMessage } from './jobs/job.js';
 import type { Failure, JobProgress, Result } from './protocol.js';
 
@@ -17,23 +17,45 @@ export interface JobProcess {
   kill(): void;
 }
 
-/** Runs a job in `folder`. It is a process and not a thread, since ending a thread in a native call ends them all. */
-export function startJob(input: JobInput, folder: string, onProgress: (progress: JobProgress) => void): JobProcess {
-  const child = fork(MAIN, {
-    cwd: folder,
-    // Whatever a library leaves among temporary files is then removed with the rest.
-    env: { ...process.env, TMPDIR: folder, TEMP: folder, TMP: folder },
-    execArgv: ['--disable-warning=ExperimentalWarning'],
-    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-  });
-  const { promise: ended, resolve } = Promise.withResolvers<Ending>();
-  let ending: Ending = { failure: { message: CRASHED } };
-  child.on('message', (message: JobMessage) => {
-    if ('progress' in message) onProgress(message.progress);
-    else ending = message;
-  });
-  child.on('error', () => child.pid === undefined && resolve(ending));
-  child.on('close', () => resolve(ending));
-  child.send(input);
-  return { ended, kill: () => child.kill('SIGKILL') };
+/**
+ * Runs each job in a process, and not a thread, since ending a thread in a native call ends them all. The next one is
+ * started while the user reads the last result, and has its code loaded by the time that it is needed.
+ */
+export class JobRunner {
+  private readonly children = new Set<ChildProcess>();
+  private spare: ChildProcess | undefined = this.newChild();
+  private isClosed = false;
+
+  start(input: JobInput, folder: string, onProgress: (progress: JobProgress) => void): JobProcess {
+    const child = this.spare?.connected ? this.spare : this.newChild();
+    this.spare = undefined;
+    const { promise: ended, resolve } = Promise.withResolvers<Ending>();
+    let ending: Ending = { failure: { message: CRASHED } };
+    child.on('message', (message: JobMessage) => {
+      if ('progress' in message) onProgress(message.progress);
+      else ending = message;
+    });
+    child.on('error', () => child.pid === undefined && resolve(ending));
+    child.on('close', () => {
+      resolve(ending);
+      if (!this.isClosed && this.children.size === 0) this.spare = this.newChild();
+    });
+    child.send({ ...input, folder });
+    return { ended, kill: () => child.kill('SIGKILL') };
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const child of this.children) child.kill('SIGKILL');
+  }
+
+  private newChild(): ChildProcess {
+    const child = fork(MAIN, {
+      execArgv: ['--disable-warning=ExperimentalWarning'],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    this.children.add(child);
+    // A spare that fails is passed over.
+    return child.on('error', () => {}).on('close', () => this.children.delete(child));
+  }
 }

@@ -31,6 +31,7 @@ export async function servePage(port: number, settings: JobSettings): Promise<Pa
   try {
     await once(server.listen(port, LOOPBACK), 'listening');
   } catch (error) {
+    session.close();
     const cause = { EADDRINUSE: 'is in use', EACCES: 'is not allowed' }[errorCode(error) ?? ''];
     if (!cause) throw error;
     throw new InputError('option', `Port ${port} ${cause}. Give another \`port\`, or leave it out for a free one.`);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { InputError } from '../base/errors.js';
-import { type JobProcess, startJob } from './job-process.js';
+import { type JobProcess, JobRunner } from './job-process.js';
 import type { JobInput, JobSettings } from './jobs/job.js';
 import type { Attempt, Download, Result, Slot, State } from './protocol.js';
 import { type DeclaredFile, type JobKind, REQUESTS, type Requests } from './requests.js';
@@ -34,7 +34,7 @@ export class Session {
   private readonly uploads = new Map<Slot, Upload>();
   private readonly attempts = new Map<JobKind, { view: Attempt; readonly process: JobProcess }>();
   private readonly results = new Map<JobKind, { readonly view: Result; readonly folder: string }>();
-  private readonly processes = new Set<JobProcess>();
+  private readonly runner = new JobRunner();
 
   constructor(private readonly settings: JobSettings) {}
 
@@ -111,14 +111,12 @@ export class Session {
       .map(([slot, { path, source }]) => [slot, { path, ...source }]);
     const input = { kind, request, files: Object.fromEntries(files), earlier: after && this.result(after) };
     const { id, path: folder } = this.workspace.newFolder();
-    const process = startJob({ ...input, settings: this.settings } as JobInput, folder, (progress) => {
+    const process = this.runner.start({ ...input, settings: this.settings } as JobInput, folder, (progress) => {
       attempt.view = { ...attempt.view, progress };
     });
     const attempt = { view: { request, status: 'running' } as Attempt, process };
     this.attempts.set(kind, attempt);
-    this.processes.add(process);
     process.ended.then((ending) => {
-      this.processes.delete(process);
       const isWanted = this.attempts.get(kind) === attempt && attempt.view.status === 'running';
       if (isWanted)
         attempt.view = 'failure' in ending ? { request, status: 'failed', ...ending } : { request, status: 'done' };
@@ -137,7 +135,7 @@ export class Session {
 
   /** Stops every job and erases every file, with no wait, so that it can run as the process exits. */
   close(): void {
-    for (const process of this.processes) process.kill();
+    this.runner.close();
     this.workspace.remove();
   }
 

@@ -1,6 +1,7 @@
 // The process of one job. It gets its input as a message, and sends progress and then a result or a failure.
 import { once } from 'node:events';
 import { dirname, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../base/errors.js';
 import type { Outputs } from '../protocol.js';
 import type { JobKind } from '../requests.js';
@@ -21,7 +22,14 @@ const JOBS: { [Kind in JobKind]: () => Promise<(job: never) => Promise<Outputs[K
 // A job must not outlive a server that has crashed.
 process.on('disconnect', () => process.exit());
 
-const [input] = (await once(process, 'message')) as [JobInput];
+// Until its job comes, the process loads what any job may need.
+const arrival = once(process, 'message');
+for (const load of Object.values(JOBS)) if (!(await Promise.race([arrival, setImmediate()]))) await load();
+const [{ folder, ...input }] = (await arrival) as [JobInput & { folder: string }];
+process.chdir(folder);
+// Whatever a library leaves among temporary files is then removed with the rest.
+Object.assign(process.env, { TMPDIR: folder, TEMP: folder, TMP: folder });
+
 const send = (message: JobMessage) => new Promise((resolve) => process.send?.(message, resolve));
 /** Messages name files by their paths, and the user knows them by their names. */
 const withoutFolders = (text: string) =>
