@@ -10,8 +10,8 @@ import { type BenchOptions, dataSet, printTable, resultPath } from './support.js
 const SIZES = [100_000, 1_000_000];
 const BLOCK_ROWS = 50_000;
 const COLUMNS = 15;
-/** As many of Adult's rows make a workbook of about 30 MB. */
-const WORKBOOK_ROWS = 400_000;
+/** So many of Adult's rows make a workbook of about 30 MB. */
+const TYPED_ROWS = { parquet: 1_000_000, xlsx: 400_000 };
 
 const built = (module: string) => JSON.stringify(new URL(`../dist/${module}.js`, import.meta.url).href);
 
@@ -43,8 +43,8 @@ table.to_csv(sys.argv[2], index=False)
 print(json.dumps({"pandas read s": read - start, "pandas write s": time.perf_counter() - read}))`;
 
 /**
- * Reads, types and writes CSV files of 15 columns, beside pandas, and then a workbook. The targets are 8 s and 1 GB for
- * a million rows, and 600 MB for a workbook of 30 MB.
+ * Reads, types and writes CSV files of 15 columns, beside pandas, then Parquet and a workbook. The targets are 8 s and
+ * 1 GB for a million rows, and 600 MB for a workbook of 30 MB.
  */
 export async function run({ data, python }: BenchOptions): Promise<void> {
   const adult = await readTable(dataSet(data, 'adult').train);
@@ -70,11 +70,15 @@ export async function run({ data, python }: BenchOptions): Promise<void> {
     }
   }
   printTable(results);
-  rmSync(files[0]);
-  files[0] = resultPath('reading-in.xlsx');
-  await writeTable(files[0], repeat(blocks.Adult, WORKBOOK_ROWS / BLOCK_ROWS));
-  const workbook = { rows: WORKBOOK_ROWS, 'workbook MB': statSync(files[0]).size / 1e6 };
-  printTable([{ ...workbook, ...measure(process.execPath, '--input-type=module', '-e', SYNTHLOOM) }]);
+  const typed = [];
+  for (const [format, rows] of Object.entries(TYPED_ROWS)) {
+    rmSync(files[0]);
+    files[0] = resultPath(`reading-in.${format}`);
+    await writeTable(files[0], repeat(blocks.Adult, rows / BLOCK_ROWS));
+    const file = { format, rows, 'file MB': statSync(files[0]).size / 1e6 };
+    typed.push({ ...file, ...measure(process.execPath, '--input-type=module', '-e', SYNTHLOOM) });
+  }
+  printTable(typed);
   for (const file of files) rmSync(file);
 }
 
