@@ -1,10 +1,11 @@
-"""Synthesize with SmartNoise: private.py {aim,mst} DATASET_DIR EPSILON DELTA SYNTHETIC.csv
+"""Synthesize with SmartNoise: private.py {aim,aim-even,mst} DATASET_DIR EPSILON DELTA SYNTHETIC.csv
 
 It needs smartnoise-synth 1.0.5 and tmlt-private-pgm. Later releases compile their model anew in each of AIM's rounds,
-which takes several times as long as these fits. Even so AIM is capped, by the constants below.
+which takes several times as long as these fits. Even so both methods are capped, by the constants below.
 
 Both methods need discrete columns. The test rows stand in for public knowledge: they give the categories, and bins of
-equal weight for numbers, and a number within a bin is drawn from them.
+equal weight for numbers, and a number within a bin is drawn from them. `aim-even` draws it evenly between
+the bin's ends instead, and so copies no test row's number.
 """
 import contextlib
 import json
@@ -14,11 +15,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from tmlt import private_pgm
 
 BINS = 12
+# A column of so few numbers has a bin for each, which keeps a code or a count whole.
+FEW_NUMBERS = 20
 ROUNDS_PER_COLUMN = 3
-MEGABYTES = 0.25
+MEGABYTES = 1
 # SmartNoise asks for 1,000 in each round, which starts from the model before it, and for 2,500 or more in the last fit.
 ITERATIONS = {"round": 100, "last": 1000}
 
@@ -26,10 +30,12 @@ ITERATIONS = {"round": 100, "last": 1000}
 class CappedInference(private_pgm.FactoredInference):  # type: ignore[misc]
     iters: int
 
-    def estimate(self, *args, **options):
+    def estimate(self, measurements):
+        # MST's queries are sparse matrices, which SciPy would transpose anew for each of thousands of gradients.
+        dense = [(query.toarray() if issparse(query) else query, *rest) for query, *rest in measurements]
         asked = self.iters
         self.iters = ITERATIONS["round" if asked <= 1000 else "last"]
-        model = super().estimate(*args, **options)
+        model = super().estimate(dense)
         self.iters = asked
         return model
 
@@ -52,7 +58,7 @@ def bins_of(name, table):
         return pd.Index(public[name].unique()).get_indexer(table[name])
     known, values = (pd.to_numeric(rows[name], errors="coerce") for rows in (public, table))
     shares = known.value_counts(normalize=True)
-    heaps = shares.index[shares >= 1 / BINS].to_numpy()
+    heaps = shares.index[(shares >= 1 / BINS) | (len(shares) <= FEW_NUMBERS)].to_numpy()
     rest = known[~known.isin(heaps)].dropna()
     count = max(BINS - len(heaps), 1)
     cuts = np.quantile(rest, np.arange(1, count) / count, method="lower") if len(rest) else np.empty(0)
@@ -60,6 +66,17 @@ def bins_of(name, table):
     return np.where(values.isna(), -1, np.searchsorted(edges, values, side="right"))
 
 
+def draw(name, cells, count):
+    """Cells for one bin, of which the public rows have `cells`."""
+    known = pd.to_numeric(cells, errors="coerce").dropna()
+    if method != "aim-even" or name not in info["numerical"] or known.nunique() < 2:
+        return random.choice(cells, count)
+    if (known % 1 == 0).all():
+        return random.integers(known.min(), known.max(), count, endpoint=True)
+    return random.uniform(known.min(), known.max(), count)
+
+
+random = np.random.default_rng(0)
 started = time.perf_counter()
 public_bins = pd.DataFrame({name: bins_of(name, public) for name in real})
 real_bins = pd.DataFrame({name: bins_of(name, real) for name in real})
@@ -70,15 +87,14 @@ transformer.fit(public_bins)
 
 budget = {"epsilon": float(epsilon), "delta": float(delta)}
 caps = {"rounds": ROUNDS_PER_COLUMN * real.shape[1], "max_model_size": MEGABYTES}
-model = AIMSynthesizer(**budget, **caps) if method == "aim" else MSTSynthesizer(**budget)
+model = MSTSynthesizer(**budget) if method == "mst" else AIMSynthesizer(**budget, **caps)
 with contextlib.redirect_stdout(sys.stderr):
     model.fit(real_bins, transformer=transformer)
     drawn = model.sample(len(real))
 
-random = np.random.default_rng(0)
 synthetic = pd.DataFrame(index=drawn.index, columns=real.columns)
 for name in real:
     for key, rows in drawn.groupby(name).groups.items():
-        synthetic.loc[rows, name] = random.choice(public[name][public_bins[name] == key], len(rows))
+        synthetic.loc[rows, name] = draw(name, public[name][public_bins[name] == key], len(rows))
 print(json.dumps({"seconds": time.perf_counter() - started}))
 synthetic.to_csv(output, index=False)
