@@ -1,14 +1,17 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Domain } from '../../src/encode/domain.js';
 import { denoiser } from '../../src/encode/private/denoise.js';
 import { type NumberFacts, privatePieces, roundsFor } from '../../src/encode/private/numbers.js';
 import { cellsLike, outliner } from '../../src/encode/private/outline.js';
+import { reweigh } from '../../src/encode/private/reweigh.js';
 import { privateSchema, withPublicRules } from '../../src/encode/private/schema.js';
-import { countCodes, sum } from '../../src/math/arrays.js';
+import type { Piece } from '../../src/encode/tails.js';
+import { countCodes, indices, mean, sum } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { schemaShape } from '../../src/schema/schema.js';
 import { toTable } from '../../src/table/rows.js';
-import { SeededAccountant, shareOf } from './support.js';
+import { Noiseless, SeededAccountant, shareOf } from './support.js';
 
 const ROWS = 3000;
 const random = new Random('cells');
@@ -65,11 +68,11 @@ describe('private inference', () => {
 
 describe('private histograms', () => {
   const whole = { precision: { decimals: 0 }, points: [] };
-  const piecesOf = (facts: NumberFacts, values: number[]) => {
+  const piecesOf = (facts: NumberFacts, values: number[], noise = 20) => {
     let releases = 0;
-    const pieces = privatePieces(facts, 20, (cellOf, size) => {
+    const pieces = privatePieces(facts, noise, (cellOf, size) => {
       releases++;
-      return countCodes(values.map(cellOf), size).map((count) => count + 20 * random.normal());
+      return countCodes(values.map(cellOf), size).map((count) => count + noise * random.normal());
     });
     expect(releases).toBe(roundsFor(facts));
     expect(pieces.every(({ low, high }, i) => low <= high && (i === 0 || pieces[i - 1].high <= low))).toBe(true);
@@ -111,6 +114,49 @@ describe('private histograms', () => {
         ({ low }) => low % 10 !== 0,
       ),
     ).toBeLessThan(130);
+  });
+
+  it('keep the share of round numbers, though each is too light to be seen', () => {
+    const roundShare = (share: number) => {
+      const draw = () => (random.uniform() < share ? 100 * (11 + random.integer(70)) : 1024 + random.integer(7168));
+      const pieces = piecesOf({ ...whole, range: [0, 8191] }, Array.from({ length: 3000 }, draw));
+      const round = pieces.filter(({ low, high }) => low === high && low % 100 === 0);
+      return sum(round.map(({ weight }) => weight)) / 3000;
+    };
+    expect(Math.abs(roundShare(0.7) - 0.7)).toBeLessThan(0.15);
+    expect(roundShare(0)).toBeLessThan(0.05);
+  });
+
+  it('leave no holes among few people, and put next to none of them far out', () => {
+    const ages = Array.from({ length: 700 }, () => 20 + random.integer(43));
+    const trials = Array.from({ length: 10 }, () => piecesOf({ ...whole, range: [0, 1e4], points: [30, 40] }, ages));
+    const isHeld = (age: number) => (pieces: Piece[]) => pieces.some(({ low, high }) => age >= low && age <= high);
+    expect(mean(ages.map((age) => shareOf(trials, isHeld(age))))).toBeGreaterThan(0.98);
+    expect(sum(trials.flat().map(({ low, weight }) => (low > 200 ? weight : 0))) / 7000).toBeLessThan(0.01);
+  });
+
+  it('make no heap of one person’s number, however slight the noise', () => {
+    const values = Array.from({ length: 300 }, (_, row) => 1025 + 7 * row);
+    const exact = piecesOf({ ...whole, range: [0, 4095] }, values, 0.01).filter(({ low, high }) => low === high);
+    expect(sum(exact.map(({ weight }) => weight))).toBeLessThan(10);
+  });
+
+  it('are corrected by ranks, with vectors that no clipping cuts', () => {
+    const lows = Float64Array.from(indices(40));
+    const weights = lows.map((low) => 25 + (low < 20 ? 8 : -8));
+    const data = { name: 'x', kind: 'number' as const, precision: {}, labels: [], withheld: 0 };
+    const domain = new Domain({ ...data, lows, highs: lows.map((low) => low + 0.99), weights });
+    const feature = { domain, values: Float64Array.from(indices(1000), (row) => (row % 40) + 0.5) };
+    const { deviation, release } = new Noiseless(10, 1e-6).sums('ranks', 1, 1);
+    const [corrected] = reweigh([feature, feature], 20, {
+      deviation,
+      release(input) {
+        for (const vector of input.vectorsOf(indices(40))) expect(Math.hypot(...vector)).toBeCloseTo(1, 9);
+        return release(input);
+      },
+    });
+    // The lower half had 160 people too many.
+    for (const piece of indices(41)) expect(Math.abs(corrected.masses[piece] - 25 * piece)).toBeLessThan(12);
   });
 
   it('tell labels that nobody holds from rare ones by how the others look', () => {

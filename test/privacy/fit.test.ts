@@ -119,7 +119,7 @@ describe('a public schema', () => {
     expect(model.contents.ledger?.entries.map(({ mechanism }) => mechanism)).toEqual([
       'counts',
       'counts',
-      ...Array(4).fill('sums'),
+      ...Array(5).fill('sums'),
     ]);
     const sample = await model.sample({ threads, rows: 200, where: 'state=unknown' });
     expect(sample.cells('age').every((age) => Number(age) >= 30 && Number(age) <= 50)).toBe(true);

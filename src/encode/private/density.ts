@@ -8,31 +8,45 @@ export interface Cell extends Span {
   readonly count: number;
   /** Of the estimate, in units of one release's. */
   readonly variance: number;
-  /** Whether its count, however small, is a share of a larger cell's that is surely in use. */
-  readonly isShare?: boolean;
+  /** Whether any count at all shows it to be in use, as for a share of a cell that surely is. */
+  readonly isPlausible?: boolean;
+  /** Exact numbers in it, each with its part of the count. */
+  readonly heaps?: ReadonlyMap<number, number>;
 }
 
-/** In deviations of its own noise: the count that shows a cell to be in use whatever its neighbours hold. */
-const CONFIRMED = 3.2;
+/**
+ * In deviations of its own noise: the count that shows a cell to be in use `anywhere`, and `beside` one that is. The lower
+ * bar is for cells with this `share` of the people, whose loss would cost more than a false cell, unless they have over
+ * so many times the `length` of all sure ones.
+ */
+const CONFIRMED = { anywhere: 3.2, beside: 1.5, share: 0.02, length: 3 };
+/** A cell with this share of the people needs no neighbour, or a small table could be left with no numbers at all. */
+const MAIN_SHARE = 0.25;
 /** The steepest change in log-density across a cell that lies between two others. */
-const STEEPEST = 3;
+const STEEPEST = 1.5;
 /** A tail ends where its density has fallen by this many nats. */
 const TAIL_NATS = 4;
 /** Cells are cut into about so many pieces in all, which lets bins have equal weight and the density change gradually. */
 const PIECES = { all: 96, perNat: 2, most: 16 };
+/** In people. A lighter piece is left out. */
+const LEAST_PIECE = 0.01;
 /** The count of one exact number says something of a neighbour only if that holds no more numbers than this. */
 const SHORT = 4;
 
 /** A density that is exponential within each cell, and that follows the neighbouring cells. It reads only noisy counts. */
 export class Density {
   readonly total: number;
+  private readonly confirmed: ReadonlySet<Cell>;
 
   constructor(
     readonly cells: readonly Cell[],
     readonly line: NumberLine,
     readonly deviation: number,
+    /** How many people are at point masses, and so in no cell. */
+    atPoints: number,
   ) {
-    this.total = sum(cells.map(({ count }) => Math.max(count, 0)));
+    this.total = sum(cells.map(({ count }) => Math.max(count, 0))) + Math.max(atPoints, 0);
+    this.confirmed = this.confirm();
   }
 
   /** How many more people a cell has than the thinner of its neighbours would suggest. */
@@ -47,36 +61,60 @@ export class Density {
     const { line } = this;
     const cell = this.cells[place];
     const before = (value: number) => shareBefore(clamp((value - cell.low) / line.lengthOf(cell), 0, 1), slope);
-    return parts.map(({ low }, i) => (i + 1 < parts.length ? before(parts[i + 1].low) : 1) - before(low));
+    return parts.map((part) => before(part.low + line.lengthOf(part)) - before(part.low));
   }
 
-  /** The cells that seem to be in use, as pieces of even density. The others count towards the nearest of them. */
-  pieces(): Piece[] {
+  /** Whether a number lies among the people, or right beside them. */
+  reaches(value: number): boolean {
     const { cells, line } = this;
-    const heaviest = Math.max(...cells.map(({ count }) => count));
-    const kept = [...cells.keys()].filter((place) => cells[place].count === heaviest || this.isInUse(place));
+    return [...cells.keys()]
+      .filter((place) => this.isInUse(place))
+      .map((place) => this.spanOf(place))
+      .some(({ low, high }) => value >= line.beside(low, -1) && value <= line.beside(high, 1));
+  }
+
+  /**
+   * The cells that seem to be in use, as pieces of even density around their heaps and the `masses` at points. The other
+   * cells count towards the nearest of them.
+   */
+  pieces(masses: ReadonlyMap<number, number>): Piece[] {
+    const { cells, line } = this;
+    const kept = [...cells.keys()].filter((place) => this.isInUse(place));
     const ends = endsOf(kept.map((place) => cells[place]));
     const counts = new Float64Array(kept.length);
     for (const { low, count } of cells) counts[nearestPiece(ends, low)] += count;
-    return kept.flatMap((place, k) => {
+    const pieces = kept.flatMap((place, k) => {
       const cell = cells[place];
       const slope = this.slopeOf(place);
-      const reach = line.lengthOf(cell) * Math.min(TAIL_NATS / Math.abs(slope), 1);
-      const span =
-        slope < 0
-          ? { low: cell.low, high: Math.min(line.round(cell.low + reach), cell.high) }
-          : { low: Math.max(line.round(cell.high - reach), cell.low), high: cell.high };
+      const span = this.spanOf(place);
       const wanted = Math.max(
         (PIECES.all * cell.count) / (this.total || 1),
         PIECES.perNat * Math.min(Math.abs(slope), TAIL_NATS),
       );
-      const parts = line.split(span, clamp(Math.round(wanted), 1, PIECES.most));
+      const heaps = [...(cell.heaps ?? [])];
+      const exact = new Set([...heaps.map(([value]) => value), ...masses.keys()]);
+      const starts = line.split(span, clamp(Math.round(wanted), 1, PIECES.most)).map(({ low }) => low);
+      const parts = line
+        .spans(span, [...starts, ...[...exact].flatMap((value) => [value, line.beside(value, 1)])])
+        .filter(({ low }) => !exact.has(low));
       const shares = this.sharesOf(place, parts, slope);
-      return parts.map((part, i) => ({
-        ...line.widen(part),
-        weight: Math.max(counts[k], 1) * Math.max(shares[i], 1e-3),
-      }));
+      const each = (Math.max(counts[k], 1) - sum(heaps.map(([, count]) => count))) / sum(shares);
+      return [...parts.map((part, i) => ({ ...line.widen(part), weight: each * shares[i] })), ...heaps.map(pieceAt)];
     });
+    return [...pieces, ...[...masses].map(pieceAt)]
+      .filter(({ weight }) => weight >= LEAST_PIECE)
+      .sort((a, b) => a.low - b.low);
+  }
+
+  /** The part of a cell that its people are put in. */
+  private spanOf(place: number): Span {
+    const { line } = this;
+    const cell = this.cells[place];
+    const slope = this.slopeOf(place);
+    const reach = line.lengthOf(cell) * Math.min(TAIL_NATS / Math.abs(slope), 1);
+    return slope < 0
+      ? { low: cell.low, high: Math.min(line.round(cell.low + reach), cell.high) }
+      : { low: Math.max(line.round(cell.high - reach), cell.low), high: cell.high };
   }
 
   /** A light cell stays where it continues its neighbours: as their tail, or between them with much their density. */
@@ -84,12 +122,30 @@ export class Density {
     const cell = this.cells[place];
     if (this.isConfirmed(cell)) return true;
     if (cell.count < 1) return false;
-    const sides = this.neighboursOf(place).filter(({ other }) => this.isConfirmed(other)).length;
-    return sides === 1 || (sides === 2 && this.excessOf(place) > -CONFIRMED * this.noiseOf(cell));
+    const sure = this.neighboursOf(place).filter(({ other }) => this.isConfirmed(other));
+    if (sure.length !== 1) return sure.length === 2 && this.excessOf(place) > -CONFIRMED.anywhere * this.noiseOf(cell);
+    // A neighbour whose density dies out before it gets here has no tail here.
+    const [{ other, side }] = sure;
+    return side * this.slopeOf(this.cells.indexOf(other)) <= TAIL_NATS;
   }
 
   isConfirmed(cell: Cell): boolean {
-    return cell.count >= (cell.isShare ? 1 : CONFIRMED * this.noiseOf(cell));
+    return this.confirmed.has(cell);
+  }
+
+  private confirm(): Set<Cell> {
+    const { cells, line, total } = this;
+    const passes = (cell: Cell, bar: number) => cell.count >= (cell.isPlausible ? 1 : bar * this.noiseOf(cell));
+    const sure = cells.map((cell) =>
+      passes(cell, cell.count >= MAIN_SHARE * total ? CONFIRMED.beside : CONFIRMED.anywhere),
+    );
+    const longest = CONFIRMED.length * sum(cells.map((cell, place) => (sure[place] ? line.lengthOf(cell) : 0)));
+    const likely = cells.map(
+      (cell) =>
+        passes(cell, CONFIRMED.beside) && cell.count >= CONFIRMED.share * total && line.lengthOf(cell) <= longest,
+    );
+    const kept = spreadOver(sure, likely, 1);
+    return new Set(cells.filter((_, place) => kept[place]));
   }
 
   private noiseOf({ variance }: Cell): number {
@@ -129,6 +185,18 @@ export class Density {
   private heightOf(cell: Cell): number {
     return Math.max(cell.count, this.noiseOf(cell) / 4, 1) / this.line.lengthOf(cell);
   }
+}
+
+/** Adds to the `sure` places every `likely` one that steps of at most `reach` through likely ones lead to. */
+export function spreadOver(sure: readonly boolean[], likely: readonly boolean[], reach: number): boolean[] {
+  const kept = [...sure];
+  const adjoins = (i: number) => likely[i] && kept.slice(Math.max(i - reach, 0), i + reach + 1).includes(true);
+  for (const i of [...kept.keys(), ...[...kept.keys()].reverse()]) kept[i] ||= adjoins(i);
+  return kept;
+}
+
+function pieceAt([value, weight]: readonly [number, number]): Piece {
+  return { low: value, high: value, weight };
 }
 
 /** The share of an exponential density on [0, 1] that lies before `x`. */

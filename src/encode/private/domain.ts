@@ -9,6 +9,7 @@ import { Domain } from '../domain.js';
 import { denoiser } from './denoise.js';
 import { type NumberFacts, privatePieces, roundsFor } from './numbers.js';
 import type { PrivateRun } from './people.js';
+import { reweigh } from './reweigh.js';
 import { byName } from './schema.js';
 
 /** All that is known of a feature without looking at a row. */
@@ -18,8 +19,13 @@ interface Facts {
   readonly numbers?: NumberFacts;
 }
 
-/** Of the budget that is left. An error in one column's shares is also one in each of its pairs. */
-const HISTOGRAM_SHARE = 0.3;
+/**
+ * The `least` and the `most` of the budget that is left, and the `noise` to aim for between them, as a share of the people.
+ * An error in one column's shares is also one in each of its pairs.
+ */
+const HISTOGRAMS = { least: 0.3, most: 0.45, noise: 1 / 500 };
+/** The ranks of a feature's numbers get the budget of this many histograms. */
+const RANK_RELEASES = 1.5;
 /** In deviations of the noise: the count from which missing cells, or unlisted labels, are taken to exist. */
 const EXISTS = 4;
 /** The weight of a listed label that nobody seems to hold, which lets conditions ask for it. */
@@ -42,14 +48,25 @@ export async function privateDomains(
   const declared = byName(fields.flatMap(factsOfColumn));
   const facts = blanks.map((blank) => declared(blank.name) ?? factsOf(blank));
   const times = sum(facts.map(({ labels, numbers }) => (numbers ? roundsFor(numbers) : repeatsFor(labels))));
-  const share = HISTOGRAM_SHARE * accountant.left;
-  const counter = accountant.counts('one-column histograms, with ranges and bins', share, times);
+  const wanted = accountant.priceOf(times, HISTOGRAMS.noise * people) / accountant.left;
+  // With little noise, the histograms alone are as close as ranks would make them.
+  const forRanks = wanted > HISTOGRAMS.least ? RANK_RELEASES : 0;
+  const releases = times + forRanks * facts.filter(({ numbers }) => numbers).length;
+  const each = (clamp(wanted, HISTOGRAMS.least, HISTOGRAMS.most) * accountant.left) / releases;
+  const counter = accountant.counts('one-column histograms, with ranges and bins', each * times, times);
 
   const domains: Domain[] = [];
   for (const [index, feature] of features.entries()) {
     domains.push(domainOf(feature, facts[index], people, counter));
     await reportProgress(task);
   }
+  const spread = features.flatMap((feature, index) => {
+    const domain = domains[index];
+    return feature.kind === 'number' && domain.numberPieces > 1 ? [{ index, domain, values: feature.values }] : [];
+  });
+  if (spread.length === 0 || forRanks === 0) return domains;
+  const summer = accountant.sums('ranks of numbers', each * forRanks * spread.length, 1);
+  for (const [i, domain] of reweigh(spread, counter.deviation, summer).entries()) domains[spread[i].index] = domain;
   return domains;
 }
 
@@ -102,7 +119,7 @@ function domainOf(feature: Feature, facts: Facts, people: number, counter: Count
       const value = feature.kind === 'number' ? feature.values[row] : Number.NaN;
       if (!Number.isNaN(value)) {
         const cell = cellOf(value);
-        return size === 0 ? unlisted : cell < 0 ? cell : firstCell + cell;
+        return cell < 0 ? unlisted : firstCell + cell;
       }
       const code = labelled?.codes[row] ?? NO_LABEL;
       return code === NO_LABEL ? missing : placeOfCode[code];
