@@ -3,12 +3,14 @@ import { fit } from '../src/api/fit.js';
 import { inspect } from '../src/api/inspect.js';
 import { Domain } from '../src/encode/domain.js';
 import { readTable } from '../src/io/read.js';
-import { sum } from '../src/math/arrays.js';
+import { indices, mean, sum, variance } from '../src/math/arrays.js';
 import { dot } from '../src/math/lbfgs.js';
+import { Random } from '../src/math/random.js';
 import { fitContents } from '../src/model/fit.js';
 import { Accountant, type Summer } from '../src/privacy/accountant.js';
 import type { SchemaInput } from '../src/schema/schema.js';
 import { toTable } from '../src/table/rows.js';
+import type { Table } from '../src/table/table.js';
 import {
   type BenchOptions,
   dataSet,
@@ -22,14 +24,16 @@ import {
 } from './support.js';
 
 const DELTA = 1e-6;
-const TABLES = ['adult', 'magic', 'shoppers', 'small/credit', 'small/rotterdam', 'small/cards'];
+const SMALL = ['births', 'cards', 'credit', 'houses', 'mortgages', 'rotterdam'];
+const TABLES = ['adult', 'magic', 'shoppers', ...SMALL.map((name) => `small/${name}`)];
+const WIDE = { epsilon: 5, rows: 5000, columns: 200, correlation: 0.9 };
 const AUDIT = { epsilon: 1, rows: 500, fitsPerSeed: 80, settings: { steps: 1, batch: 8, width: 8, blocks: 0 } };
 const COLUMNS = ['a', 'b', 'c', 'd'];
 const PLANTED = 'planted';
 
 /**
- * Quality at an epsilon of 1, or of 3 for the small tables, then an audit of the guarantee. `--models` may name `aim` and
- * `mst`, which `--torch-python` must then have from smartnoise-synth.
+ * Quality at an epsilon of 1, or of 3 for the small tables, then on a wide table, then an audit of the guarantee.
+ * `--models` may name `aim`, `aim-even` and `mst`, which `--torch-python` must then have from smartnoise-synth.
  */
 export async function run(options: BenchOptions): Promise<void> {
   const rows = [];
@@ -43,6 +47,7 @@ export async function run(options: BenchOptions): Promise<void> {
     }
   }
   printTable(rows);
+  printTable(await wide(options));
   printTable(await audit(options));
 }
 
@@ -71,6 +76,40 @@ function shown({ shape, trend, mleGap, detection, membership }: Figures): Figure
   return { shape, trend, mleGap, detection, membership };
 }
 
+/** A made-up table in which each column is tied to one other, half the table away. A fifth of the columns are flags. */
+export async function wide({ threads, effort }: BenchOptions): Promise<Record<string, unknown>[]> {
+  const random = new Random('wide');
+  const half = WIDE.columns / 2;
+  const names = Array.from(indices(WIDE.columns), (place) => `c${place}`);
+  const isFlag = (place: number) => place % 5 === 0;
+  const real = toTable(
+    Array.from({ length: WIDE.rows }, () => {
+      const first = [...random.normals(half)];
+      const second = first.map((x) => WIDE.correlation * x + Math.sqrt(1 - WIDE.correlation ** 2) * random.normal());
+      const cells = [...first, ...second].map((x, place) => (isFlag(place) ? String(Number(x > 0)) : x.toFixed(2)));
+      return Object.fromEntries(names.map((name, place) => [name, cells[place]]));
+    }),
+  );
+  const publicSchema: SchemaInput = {
+    columns: names.map((name, place) =>
+      isFlag(place)
+        ? { name, kind: 'category', categories: ['0', '1'] }
+        : { name, kind: 'decimal', decimals: 2, range: [-5, 5] },
+    ),
+  };
+  const { result, seconds } = await timed(() => fit(real, { epsilon: WIDE.epsilon, publicSchema, threads, effort }));
+  const synthetic = await result.sample({ rows: 2000, seed: 0, threads });
+  const correlationAt = (table: Table, place: number) => {
+    const [a, b] = [place, place + half].map((at) => Float64Array.from(table.cells(names[at]), Number));
+    return (dot(a, b) / a.length - mean(a) * mean(b)) / Math.sqrt(variance(a) * variance(b));
+  };
+  return [false, true].map((flags) => {
+    const places = [...indices(half)].filter((place) => isFlag(place) === flags);
+    const [truth, found] = [real, synthetic].map((table) => places.map((place) => correlationAt(table, place)));
+    return { flags, real: mean(truth), synthetic: mean(found), weakest: Math.min(...found), seconds };
+  });
+}
+
 /** Adds only a `share` of the noise that it records, and shows each noisy sum to an attacker. */
 class Watched extends Accountant {
   /** The log-likelihood ratio of the sums, for two planted rows against one. No test is stronger. */
@@ -86,7 +125,7 @@ class Watched extends Accountant {
       deviation,
       release: (input) => {
         const sums = release(input);
-        // Every row adds to the last number, which is the tally of clipping.
+        // Where the last number is the tally of clipping, every row adds to it.
         const [planted] = Array.from(input.vectorsOf(Uint32Array.of(0)), (vector) => vector.slice(0, -1));
         this.evidence += (dot(planted, sums) - 1.5 * dot(planted, planted)) / deviation ** 2;
         return sums;
@@ -104,11 +143,22 @@ class Watched extends Accountant {
  * other cell is a word that the schema does not list, so no other row adds to a count or a sum that the attacks read.
  */
 export async function audit({ seeds, threads }: BenchOptions): Promise<Record<string, unknown>[]> {
-  const rowsOf = (cell: string, length: number) =>
-    Array.from({ length }, () => Object.fromEntries(COLUMNS.map((name) => [name, cell])));
-  const tables = [1, 2].map((planted) => toTable([...rowsOf(PLANTED, planted), ...rowsOf('unlisted', AUDIT.rows)]));
+  const rowsOf = (cell: string, number: string, length: number) =>
+    Array.from({ length }, () => ({ ...Object.fromEntries(COLUMNS.map((name) => [name, cell])), number }));
+  const tables = [1, 2].map((planted) =>
+    toTable([...rowsOf(PLANTED, '1', planted), ...rowsOf('unlisted', 'unlisted', AUDIT.rows)]),
+  );
   const publicSchema: SchemaInput = {
-    columns: COLUMNS.map((name) => ({ name, kind: 'integer', range: [0, 0], categories: [PLANTED, 'x', 'y', 'z'] })),
+    columns: [
+      ...COLUMNS.map((name) => ({
+        name,
+        kind: 'integer' as const,
+        range: [0, 0],
+        categories: [PLANTED, 'x', 'y', 'z'],
+      })),
+      // Listed points are always kept, so that their ranks are released too.
+      { name: 'number', kind: 'integer', range: [0, 1], pointMasses: [0, 1] },
+    ],
   };
   const options = { epsilon: AUDIT.epsilon, publicSchema, settings: AUDIT.settings, threads };
   const results = [];
@@ -118,7 +168,9 @@ export async function audit({ seeds, threads }: BenchOptions): Promise<Record<st
       for (const [side, table] of tables.entries()) {
         const accountant = new Watched(noise);
         const domains = (await fitContents(table, options, accountant)).domains.map((data) => new Domain(data));
-        scores.counts[side].push(sum(domains.map((domain) => domain.data.weights[plantedPiece(domain)])));
+        scores.counts[side].push(
+          sum(domains.slice(0, COLUMNS.length).map((domain) => domain.data.weights[plantedPiece(domain)])),
+        );
         scores.sums[side].push(accountant.evidence);
       }
     }

@@ -1,11 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { Model } from '../../src/api/model.js';
+import { Domain } from '../../src/encode/domain.js';
+import { cutColumn } from '../../src/generators/binned/columns.js';
+import { Conditional } from '../../src/generators/binned/private/conditional.js';
+import { curvesOf } from '../../src/generators/binned/private/curves.js';
+import { pairLinks } from '../../src/generators/binned/private/links.js';
+import { screen } from '../../src/generators/binned/private/screening.js';
 import { indices, mean, variance } from '../../src/math/arrays.js';
 import { Random } from '../../src/math/random.js';
 import { fitContents } from '../../src/model/fit.js';
 import type { Releases } from '../../src/privacy/accountant.js';
 import { toTable } from '../../src/table/rows.js';
-import { patients, SeededAccountant } from './support.js';
+import { patients, SeededAccountant, shareOf } from './support.js';
 
 const threads = 1;
 
@@ -64,7 +70,7 @@ describe('a private fit', () => {
     const stranger = { age: '777', smoker: 'pipe', state: '' };
     const replay = new Replaying(original.released);
     expect(await fitted([stranger, ...rows.slice(0, 40)], replay)).toEqual(contents);
-    expect(replay.vectors).toHaveLength(4);
+    expect(replay.vectors).toHaveLength(5);
     expect(replay.vectors.map((round) => round.slice(1))).toEqual(original.vectors.map((round) => round.slice(0, 40)));
   });
 
@@ -75,7 +81,7 @@ describe('a private fit', () => {
       accountant,
       'who',
     );
-    expect(accountant.vectors.map(({ length }) => length)).toEqual([300, 300, 300, 300]);
+    expect(accountant.vectors.map(({ length }) => length)).toEqual(Array(5).fill(300));
   });
 
   it('keeps a tight correlation, a bend and an interaction, and invents none', async () => {
@@ -105,5 +111,35 @@ describe('a private fit', () => {
     expect(correlation(times(x, x), bent)).toBeGreaterThan(0.75);
     expect(correlation(times(sign, y), crossed)).toBeGreaterThan(0.45);
     expect(Math.abs(correlation(x, y))).toBeLessThan(0.06);
+  });
+});
+
+describe('the screening of a wide table', () => {
+  it('keeps a far pair that is related, and otherwise near ones', () => {
+    const [count, people, random] = [30, 1500, new Random('flags')];
+    const accountant = new SeededAccountant(3, 1e-6);
+    const empty = new Float64Array(0);
+    const flag = { name: '', kind: 'category' as const, precision: {}, lows: empty, highs: empty, withheld: 0 };
+    const domain = new Domain({ ...flag, labels: ['a', 'b'], weights: Float64Array.of(1, 1) });
+    const conditionals = Array.from(indices(count), (index) => {
+      const column = cutColumn(domain, 2, 2);
+      return new Conditional(column, curvesOf(column, index));
+    });
+    const positions = conditionals.map(() => Float64Array.from({ length: people }, () => random.integer(2)));
+    positions[27] = positions[2].map((cell) => (random.uniform() < 0.25 ? 1 - cell : cell));
+    const kept = screen(
+      { domains: [], positions, madeUp: positions.map(() => indices(0)) },
+      conditionals,
+      pairLinks(conditionals, indices(count), count),
+      { most: 30, read: people },
+      { accountant, people, contributors: { count: people, rowOf: (row) => row }, effort: 'quick', task: {} },
+    );
+    const distances = kept.map(({ conditional, predictors }) => {
+      return conditional.curves[0].column - predictors[0].factors[0].column;
+    });
+    expect(distances).toHaveLength(30);
+    expect(distances).toContain(25);
+    expect(shareOf(distances, (distance) => distance <= 3)).toBeGreaterThan(0.5);
+    expect(accountant.ledger([]).entries).toMatchObject([{ mechanism: 'sums', rate: 1 }]);
   });
 });

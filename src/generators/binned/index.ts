@@ -19,8 +19,8 @@ export const binned: Generator<Settings, State> = {
   takesContext: true,
   fit,
   async fitPrivately(data, settings, context) {
-    const network = await (await import('./private-fit.js')).fitPrivately(data, settings, context);
-    return { ...stateOf(network, settings.sweeps ?? 0), ruledOut: RULED_OUT };
+    const { network, tilts } = await (await import('./private-fit.js')).fitPrivately(data, settings, context);
+    return { ...stateOf(network, settings.sweeps ?? 0), ruledOut: RULED_OUT, ...(tilts && { tilts }) };
   },
   load: (state, domains, { sweeps = state.sweeps }, task, contextDomains) =>
     samplerOf(networkOf(state, domains, contextDomains), { ...state, sweeps }, task),

@@ -3,8 +3,8 @@ import type { Term } from './conditional.js';
 import type { Link } from './links.js';
 
 /** A term to be measured, and what its value is multiplied by in each person's vector. */
-export interface Allotted {
-  readonly term: Term;
+export interface Allotted<Measured = Term> {
+  readonly term: Measured;
   readonly weight: number;
 }
 
@@ -12,7 +12,7 @@ export interface Allotted {
  * A term's worth grows with this power of its `variance`: at 0 rare labels would take most of the length, and at 1 next
  * to none. It falls with the number of `terms` in its link, so that flags, which are often outcomes, are not outnumbered.
  */
-const WORTH = { variance: 0.35, terms: 0.15 };
+const WORTH = { variance: 0.35, terms: 0.3 };
 /** Vectors are cut at their usual length times 1 + this / columns, since with few columns their lengths vary most. */
 const HEADROOM = 3;
 /** A term is left out if its true size would make up less than this share of the variance of what is measured. */

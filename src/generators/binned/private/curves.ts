@@ -15,12 +15,15 @@ export interface Curve {
 }
 
 /** Against a normal score. A label that half of the rows hold counts as much, and a wave's size is divided by its number. */
-const SIZES = { label: 2, heap: 1, square: 0.35, wave: 1.5, value: 0.5 };
+const SIZES = { label: 2, heap: 2, square: 0.35, wave: 1.5, value: 0.5 };
 const MOST_FLAGS = 32;
-/** An exact value gets a flag from this share of the rows, or among so few values. At either end, `apart` makes it a label. */
+/** An exact value gets a flag from this share of the numbers, or among so few values. At either end, `apart` of all rows makes it a label. */
 const HEAPS = { share: 0.04, values: 20, apart: 0.3 };
-/** Half periods of the cosines of a number's rank. Its score and the square of that stand for the first two. */
-const WAVES = [3, 4, 5, 6];
+/**
+ * Half periods of the cosines of a number's rank, from the `first` on: its score and the square of that stand for those
+ * before. There is one for every two bins, up to between `least` and `most`.
+ */
+const WAVES = { first: 3, least: 6, most: 12 };
 /** In deviations. A row that lay further out would lose most of its vector to clipping. */
 const FURTHEST = { score: 3, value: 4 };
 
@@ -41,13 +44,14 @@ export function curvesOf(column: TokenColumn, index: number): Curve[] {
   const isEnd = (token: number) => token === 0 || token === bins.numberCount - 1;
   const isLabel = (token: number) =>
     !ordered || token >= bins.numberCount || (isExact(token) && isEnd(token) && frequencies[token] >= HEAPS.apart);
-  const isHeap = (token: number) =>
-    isExact(token) && (bins.domain.numberPieces <= HEAPS.values || frequencies[token] >= HEAPS.share);
   // Of two tokens, one flag says all.
   const labels = tokens.filter(isLabel).slice(0, size === 2 ? 1 : MOST_FLAGS);
   const numbers = tokens.filter((token) => !isLabel(token));
 
   const inside = weights.map((weight, code) => (isLabel(tokenOf(code)) ? 0 : weight));
+  const leastHeap = HEAPS.share * sum(inside);
+  const isHeap = (token: number) =>
+    isExact(token) && (bins.domain.numberPieces <= HEAPS.values || frequencies[token] >= leastHeap);
   const shapes = numbers.length === 0 ? [] : smoothShapes(column, inside);
   const heaps = numbers.filter(isHeap).map((token) => flagOf(token, SIZES.heap));
   return [...labels.map((token) => flagOf(token, SIZES.label)), ...orthogonalise([...shapes, ...heaps], inside)]
@@ -68,10 +72,12 @@ function smoothShapes(column: TokenColumn, weights: Float64Array): Float64Array[
   const scores = ranks.map((rank) => clamp(normalQuantile(rank), -FURTHEST.score, FURTHEST.score));
   const centre = dot(column.values, weights) / total;
   const deviation = Math.sqrt(sum(column.values.map((value, code) => weights[code] * (value - centre) ** 2)) / total);
+  const shortest = clamp(Math.floor(column.bins.numberCount / 2), WAVES.least, WAVES.most);
+  const waves = [...indices(shortest + 1).subarray(WAVES.first)];
   return [
     scores,
     scores.map((score) => SIZES.square * score ** 2),
-    ...WAVES.map((wave) => ranks.map((rank) => (SIZES.wave * Math.cos(wave * Math.PI * rank)) / wave)),
+    ...waves.map((wave) => ranks.map((rank) => (SIZES.wave * Math.cos(wave * Math.PI * rank)) / wave)),
     column.values.map(
       (value) => SIZES.value * clamp((value - centre) / (deviation || 1), -FURTHEST.value, FURTHEST.value),
     ),

@@ -11,13 +11,11 @@ const USUAL_SCALE = { pair: 0.02, product: 0.002 };
 const DEGREES = 4;
 const PASSES = 8;
 
-/** A link from each column to each that comes before it in `order`. Where that would make over `most`, only neighbours are linked. */
-export function pairLinks(conditionals: readonly Conditional[], order: Uint32Array, most: number): Link[] {
+/** A link from each column to each that comes before it in `order`, and at most `reach` columns away in the table. */
+export function pairLinks(conditionals: readonly Conditional[], order: Uint32Array, reach: number): Link[] {
   const predictors = conditionals.map(({ curves }) =>
     curves.map((curve): Predictor => ({ factors: [curve], centre: 0, variance: curve.variance })),
   );
-  const count = order.length;
-  const reach = count * (count - 1) <= 2 * most ? count : Math.max(most / count, 1);
   return [...order].flatMap((index, turn) =>
     [...order.subarray(0, turn)]
       .filter((other) => Math.abs(other - index) <= reach)

@@ -2,7 +2,7 @@ import type { EncodedFeatures } from '../../../encode/training.js';
 import { take } from '../../../math/arrays.js';
 import { tokenOf } from '../columns.js';
 import type { Allotted } from './allotment.js';
-import { type Conditional, meansOf } from './conditional.js';
+import { type Conditional, meansOf, type Term } from './conditional.js';
 import { Rows } from './rows.js';
 
 /** The last number of every vector. Its sum tells how much clipping has taken from the others. */
@@ -17,7 +17,7 @@ export function* residualVectors(
   { positions, madeUp }: EncodedFeatures,
   chosen: Uint32Array,
   conditionals: readonly Conditional[],
-  allotted: readonly Allotted[],
+  allotted: readonly Allotted<Pick<Term, 'response' | 'predictor'>>[],
 ): Generator<Float64Array> {
   const responses = distinct(allotted.map(({ term }) => term.response));
   const predictors = distinct(allotted.map(({ term }) => term.predictor));

@@ -11,6 +11,7 @@ import { curvesOf } from './curves.js';
 import { type Link, pairLinks, productLinks } from './links.js';
 import { residualVectors, TALLY } from './residuals.js';
 import { Rows } from './rows.js';
+import { screen } from './screening.js';
 
 /** Each column's distribution given those before it in `order`. */
 export interface PrivateTeacher {
@@ -27,6 +28,8 @@ const EFFORTS = {
   best: { people: 1_000_000, terms: 50_000, products: 1e10, rows: 16_384 },
 };
 const LEAST_ROWS = 1024;
+/** A screening reads fewer people as the pairs grow, down to `leastPeople`. More links than `perColumn` add mostly noise. */
+const SCREENING = { leastPeople: 1000, mostPairs: 500_000, perColumn: 6 };
 /** Clipping falls hardest on the people who show a shortfall, and so may hide this share of it. */
 const CLIPPING_BIAS = 0.5;
 /** Noise could make clipping seem to have left less than this. */
@@ -46,8 +49,7 @@ export async function fitTeacher(
   const { accountant, task } = context;
   const order = drawingOrder(columns);
   const conditionals = columns.map((column, index) => new Conditional(column, curvesOf(column, index)));
-  // Every link must get a term in the first round, with as many again to spare.
-  let links = pairLinks(conditionals, order, sizesOf(context).terms / 2);
+  let links = firstLinks(data, conditionals, order, context);
   if (links.length === 0) return { order, conditionals };
 
   for (const [stage, share] of SHARES.entries()) {
@@ -70,6 +72,23 @@ export async function fitTeacher(
     if (stage === 0) links = [...links, ...productLinks(links, rows)];
   }
   return { order, conditionals };
+}
+
+/** A link for every pair of columns, or in a wide table for those that pass a screening. */
+function firstLinks(
+  data: EncodedFeatures,
+  conditionals: readonly Conditional[],
+  order: Uint32Array,
+  context: PrivateFitContext,
+): Link[] {
+  const { read, terms } = sizesOf(context);
+  const { products } = EFFORTS[context.effort];
+  const pairs = Math.min(products / SCREENING.leastPeople, SCREENING.mostPairs);
+  const links = pairLinks(conditionals, order, Math.max(pairs / order.length, 1));
+  // Every link must get a term in the first round, with as many again to spare.
+  if (links.length <= terms / 2) return links;
+  const most = Math.floor(Math.min(terms / 2, SCREENING.perColumn * order.length));
+  return screen(data, conditionals, links, { most, read: Math.min(read, products / links.length) }, context);
 }
 
 function sizesOf({ people, effort }: PrivateFitContext) {
