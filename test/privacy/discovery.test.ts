@@ -141,6 +141,11 @@ describe('private histograms', () => {
     expect(sum(exact.map(({ weight }) => weight))).toBeLessThan(10);
   });
 
+  it('give numbers even where noise drowns every cell', () => {
+    const faint = (_: unknown, size: number) => new Float64Array(size).fill(1);
+    expect(privatePieces({ ...whole, range: [1, 99] }, 20, faint)).not.toEqual([]);
+  });
+
   it('are corrected by ranks, with vectors that no clipping cuts', () => {
     const lows = Float64Array.from(indices(40));
     const weights = lows.map((low) => 25 + (low < 20 ? 8 : -8));

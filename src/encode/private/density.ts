@@ -1,4 +1,4 @@
-import { clamp, mean, sum } from '../../math/arrays.js';
+import { argmax, clamp, mean, sum } from '../../math/arrays.js';
 import { nearestPiece } from '../domain.js';
 import type { Piece } from '../tails.js';
 import { endsOf, type NumberLine, type Span } from './number-line.js';
@@ -20,7 +20,7 @@ export interface Cell extends Span {
  * so many times the `length` of all sure ones.
  */
 const CONFIRMED = { anywhere: 3.2, beside: 1.5, share: 0.02, length: 3 };
-/** A cell with this share of the people needs no neighbour, or a small table could be left with no numbers at all. */
+/** A cell with this share of the people needs no sure neighbour, since a small table may have none. */
 const MAIN_SHARE = 0.25;
 /** The steepest change in log-density across a cell that lies between two others. */
 const STEEPEST = 1.5;
@@ -80,6 +80,9 @@ export class Density {
   pieces(masses: ReadonlyMap<number, number>): Piece[] {
     const { cells, line } = this;
     const kept = [...cells.keys()].filter((place) => this.isInUse(place));
+    // Where noise drowns every cell, a guess is better than a column with no numbers.
+    if (kept.length + masses.size === 0 && this.total > 0 && cells.length > 0)
+      kept.push(argmax(cells.map(({ count }) => count)));
     const ends = endsOf(kept.map((place) => cells[place]));
     const counts = new Float64Array(kept.length);
     for (const { low, count } of cells) counts[nearestPiece(ends, low)] += count;
