@@ -7,9 +7,20 @@ import { isCopied, isPersonal } from './links.js';
 /** A part has about so many cells, which bounds memory. Smaller ones suit workers, but would split up a shared table's rows. */
 const PART_CELLS = { withShared: 2_500_000, alone: 800_000 };
 
+/** The parts of one output. */
+export interface Parts {
+  /** How many times the shared tables are drawn. */
+  readonly copies: number;
+  readonly partsEach: number;
+  readonly count: number;
+  /** The tables that a part which is passed over need only count. */
+  readonly counted: readonly string[];
+}
+
 /** As few copies and parts as keep each within its cells. A total over all subjects needs them in one part. */
-export function partsFor({ tables, drawn: structure }: RelatedContents, subjects: number) {
-  const scale = subjects / subjectOf({ tables, drawn: structure }).rows;
+export function partsFor(contents: RelatedContents, subjects: number): Parts {
+  const { tables, drawn: structure } = contents;
+  const scale = subjects / subjectOf(contents).rows;
   const hasShared = tables.some((plan) => !plan.cells && !isPersonal(tableIn(structure, plan.name)));
   const cells = PART_CELLS[hasShared ? 'withShared' : 'alone'];
   const isOwn = (name: string) => isPersonal(tableIn(structure, name));
@@ -18,7 +29,8 @@ export function partsFor({ tables, drawn: structure }: RelatedContents, subjects
   const isWhole = tables.some(({ name, totals }) => !isOwn(name) && totals.some(({ table }) => isOwn(table)));
   const personalCells = (scale / copies) * cellsOf(tables.filter(({ name }) => isOwn(name)));
   const partsEach = isWhole ? 1 : Math.ceil(personalCells / cells);
-  return { copies, partsEach, parts: copies * partsEach, areApart: partsEach === 1 || !hasShared };
+  const areApart = partsEach === 1 || !hasShared;
+  return { copies, partsEach, count: copies * partsEach, counted: areApart ? countedTables(contents) : [] };
 }
 
 export function subjectOf({ tables, drawn }: Pick<RelatedContents, 'tables' | 'drawn'>): TablePlan {
@@ -29,8 +41,7 @@ export function subjectOf({ tables, drawn }: Pick<RelatedContents, 'tables' | 'd
  * The last tables, which a part that is passed over need only count: they own none, and keep no key from one part to the
  * next. They are usually most of the work.
  */
-export function countedTables(contents: RelatedContents, subjects: number): string[] {
-  const { tables, drawn: structure } = contents;
+function countedTables({ tables, drawn: structure }: RelatedContents): string[] {
   const isLocal = (name: string) => !isCopied(tableIn(structure, name));
   const mustBeDrawn = ({ name, schema }: TablePlan) => {
     const about = tableIn(structure, name);
@@ -46,6 +57,5 @@ export function countedTables(contents: RelatedContents, subjects: number): stri
       [about.key ?? [], ...about.unique].some(spansParts)
     );
   };
-  const last = tables.slice(tables.findLastIndex(mustBeDrawn) + 1);
-  return partsFor(contents, subjects).areApart ? last.map(({ name }) => name) : [];
+  return tables.slice(tables.findLastIndex(mustBeDrawn) + 1).map(({ name }) => name);
 }

@@ -10,7 +10,7 @@ import { Database } from '../table/database.js';
 import { Table } from '../table/table.js';
 import type { RelatedContents } from './contents.js';
 import { type Part, type PartOptions, partSource } from './draw/part-source.js';
-import { countedTables, partsFor, subjectOf } from './parts.js';
+import { partsFor, subjectOf } from './parts.js';
 
 export interface RelatedSampleOptions extends TaskOptions, Pick<RowOptions, 'where' | 'independent'> {
   /** How many times as large as the real tables. Code lists and kept tables stay as they are. */
@@ -38,8 +38,8 @@ export async function* sampleRelated(
     throw new InputError('option', 'Give `scale` or `rows`, not both.');
   const subject = subjectOf(contents);
   const subjects = options.subjects ?? Math.max(Math.round((options.scale ?? 1) * subject.rows), 1);
-  const { parts } = partsFor(contents, subjects);
-  const [start, end] = [shard.index - 1, shard.index].map((index) => Math.ceil((parts * index) / shard.count));
+  const parts = partsFor(contents, subjects);
+  const [start, end] = [shard.index - 1, shard.index].map((index) => Math.ceil((parts.count * index) / shard.count));
   const where = conditionsOf(
     options.where,
     subject.header.map(({ name }) => name),
@@ -52,7 +52,7 @@ export async function* sampleRelated(
   const range = start === end ? { first: 0, end: 1 } : { first: hasKeys ? 0 : start, end };
 
   let index = range.first;
-  for await (const part of partsIn(contents, { ...options, subjects, seed, where }, range, options.more)) {
+  for await (const part of partsIn(contents, { ...options, subjects, parts, seed, where }, range, options.more)) {
     const named = catalogue.tables.flatMap(({ name }) => {
       const made = part.find((one) => one.name === name);
       if (!made) return [];
@@ -71,7 +71,7 @@ async function* partsIn(
   { first, end }: { first: number; end: number },
   more?: () => number,
 ): AsyncGenerator<Part> {
-  const { subjects, seed, where, independent, settings } = options;
+  const { subjects, parts, seed, where, independent, settings } = options;
   const step = (index: number) =>
     reportProgress(options, {
       id: 'sampling',
@@ -82,8 +82,8 @@ async function* partsIn(
   const source = await partSource(contents, options);
   try {
     // Each worker passes over the others' parts, which saves nothing unless some tables need only be counted.
-    const { count, threads } = workersFor(countedTables(contents, subjects).length > 0 ? end - first : 0, options);
-    const workerData = { contents, options: { subjects, seed, where, independent, settings, threads } };
+    const { count, threads } = workersFor(parts.counted.length > 0 ? end - first : 0, options);
+    const workerData = { contents, options: { subjects, parts, seed, where, independent, settings, threads } };
     let index = first;
     await step(index);
     if (count > 1) {
@@ -95,7 +95,7 @@ async function* partsIn(
       }
     }
     for (; index < end; await step(++index)) yield await source.part(index);
-    const most = Math.ceil(subjects / partsFor(contents, subjects).parts);
+    const most = Math.ceil(subjects / parts.count);
     for (let rows = more?.() ?? 0; rows > 0; rows = more?.() ?? 0)
       yield await source.part(index++, Math.min(rows, most));
   } finally {

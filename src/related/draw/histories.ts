@@ -51,7 +51,7 @@ export async function drawHistories(drawing: Drawing, unique: UniqueRows, task: 
   return repeated.union(new Set(pastWindow(frame)));
 }
 
-/** The last rows of histories that have run out of time, as intervals may. Such a date may fit no partition of its table. */
+/** The last rows of histories that have run out of time. Such a date may fit no partition of its table. */
 function pastWindow(frame: Frame): Uint32Array {
   const { time } = frame.plan;
   const times = time && frame.field(time.column).isDate ? frame.values.get(time.column) : undefined;

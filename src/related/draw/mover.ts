@@ -7,7 +7,7 @@ import type { CellValue } from '../../rules/values.js';
 import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
 import { type Frame, positionsAt, type Rows } from '../frame.js';
-import { basesOf, changeName, datesAs, endsBefore, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
+import { basesOf, changeName, datesAs, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
 import { DUE } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 
@@ -47,10 +47,8 @@ export class Mover {
     const least = Math.max(frame.domains[frame.feature(changeName(move))].data.lows[0] ?? 0, 0);
     const [, { bases: before }] = this.parts;
     const onlyRises = this.isTime || least > 0;
-    // A date past the real ones may fit no partition of its table. A counter must count on, and intervals stay apart.
-    const end = field.isDate && endsBefore(frame.plan, move).length === 0 ? move.window[1] : Number.POSITIVE_INFINITY;
     this.lows = bound(move.window[0], move.after, 'max').map((low, i) =>
-      onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i], Math.min(before[i] + least, end)) : low,
+      onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i] + least) : low,
     );
     this.highs = bound(move.window[1], move.before, 'min').map((high, i) =>
       Math.max(
@@ -194,11 +192,8 @@ export class Mover {
   /** The last resort for a time that was drawn as it is. */
   confine(): void {
     const values = this.frame.values.get(this.move.column) ?? [];
-    const [, end] = this.move.window;
-    for (const [i, row] of this.rows.entries()) {
-      if (this.field.isDate && Number(values[row] ?? Number.NaN) > end) values[row] = this.field.inward(end, -1);
+    for (const [i, row] of this.rows.entries())
       if (Number(values[row] ?? Number.NaN) < this.lows[i]) values[row] = this.field.inward(this.lows[i], 1);
-    }
   }
 }
 

@@ -11,7 +11,7 @@ import { type Column, Table } from '../../table/table.js';
 import type { RelatedContents, TablePlan } from '../contents.js';
 import type { Frame } from '../frame.js';
 import { isOwnership, isPersonal, ownedCountName } from '../links.js';
-import { countedTables, partsFor, subjectOf } from '../parts.js';
+import { type Parts, subjectOf } from '../parts.js';
 import { frameOf } from '../plan/read.js';
 import { writeFrameTexts } from '../texts.js';
 import { assemble } from './assemble.js';
@@ -20,6 +20,7 @@ import { TableDrawer, type World } from './table.js';
 
 export interface PartOptions extends TaskOptions {
   readonly subjects: number;
+  readonly parts: Parts;
   readonly seed: number;
   readonly where: readonly Condition[];
   readonly independent?: boolean;
@@ -40,8 +41,7 @@ export async function partSource(contents: RelatedContents, options: PartOptions
   const { drawn: structure, tables } = contents;
   const { subjects, seed, where } = options;
   const subject = subjectOf(contents);
-  const { copies, partsEach, parts } = partsFor(contents, subjects);
-  const counted = countedTables(contents, subjects);
+  const { copies, partsEach, count: parts, counted } = options.parts;
   const drawers = await Promise.all(
     tables
       .filter(({ cells }) => !cells)
