@@ -19,8 +19,6 @@ const FALLBACKS = 24;
 interface Move {
   readonly columns: readonly RepairColumn[];
   readonly rules: readonly BoundRule[];
-  /** Those of `columns` that the region is about. */
-  readonly members: readonly RepairColumn[];
   readonly donors: Donors;
   readonly isTradable: boolean;
 }
@@ -36,10 +34,14 @@ export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, may
   for (const { step, members } of rules) {
     for (let row = 0; row < members[0].values.length; row++) if (!step.holds?.(row)) offending.add(row);
   }
-  const donorsOf = once((columns: readonly RepairColumn[]) => new Donors(columns, editor));
-  const alone = once((column: RepairColumn) => donorsOf([column]));
-  const moves = once((rule: BoundRule) => movesFor(rule, editor, { alone, tied: donorsOf }));
-  const shifts = once(({ members }: BoundRule) => members.filter((one) => isFinelyTied(one, editor)).map(alone));
+  // Rules share the donors of a column or a group, and so what those remember.
+  const donors = new Map<object, Donors>();
+  const donorsOf = (columns: readonly RepairColumn[]) =>
+    donors.getOrInsertComputed(columns.length === 1 ? columns[0] : columns, () => new Donors(columns, editor));
+  const moves = once((rule: BoundRule) => movesFor(rule, editor, donorsOf));
+  const shifts = once(({ members }: BoundRule) =>
+    members.filter((column) => isFinelyTied(column, editor)).map((column) => donorsOf([column])),
+  );
   const leave = (rule: BoundRule, row: number) => {
     const open = moves(rule).filter(({ columns }) => columns.every(({ fixed }) => !fixed[row]));
     const trades = mayTrade ? open.filter(({ isTradable }) => isTradable) : [];
@@ -60,26 +62,21 @@ export function leaveRegions(rules: readonly BoundRule[], editor: RowEditor, may
     while (broken.some((rule) => leave(rule, row)));
     if (broken.length > 0) failed.push(row);
   }
+  // A later trade may have mended one of them.
   return failed.filter((row) => countBreaches(rules, row) > 0);
 }
 
 function movesFor(
   { members }: BoundRule,
   editor: RowEditor,
-  donors: { alone(column: RepairColumn): Donors; tied(columns: readonly RepairColumn[]): Donors },
+  donorsOf: (columns: readonly RepairColumn[]) => Donors,
 ): Move[] {
   const alone = members.filter(({ hasGap, isInFormula }) => !hasGap && !isInFormula);
   const groups = [...new Set(members.map((column) => editor.tiedTo(column)))].filter(({ length }) => length > 1);
   return [
     ...alone.map((column) => {
       const columns = [column];
-      return {
-        columns,
-        rules: editor.rulesAbout(columns),
-        members: columns,
-        donors: donors.alone(column),
-        isTradable: true,
-      };
+      return { columns, rules: editor.rulesAbout(columns), donors: donorsOf(columns), isTradable: true };
     }),
     ...groups.map((columns) => {
       const own = members.filter((column) => columns.includes(column));
@@ -87,7 +84,7 @@ function movesFor(
       const rules = editor.rulesAbout(columns).filter((rule) => editor.exclusions.includes(rule));
       // With all members, the breach would only pass to the donor. A fine number has a far smaller repair of its own.
       const isTradable = own.length < members.length && !own.some((column) => isFinelyTied(column, editor));
-      return { columns, rules, members: own, donors: donors.tied(columns), isTradable };
+      return { columns, rules, donors: donorsOf(columns), isTradable };
     }),
   ];
 }

@@ -26,8 +26,7 @@ export function solve(mender: RowMender, evenOut: boolean): number[] {
     const doubted = mender.checksAbout(evenOut ? exchange(mender, changed) : changed);
     for (let row = 0; row < columns[0].values.length; row++) if (!mender.mend(row, doubted, gaps)) failed.add(row);
   };
-  const forth = steps.flatMap(({ step }) => (step.applyGap ? [step] : []));
-  repair(columns, [...forth, ...forth.toReversed().slice(1)]);
+  repair(columns, [...mender.gaps, ...mender.gaps.toReversed().slice(1)]);
   const even = evenOut
     ? columns.filter(({ field, isDependent, hasGap }) => field.isNumber && !field.clock && !isDependent && !hasGap)
     : [];

@@ -85,7 +85,7 @@ export class RowEditor {
     const locked = columns.filter((column) => column.fixed[row] === FREE);
     put(columns, row, values);
     for (const column of locked) column.fixed[row] = LOCKED;
-    for (const { mender, doubted, gaps } of repairs) mender.mend(row, doubted, gaps);
+    for (const { mender, doubted } of repairs) mender.mend(row, doubted);
     for (const column of locked) column.fixed[row] = FREE;
 
     const changed = tied.filter((column, i) => column.values[row] !== before[i]);
@@ -106,11 +106,7 @@ export class RowEditor {
   private reachOf(columns: readonly RepairColumn[]) {
     const tied = [...new Set(columns.flatMap((column) => this.tiedTo(column)))];
     const groups = new Set(columns.flatMap((column) => this.groupOf.get(column) ?? []));
-    const repairs = [...groups].map(({ mender }) => ({
-      mender,
-      doubted: mender.checksAbout(columns),
-      gaps: mender.steps.flatMap(({ step }) => (step.applyGap ? [step] : [])),
-    }));
+    const repairs = [...groups].map(({ mender }) => ({ mender, doubted: mender.checksAbout(columns) }));
     return { tied, repairs, about: this.rulesAbout(tied) };
   }
 }

@@ -7,6 +7,8 @@ const SWEEPS = 24;
 /** Repairs one row at a time under rules that share columns. A rule is only checked again once one of its cells has moved. */
 export class RowMender {
   readonly columns: readonly RepairColumn[];
+  /** The steps that apply a learned gap. */
+  readonly gaps: readonly RepairStep[];
   private readonly checks: readonly RepairStep[];
   /** For each column, the places of the checks that read it. */
   private readonly checksOn: readonly number[][];
@@ -17,6 +19,7 @@ export class RowMender {
   constructor(readonly steps: readonly BoundStep[]) {
     const checks = steps.filter(({ step }) => step.holds);
     this.columns = [...new Set(steps.flatMap(({ members }) => members))];
+    this.gaps = steps.map(({ step }) => step).filter((step) => step.applyGap);
     this.checks = checks.map(({ step }) => step);
     this.checksOn = this.columns.map((cells) => [...checks.keys()].filter((i) => checks[i].members.includes(cells)));
     this.isDoubted = new Uint8Array(checks.length);
@@ -29,7 +32,7 @@ export class RowMender {
   }
 
   /** Applies the `gaps` and repairs the row. Tells whether the `doubted` rules then hold, and all that repairs touched. */
-  mend(row: number, doubted: readonly number[], gaps: readonly RepairStep[]): boolean {
+  mend(row: number, doubted: readonly number[], gaps = this.gaps): boolean {
     const { checks, columns, isDoubted } = this;
     for (let i = 0; i < columns.length; i++) columns[i].moves = this.moves[i] = 0;
     for (let i = 0; i < isDoubted.length; i++) isDoubted[i] = 0;

@@ -9,7 +9,7 @@ import { Random } from '../../src/math/random.js';
 import { Weights } from '../../src/nn/weights.js';
 
 test('the kept sums are the first layer of the cells, however rows were grouped, changed and cleared', () => {
-  const [rows, width, random] = [40, 10, new Random(1)];
+  const [rows, width, random] = [40, 9, new Random(1)];
   const [lows, highs, weights] = [Float64Array.of(0, 1, 2), Float64Array.of(1, 2, 3), Float64Array.of(50, 50, 50)];
   const domain = new Domain({
     name: 'x',
@@ -45,9 +45,9 @@ test('the kept sums are the first layer of the cells, however rows were grouped,
     }
     const asked = turn % 2 ? random.choose(rows, 20) : indices(rows);
     const { representatives, groupOf } = block.group(asked);
-    const sums = block.embed(representatives, new Int32Array(rows * width));
+    const sums = block.embed(representatives, new BigInt64Array(rows * 5));
     const errors = [...asked].flatMap((row, i) =>
-      firstLayer(row).map((sum, unit) => Math.abs(sum - sums[groupOf[i] * width + unit] * embedding.unit)),
+      firstLayer(row).map((sum, unit) => Math.abs(sum - sums[groupOf[i] * 10 + unit] * embedding.unit)),
     );
     expect(Math.max(...errors)).toBeLessThan(1e-5);
   }

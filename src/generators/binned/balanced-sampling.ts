@@ -12,11 +12,10 @@ const BALANCING_ROUNDS = 6;
 const BALANCED = 0.005;
 /** Tokens are pooled into at most this many classes for the two-way counts. */
 const MAX_CLASSES = 48;
-/**
- * Two-way counts are kept with the nearest other columns: as many as have `cells` together, within these bounds. They cost
- * the most in large blocks, which have the least noise to remove.
- */
-const PARTNERS = { cells: 2 ** 18, least: 16, most: 48 };
+/** Two-way counts are kept with at most this many other columns. */
+const MAX_PARTNERS = 48;
+/** A number has as many numbers among them as hold `cells` together. In a large block the rest cost much and gain little. */
+const NUMBER_PARTNERS = { cells: 2 ** 17, least: 8 };
 /** How hard one row of shortfall pulls: on a token's own count, and on all two-way counts together. */
 const OWN_PULL = 0.5;
 const PAIR_PULL = 1;
@@ -48,12 +47,13 @@ export function balance({ probabilities, groupOf, groups }: Prediction, frequenc
 export interface Classes {
   readonly ofToken: Uint8Array;
   readonly count: number;
+  readonly ordered: boolean;
   /** Of the tokens. */
   readonly frequencies: Float64Array;
 }
 
 export function classesOf(column: TokenColumn): Classes {
-  const { frequencies, bins } = column;
+  const { frequencies, bins, ordered } = column;
   const values = Array.from({ length: bins.numberCount }, (_, token) => column.meanOf(column.values, token));
   const share = bins.domain.numberMass / bins.domain.totalMass;
   const moment = (term: (value: number) => number) =>
@@ -66,7 +66,7 @@ export function classesOf(column: TokenColumn): Classes {
   );
   const distinct = [...new Set(keys)];
   const count = Math.min(distinct.length, MAX_CLASSES);
-  return { ofToken: Uint8Array.from(keys, (key) => distinct.indexOf(key) % count), count, frequencies };
+  return { ofToken: Uint8Array.from(keys, (key) => distinct.indexOf(key) % count), count, ordered, frequencies };
 }
 
 /**
@@ -82,13 +82,14 @@ export function drawBalanced(
   random: Random,
 ): Int32Array {
   const { probabilities, groupOf } = prediction;
-  const { ofToken, count, frequencies } = classes[column];
+  const { ofToken, count, frequencies, ordered } = classes[column];
   const shortfalls = balance(prediction, frequencies);
-  const partners = classes
-    .map((_, index) => index)
+  const nearest = [...classes.keys()]
     .filter((index) => index !== column && block.get(0, index) !== MASKED)
-    .sort((a, b) => Math.abs(a - column) - Math.abs(b - column))
-    .slice(0, clamp(PARTNERS.cells / block.rows, PARTNERS.least, PARTNERS.most));
+    .sort((a, b) => Math.abs(a - column) - Math.abs(b - column));
+  const numbers = ordered ? nearest.filter((index) => classes[index].ordered) : [];
+  const spared = numbers.slice(Math.max(NUMBER_PARTNERS.cells / block.rows, NUMBER_PARTNERS.least));
+  const partners = nearest.filter((index) => !spared.includes(index)).slice(0, MAX_PARTNERS);
   const pairs = new PairTilts(block, partners, classes, count);
   const own = new TokenTilts(ofToken, shortfalls);
   const tokens = new Int32Array(groupOf.length);

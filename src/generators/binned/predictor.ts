@@ -48,8 +48,10 @@ export async function predictorOf(
   const { width } = network.architecture;
   const { regressorCount } = network;
   const gateCount = network.gateHead ? GATES : 0;
+  const embedding = embeddingOf(network);
+  const pairs = embedding.allMasked.length;
   const inputs = {
-    sums: indexInput([ANY, width]),
+    sums: indexInput([ANY, 2 * pairs]),
     tokenWeight: input([width, ANY]),
     tokenBias: input([ANY]),
     query: input([width]),
@@ -60,8 +62,7 @@ export async function predictorOf(
     gateWeight: input([width, gateCount]),
     gateBias: input([gateCount]),
   };
-  const embedding = embeddingOf(network);
-  const embedded = cast(inputs.sums, 'float32').mul(embedding.unit);
+  const embedded = cast(inputs.sums, 'float32').slice(0, width).mul(embedding.unit);
   const hidden = network.trunk(network.queries ? embedded.add(inputs.query) : embedded);
   const gaussian = gaussianOf(matmul(hidden, inputs.gaussianWeight, { plus: inputs.gaussianBias }), inputs.regressors);
   const free = matmul(hidden, inputs.tokenWeight, { scale: OUTPUT_GAIN, plus: inputs.tokenBias });
@@ -74,7 +75,7 @@ export async function predictorOf(
   };
   const program = await compile({ inputs, outputs, frozen: true }, task);
   const heads = network.columns.map((_, index) => headOf(network, index));
-  const buffer = new Int32Array(CHUNK_ROWS * width);
+  const buffer = new BigInt64Array(CHUNK_ROWS * pairs);
 
   return {
     emptyBlock: (rows) => new RowBlock(embedding, rows),

@@ -20,10 +20,11 @@ export class RowBlock {
   /** [columns, rows], since most loops read a few columns of every row. Change it through `set`. */
   readonly codes: Int32Array;
   private readonly columnCount: number;
+  /** In pairs of numbers, as are all places in `sums`. */
   private readonly width: number;
   /** Two 32-bit hashes of each row's cells. At 64 bits, equal hashes mean equal rows. */
   private readonly hashes: Int32Array;
-  private readonly sums: Int32Array;
+  private readonly sums: BigInt64Array;
   /** The codes that `sums` reflect. Only rows that represent a group are brought up to date. */
   private readonly summed: Int32Array;
   /** For each row, the one column in which `summed` is out of date, or else `NONE` or `SEVERAL`. */
@@ -44,7 +45,7 @@ export class RowBlock {
     this.codes = new Int32Array(rows * this.columnCount).fill(MASKED);
     this.summed = this.codes.slice();
     this.hashes = new Int32Array(2 * rows);
-    this.sums = new Int32Array(rows * this.width);
+    this.sums = new BigInt64Array(rows * this.width);
     this.changed = new Int32Array(rows).fill(SEVERAL);
     this.started = new Uint8Array(rows);
     this.twins = new Int32Array(rows).fill(NONE);
@@ -122,16 +123,16 @@ export class RowBlock {
   }
 
   /** The first layer's sum for each of the `rows`, in the embedding's units. It may be put into `buffer`. */
-  embed(rows: Uint32Array, buffer: Int32Array): Int32Array {
+  embed(rows: Uint32Array, buffer: BigInt64Array): Int32Array {
     const { sums, width } = this;
     let areAdjacent = true;
     for (let i = 0; i < rows.length; i++) {
       this.update(rows[i]);
       areAdjacent &&= rows[i] === rows[0] + i;
     }
-    if (areAdjacent) return sums.subarray(rows[0] * width, (rows[0] + rows.length) * width);
+    if (areAdjacent) return new Int32Array(sums.buffer, 8 * rows[0] * width, 2 * rows.length * width);
     for (let i = 0; i < rows.length; i++) buffer.set(sums.subarray(rows[i] * width, (rows[i] + 1) * width), i * width);
-    return buffer.subarray(0, rows.length * width);
+    return new Int32Array(buffer.buffer, 0, 2 * rows.length * width);
   }
 
   private update(row: number): void {
@@ -164,30 +165,35 @@ export class RowBlock {
   }
 }
 
-/** The first layer as look-up tables of whole numbers. Those add up quicker than floats, and to the same in any order. */
+/**
+ * The first layer as look-up tables of 32-bit whole numbers, which add up to the same in any order. They are held in
+ * pairs, so that one addition serves two. A carry into the second adds one unit for a column at most, as rounding does.
+ */
 interface Embedding {
   /** What 1 stands for. */
   readonly unit: number;
-  readonly allMasked: Int32Array;
-  /** [codes, width] for one column after another: what revealing that code adds. */
-  readonly changes: Int32Array;
+  readonly allMasked: BigInt64Array;
+  /** [codes, pairs] for one column after another: what revealing that code adds. */
+  readonly changes: BigInt64Array;
   readonly starts: Int32Array;
 }
 
 export function embeddingOf({ layout, embedding: { value: weights }, embeddingBias }: Network): Embedding {
   const width = embeddingBias.value.length;
-  const allMasked = embeddingBias.value.slice();
-  const starts = Int32Array.from(cumulative(layout.columns.map(({ scores }) => scores.length * width)));
-  const changes = new Float32Array(starts[layout.columns.length]);
+  const pairs = Math.ceil(width / 2);
+  const allMasked = new Float32Array(2 * pairs);
+  allMasked.set(embeddingBias.value);
+  const starts = Int32Array.from(cumulative(layout.columns.map(({ scores }) => scores.length * pairs)));
+  const changes = new Float32Array(2 * starts[layout.columns.length]);
   let largestSum = 0;
   for (const [index, { scores, ordered }] of layout.columns.entries()) {
     const [flag, score] = [layout.flags[index] * width, layout.scores[index] * width];
     for (let i = 0; i < width; i++) allMasked[i] += weights[flag + i];
     let largest = 0;
-    for (let code = 0, at = starts[index]; code < scores.length; code++) {
+    for (let code = 0; code < scores.length; code++) {
       const token = (layout.tokens[index] + tokenOf(code)) * width;
       const input = layout.scoreInput(index, code);
-      for (let i = 0; i < width; i++, at++) {
+      for (let i = 0, at = 2 * (starts[index] + code * pairs); i < width; i++, at++) {
         changes[at] = weights[token + i] - weights[flag + i] + (ordered ? input * weights[score + i] : 0);
         largest = Math.max(largest, Math.abs(changes[at]));
       }
@@ -199,14 +205,21 @@ export function embeddingOf({ layout, embedding: { value: weights }, embeddingBi
 }
 
 /** Reuses the memory of `values`. */
-function inUnits(values: Float32Array, unit: number): Int32Array {
+function inUnits(values: Float32Array, unit: number): BigInt64Array {
   const whole = new Int32Array(values.buffer);
   for (let i = 0; i < values.length; i++) whole[i] = Math.round(values[i] / unit);
-  return whole;
+  return new BigInt64Array(values.buffer);
 }
 
 /** Adds the rows of `source` that start at the first `count` of `starts`. Four at a time is twice as fast, as for a context. */
-function addRows(target: Int32Array, to: number, source: Int32Array, starts: Int32Array, count: number, width: number) {
+function addRows(
+  target: BigInt64Array,
+  to: number,
+  source: BigInt64Array,
+  starts: Int32Array,
+  count: number,
+  width: number,
+) {
   let next = 0;
   for (; next + 4 <= count; next += 4) {
     const [a, b, c, d] = [starts[next], starts[next + 1], starts[next + 2], starts[next + 3]];
@@ -215,7 +228,7 @@ function addRows(target: Int32Array, to: number, source: Int32Array, starts: Int
   for (; next < count; next++) addRow(target, to, source, starts[next], width);
 }
 
-function addRow(target: Int32Array, to: number, source: Int32Array, from: number, width: number): void {
+function addRow(target: BigInt64Array, to: number, source: BigInt64Array, from: number, width: number): void {
   const end = to + width;
   for (; to + 4 <= end; to += 4, from += 4) {
     target[to] += source[from];
@@ -226,6 +239,6 @@ function addRow(target: Int32Array, to: number, source: Int32Array, from: number
   while (to < end) target[to++] += source[from++];
 }
 
-function subtractRow(target: Int32Array, to: number, source: Int32Array, from: number, width: number): void {
+function subtractRow(target: BigInt64Array, to: number, source: BigInt64Array, from: number, width: number): void {
   for (let i = 0; i < width; i++) target[to + i] -= source[from + i];
 }

@@ -20,8 +20,8 @@ type Bounds = NonNullable<Constraint['bounds']>;
 const LEAST_BALANCED_ROWS = 50;
 /** Bounds that meet in one number still leave its token possible. */
 const LEAST_SHARE = 1e-7;
-/** Wide tables get blocks of fewer rows, to bound their memory. */
-const BLOCK_CELLS = 2 ** 21;
+/** Wide tables get blocks of fewer rows, which bounds their memory and keeps it in the processor's cache. */
+const BLOCK_CELLS = 2 ** 20;
 
 export async function samplerOf(
   network: Network,
