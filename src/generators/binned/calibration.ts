@@ -1,6 +1,6 @@
 import { reportProgress } from '../../base/task.js';
 import type { TrainingData } from '../../encode/training.js';
-import { indices, mean, take } from '../../math/arrays.js';
+import { countCodes, indices, sum, take } from '../../math/arrays.js';
 import { addScaled, dot } from '../../math/lbfgs.js';
 import { addCombination, dots, multiply } from '../../math/long-vectors.js';
 import { sweep } from '../../math/sweep.js';
@@ -8,7 +8,7 @@ import { balance, classesOf, drawBalanced } from './balanced-sampling.js';
 import { clearEffects, type Effects } from './clear-effects.js';
 import { STEPS, type TokenColumn } from './columns.js';
 import type { Network } from './network.js';
-import { drawCode, predictorOf, ungrouped } from './predictor.js';
+import { drawCode, predictorOf } from './predictor.js';
 import { Design } from './teacher/basis.js';
 import type { Run } from './teacher/conditional.js';
 import { centred, type Tilt, tilterOf } from './tilts.js';
@@ -34,7 +34,7 @@ export async function calibrate(network: Network, data: TrainingData, run: Run):
   const classes = columns.map(classesOf);
   const most = Math.min(ROWS.most, Math.floor(ROWS.mostCells / columns.length));
   const rows = indices(Math.max(Math.min(ROWS.perReal * data.rows, most), ROWS.least));
-  const drawn = new Design(rows.length, []);
+  const drawn: Int32Array[] = [];
 
   const predictor = await predictorOf(network, task);
   try {
@@ -42,25 +42,33 @@ export async function calibrate(network: Network, data: TrainingData, run: Run):
     for (const [turn, index] of order.entries()) {
       if (isLate()) break;
       const column = columns[index];
-      const prediction = ungrouped(await predictor.predict(block, index, rows));
-      const { probabilities } = prediction;
+      const prediction = await predictor.predict(block, index, rows);
+      // Rows that are alike so far are fitted as one, with a weight.
+      const { probabilities, groupOf, groups } = prediction;
+      const weights = countCodes(groupOf, groups);
+      const distinct = new Uint32Array(groups);
+      for (const row of rows) distinct[groupOf[row]] = row;
+      const earlier = new Design(
+        groups,
+        drawn.map((codes) => take(codes, distinct)),
+      );
       balance(prediction, column.frequencies);
       // With no slopes yet, this only brings each row's total back to 1.
-      tilt(index, probabilities, block.codes, rows);
+      tilt(index, probabilities, block.codes, distinct);
       const plain = probabilities.slice();
       const steps = effects.flatMap(({ basis, predictors, slopes }, place) => {
         if (basis.column !== index || slopes.length === 0) return [];
-        const values = Array.from(predictors, (other) => drawn.valuesOf([effects[other].basis]));
-        return [newtonStep(tilts[place], column, plain, values, slopes)];
+        const values = Array.from(predictors, (other) => earlier.valuesOf([effects[other].basis]));
+        return [newtonStep(tilts[place], column, plain, weights, values, slopes)];
       });
       for (let round = 0; round < NEWTON.rounds && steps.length > 0; round++) {
         for (const step of steps) step(probabilities);
         probabilities.set(plain);
-        tilt(index, probabilities, block.codes, rows);
+        tilt(index, probabilities, block.codes, distinct);
       }
       const tokens = drawBalanced(prediction, index, block, classes, random);
-      drawn.codes[index] = tokens.map((token, row) => drawCode(column, prediction, row, random, token));
-      for (const row of rows) block.set(row, index, drawn.codes[index][row]);
+      drawn[index] = tokens.map((token, row) => drawCode(column, prediction, row, random, token));
+      for (const row of rows) block.set(row, index, drawn[index][row]);
       await reportProgress(task, { id: 'training', stage: 'Calibrating effects', done: turn + 1, total: order.length });
     }
   } finally {
@@ -84,29 +92,30 @@ function flatTilt({ basis, predictors }: Effects, { bins }: TokenColumn): Tilt {
 
 /**
  * Gives a function that moves `tilt` towards the point at which its function, regressed on the `predictors`, has the
- * `wanted` slopes. Its mean stays as it is under the `plain` probabilities.
+ * `wanted` slopes. Its mean stays as it is under the `plain` probabilities. `weights` count each row.
  */
 function newtonStep(
   tilt: Tilt,
   column: TokenColumn,
   plain: Float32Array,
+  weights: Float64Array,
   predictors: readonly Float64Array[],
   wanted: Float64Array,
 ): (probabilities: Float32Array) => void {
   const square = (value: number) => value ** 2;
   const means = meansOf(tilt, plain, column.size);
   const squares = meansOf({ ...tilt, values: tilt.values.map(square) }, plain, column.size);
-  const variances = squares.map((total, row) => Math.max(total - means[row] ** 2, 0));
+  const variances = squares.map((total, row) => weights[row] * Math.max(total - means[row] ** 2, 0));
   const terms = [new Float64Array(means.length).fill(1), ...predictors];
   const fitted = new Float64Array(means.length);
   addCombination(fitted, predictors, wanted);
-  addScaled(fitted, terms[0], mean(means) - mean(fitted));
+  addScaled(fitted, terms[0], (dot(means, weights) - dot(fitted, weights)) / sum(weights));
 
   const spread = dot(centred(tilt, column).map(square), column.frequencies);
-  const penalties = terms.map((term) => RIDGE * spread * dot(term, term));
+  const weighted = new Float64Array(means.length);
+  const penalties = terms.map((term) => RIDGE * spread * dot(multiply(weights, term, weighted), term));
   const size = terms.length;
   const hessian = new Float64Array(size * size);
-  const weighted = new Float64Array(means.length);
   for (const [i, term] of terms.entries()) {
     for (const [j, product] of dots(multiply(variances, term, weighted), terms.slice(0, i + 1)).entries())
       hessian[i * size + j] = hessian[j * size + i] = product + (i === j ? penalties[i] : 0);
@@ -118,7 +127,7 @@ function newtonStep(
   return (probabilities) => {
     const errors = meansOf(tilt, probabilities, column.size);
     addScaled(errors, fitted, -1);
-    const gradient = dots(errors, terms).map((slope, i) => slope + penalties[i] * point[i]);
+    const gradient = dots(multiply(errors, weights, errors), terms).map((slope, i) => slope + penalties[i] * point[i]);
     for (let i = 0; i < size; i++) point[i] += NEWTON.share * dot(hessian.subarray(i * size, (i + 1) * size), gradient);
     tilt.constant = point[0];
     tilt.slopes.set(point.subarray(1));

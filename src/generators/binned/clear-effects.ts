@@ -34,7 +34,7 @@ export async function clearEffects(
   { columns, order }: Pick<Network, 'columns' | 'order'>,
   { random, task }: Run,
 ): Promise<Effects[]> {
-  const rows = random.choose(data.rows, Math.min(MOST.rows, Math.floor(MOST.cells / columns.length)));
+  const rows = random.choose(data.rows, Math.min(MOST.rows, Math.floor(MOST.cells / columns.length))).sort();
   const people = takePeople(data.people, rows);
   const { codes } = designOf(
     columns,
