@@ -53,6 +53,8 @@ const TAUGHT_MASKING: Masking = { inOrder: 0.6, nextWeight: 8, randomWeight: 0.1
 const ALLOWED_GAP = 0.5;
 /** Twice the steps are worth this many nats of held-out loss. That loss is noisy, and hardly shows a rare class being learned. */
 const LATER_WEIGHTS = 0.02;
+/** With fewer products than this in the first layer, a step is all short nodes, and a second thread would only spin. */
+const LEAST_SHARED_WORK = 6e6;
 const VALIDATION = { batch: 250, repeats: 16, mostRows: 4000 };
 
 /** A small table goes through a teacher. A larger one is learned directly, and again through one if that loses a rare class. */
@@ -175,10 +177,11 @@ async function trainNetwork(
   const { steps, interval, validation } = plan;
   const optimiser = optimiserFor(network, plan, loss.masking.isTaught);
   const objective = { inputs, loss: perRow.mean(), parameters: network.parameters, optimiser, batch };
+  const isSmall = !network.takesTurns && plan.batch * network.layout.width * plan.width < LEAST_SHARED_WORK;
   const curve = await train(
     {
       weights: network.weights,
-      learners: [await learner(objective, task)],
+      learners: [await learner(objective, isSmall ? { ...task, threads: 1 } : task)],
       steps,
       maxSeconds,
       schedule: trapezoid(30, 0.3),
