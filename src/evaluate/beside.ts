@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { usableCores } from '../base/cores.js';
-import { InputError, type InputErrorCode } from '../base/errors.js';
 import type { TaskOptions } from '../base/task.js';
-import { startWorker } from '../base/workers.js';
+import { type Reply, resultOf, startWorker } from '../base/workers.js';
 import type { LearningOptions } from './learning/labelled-data.js';
 
 /** The work that a second core can take. Each job takes plain data and settings, and gives plain data. */
@@ -15,8 +14,6 @@ export const JOBS = {
 type JobName = keyof typeof JOBS;
 type Job<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
 type Result<Name extends JobName> = Awaited<ReturnType<Job<Name>>>;
-
-export type Reply<Value = unknown> = { result: Value } | { code: InputErrorCode; message: string };
 
 /** With fewer cells, the work is done before a worker would have started. */
 const WORKER_CELLS = 100_000;
@@ -40,10 +37,7 @@ export async function runBeside<Name extends JobName, Others>(
   const finished = new AbortController();
   // `others` stops when the caller cancels, and also when the worker fails.
   const stop = signal ? AbortSignal.any([signal, finished.signal]) : finished.signal;
-  const result = once(worker, 'message', { signal }).then(([reply]: Reply<Result<Name>>[]) => {
-    if ('result' in reply) return reply.result;
-    throw new InputError(reply.code, reply.message);
-  });
+  const result = once(worker, 'message', { signal }).then(([reply]: Reply<Result<Name>>[]) => resultOf(reply));
   try {
     return await Promise.all([result, others({ signal: stop, threads: threads - 1 }, result)]);
   } finally {
