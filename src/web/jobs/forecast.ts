@@ -32,7 +32,12 @@ export class Forecast {
   /** Says which steps the job has, and how many networks they train. */
   plan(steps: readonly Step[], fits: Partial<Record<Step, number>> = {}): void {
     [this.steps, this.fits] = [steps, fits];
-    this.report({ steps, step: this.current.step });
+    this.withdraw();
+  }
+
+  /** Takes back the share and the time left, which would otherwise stand through work that reports none. */
+  withdraw(): void {
+    this.report({ steps: this.steps, step: this.current.step });
   }
 
   /** Steps only go forward, although a privacy check learns and measures too. */

@@ -17,7 +17,9 @@ export const SCHEMA_FILE = 'schema.json';
 /** Reads what was dropped in a slot, and blames that slot for a fault. */
 export async function readSlot<Data>(job: Job, slot: Slot, read: (path: string) => Promise<Data>): Promise<Data> {
   try {
-    return await read(job.files[slot].path);
+    const data = await read(job.files[slot].path);
+    job.forecast.withdraw();
+    return data;
   } catch (error) {
     throw error instanceof InputError ? new SlotError(slot, error) : error;
   }
