@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 from tmlt import private_pgm
 
 BINS = 12
@@ -32,7 +31,7 @@ class CappedInference(private_pgm.FactoredInference):  # type: ignore[misc]
 
     def estimate(self, measurements):
         # MST's queries are sparse matrices, which SciPy would transpose anew for each of thousands of gradients.
-        dense = [(query.toarray() if issparse(query) else query, *rest) for query, *rest in measurements]
+        dense = [(query.toarray() if hasattr(query, "toarray") else query, *rest) for query, *rest in measurements]
         asked = self.iters
         self.iters = ITERATIONS["round" if asked <= 1000 else "last"]
         model = super().estimate(dense)
