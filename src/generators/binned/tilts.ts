@@ -40,22 +40,20 @@ export function tilterOf(columns: readonly TokenColumn[], tilts: readonly Tilt[]
   return (column, probabilities, codes, rows) => {
     const own = byColumn.get(column);
     if (!own) return;
-    const { size } = columns[column];
-    const allRows = codes.length / columns.length;
-    const pushes = own.map(({ constant, predictors, slopes }) => {
-      const push = new Float64Array(rows.length).fill(constant);
-      for (const [k, place] of predictors.entries())
-        addEffect(push, slopes[k], inputs[place], codes.subarray(tilts[place].column * allRows), rows);
-      return push;
-    });
-    const logits = new Float64Array(size);
+    const logits = new Float64Array(columns[column].size);
+    const used = Int32Array.from(new Set(own.flatMap(({ predictors }) => [...predictors])));
+    const starts = used.map((place) => tilts[place].column * (codes.length / columns.length));
+    const inRow = new Float64Array(tilts.length);
     for (let i = 0; i < rows.length; i++) {
-      for (let tilt = 0; tilt < own.length; tilt++) {
-        const { first, values } = own[tilt];
-        const push = pushes[tilt][i];
+      for (let k = 0; k < used.length; k++) inRow[used[k]] = inputs[used[k]][1 + tokenOf(codes[starts[k] + rows[i]])];
+      // A call of `fill` costs more than this loop.
+      for (let token = 0; token < logits.length; token++) logits[token] = 0;
+      for (const { first, values, constant, predictors, slopes } of own) {
+        let push = constant;
+        for (let k = 0; k < slopes.length; k++) push += slopes[k] * inRow[predictors[k]];
         for (let k = 0; k < values.length; k++) logits[first + k] += push * values[k];
       }
-      shiftOdds(probabilities, i * size, logits);
+      shiftOdds(probabilities, i * logits.length, logits);
     }
   };
 }
@@ -66,21 +64,13 @@ export function centred({ first, values }: Tilt, { frequencies }: TokenColumn): 
   return frequencies.map((_, token) => (values[token - first] ?? 0) - mean);
 }
 
-function addEffect(push: Float64Array, slope: number, input: Float64Array, codes: Int32Array, rows: Uint32Array): void {
-  for (let i = 0; i < rows.length; i++) push[i] += slope * input[1 + tokenOf(codes[rows[i]])];
-}
-
-/**
- * Like adding small `logits`, but the factors stay between 0 and 2, so that what the network rules out stays so.
- * It clears them for the next row.
- */
+/** Like adding small `logits`, but the factors stay between 0 and 2, so that what the network rules out stays so. */
 function shiftOdds(probabilities: Float32Array, start: number, logits: Float64Array): void {
   let mean = 0;
   for (let token = 0; token < logits.length; token++) mean += probabilities[start + token] * logits[token];
   let total = 0;
   for (let token = 0; token < logits.length; token++) {
     const shift = logits[token] - mean;
-    logits[token] = 0;
     total += probabilities[start + token] *= 1 + shift / Math.sqrt(1 + shift * shift);
   }
   const scale = 1 / total;
