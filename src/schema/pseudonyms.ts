@@ -154,11 +154,11 @@ function rewrite(column: Column, replace: (cell: string) => string): Column {
     return cell && replace(cell);
   });
   const { name, storage, codes, provenance } = column;
-  return makeColumn({ name, storage: withRoom(storage), codes, ...(provenance && { provenance }) }, cells);
+  return makeColumn({ name, storage: widened(storage), codes, ...(provenance && { provenance }) }, cells);
 }
 
 /** Stand-ins may not fit a type that was made just large enough for the real numbers. */
-function withRoom(storage: Storage): Storage {
+function widened(storage: Storage): Storage {
   if (storage.type === 'decimal') return { type: 'integer' };
   const { bits = 64, most } = storage;
   return bits < 32 || most !== undefined ? { type: storage.type, bits: bits === 64 ? 64 : 32 } : storage;

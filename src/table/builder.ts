@@ -1,10 +1,8 @@
 import { withRoom } from '../math/arrays.js';
 import { Random } from '../math/random.js';
 import type { Cell, Column } from './column.js';
-import { Dictionary, LONGEST_SPAN } from './dictionary.js';
 import { makeColumn, PackedEntries, withProvenance } from './entries.js';
 import { checkColumnCount, checkLimit, LIMITS } from './limits.js';
-import { cellsAt, type SpanRows } from './spans.js';
 import type { Storage, ValueType } from './storage.js';
 
 export type CellType = ValueType | 'string';
@@ -74,14 +72,6 @@ export class TableBuilder {
     }
     this.rowsKept++;
     this.keepWithinLimits(bytes);
-  }
-
-  /** Adds the rows from `start` up to `end`, with the same result as `add`. */
-  addSpans(rows: SpanRows, start: number, end: number): void {
-    const { length } = rows.text;
-    if (this.admits(end - start, length, length))
-      for (const [column, builder] of this.builders.entries()) builder.addSpans(rows, column, start, end);
-    else for (let row = start; row < end; row++) this.add(cellsAt(rows, row));
   }
 
   /** Adds rows that come as columns, all of whose entries are used. */
@@ -159,7 +149,7 @@ class ColumnBuilder {
   private entries: Cell[] | PackedEntries = [];
   private codes = new Uint32Array(64);
   private length = 0;
-  private dictionary: Dictionary | undefined = new Dictionary();
+  private dictionary: Map<Cell, number> | undefined = new Map();
 
   constructor(
     readonly name: string,
@@ -168,21 +158,7 @@ class ColumnBuilder {
 
   add(cell: Cell): void {
     this.reserve(1);
-    this.codes[this.length++] = this.dictionary?.find(cell) ?? this.addEntry(cell);
-  }
-
-  addSpans({ text, units, bounds, width }: SpanRows, column: number, start: number, end: number): void {
-    this.reserve(end - start);
-    const { codes } = this;
-    for (let at = 2 * (start * width + column); at < 2 * end * width; at += 2 * width) {
-      const from = bounds[at];
-      const to = bounds[at + 1];
-      const known =
-        to - from <= LONGEST_SPAN
-          ? this.dictionary?.findSpan(units, from, to - from)
-          : this.dictionary?.find(text.slice(from, to));
-      codes[this.length++] = known ?? this.addEntry(text.slice(from, to));
-    }
+    this.codes[this.length++] = this.dictionary?.get(cell) ?? this.addEntry(cell);
   }
 
   addCoded({ entries, codes: given }: Pick<Column, 'entries' | 'codes'>): void {
@@ -192,7 +168,7 @@ class ColumnBuilder {
     for (let row = 0; row < given.length; row++) {
       const entry = given[row];
       const place = this.length++;
-      if (known[entry] < 0) known[entry] = this.dictionary?.find(entries[entry]) ?? this.addEntry(entries[entry]);
+      if (known[entry] < 0) known[entry] = this.dictionary?.get(entries[entry]) ?? this.addEntry(entries[entry]);
       codes[place] = known[entry];
     }
   }
@@ -222,7 +198,7 @@ class ColumnBuilder {
     // Joining copies the characters, which frees the chunk of the file that they came from.
     const entry = cell === null || cell.length < SLICED_LENGTH ? cell : [cell[0], cell.slice(1)].join('');
     const code = entries.push(entry) - 1;
-    this.dictionary?.add(entry, code);
+    this.dictionary?.set(entry, code);
     // Where nearly every cell is new, looking cells up costs time and saves no memory.
     const isNearlyAllNew = entries.length === EARLY_PACKING_SIZE && code > 0.99 * this.length;
     if (entries.length === DICTIONARY_SIZE || isNearlyAllNew) {

@@ -26,7 +26,7 @@ export async function readCsv(path: string, options: ReadOptions): Promise<Table
     const fallback = isTsv(path) ? '\t' : ',';
     const syntax = detectSyntax(start, stated, fallback);
     const grid = new Grid(source, 'line', options);
-    const parser = new RecordParser(syntax, source, grid, sepLine ? 2 : 1);
+    const parser = new RecordParser(syntax, source, (row) => grid.add(row), sepLine ? 2 : 1);
     parser.write(start);
     for await (const chunk of text) parser.write(chunk);
     parser.end();

@@ -99,7 +99,7 @@ export function detectStyles(head: string, syntax: Syntax, { header, positions }
 function rowLengths(sample: string, syntax: Syntax): number[] {
   const lengths: number[] = [];
   try {
-    new RecordParser(syntax, '', { add: ({ cells }) => lengths.push(cells.length) }).write(sample);
+    new RecordParser(syntax, '', ({ cells }) => lengths.push(cells.length)).write(sample);
   } catch (error) {
     // The rows before a misplaced quote still count.
     if (!(error instanceof InputError)) throw error;

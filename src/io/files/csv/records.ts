@@ -1,23 +1,14 @@
 import Papa from 'papaparse';
 import { InputError } from '../../../base/errors.js';
 import { checkLimit, LIMITS } from '../../../table/limits.js';
-import type { SpanRows } from '../../../table/spans.js';
 import type { GridRow } from '../grid/grid-row.js';
 import { countLines } from '../text.js';
-import { PlainLines } from './plain-lines.js';
 
 export interface Syntax {
   readonly delimiter: string;
   readonly lineEnd: '\n' | '\r\n' | '\r';
   /** What precedes a quote inside quotes: another quote, or the backslash that MySQL and Spark write. */
   readonly escape: '"' | '\\';
-}
-
-export interface RowReceiver {
-  add(row: GridRow): void;
-  /** The number of cells in a row, once the receiver knows it and takes plain lines together. */
-  readonly width?: number;
-  addLines?(rows: SpanRows, firstLine: number): void;
 }
 
 /** Splits text into rows as it streams by. Spaces around a cell are dropped unless they are inside its quotes. */
@@ -28,17 +19,15 @@ export class RecordParser {
   private readonly newline: '\n' | '\r';
   private readonly hasPadding: RegExp;
   private readonly padding: RegExp;
-  private readonly plainLines: PlainLines;
 
   constructor(
     private readonly syntax: Syntax,
     private readonly source: string,
-    private readonly receiver: RowReceiver,
+    private readonly onRow: (row: GridRow) => void,
     private line = 1,
   ) {
     // Splitting at LF alone also copes with files that mix LF and CRLF.
     this.newline = syntax.lineEnd === '\r' ? '\r' : '\n';
-    this.plainLines = new PlainLines(syntax.delimiter, this.newline);
     const edge = `[${escaped(syntax.delimiter)}\\r\\n]`;
     const start = `(?<=^|${edge})`;
     // The space that keeps " =1+1" from being a formula stays.
@@ -67,11 +56,8 @@ export class RecordParser {
   private parse(lines: string, last: boolean): string {
     const { newline, syntax } = this;
     this.isUnpadded ??= lines.replace(this.padding, '$1$2') === lines;
-    const unpadded =
-      lines.includes(' ') && this.hasPadding.test(lines)
-        ? lines.replace(this.padding, this.isUnpadded ? '$1$2' : '$1')
-        : lines;
-    const text = unpadded.slice(this.takePlainLines(unpadded));
+    const isPadded = lines.includes(' ') && this.hasPadding.test(lines);
+    const text = isPadded ? lines.replace(this.padding, this.isUnpadded ? '$1$2' : '$1') : lines;
     let start = 0;
     const step = ({ data, errors, meta }: Papa.ParseStepResult<string[][]>) => {
       if (errors.length > 0) throw this.badQuote(errors[0]);
@@ -80,7 +66,7 @@ export class RecordParser {
       const lineCount = countLines(text, start, end, newline);
       if (text[end - 2] === '\r') dropReturns(cells, text, end);
       if (cells.some((cell) => cell !== '' && cell !== ' ') || text.slice(start, end).includes('"')) {
-        this.receiver.add({ line: this.line, lineCount, cells });
+        this.onRow({ line: this.line, lineCount, cells });
       }
       this.line += lineCount;
       start = end;
@@ -88,16 +74,6 @@ export class RecordParser {
     const config = { delimiter: syntax.delimiter, newline, escapeChar: syntax.escape, fastMode: false, step };
     new Papa.Parser(config).parse(text, 0, !last);
     return text.slice(start);
-  }
-
-  /** Returns where they end. */
-  private takePlainLines(text: string): number {
-    const { width } = this.receiver;
-    if (!width) return 0;
-    const { rows, end } = this.plainLines.scan(text, width);
-    this.receiver.addLines?.(rows, this.line);
-    this.line += rows.count;
-    return end;
   }
 
   private badQuote({ code }: Papa.ParseError): InputError {

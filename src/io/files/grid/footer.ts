@@ -42,11 +42,10 @@ export function isTotal({ cells }: GridRow, columns: readonly Column[]): boolean
 }
 
 /** A quick test for every row: one of its first two filled cells has a word such as `Total`. */
-export function mayBeSubtotal(width: number, cellAt: (index: number) => string): boolean {
-  for (let index = 0, filled = 0; index < width && filled < 2; index++) {
-    const cell = cellAt(index);
-    if (cell === '') continue;
-    if (TOTAL.test(cell)) return true;
+export function mayBeSubtotal({ cells }: GridRow): boolean {
+  for (let index = 0, filled = 0; index < cells.length && filled < 2; index++) {
+    if (cells[index] === '') continue;
+    if (TOTAL.test(cells[index])) return true;
     filled++;
   }
   return false;

@@ -1,7 +1,6 @@
 import { InputError } from '../../../base/errors.js';
 import { TableBuilder } from '../../../table/builder.js';
 import { entriesOf, withProvenance } from '../../../table/entries.js';
-import { cellAt, cellsAt, type SpanRows } from '../../../table/spans.js';
 import type { Column } from '../../../table/table.js';
 import type { ReadOptions } from '../../source-and-sink.js';
 import { noRows } from '../bytes.js';
@@ -38,16 +37,6 @@ export class Grid {
     else if (this.head.push(row) === HEAD_ROWS) this.start();
   }
 
-  /** The number of columns, once the header is found. */
-  get width(): number | undefined {
-    return this.body?.names.length;
-  }
-
-  /** Adds rows of that width, each on one line. */
-  addLines(rows: SpanRows, firstLine: number): void {
-    this.body?.addLines(rows, firstLine);
-  }
-
   finish(): GridTable {
     if (this.head.length === 0) throw noRows(this.source, 'is empty');
     return (this.body ?? this.start()).finish();
@@ -63,7 +52,7 @@ export class Grid {
 
 /** The rows below the header. */
 class Body {
-  readonly names: string[];
+  private readonly names: string[];
   private readonly builder: TableBuilder;
   /** The columns that so far have neither a name nor a cell of their own, as a margin has none. */
   private readonly spacers: Set<number>;
@@ -120,21 +109,6 @@ class Body {
     this.tail.push(row);
     const oldest = this.tail.length > TAIL_ROWS && this.tail.shift();
     if (oldest) this.keep(oldest);
-  }
-
-  /** The same as adding each row, but runs of plain data go to the builder together. */
-  addLines(rows: SpanRows, firstLine: number): void {
-    const rowAt = (row: number) => ({ line: firstLine + row, lineCount: 1, cells: cellsAt(rows, row) });
-    const tailStart = Math.max(0, rows.count - TAIL_ROWS);
-    if (tailStart > 0) for (const row of this.tail.splice(0)) this.keep(row);
-    for (let row = 0; row < tailStart;) {
-      const start = row;
-      if (this.nextLine === firstLine + row) while (row < tailStart && this.isPlain(rows, row)) row++;
-      this.builder.addSpans(rows, start, row);
-      this.nextLine += row - start;
-      if (row < tailStart) this.keep(rowAt(row++));
-    }
-    for (let row = tailStart; row < rows.count; row++) this.add(rowAt(row));
   }
 
   finish(): GridTable {
@@ -196,18 +170,8 @@ class Body {
     const shown = withMergedValues(row);
     if (width > 1 && sameCells(this.names, shown.cells) && this.names.some((name) => /\p{L}/u.test(name)))
       this.skip('repeated header', row.line);
-    else if (mayBeSubtotal(cells.length, (index) => cells[index]) && this.endsGroup(row))
-      this.skip('total', row.line, true);
+    else if (mayBeSubtotal(row) && this.endsGroup(row)) this.skip('total', row.line, true);
     else this.addData(row, shown);
-  }
-
-  /** Whether `keep` would do no more than hand the row to the builder. */
-  private isPlain(rows: SpanRows, row: number): boolean {
-    const { names, spacers } = this;
-    const cell = (index: number) => cellAt(rows, row, index);
-    if (spacers.size > 0) for (const index of spacers) if (cell(index)) return false;
-    if (!this.endsEmpty && cell(names.length - 1) === '') return false;
-    return !names.every((name, index) => name === cell(index)) && !mayBeSubtotal(names.length, cell);
   }
 
   private addData(row: GridRow, { cells, types }: GridRow): void {
