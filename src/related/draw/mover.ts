@@ -7,7 +7,7 @@ import type { CellValue } from '../../rules/values.js';
 import { EVERY_NUMBER } from '../../schema/kinds/labels.js';
 import type { Move } from '../contents.js';
 import { type Frame, positionsAt, type Rows } from '../frame.js';
-import { basesOf, changeName, datesAs, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
+import { basesOf, changeName, datesAs, endsBefore, LASTS, lastsName, NO_BASE, timeFor } from '../moves.js';
 import { DUE } from '../schedule.js';
 import type { Calendar } from './calendar.js';
 
@@ -47,8 +47,11 @@ export class Mover {
     const least = Math.max(frame.domains[frame.feature(changeName(move))].data.lows[0] ?? 0, 0);
     const [, { bases: before }] = this.parts;
     const onlyRises = this.isTime || least > 0;
+    // A date past the real ones may fit no partition of its table. A row whose time gets there is left out instead.
+    const isCapped = field.isDate && !this.isTime && endsBefore(frame.plan, move).length === 0;
+    const end = isCapped ? move.window[1] : Number.POSITIVE_INFINITY;
     this.lows = bound(move.window[0], move.after, 'max').map((low, i) =>
-      onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i] + least) : low,
+      onlyRises && !Number.isNaN(before[i]) ? Math.max(low, before[i], Math.min(before[i] + least, end)) : low,
     );
     this.highs = bound(move.window[1], move.before, 'min').map((high, i) =>
       Math.max(
