@@ -3,7 +3,9 @@ import { defineConfig } from 'vitest/config';
 
 const TESTS = 'test/**/*.test.ts';
 /** CI runs these too. They would take `npm test` past five minutes on a slow machine. */
-const LONG = ['test/inputs/repeated-people.test.ts', 'test/web/journey.test.ts'];
+const LONG = ['cli/commands', 'inputs/repeated-people', 'privacy/reading', 'web/journey'].map(
+  (name) => `test/${name}.test.ts`,
+);
 const mocking = globSync(TESTS)
   .filter((path) => /\bvi\.(do)?mock\(/i.test(readFileSync(path, 'utf8')))
   .map((path) => path.replaceAll('\\', '/'));
