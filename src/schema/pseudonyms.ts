@@ -1,6 +1,6 @@
 import { countCodes, indices } from '../math/arrays.js';
 import { entriesOf, makeColumn } from '../table/entries.js';
-import type { Storage } from '../table/storage.js';
+import { type Storage, withDefaults } from '../table/storage.js';
 import { type Column, Table } from '../table/table.js';
 import { type DetailSpan, findContacts, withoutOverlaps } from './details/find-details.js';
 import { findNames } from './details/find-names.js';
@@ -8,6 +8,7 @@ import { Lexicon } from './details/lexicon.js';
 import { type LabelSort, mayHoldNames, sortOfLabels } from './details/name-columns.js';
 import { holdsPersonIds, mayHoldPersonIds, personIdIn } from './details/person-ids.js';
 import { realSpans, StandIns, textOf } from './details/stand-in-register.js';
+import { NUMBER_DIGITS } from './details/stand-ins.js';
 import { codecFor, kindOf } from './kinds/index.js';
 import { isLearnedText } from './kinds/text.js';
 import type { ColumnSchema, Schema } from './schema.js';
@@ -159,7 +160,7 @@ function rewrite(column: Column, replace: (cell: string) => string): Column {
 
 /** Stand-ins may not fit a type that was made just large enough for the real numbers. */
 function widened(storage: Storage): Storage {
-  if (storage.type === 'decimal') return { type: 'integer' };
-  const { bits = 64, most } = storage;
+  const { bits, most, precision, scale } = withDefaults(storage);
+  if (storage.type === 'decimal') return { ...storage, precision: Math.max(precision, scale + NUMBER_DIGITS) };
   return bits < 32 || most !== undefined ? { type: storage.type, bits: bits === 64 ? 64 : 32 } : storage;
 }

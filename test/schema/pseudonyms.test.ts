@@ -233,6 +233,14 @@ describe('numbers of staff', () => {
     expect([schema.columns[0].kind, pseudonyms.columns]).toEqual(['integer', []]);
   });
 
+  it('keep a decimal type, with room for the stand-ins', async () => {
+    const [ids, weights] = repeated({ doctor_id: ['41.0', '41.0', '57.0'] }).columns;
+    const real = new Table([{ ...ids, storage: { type: 'decimal', precision: 3, scale: 1 } }, weights]);
+    const { table, schema } = await describeTable(real, {});
+    expect(table.cells('doctor_id').slice(0, 3)).toEqual(['999001.0', '999001.0', '999002.0']);
+    expect(schema.columns[0].storage).toEqual({ type: 'decimal', precision: 9, scale: 1 });
+  });
+
   it('widen a small integer type, and leave the zero that stands for nobody', async () => {
     const [ids, weights] = repeated({ doctor_id: ['0', '7', '7', '12'] }).columns;
     const real = new Table([{ ...ids, storage: { type: 'integer', bits: 8 } }, weights]);

@@ -4,6 +4,8 @@ import { inventedSurname, isInventedSurname, NAME_PARTS, type Sex, scriptOfText 
 const CONTACT = /^(?:user\d{3,}(?:@example\.org)?|https:\/\/example\.org\/\d+|\+999 000 \d+|0000-0000-\d+)$/i;
 /** Far from the numbers that are issued in order, and small enough for 32 bits. */
 const NUMBER = /^0*999\d{3,5}$/;
+/** The most digits that such a number has. */
+export const NUMBER_DIGITS = 8;
 
 /**
  * The stand-in with a given number, for a detail of this type and script. Different numbers give different stand-ins.
