@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { fitBoosted } from '../src/evaluate/learning/boosted.js';
-import { inputsOf, type LabelledData, rowsWhere, takeLabelled } from '../src/evaluate/learning/labelled-data.js';
+import { inputsOf, type LabelledData, takeLabelled } from '../src/evaluate/learning/labelled-data.js';
 import { macroAuc } from '../src/evaluate/learning/scoring.js';
 import { readTable } from '../src/io/read.js';
-import { indices } from '../src/math/arrays.js';
+import { indices, rowsWhere } from '../src/math/arrays.js';
 import type { Feature } from '../src/schema/feature.js';
 import { Table } from '../src/table/table.js';
 import { logistic, probabilities } from '../src/trees/objectives.js';

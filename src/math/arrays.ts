@@ -46,6 +46,11 @@ export function withRoom<Values extends TypedNumbers>(values: Values, length: nu
   return longer;
 }
 
+/** Those of 0, …, `count` − 1 that pass a test. */
+export function rowsWhere(count: number, test: (row: number) => boolean): Uint32Array {
+  return select(indices(count), test);
+}
+
 /** The `rows` that pass a test. A typed array's own `filter` is several times slower. */
 export function select(rows: Uint32Array, test: (row: number) => boolean): Uint32Array {
   const kept = new Uint32Array(rows.length);

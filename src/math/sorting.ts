@@ -1,4 +1,4 @@
-import { asInt32, indices, select } from './arrays.js';
+import { asInt32, indices, rowsWhere } from './arrays.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -72,7 +72,7 @@ export function sortByKey(rows: Uint32Array, keysOfRows: Numbers, keyCount: numb
 /** The rows whose code is not negative, by their codes, which are below `codeCount`. Ties keep their order. */
 export function rowsByCode(codes: Int32Array, codeCount: number): Uint32Array {
   return sortByKey(
-    select(indices(codes.length), (row) => codes[row] >= 0),
+    rowsWhere(codes.length, (row) => codes[row] >= 0),
     codes,
     codeCount,
   );

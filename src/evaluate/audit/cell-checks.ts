@@ -1,4 +1,4 @@
-import { indices, select, variance } from '../../math/arrays.js';
+import { rowsWhere, variance } from '../../math/arrays.js';
 import { sortedNumbers } from '../../math/sorting.js';
 import { COMMON_PEOPLE, type NumberFeature } from '../../schema/feature.js';
 import { type Identifiers, RareTexts } from '../privacy/identifiers.js';
@@ -51,7 +51,7 @@ function outlierTest(sorted: ArrayLike<number>, marginScale: number): (value: nu
   const below = marginScale * Math.max(least, 2 * (sorted[COMMON_PEOPLE - 1] - low));
   const above = marginScale * Math.max(least, 2 * (high - sorted[sorted.length - COMMON_PEOPLE]));
   const within = marginScale * Math.max(least, 2 * Math.sqrt(variance(sorted)));
-  const gaps = select(indices(sorted.length - 1), (i) => sorted[i + 1] - sorted[i] > within);
+  const gaps = rowsWhere(sorted.length - 1, (i) => sorted[i + 1] - sorted[i] > within);
   return (value) => {
     for (const i of gaps) if (Math.min(value - sorted[i], sorted[i + 1] - value) > within) return true;
     return value < low - below || value > high + above;

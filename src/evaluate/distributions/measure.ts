@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { indices, select, take } from '../../math/arrays.js';
+import { rowsWhere, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { People } from '../../schema/people/people.js';
 import {
@@ -75,10 +75,7 @@ export async function measureDistributions(
   const [trends, trendControl] = [contrast, control].map((tables) => pairErrors(tables, pairs));
   const [trend, trendReference] = [percent(trends, average), matchedPercent(trendControl, average, growth)];
   const factor = sizeFactor(trendControl, average, growth);
-  const mixed = select(
-    indices(pairs.length),
-    (pair) => sides.real[pairs[pair][0]].kind !== sides.real[pairs[pair][1]].kind,
-  );
+  const mixed = rowsWhere(pairs.length, (pair) => sides.real[pairs[pair][0]].kind !== sides.real[pairs[pair][1]].kind);
   const ownBins = (tables: Contrast, shared: Float64Array) => {
     const { whole } = pairErrors(
       tables,

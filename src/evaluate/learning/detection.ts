@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { clamp, mean, sum, take } from '../../math/arrays.js';
+import { clamp, mean, rowsWhere, sum, take } from '../../math/arrays.js';
 import { type Auc, auc, placements } from '../../math/auc.js';
 import { Random } from '../../math/random.js';
 import { importance, predict } from '../../trees/boosting.js';
@@ -17,7 +17,6 @@ import {
   type Learned,
   type LearningOptions,
   rowLimit,
-  rowsWhere,
   stackInputs,
   takeLabelled,
 } from './labelled-data.js';

@@ -1,4 +1,4 @@
-import { clamp, indices, select, take } from '../../math/arrays.js';
+import { clamp, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Labelled, NumberFeature } from '../../schema/feature.js';
 import { type BinnedColumn, learnBins, MAX_BINS, type Predictor, toBins } from '../../trees/bins.js';
@@ -71,10 +71,6 @@ export function takeLabelled({ inputs, targets }: LabelledData, rows: ArrayLike<
     inputs: inputs.map((input) => ({ ...input, values: take(input.values, rows) })),
     targets: take(targets, rows),
   };
-}
-
-export function rowsWhere(count: number, test: (row: number) => boolean): Uint32Array {
-  return select(indices(count), test);
 }
 
 /** The data without a random share of its rows, and those rows. */

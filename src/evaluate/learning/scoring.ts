@@ -1,10 +1,9 @@
-import { argmax, countCodes, mean, sum, take } from '../../math/arrays.js';
+import { argmax, countCodes, mean, rowsWhere, sum, take } from '../../math/arrays.js';
 import { placements } from '../../math/auc.js';
 import { addScaled, dot } from '../../math/lbfgs.js';
 import type { Scores } from '../../trees/objectives.js';
 import { around, Z_95 } from '../intervals.js';
 import type { Estimate, Interval } from '../metric.js';
-import { rowsWhere } from './labelled-data.js';
 
 /**
  * A figure on test rows, with each row's influence on it. The squared influences add up to its variance, and those of

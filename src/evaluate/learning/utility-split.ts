@@ -1,15 +1,8 @@
-import { take } from '../../math/arrays.js';
+import { rowsWhere, take } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import type { ComparedTables, FeatureTable } from '../compared-tables.js';
 import { foldsOf } from './folds.js';
-import {
-  inputsOf,
-  type LabelledData,
-  type LearningOptions,
-  rowLimit,
-  rowsWhere,
-  takeLabelled,
-} from './labelled-data.js';
+import { inputsOf, type LabelledData, type LearningOptions, rowLimit, takeLabelled } from './labelled-data.js';
 import type { Target } from './target.js';
 
 /** Two tables to learn from, each in random order, and the real rows on which both are tested. */

@@ -1,5 +1,5 @@
 import { reportProgress } from '../../base/task.js';
-import { countCodes, indices, mean, take, variance } from '../../math/arrays.js';
+import { countCodes, indices, mean, rowsWhere, take, variance } from '../../math/arrays.js';
 import { Random } from '../../math/random.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { probabilities, type Scores } from '../../trees/objectives.js';
@@ -15,7 +15,6 @@ import {
   type LearningOptions,
   type Model,
   plainValues,
-  rowsWhere,
   takeLabelled,
 } from './labelled-data.js';
 import { fitLinear } from './linear.js';

@@ -1,4 +1,4 @@
-import { countCodes, indices, mean, select } from '../../math/arrays.js';
+import { countCodes, mean, rowsWhere, select } from '../../math/arrays.js';
 import { negativeBinomialTail, wilsonInterval } from '../../math/binomial.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import { firstEqualRows, type People } from '../../schema/people/people.js';
@@ -192,7 +192,7 @@ export class CopyTest {
   /** By kind, then by least score. */
   private chancesIn(stratum: number): Chance[][] {
     const { links, pairs } = this.honest;
-    const own = select(indices(links.length), (i) => stratumOf(links[i]) === stratum);
+    const own = rowsWhere(links.length, (i) => stratumOf(links[i]) === stratum);
     return KINDS.map((kind) => {
       const ofKind = select(own, (i) => kind(links[i]));
       const [scores, bestOfPair] = [new Float64Array(ofKind.length), new Float64Array(links.length)];

@@ -1,7 +1,7 @@
 import type { TaskOptions } from '../../base/task.js';
 import type { AllowedRegion } from '../../encode/allowed-region.js';
 import type { Positions } from '../../encode/domain.js';
-import { clamp, indices, select } from '../../math/arrays.js';
+import { clamp, indices, rowsWhere } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import type { Constraint, DrawRequest, Sampler } from '../generator.js';
 import { bestGuesser } from '../shared/best-guess.js';
@@ -182,7 +182,7 @@ function confine(odds: Float32Array, { bins, size }: TokenColumn, { low, high }:
 function revealKnown(block: RowBlock, column: TokenColumn, index: number, known?: Positions): Uint32Array {
   if (!known) return indices(block.rows);
   for (let row = 0; row < block.rows; row++) block.set(row, index, column.codeAt(known[row]));
-  return select(indices(block.rows), (row) => Number.isNaN(known[row]));
+  return rowsWhere(block.rows, (row) => Number.isNaN(known[row]));
 }
 
 /** Rows that are identical are also identical without their given cells, so the groups of `conditional` serve both. */

@@ -1,4 +1,4 @@
-import { argmax, indices, recoded, select, sum } from '../../math/arrays.js';
+import { argmax, recoded, rowsWhere, sum } from '../../math/arrays.js';
 import { COMMON_PEOPLE } from '../../schema/feature.js';
 import type { RuleOf } from '../../schema/rule.js';
 import { termsOf } from '../kinds/arithmetic.js';
@@ -95,7 +95,7 @@ function statesOf(column: SampleColumn): State[] {
     const ofValues = new Int32Array(values.length);
     if (code !== BLANK) ofValues[code] = 1;
     const flags = recoded(codes, ofValues, code === BLANK ? 1 : BLANK);
-    const [on, off] = [1, 0].map((flag) => select(indices(flags.length), (row) => flags[row] === flag));
+    const [on, off] = [1, 0].map((flag) => rowsWhere(flags.length, (row) => flags[row] === flag));
     const value = code === BLANK ? undefined : field.spell([values[code]])[0];
     return off.length >= COMMON_PEOPLE ? [{ column, value, flags, on, off }] : [];
   });

@@ -1,5 +1,5 @@
 import { once } from '../../base/once.js';
-import { argmax, indices, select, sum } from '../../math/arrays.js';
+import { argmax, rowsWhere, sum } from '../../math/arrays.js';
 import type { CellSet, RuleOf } from '../../schema/rule.js';
 import { breachOf } from '../breaches.js';
 import { solverFor } from '../kinds/index.js';
@@ -240,7 +240,7 @@ function confirmedRegions(
   const { rows } = breachOf(rule, sample.fields, cellsOf);
   if (sum(rows) <= 1) return rule.regions;
   const { members } = solverFor(rule, sample.fields);
-  const breaking = select(indices(rows.length), (row) => rows[row] === 1);
+  const breaking = rowsWhere(rows.length, (row) => rows[row] === 1);
   return rule.regions.filter((sets) => {
     const tests = sets.map((set, i) => tester(allowedIn(members[i], set)));
     const observed = breaking.filter((row) => members.every((field, i) => tests[i](cellsOf(field)[row]))).length;

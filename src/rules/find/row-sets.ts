@@ -1,4 +1,4 @@
-import { countCodes, indices, recoded, select, sum } from '../../math/arrays.js';
+import { countCodes, recoded, rowsWhere, sum } from '../../math/arrays.js';
 import { countAtMost, quantile } from '../../math/sorting.js';
 import { calendarDate, dayNumber } from '../../schema/kinds/calendar.js';
 import type { CellSet } from '../../schema/rule.js';
@@ -47,7 +47,7 @@ export class Tokens {
     const least = field.isNumber && values.length > FEW_NUMBERS ? HEAP_SHARE * codes.length : 0;
     const isListed = (code: number) =>
       isCommon[code] && !field.codec.replaced && (counts[code] >= least || typeof values[code] === 'string');
-    this.listed = [...select(indices(values.length), isListed)]
+    this.listed = [...rowsWhere(values.length, isListed)]
       .sort((a, b) => counts[b] - counts[a])
       .slice(0, MOST_TOKENS)
       .sort((a, b) => compareValues(values[a], values[b]));

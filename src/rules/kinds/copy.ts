@@ -1,4 +1,4 @@
-import { indices, select, take } from '../../math/arrays.js';
+import { rowsWhere, select, take } from '../../math/arrays.js';
 import { argsort, countAtMost } from '../../math/sorting.js';
 import type { RuleOf } from '../../schema/rule.js';
 import type { RepairColumn } from '../repair-column.js';
@@ -55,7 +55,7 @@ function copyStep(column: RepairColumn, sources: (RepairColumn | undefined)[], e
   let givenUp = -1;
   return {
     prepare() {
-      const loose = select(indices(sources.length), (row) => isLoose(column.values[row]));
+      const loose = rowsWhere(sources.length, (row) => isLoose(column.values[row]));
       const numbers = take(column.numbers(), loose);
       const order = evenOut ? argsort(numbers) : undefined;
       const pool = order && new RankPool(take(numbers, order));
@@ -116,7 +116,7 @@ class RankPool {
   rest(): Float64Array {
     return take(
       this.sorted,
-      select(indices(this.sorted.length), (place) => this.isTaken[place] === 0),
+      rowsWhere(this.sorted.length, (place) => this.isTaken[place] === 0),
     );
   }
 }

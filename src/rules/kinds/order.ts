@@ -1,5 +1,5 @@
 import { once } from '../../base/once.js';
-import { indices, select, take } from '../../math/arrays.js';
+import { rowsWhere, take } from '../../math/arrays.js';
 import type { Random } from '../../math/random.js';
 import { argsort, countAtMost } from '../../math/sorting.js';
 import type { Allowed } from '../../schema/feature.js';
@@ -272,7 +272,7 @@ function exchangeCrossed(high: RepairColumn, low: RepairColumn, ordering: Orderi
     }
     return [];
   };
-  for (const row of select(indices(tops.length), (row) => isBreach(bottoms[row], tops[row]))) {
+  for (const row of rowsWhere(tops.length, (row) => isBreach(bottoms[row], tops[row]))) {
     if (!isBreach(bottoms[row], tops[row])) continue;
     const [best] = sides.flatMap((cells) => offerOf(cells, row)).sort((a, b) => a.cost - b.cost);
     if (!best) continue;
@@ -287,7 +287,7 @@ function exchangeCrossed(high: RepairColumn, low: RepairColumn, ordering: Orderi
 /** The rows that may trade, in the order of their numbers. Trades and repairs change that little, so it is found once. */
 const ranking = once((cells: RepairColumn) => {
   const numbers = cells.numbers();
-  const open = select(indices(numbers.length), (row) => !cells.fixed[row] && Math.abs(numbers[row]) > 0);
+  const open = rowsWhere(numbers.length, (row) => !cells.fixed[row] && Math.abs(numbers[row]) > 0);
   const rows = take(open, argsort(take(numbers, open)));
   return { rows, sorted: take(numbers, rows) };
 });

@@ -1,5 +1,5 @@
 import { once } from '../../base/once.js';
-import { asInt32, countCodes, indices, select, sum, take } from '../../math/arrays.js';
+import { asInt32, countCodes, indices, rowsWhere, sum, take } from '../../math/arrays.js';
 import { rankedNumbers } from '../../math/distinct-numbers.js';
 import { mix32, type Random } from '../../math/random.js';
 import { sortByKey } from '../../math/sorting.js';
@@ -258,7 +258,7 @@ function firstIdenticalRows(table: Table): Uint32Array {
   const columns = table.columns.map(distinctCodes);
   const first = firstEqualRows(columns);
   const sizes = countCodes(first, rowCount);
-  const repeated = select(indices(rowCount), (row) => sizes[row] > 1);
+  const repeated = rowsWhere(rowCount, (row) => sizes[row] > 1);
   if (repeated.length === 0) return first;
 
   // The rarest cell is left out of the product, since the repeat itself may be all that makes it frequent.
